@@ -1,0 +1,54 @@
+//! What templates can call: filters, tests, methods and lookups. None of it knows minijinja.
+
+mod args;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use args::Args;
+
+use crate::value::{Result, Value};
+
+/// What a filter, test or lookup may ask of the evaluation that called it.
+pub trait Context {
+    /// Applies a filter by name, as `map` does, with the usual treatment of markers.
+    fn apply_filter(&self, name: &str, input: &Value, args: Args) -> Result<Value>;
+    /// Applies a test by name, as `select` does. The result is a boolean or a marker.
+    fn apply_test(&self, name: &str, input: &Value, args: Args) -> Result<Value>;
+    /// Jinja's `value[key]`: an item, else an attribute, else an undefined marker.
+    fn item(&self, value: &Value, key: &Value) -> Result<Value>;
+    /// Python's `getattr`: a bound method or attribute and never an item, else an undefined marker.
+    fn attribute(&self, value: &Value, name: &str) -> Result<Value>;
+    /// A variable of the host, or an undefined marker. A template's own locals are not seen.
+    fn variable(&self, name: &str) -> Value;
+    fn variable_names(&self) -> Vec<Arc<str>>;
+    /// The hosts that match an inventory pattern.
+    fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>>;
+    /// Where relative paths are looked for: Ansible's `ansible_search_path`.
+    fn search_path(&self) -> Vec<PathBuf>;
+    /// Renders a file for the `template` lookup. `options` holds that lookup's syntax keywords.
+    fn render_file(
+        &self,
+        path: &Path,
+        variables: &crate::value::Map,
+        options: &crate::value::Map,
+    ) -> Result<Value>;
+    fn environment_variable(&self, name: &str) -> Option<String>;
+    /// Says that the result may differ between calls, so hosts must not share it.
+    fn mark_volatile(&self);
+    /// Whether `--legacy` is in force.
+    fn is_legacy(&self) -> bool;
+    /// Whether openshift-ansible's own filters exist.
+    fn is_openshift(&self) -> bool;
+}
+
+/// A filter or a test.
+#[derive(Clone, Copy)]
+pub struct Function {
+    pub call: fn(&dyn Context, &Value, Args) -> Result<Value>,
+    /// Otherwise a marker given as input or argument is the result, and `call` is not reached.
+    pub accepts_markers: bool,
+}
+
+/// A lookup: its terms are the positional arguments. `wantlist` and `errors` are already taken out.
+pub type Lookup = fn(&dyn Context, Args) -> Result<Vec<Value>>;

@@ -1,0 +1,3 @@
+//! Jinja as Ansible runs it.
+
+pub mod library;

@@ -1,0 +1,8 @@
+//! Renders Ansible inventories and playbooks into per-host configuration files, offline.
+
+mod diagnostic;
+mod jinja;
+mod limits;
+mod node;
+mod source;
+mod value;

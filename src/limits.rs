@@ -1,0 +1,12 @@
+//! Bounds on runaway input. Each is far above real use, and listed in the book.
+
+/// Nesting of a value, in YAML, JSON or built by a template.
+pub const VALUE_DEPTH: usize = 200;
+/// Bytes in one string or rendered file.
+pub const TEXT_BYTES: usize = 64 << 20;
+/// Items in one list or dict.
+pub const ITEMS: usize = 2_000_000;
+/// Bits in one integer.
+pub const INTEGER_BITS: u64 = 16_384;
+/// The stack of every thread that evaluates input.
+pub const STACK_BYTES: usize = 64 << 20;

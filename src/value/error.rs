@@ -1,0 +1,151 @@
+//! The one error type. It is cheap to clone, because undefined and unknown travel inside values.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Value;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug)]
+pub struct Error(Arc<Fault>);
+
+#[derive(Clone, Debug)]
+struct Fault {
+    cause: Cause,
+    diagnostic: Diagnostic,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cause {
+    /// Ansible fails here too, so `rescue` and `ignore_errors` apply.
+    Failed,
+    /// Ansible would go on, but we cannot match it, or a limit was reached. Nothing excuses it.
+    Refused,
+    /// The machine is at fault, not the input: exit status 2.
+    Io,
+    /// The author's mistake. `default` and `is defined` see it.
+    Undefined(Missing),
+    /// Only a live host could tell. It passes through `default` and `is defined`.
+    Unknown(Vec<Input>),
+}
+
+/// What an undefined value was looked for in, for the help text.
+#[derive(Clone, Debug, Default)]
+pub struct Missing {
+    /// The variable, then the keys up to and including the absent one. Empty if it has no such path.
+    pub path: Vec<Value>,
+    /// The container that lacks the last key.
+    pub container: Option<Value>,
+    /// Whose variables were read, when that is another host's through `hostvars`.
+    pub owner: Option<Arc<str>>,
+}
+
+/// Something the user could supply to settle an unknown value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Input {
+    /// A gathered fact, spelled with its `ansible_` prefix: `--facts`.
+    Fact { host: Arc<str>, name: Arc<str> },
+    /// A registered result: `--results`.
+    Result { host: Arc<str>, name: Arc<str>, module: Arc<str> },
+    /// What a host holds at a path: `--base`.
+    File { host: Arc<str>, path: Arc<str> },
+    /// Something that differs from run to run or needs a program, such as `lookup('pipe')`.
+    Volatile { what: Arc<str> },
+}
+
+impl Error {
+    pub fn with_cause(cause: Cause, diagnostic: Diagnostic) -> Self {
+        Self(Arc::new(Fault { cause, diagnostic }))
+    }
+
+    /// An evaluation that fails in Ansible too.
+    pub fn new(message: impl Into<String>) -> Self {
+        Diagnostic::error("evaluation", message).into()
+    }
+
+    /// Something Ansible can do and we cannot do exactly. `what` names it.
+    pub fn unsupported(what: impl std::fmt::Display) -> Self {
+        Self::with_cause(Cause::Refused, Diagnostic::error("unsupported", format!("{what} is not supported")))
+    }
+
+    pub fn limit(what: &str, limit: impl std::fmt::Display) -> Self {
+        Self::with_cause(
+            Cause::Refused,
+            Diagnostic::error("limit", format!("{what} exceeds the limit of {limit}")),
+        )
+    }
+
+    /// `action` is a verb, such as "write".
+    pub fn io(action: &str, path: &Path, error: &std::io::Error) -> Self {
+        Self::with_cause(
+            Cause::Io,
+            Diagnostic::error("io", format!("cannot {action} {}: {error}", path.display())),
+        )
+    }
+
+    pub fn undefined(message: impl Into<String>, missing: Missing) -> Self {
+        Self::with_cause(Cause::Undefined(missing), Diagnostic::error("undefined-variable", message))
+    }
+
+    pub fn unknown(inputs: Vec<Input>) -> Self {
+        Self::with_cause(
+            Cause::Unknown(inputs),
+            Diagnostic::error("unknown-value", "a value is not known offline"),
+        )
+    }
+
+    pub fn cause(&self) -> &Cause {
+        &self.0.cause
+    }
+
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.0.diagnostic
+    }
+
+    pub fn into_diagnostic(self) -> Diagnostic {
+        Arc::unwrap_or_clone(self.0).diagnostic
+    }
+
+    pub fn is_undefined(&self) -> bool {
+        matches!(self.cause(), Cause::Undefined(_))
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.cause(), Cause::Unknown(_))
+    }
+
+    /// Places the error, unless something nearer to its cause already has.
+    pub fn at(self, span: &Span) -> Self {
+        if self.diagnostic().span.is_some() { self } else { self.amend(|it| it.at(span)) }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.amend(|it| it.help(help))
+    }
+
+    pub fn amend(self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
+        let Fault { cause, diagnostic } = Arc::unwrap_or_clone(self.0);
+        Self::with_cause(cause, change(diagnostic))
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::with_cause(Cause::Failed, diagnostic)
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Diagnostic { span, message, .. } = self.diagnostic();
+        match span {
+            Some(span) => write!(f, "{span}: {message}"),
+            None => f.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
