@@ -4,5 +4,6 @@ mod diagnostic;
 mod jinja;
 mod limits;
 mod node;
+mod secrets;
 mod source;
 mod value;
