@@ -1,0 +1,3 @@
+//! Tests that run the binary, one module a topic.
+
+mod support;

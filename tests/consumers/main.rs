@@ -1,0 +1,5 @@
+//! Real programs read what we write. Each tool must be on `PATH`: `cargo test --test consumers`.
+
+#[expect(dead_code, reason = "shared with the command-line tests, which use all of it")]
+#[path = "../cli/support.rs"]
+mod support;
