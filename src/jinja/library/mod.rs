@@ -1,6 +1,9 @@
 //! What templates can call: filters, tests, methods and lookups. None of it knows minijinja.
 
 mod args;
+pub mod dates;
+mod extended;
+pub mod lookups;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
