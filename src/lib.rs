@@ -11,6 +11,7 @@ mod limits;
 mod loader;
 mod merge;
 mod node;
+mod pyregex;
 mod secrets;
 mod source;
 mod value;

@@ -10,3 +10,7 @@ pub const ITEMS: usize = 2_000_000;
 pub const INTEGER_BITS: u64 = 16_384;
 /// The stack of every thread that evaluates input.
 pub const STACK_BYTES: usize = 64 << 20;
+/// Bytes in one regular expression.
+pub const REGEX_BYTES: usize = 1 << 20;
+/// Backtracking steps in one search with a regular expression.
+pub const REGEX_BACKTRACKS: usize = 10_000_000;

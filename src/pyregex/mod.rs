@@ -1,0 +1,236 @@
+//! Python's `re` module, on fancy-regex.
+
+mod replacement;
+mod translate;
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use fancy_regex::{RegexBuilder, RegexInput};
+use parking_lot::RwLock;
+
+use crate::limits::{REGEX_BACKTRACKS, REGEX_BYTES};
+use crate::value::{Error, Result, check_items, check_text};
+use replacement::Replacement;
+use translate::{Subject, Translation, translate};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags {
+    pub ignore_case: bool,
+    pub multiline: bool,
+    pub dot_all: bool,
+    pub verbose: bool,
+    /// `\w`, `\d`, `\s` and `\b` know only ASCII, as in a pattern of bytes.
+    pub ascii: bool,
+}
+
+pub struct Regex {
+    pattern: Box<str>,
+    flags: Flags,
+    /// The name of each group, the whole match first.
+    names: Vec<Option<String>>,
+    /// Built on first use, for each `Mode` and kind of `Subject`.
+    programs: [OnceLock<Result<Box<fancy_regex::Regex>>>; 12],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Any,
+    ToTheEnd,
+    NotEmpty,
+}
+
+pub struct Match<'a> {
+    regex: &'a Regex,
+    text: &'a str,
+    whole: Range<usize>,
+    groups: Vec<Option<Range<usize>>>,
+}
+
+impl Regex {
+    pub fn compile(pattern: &str, flags: Flags) -> Result<Arc<Self>> {
+        type Cache = foldhash::HashMap<Box<str>, Arc<Regex>>;
+        static CACHES: LazyLock<RwLock<foldhash::HashMap<Flags, Cache>>> = LazyLock::new(RwLock::default);
+        const CACHE_SIZE: usize = 512;
+
+        if let Some(known) = CACHES.read().get(&flags).and_then(|cache| cache.get(pattern)) {
+            return Ok(known.clone());
+        }
+        if pattern.len() > REGEX_BYTES {
+            return Err(Error::limit("a regular expression's size", format_args!("{REGEX_BYTES} bytes")));
+        }
+        let Translation { names, .. } = translate(pattern, flags, Subject::of(""))?;
+        let regex = Arc::new(Self { pattern: pattern.into(), flags, names, programs: Default::default() });
+        let mut caches = CACHES.write();
+        let cache = caches.entry(flags).or_default();
+        if cache.len() >= CACHE_SIZE {
+            cache.clear();
+        }
+        cache.insert(pattern.into(), regex.clone());
+        Ok(regex)
+    }
+
+    /// The number of groups, not counting the whole match.
+    pub fn group_count(&self) -> usize {
+        self.names.len() - 1
+    }
+
+    pub fn group_index(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|each| each.as_deref() == Some(name))
+    }
+
+    /// Whether `re.search` finds anything.
+    pub fn is_match(&self, text: &str) -> Result<bool> {
+        self.program(Mode::Any, Subject::of(text))?.is_match(text).map_err(|_| self.too_costly())
+    }
+
+    /// As `re.search`.
+    pub fn search<'a>(&'a self, text: &'a str) -> Result<Option<Match<'a>>> {
+        self.run(Mode::Any, Subject::of(text), RegexInput::new(text))
+    }
+
+    /// As `re.match`.
+    pub fn match_start<'a>(&'a self, text: &'a str) -> Result<Option<Match<'a>>> {
+        self.run(Mode::Any, Subject::of(text), RegexInput::new(text).anchored(true))
+    }
+
+    /// As `re.fullmatch`.
+    pub fn full_match<'a>(&'a self, text: &'a str) -> Result<Option<Match<'a>>> {
+        self.run(Mode::ToTheEnd, Subject::of(text), RegexInput::new(text).anchored(true))
+    }
+
+    /// As `re.finditer`. It ends after an error.
+    pub fn find_iter<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<Match<'a>>> {
+        let subject = Subject::of(text);
+        let (mut position, mut count) = (Some((0, false)), 0);
+        std::iter::from_fn(move || {
+            let (at, after_empty) = position.take()?;
+            count += 1;
+            let found = check_items(count).and_then(|()| self.next_match(text, subject, at, after_empty));
+            if let Ok(Some(found)) = &found {
+                position = Some((found.whole.end, found.whole.is_empty()));
+            }
+            found.transpose()
+        })
+    }
+
+    /// As `re.subn`: the new text and the number of replacements. A `count` of 0 replaces all.
+    pub fn sub(&self, replacement: &str, text: &str, count: usize) -> Result<(String, usize)> {
+        let replacement = Replacement::parse(replacement, self)?;
+        let (mut out, mut copied, mut made) = (String::new(), 0, 0);
+        for found in self.find_iter(text).take(if count == 0 { usize::MAX } else { count }) {
+            let found = found?;
+            out.push_str(&text[copied..found.whole.start]);
+            replacement.write(&found, &mut out)?;
+            (copied, made) = (found.whole.end, made + 1);
+        }
+        out.push_str(&text[copied..]);
+        check_text(out.len())?;
+        Ok((out, made))
+    }
+
+    /// Where a match was empty, Python next tries for a longer one at the same place.
+    fn next_match<'a>(
+        &'a self,
+        text: &'a str,
+        subject: Subject,
+        mut at: usize,
+        after_empty: bool,
+    ) -> Result<Option<Match<'a>>> {
+        if after_empty {
+            let Some(next) = text[at..].chars().next() else { return Ok(None) };
+            let longer = self.run(Mode::NotEmpty, subject, RegexInput::new(text).from_pos(at).anchored(true))?;
+            if longer.is_some() {
+                return Ok(longer);
+            }
+            at += next.len_utf8();
+        }
+        self.run(Mode::Any, subject, RegexInput::new(text).from_pos(at))
+    }
+
+    fn run<'a>(&'a self, mode: Mode, subject: Subject, input: RegexInput<'a, str>) -> Result<Option<Match<'a>>> {
+        let (program, text) = (self.program(mode, subject)?, input.haystack());
+        let found = if self.group_count() == 0 {
+            program.find_input(input).map(|found| Some((found?.range(), Vec::new())))
+        } else {
+            program.captures_input(input).map(|found| {
+                let found = found?;
+                let groups = (1..self.names.len()).map(|at| Some(found.get(at)?.range())).collect();
+                Some((found.get(0)?.range(), groups))
+            })
+        };
+        let found = found.map_err(|_| self.too_costly())?;
+        Ok(found.map(|(whole, groups)| Match { regex: self, text, whole, groups }))
+    }
+
+    fn program(&self, mode: Mode, subject: Subject) -> Result<&fancy_regex::Regex> {
+        let slot = mode as usize * 4 + usize::from(subject.ascii) * 2 + usize::from(subject.final_newline);
+        let program = self.programs[slot].get_or_init(|| {
+            let mut source = translate(&self.pattern, self.flags, subject)?.source;
+            if mode == Mode::ToTheEnd {
+                source = format!(r"(?:{source})\z");
+            }
+            RegexBuilder::new(&source)
+                .backtrack_limit(REGEX_BACKTRACKS)
+                .find_not_empty(mode == Mode::NotEmpty)
+                .optimize(false)
+                .build()
+                .or_else(|error| match error {
+                    fancy_regex::Error::CompileError(cause)
+                        if matches!(*cause, fancy_regex::CompileError::PatternCanNeverMatch) =>
+                    {
+                        fancy_regex::Regex::new(translate::NEVER)
+                    }
+                    other => Err(other),
+                })
+                .map(Box::new)
+                .map_err(|error| {
+                    Error::unsupported(format_args!("the regular expression '{}' ({error})", self.pattern))
+                })
+        });
+        program.as_deref().map_err(Error::clone)
+    }
+
+    fn too_costly(&self) -> Error {
+        let what = format!("backtracking in the regular expression '{}'", self.pattern);
+        Error::limit(&what, format_args!("{REGEX_BACKTRACKS} steps"))
+    }
+}
+
+impl<'a> Match<'a> {
+    /// In bytes.
+    pub fn range(&self) -> Range<usize> {
+        self.whole.clone()
+    }
+
+    /// `None` for a group that took no part, or does not exist. Group 0 is the whole match.
+    pub fn group(&self, index: usize) -> Option<&'a str> {
+        match index.checked_sub(1) {
+            None => self.text.get(self.range()),
+            Some(index) => self.text.get(self.groups.get(index)?.clone()?),
+        }
+    }
+
+    pub fn named(&self, name: &str) -> Option<&'a str> {
+        self.group(self.regex.group_index(name)?)
+    }
+
+    /// As `Match.expand`: fills in `\1` and `\g<name>`.
+    pub fn expand(&self, template: &str) -> Result<String> {
+        let mut out = String::new();
+        Replacement::parse(template, self.regex)?.write(self, &mut out)?;
+        Ok(out)
+    }
+}
+
+/// As `re.escape`.
+pub fn escape(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for each in text.chars() {
+        if "()[]{}?*+-|^$\\.&~# \t\n\r\x0b\x0c".contains(each) {
+            out.push('\\');
+        }
+        out.push(each);
+    }
+    out
+}
