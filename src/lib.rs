@@ -2,6 +2,7 @@
 
 mod config;
 mod diagnostic;
+mod edit;
 mod files;
 mod inventory;
 mod jinja;
@@ -11,8 +12,11 @@ mod limits;
 mod loader;
 mod merge;
 mod node;
+mod output;
 mod pyregex;
 mod secrets;
 mod source;
+mod store;
+mod tree;
 mod value;
 mod yaml;
