@@ -4,6 +4,7 @@ mod config;
 mod diagnostic;
 mod edit;
 mod files;
+mod formats;
 mod inventory;
 mod jinja;
 mod json;
