@@ -2,7 +2,9 @@
 
 mod config;
 mod diagnostic;
+mod digits;
 mod edit;
+mod encoding;
 mod files;
 mod formats;
 mod inventory;
@@ -20,4 +22,5 @@ mod source;
 mod store;
 mod tree;
 mod value;
+mod vault;
 mod yaml;

@@ -15,6 +15,14 @@ pub enum Gathering {
     Smart,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reaction {
+    Error,
+    #[default]
+    Warn,
+    Ignore,
+}
+
 /// Paths are absolute, or relative to the working directory.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -39,6 +47,8 @@ pub struct Config {
     pub invalid_task_attribute_failed: bool,
     pub run_tags: Vec<String>,
     pub skip_tags: Vec<String>,
+    pub duplicate_keys: Reaction,
+    pub yaml_extensions: Vec<String>,
     pub warnings: Vec<Diagnostic>,
 }
 

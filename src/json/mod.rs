@@ -1,41 +1,12 @@
-//! JSON as Python reads and writes it.
-#![allow(unused_variables)]
+//! JSON as Python reads and writes it: big integers, `NaN`, and its own spacing and escapes.
 
-use crate::value::{Result, Value};
+mod emit;
+mod parse;
 
-/// The arguments of Python's `json.dumps`. The default is `to_json`.
-#[derive(Clone, Debug)]
-pub struct EmitOptions {
-    /// The text of one level.
-    pub indent: Option<String>,
-    /// After an item, and after a key.
-    pub separators: Option<(String, String)>,
-    pub sort_keys: bool,
-    pub ensure_ascii: bool,
-    pub allow_nan: bool,
-    pub skipkeys: bool,
-}
+pub use emit::{EmitOptions, emit};
+pub use parse::{from_str, parse};
 
-impl Default for EmitOptions {
-    fn default() -> Self {
-        todo!()
-    }
-}
-
-impl EmitOptions {
-    /// `to_nice_json`'s, which `ansible-inventory` uses too.
-    pub fn nice() -> Self {
-        todo!()
-    }
-    /// Takes one keyword argument of `to_json`.
-    pub fn set(&mut self, name: &str, value: &Value) -> Result<()> {
-        todo!()
-    }
-}
-
-pub fn from_str(text: &str) -> Result<Value> {
-    todo!()
-}
-pub fn emit(value: &Value, options: &EmitOptions) -> Result<String> {
-    todo!()
-}
+/// The key of the one-entry object that stands for `!unsafe` text.
+pub const UNSAFE_KEY: &str = "__ansible_unsafe";
+/// The same, for a `!vault` value.
+pub const VAULT_KEY: &str = "__ansible_vault";

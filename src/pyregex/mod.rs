@@ -139,7 +139,8 @@ impl Regex {
     ) -> Result<Option<Match<'a>>> {
         if after_empty {
             let Some(next) = text[at..].chars().next() else { return Ok(None) };
-            let longer = self.run(Mode::NotEmpty, subject, RegexInput::new(text).from_pos(at).anchored(true))?;
+            let longer =
+                self.run(Mode::NotEmpty, subject, RegexInput::new(text).from_pos(at).anchored(true))?;
             if longer.is_some() {
                 return Ok(longer);
             }
@@ -148,7 +149,12 @@ impl Regex {
         self.run(Mode::Any, subject, RegexInput::new(text).from_pos(at))
     }
 
-    fn run<'a>(&'a self, mode: Mode, subject: Subject, input: RegexInput<'a, str>) -> Result<Option<Match<'a>>> {
+    fn run<'a>(
+        &'a self,
+        mode: Mode,
+        subject: Subject,
+        input: RegexInput<'a, str>,
+    ) -> Result<Option<Match<'a>>> {
         let (program, text) = (self.program(mode, subject)?, input.haystack());
         let found = if self.group_count() == 0 {
             program.find_input(input).map(|found| Some((found?.range(), Vec::new())))

@@ -33,7 +33,9 @@ impl Replacement {
             } else {
                 match control_escape(first) {
                     Some(meant) => text.push(meant),
-                    None if first.is_ascii_alphabetic() => return Err(invalid(format!("bad escape \\{first}"))),
+                    None if first.is_ascii_alphabetic() => {
+                        return Err(invalid(format!("bad escape \\{first}")));
+                    }
                     None => text.extend(['\\', first]),
                 }
                 rest = &escape[first.len_utf8()..];

@@ -1,60 +1,66 @@
 //! YAML 1.1 as Ansible reads and writes it.
-#![allow(unused_variables)]
+
+mod anchors;
+mod compose;
+mod emit;
+mod events;
+mod options;
+mod scalar;
 
 use std::sync::Arc;
 
+pub use emit::emit;
+pub use options::EmitOptions;
+
+use crate::diagnostic::Diagnostic;
 use crate::node::Node;
 use crate::source::SourceFile;
-use crate::value::{Result, Value};
+use crate::value::{Error, Result, Value};
+use compose::{Composer, Trust};
 
-/// The arguments of PyYAML's `dump`. The default is `to_yaml`.
-#[derive(Clone, Debug)]
-pub struct EmitOptions {
-    pub indent: Option<i64>,
-    pub width: Option<i64>,
-    /// `None` puts only collections of scalars in flow style.
-    pub default_flow_style: Option<bool>,
-    /// One of `'`, `"`, `|` and `>`.
-    pub default_style: Option<char>,
-    pub sort_keys: bool,
-    pub allow_unicode: bool,
-    pub explicit_start: bool,
-    pub explicit_end: bool,
-    pub canonical: bool,
-    pub line_break: Option<String>,
-    pub version: Option<(i32, i32)>,
+pub struct Document {
+    pub root: Arc<Node>,
+    /// A warning for each key that a later one replaced.
+    pub duplicate_keys: Vec<Diagnostic>,
 }
 
-impl Default for EmitOptions {
-    fn default() -> Self {
-        todo!()
-    }
-}
-
-impl EmitOptions {
-    /// `to_nice_yaml`'s.
-    pub fn nice() -> Self {
-        todo!()
-    }
-    /// Takes one keyword argument of `to_yaml`.
-    pub fn set(&mut self, name: &str, value: &Value) -> Result<()> {
-        todo!()
-    }
-}
-
-/// One document. An empty file is null.
+/// A file's one document. An empty file is null.
 pub fn parse(file: &Arc<SourceFile>) -> Result<Arc<Node>> {
-    todo!()
+    parse_document(file).map(|document| document.root)
 }
+
+pub fn parse_document(file: &Arc<SourceFile>) -> Result<Document> {
+    Composer::new(file, Trust::Templates)?.only_document()
+}
+
 /// As the `from_yaml` filter.
 pub fn from_str(text: &str) -> Result<Value> {
-    todo!()
+    let file = SourceFile::new("", text);
+    let document = Composer::new(&file, Trust::Data).and_then(Composer::only_document);
+    document.map(|it| it.root.unexpanded()).map_err(without_file)
 }
+
 /// As the `from_yaml_all` filter.
 pub fn from_str_all(text: &str) -> Result<Vec<Value>> {
-    todo!()
+    let file = SourceFile::new("", text);
+    let mut composer = Composer::new(&file, Trust::Data).map_err(without_file)?;
+    let mut documents = Vec::new();
+    while let Some(root) = composer.next_document().map_err(without_file)? {
+        documents.push(root.unexpanded());
+    }
+    Ok(documents)
 }
-/// A list or dict that occurs twice (the same `Arc`) gets an anchor, as in Python.
-pub fn emit(value: &Value, options: &EmitOptions) -> Result<String> {
-    todo!()
+
+/// Text from a template has no file to show, so the position moves into the message.
+pub fn without_file(error: Error) -> Error {
+    error.amend(|mut diagnostic| {
+        if let Some(span) = diagnostic.span.take() {
+            diagnostic.message += &format!(" (line {}, column {} of the text)", span.line(), span.column());
+        }
+        diagnostic.related.clear();
+        diagnostic
+    })
 }
+
+#[cfg(test)]
+mod tests;

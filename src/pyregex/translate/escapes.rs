@@ -102,7 +102,9 @@ impl Translator<'_> {
             'N' => Err(Error::unsupported(r"\N{name} in a regular expression")),
             'd' | 'D' | 's' | 'S' | 'w' | 'W' => Ok(Member::Class(self.category(letter))),
             _ => match control_escape(letter) {
-                None if letter.is_ascii_alphanumeric() => Err(self.invalid(&format!("bad escape \\{letter}"))),
+                None if letter.is_ascii_alphanumeric() => {
+                    Err(self.invalid(&format!("bad escape \\{letter}")))
+                }
                 meant => Ok(Member::Character(meant.unwrap_or(letter))),
             },
         }
@@ -116,10 +118,13 @@ impl Translator<'_> {
     fn code_point(&mut self, length: usize, radix: u32) -> Result<Member> {
         let digits = self.leading(length, radix);
         let code = u32::from_str_radix(digits, radix).ok().filter(|code| radix == 16 || *code <= 0o377);
-        let code = code.filter(|_| digits.len() == length).ok_or_else(|| self.invalid("incomplete escape"))?;
+        let code =
+            code.filter(|_| digits.len() == length).ok_or_else(|| self.invalid("incomplete escape"))?;
         self.rest = &self.rest[length..];
         let literal = char::from_u32(code);
-        literal.map(Member::Character).ok_or_else(|| Error::unsupported("a surrogate in a regular expression"))
+        literal
+            .map(Member::Character)
+            .ok_or_else(|| Error::unsupported("a surrogate in a regular expression"))
     }
 
     /// Python's `\w`, `\d` and `\s` are not quite Unicode's.

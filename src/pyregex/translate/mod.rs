@@ -91,7 +91,8 @@ impl<'a> Translator<'a> {
     }
 
     fn until(&mut self, end: char) -> Result<&'a str> {
-        let (taken, rest) = self.rest.split_once(end).ok_or_else(|| self.invalid(&format!("missing {end}")))?;
+        let (taken, rest) =
+            self.rest.split_once(end).ok_or_else(|| self.invalid(&format!("missing {end}")))?;
         self.rest = rest;
         Ok(taken)
     }
@@ -153,7 +154,8 @@ impl<'a> Translator<'a> {
         let counts = inside.find(|each: char| !each.is_ascii_digit() && each != ',').unwrap_or(0);
         let (counts, after) = inside.split_at(counts);
         let (low, high) = counts.split_once(',').unwrap_or((counts, counts));
-        let Some(after) = after.strip_prefix('}').filter(|_| !counts.is_empty() && !high.contains(',')) else {
+        let Some(after) = after.strip_prefix('}').filter(|_| !counts.is_empty() && !high.contains(','))
+        else {
             return Ok(None);
         };
         let count = |digits: &str, absent| match digits.parse::<u32>() {
@@ -276,7 +278,8 @@ impl<'a> Translator<'a> {
 
     fn conditional(&mut self) -> Result<Width> {
         let name = self.until(')')?;
-        let group = name.parse().ok().filter(|group| *group > 0).map_or_else(|| self.group_named(name), Ok)?;
+        let group =
+            name.parse().ok().filter(|group| *group > 0).map_or_else(|| self.group_named(name), Ok)?;
         self.highest_condition = self.highest_condition.max(group);
         self.enclosed(&format!("(?({group})"), |it| {
             let yes = it.sequence()?;
@@ -306,7 +309,8 @@ impl<'a> Translator<'a> {
             }
             letters += 1;
         }
-        let width = self.enclosed(if self.flags.ignore_case { "(?i:" } else { "(?-i:" }, Self::alternatives)?;
+        let width =
+            self.enclosed(if self.flags.ignore_case { "(?i:" } else { "(?-i:" }, Self::alternatives)?;
         self.flags = outer;
         Ok(Some(width))
     }

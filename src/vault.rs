@@ -1,0 +1,60 @@
+//! Decrypts Ansible Vault formats 1.1 and 1.2: AES-256 in counter mode, with HMAC-SHA256.
+
+use ctr::cipher::{KeyIvInit, StreamCipher};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+
+use crate::diagnostic::Diagnostic;
+use crate::value::{Error, Result};
+
+const MAGIC: &[u8] = b"$ANSIBLE_VAULT";
+const KEY_ROUNDS: u32 = 10_000;
+
+pub fn is_encrypted(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC) && bytes.is_ascii()
+}
+
+/// Tries each password. The label of a 1.2 vault is only a hint, so it is not read.
+pub fn decrypt(vault: &[u8], passwords: &[Vec<u8>]) -> Result<Vec<u8>> {
+    let [salt, digest, mut contents] = open_envelope(vault)?;
+    if passwords.is_empty() {
+        return Err(failure("no vault password was given").help("name its file with --vault-password-file"));
+    }
+    for password in passwords {
+        let mut keys = [0; 80];
+        pbkdf2::pbkdf2_hmac::<Sha256>(password, &salt, KEY_ROUNDS, &mut keys);
+        let mac = Hmac::<Sha256>::new_from_slice(&keys[32..64]).expect("HMAC takes a key of any length");
+        if mac.chain_update(&contents).verify_slice(&digest).is_err() {
+            continue;
+        }
+        let cipher = ctr::Ctr128BE::<aes::Aes256>::new_from_slices(&keys[..32], &keys[64..]);
+        cipher.expect("the lengths are AES-256's").apply_keystream(&mut contents);
+        let padding =
+            contents.last().map(|&length| usize::from(length)).filter(|length| (1..=16).contains(length));
+        contents.truncate(padding.and_then(|it| contents.len().checked_sub(it)).ok_or_else(damaged)?);
+        return Ok(contents);
+    }
+    Err(failure("no vault password given fits it"))
+}
+
+/// The salt, the digest and the ciphertext.
+fn open_envelope(vault: &[u8]) -> Result<[Vec<u8>; 3]> {
+    let text = str::from_utf8(vault).ok().filter(|_| is_encrypted(vault));
+    let mut lines = text.ok_or_else(|| failure("it does not start with $ANSIBLE_VAULT"))?.lines();
+    match lines.next().unwrap_or_default().split(';').nth(2).map(str::trim) {
+        Some("AES256") => {}
+        Some(cipher) => return Err(failure(&format!("the cipher {cipher} is unknown"))),
+        None => return Err(damaged()),
+    }
+    let body = hex::decode(lines.map(str::trim).collect::<String>()).map_err(|_| damaged())?;
+    let parts: Result<Vec<_>, _> = body.splitn(3, |&byte| byte == b'\n').map(hex::decode).collect();
+    parts.ok().and_then(|parts| parts.try_into().ok()).ok_or_else(damaged)
+}
+
+fn damaged() -> Error {
+    failure("its text is damaged")
+}
+
+fn failure(reason: &str) -> Error {
+    Diagnostic::error("vault", format!("cannot decrypt the vault: {reason}")).into()
+}

@@ -1,0 +1,1 @@
+//! Reading and writing, against what PyYAML does under Ansible.
