@@ -22,3 +22,5 @@ pub const HOSTS: usize = 500_000;
 pub const GROUP_DEPTH: usize = 100;
 /// Directories inside one another in an inventory or in `group_vars`; a symlink can make a loop.
 pub const DIRECTORY_DEPTH: usize = 32;
+/// Digits after the point in one formatted number.
+pub const PRECISION: i64 = 10_000;

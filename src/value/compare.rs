@@ -22,8 +22,8 @@ impl Value {
 
     /// As Python's `item in self`.
     pub fn contains(&self, item: &Self) -> Result<bool> {
-        match self {
-            Self::Str(text) => match item {
+        match self.plain() {
+            Self::Str(text) => match item.plain() {
                 Self::Str(part) => Ok(text.contains(&**part)),
                 _ => Err(item.mismatch("a string on the left of 'in <string>'")),
             },
@@ -43,7 +43,7 @@ impl Value {
     pub fn as_key(&self) -> Result<&Self> {
         fn check(value: &Value, depth: usize) -> Result<()> {
             check_depth(depth)?;
-            match value.defined()? {
+            match value.defined()?.plain() {
                 Value::List(_) | Value::Dict(_) => {
                     Err(Error::new(format!("unhashable type: '{}'", value.type_name())))
                 }
@@ -54,14 +54,14 @@ impl Value {
         check(self, 0).map(|()| self)
     }
 
-    fn is_number(&self) -> bool {
+    pub fn is_number(&self) -> bool {
         matches!(self, Self::Bool(_) | Self::Int(_) | Self::BigInt(_) | Self::Float(_))
     }
 }
 
 fn equals(left: &Value, right: &Value, depth: usize) -> Result<bool> {
     check_depth(depth)?;
-    Ok(match (left.defined()?, right.defined()?) {
+    Ok(match (left.defined()?.plain(), right.defined()?.plain()) {
         (Value::Str(a), Value::Str(b)) => a == b,
         (Value::None, Value::None) | (Value::Omit, Value::Omit) => true,
         (Value::List(_), Value::List(_)) | (Value::Tuple(_), Value::Tuple(_)) => {
@@ -103,7 +103,7 @@ fn compare(left: &Value, right: &Value, depth: usize) -> Result<Option<Ordering>
     let unordered = || {
         Error::new(format!("cannot order instances of '{}' and '{}'", left.type_name(), right.type_name()))
     };
-    match (left.defined()?, right.defined()?) {
+    match (left.defined()?.plain(), right.defined()?.plain()) {
         (Value::Str(a), Value::Str(b)) => Ok(Some(a.cmp(b))),
         (Value::List(_), Value::List(_)) | (Value::Tuple(_), Value::Tuple(_)) => {
             let (a, b) = (left.iterate()?, right.iterate()?);
@@ -143,7 +143,7 @@ impl Eq for Value {}
 
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        match self {
+        match self.plain() {
             Self::Str(text) => text.hash(state),
             Self::Tuple(items) => items.hash(state),
             // 1, 1.0 and true are one key. Adding zero turns -0.0 into 0.0.

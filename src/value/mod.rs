@@ -16,7 +16,7 @@ use num_bigint::BigInt;
 
 pub use container::{Dict, LazyDict, LazyList, List, Map};
 pub use error::{Cause, Error, Input, Missing, Result};
-pub use print::float_repr;
+pub use print::{float_repr, is_printable};
 pub use time::Time;
 
 #[derive(Clone, Default)]
@@ -48,6 +48,11 @@ pub trait Object: std::any::Any + Send + Sync {
     /// As Python's `str(x)`. Most objects print their address there, which we cannot match.
     fn text(&self) -> Result<String> {
         Err(Error::unsupported(format_args!("printing a {}", self.type_name())))
+    }
+
+    /// The string or tuple that it is a special kind of, as `Markup` is a string.
+    fn base(&self) -> Option<&Value> {
+        None
     }
 
     fn attribute(&self, _name: &str) -> Option<Value> {
@@ -95,6 +100,14 @@ impl Value {
         }
     }
 
+    /// The value itself, or an object's [`Object::base`]. Call it before matching on the kind.
+    pub fn plain(&self) -> &Self {
+        match self {
+            Self::Object(object) => object.base().unwrap_or(self),
+            _ => self,
+        }
+    }
+
     /// Fails on a marker.
     pub fn defined(&self) -> Result<&Self> {
         match self {
@@ -116,10 +129,33 @@ impl Value {
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        match self {
+        match self.plain() {
             Self::Str(text) => Some(text),
             _ => None,
         }
+    }
+
+    pub fn expect_str(&self) -> Result<&str> {
+        self.as_str().ok_or_else(|| self.mismatch("a string"))
+    }
+
+    pub fn expect_int(&self) -> Result<i64> {
+        match self {
+            Self::BigInt(_) => Err(Error::new("the integer is too large to be a count or an index")),
+            _ => self.as_int().ok_or_else(|| self.mismatch("an integer")),
+        }
+    }
+
+    pub fn expect_float(&self) -> Result<f64> {
+        match self.as_float() {
+            Some(number) if number.is_finite() || matches!(self, Self::Float(_)) => Ok(number),
+            Some(_) => Err(Error::new("int too large to convert to float")),
+            None => Err(self.mismatch("a number")),
+        }
+    }
+
+    pub fn expect_dict(&self) -> Result<&Dict> {
+        self.as_dict().ok_or_else(|| self.mismatch("a dictionary"))
     }
 
     /// Python's booleans are integers too.
@@ -156,7 +192,7 @@ impl Value {
 
     /// The items of a list or tuple.
     pub fn as_sequence(&self) -> Option<Arc<Vec<Value>>> {
-        match self {
+        match self.plain() {
             Self::List(list) => Some(list.items()),
             Self::Tuple(items) => Some(items.clone()),
             _ => None,
@@ -172,7 +208,7 @@ impl Value {
 
     /// As Python's `bool(x)`.
     pub fn truthy(&self) -> Result<bool> {
-        Ok(match self {
+        Ok(match self.plain() {
             Self::None => false,
             Self::Bool(flag) => *flag,
             Self::Int(number) => *number != 0,
@@ -188,7 +224,7 @@ impl Value {
 
     /// As Python's `len(x)`.
     pub fn length(&self) -> Result<usize> {
-        match self {
+        match self.plain() {
             Self::Str(text) => Ok(text.chars().count()),
             Self::List(list) => Ok(list.len()),
             Self::Dict(dict) => dict.keys().map(|keys| keys.len()),
@@ -199,7 +235,7 @@ impl Value {
 
     /// As Python's `list(x)`: a string gives its characters and a dict its keys.
     pub fn iterate(&self) -> Result<Arc<Vec<Value>>> {
-        let items = match self.defined()? {
+        let items = match self.defined()?.plain() {
             Self::Str(text) => {
                 check_items(text.chars().count())?;
                 Some(Arc::new(text.chars().map(|each| Self::from(&*each.encode_utf8(&mut [0; 4]))).collect()))

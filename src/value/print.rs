@@ -8,7 +8,7 @@ use super::{Error, Result, Value, check_depth, check_text};
 impl Value {
     /// As Python's `str(x)`.
     pub fn to_text(&self) -> Result<Arc<str>> {
-        if let Self::Str(text) = self {
+        if let Self::Str(text) = self.plain() {
             return Ok(text.clone());
         }
         let mut text = String::new();
@@ -18,7 +18,7 @@ impl Value {
 
     /// Appends Python's `str(x)`.
     pub fn write_text(&self, out: &mut String) -> Result<()> {
-        match self {
+        match self.plain() {
             Self::Str(text) => {
                 check_text(out.len() + text.len())?;
                 out.push_str(text);
@@ -100,7 +100,7 @@ fn write_quoted(text: &str, out: &mut String) {
     out.push(quote);
 }
 
-fn is_printable(character: char) -> bool {
+pub fn is_printable(character: char) -> bool {
     static HIDDEN: LazyLock<regex::Regex> =
         LazyLock::new(|| regex::Regex::new(r"[\p{C}\p{Z}]").expect("a valid pattern"));
     if character.is_ascii() {

@@ -115,7 +115,10 @@ impl Writer<'_> {
                 return self.list(&value.iterate()?, None, depth);
             }
             _ => {
-                return Err(Error::new(format!("cannot represent an object of type '{}'", value.type_name())));
+                return Err(Error::new(format!(
+                    "cannot represent an object of type '{}'",
+                    value.type_name()
+                )));
             }
         };
         self.scalar(kind, text)

@@ -33,6 +33,24 @@ impl Args {
         Ok(slots)
     }
 
+    /// As `bind`, for parameters that have no default.
+    pub fn require<const N: usize>(self, parameters: [&str; N]) -> Result<[Value; N]> {
+        let slots = self.bind(parameters)?;
+        match slots.iter().position(Option::is_none) {
+            Some(index) => Err(missing(parameters[index])),
+            None => Ok(slots.map(Option::unwrap_or_default)),
+        }
+    }
+
+    /// For a function written in C, whose parameters cannot be named.
+    pub fn unnamed(self) -> Result<Self> {
+        if self.keywords.is_empty() { Ok(self) } else { Err(Error::new("takes no keyword arguments")) }
+    }
+
+    pub fn none(self) -> Result<()> {
+        self.bind([]).map(|[]| ())
+    }
+
     pub fn take_keyword(&mut self, name: &str) -> Option<Value> {
         let index = self.keywords.iter().position(|(each, _)| &**each == name)?;
         Some(self.keywords.remove(index).1)
@@ -41,4 +59,40 @@ impl Args {
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.positional.iter().chain(self.keywords.iter().map(|(_, value)| value))
     }
+}
+
+/// Reads one slot that [`Args::bind`] gave.
+pub trait Slot {
+    fn required(&self, name: &str) -> Result<&Value>;
+    /// The value, unless it is absent or `None`.
+    fn given(&self) -> Option<&Value>;
+    fn flag_or(&self, default: bool) -> Result<bool>;
+    fn int_or(&self, default: i64) -> Result<i64>;
+    fn str_or<'a>(&'a self, default: &'a str) -> Result<&'a str>;
+}
+
+impl Slot for Option<Value> {
+    fn required(&self, name: &str) -> Result<&Value> {
+        self.as_ref().ok_or_else(|| missing(name))
+    }
+
+    fn given(&self) -> Option<&Value> {
+        self.as_ref().filter(|value| !value.is_none())
+    }
+
+    fn flag_or(&self, default: bool) -> Result<bool> {
+        self.as_ref().map_or(Ok(default), Value::truthy)
+    }
+
+    fn int_or(&self, default: i64) -> Result<i64> {
+        self.as_ref().map_or(Ok(default), Value::expect_int)
+    }
+
+    fn str_or<'a>(&'a self, default: &'a str) -> Result<&'a str> {
+        self.as_ref().map_or(Ok(default), Value::expect_str)
+    }
+}
+
+fn missing(name: &str) -> Error {
+    Error::new(format!("is missing the argument '{name}'"))
 }

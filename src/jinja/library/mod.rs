@@ -1,14 +1,27 @@
 //! What templates can call: filters, tests, methods and lookups. None of it knows minijinja.
 
 mod args;
+mod bytes;
 pub mod dates;
+mod elements;
 mod extended;
+mod filters;
+mod format;
 pub mod lookups;
+mod markup;
+pub mod methods;
+mod numbers;
+pub mod operators;
+mod registry;
+mod strings;
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use args::Args;
+pub use args::{Args, Slot};
+pub use extended::{legacy_filter, openshift_filter};
+pub use registry::{filter, missing_filter, missing_test, test};
 
 use crate::value::{Result, Value};
 
@@ -45,10 +58,12 @@ pub trait Context {
     fn is_openshift(&self) -> bool;
 }
 
+pub type Call = fn(&dyn Context, &Value, Args) -> Result<Value>;
+
 /// A filter or a test.
 #[derive(Clone, Copy)]
 pub struct Function {
-    pub call: fn(&dyn Context, &Value, Args) -> Result<Value>,
+    pub call: Call,
     /// Otherwise a marker given as input or argument is the result, and `call` is not reached.
     pub accepts_markers: bool,
 }
