@@ -33,3 +33,17 @@ fn utf16(path: &Path, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> 
 fn misencoded(path: &Path, fault: &str) -> Error {
     Diagnostic::error("encoding", format!("{} {fault}", path.display())).help("save it as UTF-8").into()
 }
+
+/// INI text whose only bytes outside UTF-8 are in comment lines, which are emptied.
+pub fn without_comments(bytes: &[u8]) -> Option<String> {
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    lines
+        .map(|line| {
+            if matches!(line.trim_ascii_start(), [b'#' | b';', ..]) {
+                Some("\n")
+            } else {
+                str::from_utf8(line).ok()
+            }
+        })
+        .collect()
+}

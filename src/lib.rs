@@ -5,6 +5,7 @@ mod diagnostic;
 mod digits;
 mod edit;
 mod encoding;
+mod escapes;
 mod files;
 mod formats;
 mod inventory;

@@ -16,8 +16,10 @@ pub const REGEX_BYTES: usize = 1 << 20;
 pub const REGEX_BACKTRACKS: usize = 10_000_000;
 /// Values that the aliases of one YAML document stand for.
 pub const ALIASED_VALUES: usize = 5_000_000;
-/// Hosts in an inventory, and so in one host range.
-pub const HOSTS: usize = 500_000;
+/// Hosts in an inventory.
+pub const HOSTS: usize = 200_000;
+/// Hosts and their variables that all the host ranges of an inventory stand for.
+pub const RANGE_ENTRIES: usize = 5_000_000;
 /// Generations of child groups.
 pub const GROUP_DEPTH: usize = 100;
 /// Directories inside one another in an inventory or in `group_vars`; a symlink can make a loop.

@@ -9,7 +9,7 @@ use parking_lot::{Mutex, RwLock};
 
 use crate::config::{Config, Reaction};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
-use crate::node::{Entry, Kind, Node, Vars};
+use crate::node::{Kind, Node, Vars};
 use crate::secrets::Secrets;
 use crate::source::SourceFile;
 use crate::value::{Error, Result, Value};
@@ -198,15 +198,13 @@ impl Loader {
 
 /// The variables of a mapping. Like Ansible, it takes anything empty or false for none.
 pub fn variables(node: &Node) -> Result<Vars> {
-    let named = |entry: &Entry| match &entry.key {
-        Value::Str(name) => Ok((name.clone(), entry.value.clone())),
-        key => {
-            let message = format!("a variable's name must be text, and YAML reads this one as {key:?}");
-            Err(Diagnostic::error("variable-name", message).at(&entry.key_span).help("quote it").into())
-        }
+    // No template can name a variable such as `80` or `yes`, but a listing shows it.
+    let name = |key: &Value| match key {
+        Value::Str(name) => name.clone(),
+        _ => format!("{key:?}").to_lowercase().replace("none", "null").into(),
     };
     match node.as_map() {
-        Some(entries) => entries.iter().map(named).collect(),
+        Some(entries) => Ok(entries.iter().map(|it| (name(&it.key), it.value.clone())).collect()),
         None if node.constant().is_some_and(|value| matches!(value.truthy(), Ok(false))) => {
             Ok(Vars::default())
         }

@@ -1,174 +1,202 @@
 //! Hosts, groups and their variables as written. Nothing here expands a template.
-#![allow(unused_variables)]
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+mod address;
+mod build;
+mod extra;
+mod formats;
+mod layers;
+mod listing;
+mod pattern;
+mod sources;
 
-use crate::config::Config;
-use crate::loader::Loader;
-use crate::node::{Node, Vars};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::fast::RandomState;
+use indexmap::{IndexMap, IndexSet};
+
+pub use address::split_port;
+pub use extra::extra_vars;
+pub use layers::{InventoryLayer, InventoryLevel};
+
+use crate::config::Reaction;
+use crate::diagnostic::Diagnostic;
+use crate::merge::HashBehaviour;
+use crate::node::Vars;
 use crate::source::Span;
-use crate::value::{Result, Value};
+use crate::value::Error;
+use layers::VarsDirectory;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct HostId(u32);
 
 impl HostId {
+    /// It always exists, but is in no group, and only its name finds it.
+    const IMPLICIT_LOCALHOST: Self = Self(0);
+
     /// Below [`Inventory::host_count`].
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-/// Where in an inventory a variable was set, lowest precedence first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum InventoryLevel {
-    /// In an inventory file, on a group (`all` included).
-    Group,
-    InventoryAllFile,
-    PlaybookAllFile,
-    InventoryGroupFile,
-    PlaybookGroupFile,
-    /// In an inventory file, on a host; or by `add_host`.
-    Host,
-    InventoryHostFile,
-    PlaybookHostFile,
+/// A position in `Inventory::groups`.
+type GroupId = usize;
+const ALL: GroupId = 0;
+const UNGROUPED: GroupId = 1;
+
+const LOCALHOST_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
+
+#[derive(Clone)]
+struct Host {
+    name: Arc<str>,
+    span: Option<Span>,
+    source: Option<Arc<Path>>,
+    vars: Option<Arc<Vars>>,
+    /// Those that list the host themselves.
+    groups: Vec<GroupId>,
 }
 
-impl InventoryLevel {
-    /// Such as "inventory group_vars/all".
-    pub fn name(self) -> &'static str {
-        todo!()
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct InventoryLayer {
-    pub level: InventoryLevel,
-    /// The group or host.
-    pub owner: Arc<str>,
-    pub vars: Arc<Vars>,
+#[derive(Clone, Default)]
+struct Group {
+    span: Option<Span>,
+    vars: Arc<Vars>,
+    hosts: IndexSet<HostId, RandomState>,
+    children: IndexSet<GroupId, RandomState>,
+    parents: Vec<GroupId>,
+    /// The longest way down from `all`.
+    depth: usize,
+    priority: i64,
+    /// With the hosts of its descendants.
+    members: OnceLock<Vec<HostId>>,
 }
 
 #[derive(Clone)]
-pub struct Inventory {}
+pub struct Inventory {
+    hosts: Vec<Host>,
+    host_ids: foldhash::HashMap<Arc<str>, HostId>,
+    /// The first host with one of `LOCALHOST_NAMES`, which answers to them all.
+    localhost: HostId,
+    groups: IndexMap<Arc<str>, Group, RandomState>,
+    /// Set once a group's `members` are known, so that loading has nothing to forget.
+    members_cached: OnceLock<()>,
+    source_directories: Vec<VarsDirectory>,
+    playbook_directory: Option<VarsDirectory>,
+    /// The file being read.
+    current_source: Option<Arc<Path>>,
+    range_entries: usize,
+    hash_behaviour: HashBehaviour,
+    force_valid_group_names: bool,
+    unmatched_patterns: Reaction,
+}
 
 impl Inventory {
-    /// Each source is a file, a directory or a comma list of hosts. Warnings go to `loader`.
-    pub fn load(sources: &[PathBuf], loader: &Loader, config: &Config) -> Result<Self> {
-        todo!()
-    }
     /// In the order they were first named, without the implicit localhost.
-    pub fn hosts(&self) -> impl Iterator<Item = HostId> + '_ {
-        std::iter::empty()
+    pub fn hosts(&self) -> impl Iterator<Item = HostId> + use<> {
+        (1..self.hosts.len() as u32).map(HostId)
     }
+
     /// The implicit localhost counts.
     pub fn host_count(&self) -> usize {
-        todo!()
+        self.hosts.len()
     }
+
     /// `localhost`, `127.0.0.1` and `::1` are always found.
     pub fn host_id(&self, name: &str) -> Option<HostId> {
-        todo!()
+        self.host_ids.get(name).copied().or_else(|| LOCALHOST_NAMES.contains(&name).then_some(self.localhost))
     }
+
     pub fn host_name(&self, host: HostId) -> &Arc<str> {
-        todo!()
+        &self.hosts[host.index()].name
     }
+
     pub fn is_implicit(&self, host: HostId) -> bool {
-        todo!()
+        host == HostId::IMPLICIT_LOCALHOST
     }
+
     /// Where the host was first named.
     pub fn host_span(&self, host: HostId) -> Option<&Span> {
-        todo!()
+        self.hosts[host.index()].span.as_ref()
     }
+
     /// The absolute path of the source that first named the host: `inventory_file`.
     pub fn host_source(&self, host: HostId) -> Option<&Path> {
-        todo!()
+        self.hosts[host.index()].source.as_deref()
     }
+
     /// In the order of `groups`' keys, `all` and `ungrouped` first.
     pub fn groups(&self) -> impl Iterator<Item = &Arc<str>> {
-        std::iter::empty()
+        self.groups.keys()
     }
+
     pub fn has_group(&self, name: &str) -> bool {
-        todo!()
+        self.groups.contains_key(name)
     }
+
     /// As `groups[name]`, the hosts of its descendants included. Cached; empty if there is no such group.
     pub fn group_hosts(&self, name: &str) -> &[HostId] {
-        todo!()
+        self.groups.get_index_of(name).map_or(&[], |group| self.members(group))
     }
+
     /// Only the hosts listed in the group itself.
     pub fn own_hosts(&self, name: &str) -> Vec<HostId> {
-        todo!()
+        self.groups.get(name).into_iter().flat_map(|group| &group.hosts).copied().collect()
     }
+
     pub fn children(&self, name: &str) -> Vec<Arc<str>> {
-        todo!()
+        let children = self.groups.get(name).into_iter().flat_map(|group| &group.children);
+        children.map(|&child| self.group_name(child).clone()).collect()
     }
+
     /// Where the group was first named.
     pub fn group_span(&self, name: &str) -> Option<&Span> {
-        todo!()
+        self.groups.get(name)?.span.as_ref()
     }
+
     /// As `group_names`: sorted, with ancestors, without `all`.
     pub fn group_names(&self, host: HostId) -> Vec<Arc<str>> {
-        todo!()
+        let mut names: Vec<_> = self.groups_of(host).map(|group| self.group_name(group).clone()).collect();
+        names.sort_unstable();
+        names
     }
-    /// The hosts of a play's pattern, in Ansible's order.
-    pub fn select(&self, pattern: &str) -> Result<Vec<HostId>> {
-        todo!()
+
+    fn group_name(&self, group: GroupId) -> &Arc<str> {
+        &self.groups.keys()[group]
     }
-    /// As `select`, and `@file` names a file of patterns. Terms that match nothing are warned of.
-    pub fn limit(&self, pattern: &str, loader: &Loader) -> Result<Vec<HostId>> {
-        todo!()
+
+    /// With their ancestors, without `all`.
+    fn groups_of(&self, host: HostId) -> impl Iterator<Item = GroupId> {
+        let own = self.hosts[host.index()].groups.iter().copied();
+        self.reachable(own, |group| &group.parents).into_iter().filter(|&group| group != ALL)
     }
-    /// Finds or adds. Call `refresh` after a batch of changes.
-    pub fn add_host(&mut self, name: &str, span: &Span) -> Result<HostId> {
-        todo!()
+
+    fn members(&self, group: GroupId) -> &[HostId] {
+        self.groups[group].members.get_or_init(|| {
+            self.members_cached.get_or_init(|| ());
+            let family = self.reachable([group], |group| &group.children);
+            let hosts = family.into_iter().flat_map(|each| &self.groups[each].hosts).copied();
+            let hosts = hosts.filter(|&host| group != ALL || !self.is_implicit(host));
+            hosts.collect::<IndexSet<_, RandomState>>().into_iter().collect()
+        })
     }
-    pub fn add_group(&mut self, name: &str, span: &Span) -> Result<()> {
-        todo!()
-    }
-    /// Adds the group if need be. True if the host was not in it yet.
-    pub fn add_to_group(&mut self, group: &str, host: HostId, span: &Span) -> Result<bool> {
-        todo!()
-    }
-    /// Adds either group if need be.
-    pub fn add_child(&mut self, parent: &str, child: &str, span: &Span) -> Result<()> {
-        todo!()
-    }
-    pub fn set_host_var(&mut self, host: HostId, name: Arc<str>, value: Arc<Node>) {
-        todo!()
-    }
-    /// Reads the `group_vars` and `host_vars` beside a playbook, in place of the last one's.
-    pub fn set_playbook_dir(&mut self, dir: &Path, loader: &Loader) -> Result<()> {
-        todo!()
-    }
-    /// Settles `all` and `ungrouped`, and reads the variables files of new groups and hosts.
-    pub fn refresh(&mut self, loader: &Loader) -> Result<()> {
-        todo!()
-    }
-    /// Lowest precedence first. Hosts share them, and empty ones are left out.
-    pub fn layers(&self, host: HostId) -> Vec<InventoryLayer> {
-        todo!()
-    }
-    /// As `ansible-inventory --list`; print it with `json::EmitOptions::nice()`. That command also
-    /// reads the working directory's `group_vars`: call `set_playbook_dir(Path::new(""))` first.
-    pub fn listing(&self, limit: Option<&[HostId]>, extra: &Vars) -> Value {
-        todo!()
-    }
-    /// As `ansible-inventory --host`.
-    pub fn host_listing(&self, host: HostId, extra: &Vars) -> Value {
-        todo!()
-    }
-    /// As `ansible-inventory --graph GROUP`.
-    pub fn graph(&self, group: &str, limit: Option<&[HostId]>) -> Result<String> {
-        todo!()
+
+    /// `start`, then the groups that `next` leads to, breadth first.
+    fn reachable<'a, Next: IntoIterator<Item = &'a GroupId>>(
+        &'a self,
+        start: impl IntoIterator<Item = GroupId>,
+        next: impl Fn(&'a Group) -> Next,
+    ) -> IndexSet<GroupId, RandomState> {
+        let mut found = IndexSet::from_iter(start);
+        let mut done = 0;
+        while let Some(&group) = found.get_index(done) {
+            found.extend(next(&self.groups[group]).into_iter().copied());
+            done += 1;
+        }
+        found
     }
 }
 
-/// The variables of `-e` arguments: `key=value`, JSON or YAML, or `@file`.
-pub fn extra_vars(arguments: &[String], loader: &Loader, config: &Config) -> Result<Vars> {
-    todo!()
-}
-
-/// A name such as `web[1:2]:22` as `add_host` takes it: the host, and the port if there is one.
-pub fn split_port(address: &str) -> (&str, Option<i64>) {
-    todo!()
+/// A mistake in an inventory.
+fn fault(message: impl Into<String>, span: &Span) -> Error {
+    Diagnostic::error("inventory", message).at(span).into()
 }

@@ -1,0 +1,53 @@
+//! The variables of `-e` arguments.
+
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::keyvalue;
+use crate::loader::{Loader, variables};
+use crate::node::{Node, Vars};
+use crate::source::SourceFile;
+use crate::value::Result;
+
+/// Each argument is `key=value` words, JSON or YAML in braces, or `@file`.
+pub fn extra_vars(arguments: &[String], loader: &Loader, config: &Config) -> Result<Vars> {
+    let mut vars = Vars::default();
+    for argument in arguments {
+        config.hash_behaviour.combine(&mut vars, &one_argument(argument, loader)?);
+    }
+    Ok(vars)
+}
+
+fn one_argument(argument: &str, loader: &Loader) -> Result<Vars> {
+    if let Some(path) = argument.strip_prefix('@') {
+        return mapping(&*loader.data(path.as_ref())?);
+    }
+    let source = SourceFile::new("<extra vars>", argument);
+    let span = source.whole();
+    if argument.starts_with(['{', '[']) {
+        return mapping(&*loader.parse(&source)?);
+    }
+    if argument.starts_with(['/', '.']) {
+        let error =
+            Diagnostic::error("extra-vars", "this looks like a file name, not like variables").at(&span);
+        return Err(error.help(format!("write -e @{argument}")).into());
+    }
+    let mut parsed = keyvalue::parse(argument, &span, false)?;
+    if let Some(raw) = parsed.raw {
+        if raw.as_str().is_some_and(|words| !words.trim().is_empty()) {
+            let warning = Diagnostic::warning("extra-vars", "a word without `=` sets no variable").at(&span);
+            loader.warn(warning.help("quote a value that holds spaces, and put `@` before a file's name"));
+        }
+        parsed.named.insert("_raw_params".into(), raw);
+    }
+    Ok(parsed.named)
+}
+
+/// Here, unlike in `group_vars`, an empty file is an error.
+fn mapping(node: &Node) -> Result<Vars> {
+    match node.as_map() {
+        Some(_) => variables(node),
+        None => {
+            Err(Diagnostic::error("extra-vars", "extra variables must be a mapping").at(&node.span).into())
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! `group_vars` and `host_vars`, and the order in which a host's variables override one another.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{ALL, GroupId, HostId, Inventory};
+use crate::files;
+use crate::loader::Loader;
+use crate::node::Vars;
+use crate::value::{Error, Result};
+
+/// Where in an inventory a variable was set, lowest precedence first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum InventoryLevel {
+    /// In an inventory file, on a group (`all` included).
+    Group,
+    InventoryAllFile,
+    PlaybookAllFile,
+    InventoryGroupFile,
+    PlaybookGroupFile,
+    /// In an inventory file, on a host; or by `add_host`.
+    Host,
+    InventoryHostFile,
+    PlaybookHostFile,
+}
+
+impl InventoryLevel {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Group => "inventory group variables",
+            Self::InventoryAllFile => "inventory group_vars/all",
+            Self::PlaybookAllFile => "playbook group_vars/all",
+            Self::InventoryGroupFile => "inventory group_vars",
+            Self::PlaybookGroupFile => "playbook group_vars",
+            Self::Host => "inventory host variables",
+            Self::InventoryHostFile => "inventory host_vars",
+            Self::PlaybookHostFile => "playbook host_vars",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct InventoryLayer {
+    pub level: InventoryLevel,
+    /// The group or host.
+    pub owner: Arc<str>,
+    pub vars: Arc<Vars>,
+}
+
+/// A directory that may hold `group_vars` and `host_vars`.
+#[derive(Clone)]
+pub(super) struct VarsDirectory {
+    path: PathBuf,
+    groups: VarsFiles,
+    hosts: VarsFiles,
+}
+
+impl VarsDirectory {
+    pub fn new(path: &Path) -> Result<Self> {
+        let (groups, hosts) =
+            (VarsFiles::new(path.join("group_vars"))?, VarsFiles::new(path.join("host_vars"))?);
+        Ok(Self { path: files::absolute(path), groups, hosts })
+    }
+}
+
+/// One `group_vars` or `host_vars`.
+#[derive(Clone)]
+struct VarsFiles {
+    dir: PathBuf,
+    /// Listed once, which spares four system calls for each host that has no file.
+    names: Arc<HashSet<String>>,
+    /// The files of each group or host looked for so far, by its index.
+    found: HashMap<usize, Vec<Arc<Vars>>>,
+}
+
+impl VarsFiles {
+    fn new(dir: PathBuf) -> Result<Self> {
+        let entries = if files::is_dir(&dir) { files::list(&dir)? } else { Vec::new() };
+        let names = entries.iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
+        Ok(Self { dir, names: Arc::new(names), found: HashMap::default() })
+    }
+
+    fn read<'a>(&mut self, owners: impl Iterator<Item = (usize, &'a str)>, loader: &Loader) -> Result<()> {
+        if self.names.is_empty() {
+            return Ok(());
+        }
+        for (index, name) in owners {
+            if self.found.contains_key(&index) {
+                continue;
+            }
+            let mut layers = Vec::new();
+            let is_nested = name.find('/').is_some_and(|at| at > 0);
+            if is_nested || loader.vars_file_names(name).any(|file| self.names.contains(&file)) {
+                for path in loader.vars_files(&self.dir, name)? {
+                    layers.push(Arc::new(loader.vars(&path)?));
+                }
+            }
+            self.found.insert(index, layers);
+        }
+        Ok(())
+    }
+
+    fn of(&self, index: usize) -> &[Arc<Vars>] {
+        self.found.get(&index).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Inventory {
+    /// Reads the `group_vars` and `host_vars` beside a playbook, in place of the last one's.
+    pub fn set_playbook_dir(&mut self, dir: &Path, loader: &Loader) -> Result<()> {
+        let path = files::absolute(dir);
+        if self.playbook_directory.as_ref().is_some_and(|current| current.path == path) {
+            return Ok(());
+        }
+        refuse_vars_plugins(dir)?;
+        // The inventory's own directory, read again, must give the same layers to be shared.
+        let known = self.source_directories.iter().find(|it| it.path == path).cloned();
+        self.playbook_directory = Some(known.map_or_else(|| VarsDirectory::new(dir), Ok)?);
+        self.read_vars_files(loader)
+    }
+
+    /// A group without hosts is passed over, as in Ansible: its vault may need another password.
+    pub(super) fn read_vars_files(&mut self, loader: &Loader) -> Result<()> {
+        let with_own_hosts = (0..self.groups.len()).filter(|&group| !self.groups[group].hosts.is_empty());
+        let used = self.reachable(std::iter::once(ALL).chain(with_own_hosts), |group| &group.parents);
+        for directory in self.source_directories.iter_mut().chain(&mut self.playbook_directory) {
+            directory.groups.read(used.iter().map(|&group| (group, &*self.groups.keys()[group])), loader)?;
+            directory.hosts.read(self.hosts.iter().map(|host| &*host.name).enumerate(), loader)?;
+        }
+        Ok(())
+    }
+
+    /// Lowest precedence first. Hosts share them, and empty ones are left out.
+    pub fn layers(&self, host: HostId) -> Vec<InventoryLayer> {
+        use InventoryLevel::*;
+        let mut groups: Vec<GroupId> = self.groups_of(host).collect();
+        groups.sort_unstable_by_key(|&it| {
+            (self.groups[it].depth, self.groups[it].priority, self.group_name(it))
+        });
+        let mut layers = Vec::new();
+        let mut add = |level, owner: &Arc<str>, files: &[Arc<Vars>]| {
+            let files = files.iter().filter(|vars| !vars.is_empty());
+            layers.extend(files.map(|vars| InventoryLayer {
+                level,
+                owner: owner.clone(),
+                vars: vars.clone(),
+            }));
+        };
+        for &group in [ALL].iter().chain(&groups) {
+            add(Group, self.group_name(group), std::slice::from_ref(&self.groups[group].vars));
+        }
+        let (sources, playbook) = (&self.source_directories[..], self.playbook_directory.as_slice());
+        for (level, directories, groups) in [
+            (InventoryAllFile, sources, &[ALL][..]),
+            (PlaybookAllFile, playbook, &[ALL]),
+            (InventoryGroupFile, sources, &groups),
+            (PlaybookGroupFile, playbook, &groups),
+        ] {
+            for directory in directories {
+                groups
+                    .iter()
+                    .for_each(|&group| add(level, self.group_name(group), directory.groups.of(group)));
+            }
+        }
+        let name = self.host_name(host);
+        add(Host, name, self.hosts[host.index()].vars.as_slice());
+        for (level, directories) in [(InventoryHostFile, sources), (PlaybookHostFile, playbook)] {
+            directories.iter().for_each(|directory| add(level, name, directory.hosts.of(host.index())));
+        }
+        layers
+    }
+}
+
+/// Ansible would run these, and they could define any variable.
+fn refuse_vars_plugins(dir: &Path) -> Result<()> {
+    let plugins = dir.join("vars_plugins");
+    let entries = if files::is_dir(&plugins) { files::list(&plugins)? } else { Vec::new() };
+    match entries
+        .iter()
+        .find(|path| path.extension().is_some_and(|it| it == "py") && !path.ends_with("__init__.py"))
+    {
+        Some(plugin) => Err(Error::unsupported(format_args!("the vars plugin {}", plugin.display()))),
+        None => Ok(()),
+    }
+}

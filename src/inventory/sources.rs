@@ -1,0 +1,185 @@
+//! Finds the files of each inventory source, and tells their formats apart.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::formats::{ini, saved, toml, yaml};
+use super::layers::VarsDirectory;
+use super::{Inventory, UNGROUPED, fault, split_port};
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::loader::{Loader, check_directory_depth};
+use crate::node::{Node, Vars};
+use crate::pyregex::{Flags, Regex};
+use crate::source::SourceFile;
+use crate::value::{Cause, Error, Result};
+use crate::{encoding, files};
+
+const SAVE_A_LISTING: &str = "save the output of `ansible-inventory -i SOURCE --list` to a .json file, and give that file as the inventory";
+
+impl Inventory {
+    /// Each source is a file, a directory or a comma list of hosts. Warnings go to `loader`.
+    pub fn load(sources: &[PathBuf], loader: &Loader, config: &Config) -> Result<Self> {
+        let mut reader = Reader { inventory: Self::empty(config), loader, config };
+        sources.iter().try_for_each(|source| reader.source(source))?;
+        reader.finish()
+    }
+
+    /// An inventory of one INI file that is already in memory.
+    pub fn from_ini(file: &Arc<SourceFile>) -> Result<Self> {
+        let (loader, config) = (&Loader::default(), &Config::default());
+        let mut reader = Reader { inventory: Self::empty(config), loader, config };
+        reader.inventory.current_source = Some(file.path().into());
+        ini::read(&mut reader.inventory, file, loader)?;
+        reader.finish()
+    }
+}
+
+struct Reader<'a> {
+    inventory: Inventory,
+    loader: &'a Loader,
+    config: &'a Config,
+}
+
+impl Reader<'_> {
+    fn finish(mut self) -> Result<Inventory> {
+        self.inventory.current_source = None;
+        self.inventory.refresh(self.loader)?;
+        for name in self.inventory.groups() {
+            if let Some(span) =
+                self.inventory.host_ids.get(name).and_then(|&host| self.inventory.host_span(host))
+            {
+                let warning =
+                    Diagnostic::warning("ambiguous-name", format!("'{name}' is both a host and a group"));
+                self.loader.warn(
+                    warning.at(span).note("variables written beside the host may go to the whole group"),
+                );
+            }
+        }
+        Ok(self.inventory)
+    }
+
+    fn source(&mut self, source: &Path) -> Result<()> {
+        if let Some(list) = source.to_str().filter(|text| text.contains(',') && !files::exists(source)) {
+            return self.host_list(list);
+        }
+        self.path(source, 0)?;
+        let directory = if files::is_dir(source) { source } else { source.parent().unwrap_or(source) };
+        self.inventory.source_directories.push(VarsDirectory::new(directory)?);
+        Ok(())
+    }
+
+    fn host_list(&mut self, list: &str) -> Result<()> {
+        let span = SourceFile::new("<host list>", list).whole();
+        self.inventory.current_source = Some(Path::new(list).into());
+        for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
+            let (name, port) = split_port(entry);
+            if self.config.ranges_in_host_lists {
+                self.inventory.add_hosts(UNGROUPED, entry, &span, Vars::default())?;
+            } else if !self.inventory.host_ids.contains_key(name) {
+                let port = port.map(|port| Node::computed(port, &span));
+                self.inventory.add_entry(UNGROUPED, name, &span, port.as_ref(), None)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn path(&mut self, path: &Path, depth: usize) -> Result<()> {
+        if !files::is_dir(path) {
+            self.inventory.current_source = Some(files::absolute(path).into());
+            return self.file(path);
+        }
+        check_directory_depth(path, depth)?;
+        for entry in files::list(path)? {
+            if !self.is_ignored(&entry.file_name().unwrap_or_default().to_string_lossy())? {
+                self.path(&entry, depth + 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_ignored(&self, name: &str) -> Result<bool> {
+        for pattern in &self.config.ignored_patterns {
+            if Regex::compile(pattern, Flags::default())?.is_match(name)? {
+                return Ok(true);
+            }
+        }
+        Ok(name.starts_with('.')
+            || ["group_vars", "host_vars", "vars_plugins"].contains(&name)
+            || self.config.ignored_endings.iter().any(|ending| name.ends_with(ending)))
+    }
+
+    fn file(&mut self, path: &Path) -> Result<()> {
+        refuse_program(path)?;
+        let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy()));
+        let named_as_yaml = extension.as_ref().is_some_and(|it| self.config.yaml_extensions.contains(it));
+        let file = match self.loader.text(path) {
+            Err(error) if error.diagnostic().code == "encoding" && !named_as_yaml => {
+                let text = encoding::without_comments(&files::read(path)?).ok_or(error)?;
+                SourceFile::new(path, text)
+            }
+            file => file?,
+        };
+        if extension.as_deref() == Some(".toml") {
+            return toml::read(&mut self.inventory, &file, self.loader);
+        }
+        let may_be_yaml = named_as_yaml || extension.is_none();
+        let document = (may_be_yaml || file.text().starts_with('{')).then(|| self.loader.parse(&file));
+        let not_yaml = match document {
+            Some(Ok(root)) if saved::is_listing(&root) => return saved::read(&mut self.inventory, &root),
+            Some(Ok(root)) if may_be_yaml && root.as_map().is_some() => return self.yaml(&root),
+            Some(Err(error)) if matches!(error.cause(), Cause::Refused) && named_as_yaml => {
+                return Err(error);
+            }
+            Some(Err(error)) => error,
+            Some(Ok(root)) if may_be_yaml => {
+                fault("a YAML inventory must be a mapping of groups", &root.span)
+            }
+            _ => fault(
+                "this looks like YAML, but only a file named *.yml, *.yaml, *.json or without an extension is read as such",
+                &file.span(0, 0),
+            ),
+        };
+        // Ansible takes whatever is not YAML for INI. If that fails too, the likelier format explains why.
+        ini::read(&mut self.inventory, &file, self.loader).map_err(|not_ini| {
+            if looks_like_yaml(file.text()).unwrap_or(named_as_yaml) { not_yaml } else { not_ini }
+        })
+    }
+
+    fn yaml(&mut self, root: &Node) -> Result<()> {
+        match root.get("plugin").filter(|plugin| !plugin.is_null()) {
+            Some(plugin) => match plugin.as_str() {
+                Some(name) => Err(Error::unsupported(format_args!("the inventory plugin '{name}'"))
+                    .at(&plugin.span)
+                    .help(SAVE_A_LISTING)),
+                None => Err(fault(
+                    "a group at the top of a YAML inventory cannot be named 'plugin'",
+                    &plugin.span,
+                )),
+            },
+            None => yaml::read(&mut self.inventory, root, self.loader),
+        }
+    }
+}
+
+/// An ordinary inventory may have its x bit set, as on a Windows share.
+fn refuse_program(path: &Path) -> Result<()> {
+    if files::mode(path)? & 0o111 != 0
+        && matches!(*files::read(path)?, [b'#', b'!', ..] | [0x7f, b'E', b'L', b'F', ..])
+    {
+        return Err(Error::unsupported(format_args!("running the executable inventory {}", path.display()))
+            .help(SAVE_A_LISTING));
+    }
+    Ok(())
+}
+
+/// Judged by the first line that says anything. `None` if that could be either format.
+fn looks_like_yaml(text: &str) -> Option<bool> {
+    let line = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'))?;
+    let word = line.split_whitespace().next()?;
+    if word.starts_with(['[', ';']) {
+        Some(false)
+    } else {
+        (word.starts_with(['-', '{', '%']) || word.ends_with(':')).then_some(true)
+    }
+}
