@@ -1,4 +1,4 @@
-//! Decrypts Ansible Vault formats 1.1 and 1.2: AES-256 in counter mode, with HMAC-SHA256.
+//! Ansible Vault formats 1.1 and 1.2: AES-256 in counter mode, with HMAC-SHA256.
 
 use ctr::cipher::{KeyIvInit, StreamCipher};
 use hmac::{Hmac, KeyInit, Mac};
@@ -21,20 +21,40 @@ pub fn decrypt(vault: &[u8], passwords: &[Vec<u8>]) -> Result<Vec<u8>> {
         return Err(failure("no vault password was given").help("name its file with --vault-password-file"));
     }
     for password in passwords {
-        let mut keys = [0; 80];
-        pbkdf2::pbkdf2_hmac::<Sha256>(password, &salt, KEY_ROUNDS, &mut keys);
-        let mac = Hmac::<Sha256>::new_from_slice(&keys[32..64]).expect("HMAC takes a key of any length");
+        let (mut cipher, mac) = derive_keys(password, &salt);
         if mac.chain_update(&contents).verify_slice(&digest).is_err() {
             continue;
         }
-        let cipher = ctr::Ctr128BE::<aes::Aes256>::new_from_slices(&keys[..32], &keys[64..]);
-        cipher.expect("the lengths are AES-256's").apply_keystream(&mut contents);
+        cipher.apply_keystream(&mut contents);
         let padding =
             contents.last().map(|&length| usize::from(length)).filter(|length| (1..=16).contains(length));
         contents.truncate(padding.and_then(|it| contents.len().checked_sub(it)).ok_or_else(damaged)?);
         return Ok(contents);
     }
     Err(failure("no vault password given fits it"))
+}
+
+/// A label other than `default` makes it format 1.2.
+pub fn encrypt(plain: &[u8], password: &[u8], salt: &[u8], label: Option<&str>) -> String {
+    let padding = 16 - plain.len() % 16;
+    let mut contents = [plain, &vec![padding as u8; padding]].concat();
+    let (mut cipher, mac) = derive_keys(password, salt);
+    cipher.apply_keystream(&mut contents);
+    let digest = mac.chain_update(&contents).finalize().into_bytes();
+    let body = hex::encode([salt, &digest, &contents].map(hex::encode).join("\n"));
+    let mut text = match label.filter(|label| !["", "default"].contains(label)) {
+        Some(label) => format!("$ANSIBLE_VAULT;1.2;AES256;{label}\n"),
+        None => "$ANSIBLE_VAULT;1.1;AES256\n".into(),
+    };
+    body.as_bytes().chunks(80).for_each(|line| text.extend([&*String::from_utf8_lossy(line), "\n"]));
+    text
+}
+
+fn derive_keys(password: &[u8], salt: &[u8]) -> (ctr::Ctr128BE<aes::Aes256>, Hmac<Sha256>) {
+    let mut keys = [0; 80];
+    pbkdf2::pbkdf2_hmac::<Sha256>(password, salt, KEY_ROUNDS, &mut keys);
+    let cipher = ctr::Ctr128BE::new_from_slices(&keys[..32], &keys[64..]).expect("the lengths are AES-256's");
+    (cipher, Hmac::new_from_slice(&keys[32..64]).expect("HMAC takes a key of any length"))
 }
 
 /// The salt, the digest and the ciphertext.

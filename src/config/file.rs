@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Span};
 use crate::value::{Error, Result};
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Setting {
     pub text: String,
     pub span: Span,

@@ -5,6 +5,7 @@ mod settings;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 use crate::files;
@@ -62,6 +63,7 @@ pub struct Config {
     /// Whether a comma list of hosts may hold ranges.
     pub ranges_in_host_lists: bool,
     pub warnings: Vec<Diagnostic>,
+    settings: Arc<Settings>,
 }
 
 impl Default for Config {
@@ -93,6 +95,11 @@ impl Config {
         }
         refuse_what_we_cannot_honour(&settings)?;
         Ok(Self { file, warnings, ..Self::from_settings(&settings)? })
+    }
+
+    /// Any setting as text, by its `ANSIBLE_*` variable or else its place in the file.
+    pub fn setting(&self, variable: &str, section: &str, key: &str) -> Option<String> {
+        self.settings.text((variable.trim_start_matches("ANSIBLE_"), &format!("{section}.{key}")))
     }
 
     fn from_settings(settings: &Settings) -> Result<Self> {
@@ -179,6 +186,7 @@ impl Config {
                 .find(|it| it.ends_with("host_list"))
                 .is_some_and(|it| it.ends_with("advanced_host_list")),
             warnings: Vec::new(),
+            settings: Arc::new(settings.clone()),
         })
     }
 }

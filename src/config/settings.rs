@@ -10,9 +10,9 @@ use crate::value::{Error, Result};
 use crate::{encoding, files};
 
 /// The end of an `ANSIBLE_*` name, and a `section.key`. Either may be empty.
-pub type Names = (&'static str, &'static str);
+pub type Names<'a> = (&'a str, &'a str);
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
     environment: BTreeMap<String, String>,
     in_file: BTreeMap<String, Setting>,

@@ -13,13 +13,13 @@ use crate::value::{Error, Input, Result, Value};
 
 impl Inventory {
     pub(super) fn empty(config: &Config) -> Self {
-        let all = Group { children: [UNGROUPED].into_iter().collect(), priority: 1, ..Group::default() };
-        let ungrouped = Group { parents: vec![ALL], depth: 1, priority: 1, ..Group::default() };
+        let all = Group { children: [UNGROUPED].into_iter().collect(), ..Group::named("all") };
+        let ungrouped = Group { parents: vec![ALL], depth: 1, ..Group::named("ungrouped") };
         Self {
             hosts: vec![implicit_localhost()],
             host_ids: Default::default(),
             localhost: HostId::IMPLICIT_LOCALHOST,
-            groups: [("all".into(), all), ("ungrouped".into(), ungrouped)].into_iter().collect(),
+            groups: [all, ungrouped].into_iter().map(|group| (group.name.clone(), group)).collect(),
             members_cached: Default::default(),
             source_directories: Vec::new(),
             playbook_directory: None,
@@ -111,8 +111,8 @@ impl Inventory {
             return Err(fault("a group's name cannot be empty", span));
         }
         Ok(self.find_group(name).unwrap_or_else(|| {
-            let group = Group { span: Some(span.clone()), priority: 1, ..Group::default() };
-            self.groups.insert_full(self.valid_group_name(name).into(), group).0
+            let group = Group { span: Some(span.clone()), ..Group::named(&self.valid_group_name(name)) };
+            self.groups.insert_full(group.name.clone(), group).0
         }))
     }
 
@@ -230,6 +230,12 @@ impl Inventory {
             none => *none = Some(vars.clone()),
         }
         Ok(())
+    }
+}
+
+impl Group {
+    fn named(name: &str) -> Self {
+        Self { name: name.into(), priority: 1, ..Self::default() }
     }
 }
 

@@ -126,7 +126,7 @@ impl Inventory {
         let with_own_hosts = (0..self.groups.len()).filter(|&group| !self.groups[group].hosts.is_empty());
         let used = self.reachable(std::iter::once(ALL).chain(with_own_hosts), |group| &group.parents);
         for directory in self.source_directories.iter_mut().chain(&mut self.playbook_directory) {
-            directory.groups.read(used.iter().map(|&group| (group, &*self.groups.keys()[group])), loader)?;
+            directory.groups.read(used.iter().map(|&group| (group, &*self.groups[group].name)), loader)?;
             directory.hosts.read(self.hosts.iter().map(|host| &*host.name).enumerate(), loader)?;
         }
         Ok(())

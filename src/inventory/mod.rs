@@ -59,6 +59,7 @@ struct Host {
 
 #[derive(Clone, Default)]
 struct Group {
+    name: Arc<str>,
     span: Option<Span>,
     vars: Arc<Vars>,
     hosts: IndexSet<HostId, RandomState>,
@@ -161,7 +162,7 @@ impl Inventory {
     }
 
     fn group_name(&self, group: GroupId) -> &Arc<str> {
-        &self.groups.keys()[group]
+        &self.groups[group].name
     }
 
     /// With their ancestors, without `all`.

@@ -86,7 +86,7 @@ impl Writer<'_> {
     fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
         check_depth(depth)?;
         check_text(self.out.len())?;
-        match value.defined()? {
+        match value.defined()?.plain() {
             Value::Str(text) => self.string(text),
             Value::Time(time) if !matches!(**time, Time::Delta(_)) => self.string(&time.iso('T')),
             Value::Dict(dict) => {
@@ -96,7 +96,11 @@ impl Writer<'_> {
                     indexmap::IndexMap::<Arc<str>, &Value, foldhash::fast::RandomState>::default();
                 for (key, item) in entries.iter() {
                     named.insert(
-                        if let Value::Str(text) = key { text.clone() } else { self.literal(key)?.into() },
+                        if let Value::Str(text) = key.plain() {
+                            text.clone()
+                        } else {
+                            self.literal(key)?.into()
+                        },
                         item,
                     );
                 }

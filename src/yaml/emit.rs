@@ -100,7 +100,7 @@ impl Writer<'_> {
             }
             anchor = Some(name);
         }
-        let (kind, text): (Type, Cow<str>) = match value.defined()? {
+        let (kind, text): (Type, Cow<str>) = match value.defined()?.plain() {
             Value::None => (Type::Null, "null".into()),
             Value::Bool(flag) => (Type::Bool, flag.to_string().into()),
             Value::Int(_) | Value::BigInt(_) => (Type::Int, value.repr()?.into()),
@@ -144,7 +144,7 @@ impl Writer<'_> {
 
     fn in_flow_style<'v>(&self, mut children: impl Iterator<Item = &'v Value>) -> bool {
         let is_scalar = |child: &Value| {
-            !matches!(child, Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Object(_))
+            !matches!(child.plain(), Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Object(_))
         };
         let is_plain = self.options.default_style.is_none();
         self.options.default_flow_style.unwrap_or_else(|| children.all(|child| is_plain && is_scalar(child)))
