@@ -72,3 +72,17 @@ pub fn sorted_by(
     let keyed = items.iter().map(|item| Ok((key(item)?, item))).collect::<Result<Vec<_>>>()?;
     Ok(sort_keyed(&keyed, reverse)?.into_iter().map(|(_, item)| Value::clone(item)).collect())
 }
+
+/// As Python's `container[key]`, which unlike Jinja's tries no attribute. `None` is a `KeyError`.
+pub fn subscript(container: &Value, key: &Value) -> Result<Option<Value>> {
+    match (container, key.as_int()) {
+        (Value::Dict(dict), _) => Ok(dict.get(key.as_key()?)),
+        (_, Some(index)) => {
+            let items = container.iterate()?;
+            let index = usize::try_from(if index < 0 { index + items.len() as i64 } else { index });
+            let item = index.ok().and_then(|index| items.get(index));
+            item.cloned().map(Some).ok_or_else(|| Error::new("index out of range"))
+        }
+        _ => Err(container.mismatch(&format!("a dictionary with the key {key:?}"))),
+    }
+}

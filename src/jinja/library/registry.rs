@@ -3,16 +3,13 @@
 use std::sync::LazyLock;
 
 use super::{Call, Function, extended, filters, tests};
-use crate::value::Error;
+use crate::value::{Error, Result};
 
 pub(super) type Table = &'static [(&'static str, Call)];
 type Index = foldhash::HashMap<&'static str, Function>;
 
 static FILTERS: LazyLock<Index> = LazyLock::new(|| index(filters::TABLES, filters::MARKER_AWARE));
 static TESTS: LazyLock<Index> = LazyLock::new(|| index(tests::TABLES, tests::MARKER_AWARE));
-
-/// Short names that Ansible still redirects to collections, apart from the address filters.
-const REDIRECTED_FILTERS: &[&str] = &[];
 
 fn index(tables: &[Table], marker_aware: Table) -> Index {
     let entry = |accepts_markers| move |&(name, call): &(_, Call)| (name, Function { call, accepts_markers });
@@ -33,24 +30,50 @@ pub fn test(name: &str) -> Option<Function> {
 
 /// The error for a name that [`filter`] does not know.
 pub fn missing_filter(name: &str) -> Error {
-    missing("filter", name, &FILTERS, REDIRECTED_FILTERS)
+    let error = missing("filter", name, &FILTERS);
+    match test(name) {
+        Some(_) => error.help(format!("it is a test: write 'is {name}', or pass --legacy")),
+        None => error,
+    }
 }
 
 pub fn missing_test(name: &str) -> Error {
-    missing("test", name, &TESTS, &[])
+    missing("test", name, &TESTS)
 }
 
 /// Always a refusal: Ansible may find the name in a collection or a role's plugins, and go on.
-fn missing(kind: &str, name: &str, known: &Index, redirected: &[&str]) -> Error {
+fn missing(kind: &str, name: &str, known: &Index) -> Error {
     let error = Error::unsupported(format_args!("the {kind} '{name}'"));
-    if short(name).contains('.') || redirected.contains(&short(name)) {
+    if extended::legacy_filter(name).is_some() {
+        return error.help(format!("write 'ansible.utils.{name}', or pass --legacy"));
+    }
+    if extended::openshift_filter(name).is_some() {
+        return error.help("it is openshift-ansible's own: pass --profile openshift");
+    }
+    if short(name).contains('.') {
         return error.help("it comes from a collection, whose Python is never loaded");
     }
     let distances = known.keys().map(|known| (strsim::damerau_levenshtein(known, short(name)), *known));
     match distances.min().filter(|(distance, _)| *distance <= name.len() / 4) {
         Some((_, near)) => error.help(format!("did you mean '{near}'?")),
-        None => {
-            error.help(format!("Ansible has no built-in {kind} of that name, and plugins are never loaded"))
-        }
+        None => error.help(format!("it is not built into Ansible, and plugins are never loaded")),
     }
+}
+
+pub(super) fn is_filter(name: &str) -> Result<bool> {
+    const REDIRECTED: [&str; 2] = ["random_mac", "k8s_config_resource_name"];
+    let may_exist = REDIRECTED.contains(&name) || extended::legacy_filter(name).is_some();
+    is_known(name, filter(name).is_some(), may_exist)
+}
+
+pub(super) fn is_test(name: &str) -> Result<bool> {
+    is_known(name, test(name).is_some(), false)
+}
+
+/// Whether Ansible has a name that we lack depends on the collections installed beside it.
+fn is_known(name: &str, is_ours: bool, is_redirected: bool) -> Result<bool> {
+    if !is_ours && (is_redirected || short(name).contains('.')) {
+        return Err(Error::unsupported(format_args!("asking whether the plugin '{name}' is installed")));
+    }
+    Ok(is_ours)
 }

@@ -1,0 +1,79 @@
+//! Filters that read and write JSON and YAML.
+
+use crate::jinja::library::registry::Table;
+use crate::jinja::library::{Args, Context, Slot, markup};
+use crate::value::{Error, Result, Value};
+use crate::{json, yaml};
+
+pub const TABLE: Table = &[
+    ("from_json", from_json),
+    ("from_yaml", from_yaml),
+    ("from_yaml_all", from_yaml_all),
+    ("to_json", |_, value, args| to_json(value, args, json::EmitOptions::default(), &["profile"])),
+    ("to_nice_json", to_nice_json),
+    ("to_nice_yaml", to_nice_yaml),
+    ("to_yaml", |_, value, args| to_yaml(value, &args, yaml::EmitOptions::default())),
+    ("tojson", tojson),
+];
+
+fn from_json(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+    if args.values().next().is_some() {
+        return Err(Error::unsupported("from_json with arguments"));
+    }
+    json::from_str(value.expect_str()?)
+}
+
+fn from_yaml(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+    args.none()?;
+    value.as_str().map_or_else(|| Ok(value.clone()), yaml::from_str)
+}
+
+fn from_yaml_all(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+    args.none()?;
+    match value.as_str() {
+        Some(text) => yaml::from_str_all(text).map(Value::from),
+        None if value.is_none() => Ok(Vec::new().into()),
+        None => Ok(value.clone()),
+    }
+}
+
+/// `positional` names the arguments that may be given without a name.
+fn to_json(value: &Value, args: Args, mut options: json::EmitOptions, positional: &[&str]) -> Result<Value> {
+    if args.positional.len() > positional.len() {
+        return Err(Error::new(format!("takes at most {} unnamed arguments", positional.len())));
+    }
+    let named = args.keywords.iter().map(|(name, option)| (&**name, option));
+    for (name, option) in positional.iter().copied().zip(&args.positional).chain(named) {
+        options.set(name, option)?;
+    }
+    json::emit(value, &options).map(Value::from)
+}
+
+fn to_nice_json(_: &dyn Context, value: &Value, mut args: Args) -> Result<Value> {
+    args.take_keyword("separators");
+    to_json(value, args, json::EmitOptions::nice(), &["indent", "sort_keys"])
+}
+
+/// Jinja's own, which is safe inside HTML.
+fn tojson(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+    let mut options = json::EmitOptions { sort_keys: true, ..Default::default() };
+    if let Some(indent) = args.bind(["indent"])?[0].given() {
+        options.set("indent", indent)?;
+    }
+    let hide = |text: String, sign: char| text.replace(sign, &format!("\\u{:04x}", u32::from(sign)));
+    Ok(markup::mark("<>&'".chars().fold(json::emit(value, &options)?, hide)))
+}
+
+/// Ansible ignores arguments that have no name.
+fn to_yaml(value: &Value, args: &Args, mut options: yaml::EmitOptions) -> Result<Value> {
+    args.keywords.iter().try_for_each(|(name, option)| options.set(name, option))?;
+    yaml::emit(value, &options).map(Value::from)
+}
+
+fn to_nice_yaml(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+    let mut options = yaml::EmitOptions::nice();
+    if let Some(indent) = args.positional.first() {
+        options.set("indent", indent)?;
+    }
+    to_yaml(value, &args, options)
+}
