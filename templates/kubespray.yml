@@ -1,0 +1,18 @@
+# The proxy and start-up drop-ins of a kubespray cluster.
+# `noderender facts` prints the variable that the roles read: `noderender`.
+
+- name: Configure the control plane
+  hosts: kube_control_plane
+  gather_facts: false
+  roles:
+    - role: controller_manager
+      when: noderender.controller_manager is not none
+    - role: federation
+      when: noderender.federated_types != {}
+
+- name: Configure the nodes
+  hosts: k8s_cluster
+  gather_facts: false
+  roles:
+    - after_network
+    - proxy_units  # the container runtime is the first of them
