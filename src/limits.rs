@@ -26,3 +26,11 @@ pub const GROUP_DEPTH: usize = 100;
 pub const DIRECTORY_DEPTH: usize = 32;
 /// Digits after the point in one formatted number.
 pub const PRECISION: i64 = 10_000;
+/// Variables, lookups and templates that evaluate one another.
+pub const EVALUATION_DEPTH: usize = 400;
+/// Processor time for one template, with all that it evaluates.
+pub const EVALUATION_SECONDS: u64 = 4;
+/// Memory that one template may add.
+pub const EVALUATION_BYTES: usize = 512 << 20;
+/// Operators in one tag, and `elif` branches in one template.
+pub const TAG_OPERATORS: usize = 2_000;

@@ -1,3 +1,111 @@
-//! Jinja as Ansible runs it.
+//! Jinja as Ansible runs it: minijinja's parser and VM, with Python's values and our own undefined.
 
+mod compile;
+mod engine;
+mod finish;
 pub mod library;
+mod program;
+mod runtime;
+mod syntax;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use compile::Form;
+pub use engine::{Engine, check_syntax};
+pub use finish::{Finish, finish};
+pub use runtime::lookup_terms;
+pub use syntax::Syntax;
+
+use self::library::Function;
+use crate::config::Config;
+use crate::loader::Loader;
+use crate::source::Span;
+use crate::value::{Error, Map, Result, Value};
+
+/// What a template may ask of the host that it is rendered for.
+pub trait Resolver: Send + Sync {
+    fn engine(&self) -> &Engine;
+    fn loader(&self) -> &Loader;
+    fn config(&self) -> &Config;
+    /// `None` if nothing defines it. A variable that cannot be evaluated is a marker.
+    fn variable(&self, name: &Arc<str>) -> Option<Value>;
+    fn variable_names(&self) -> Vec<Arc<str>>;
+    fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>>;
+    fn search_path(&self) -> Vec<PathBuf>;
+    /// Where `{% include %}` looks.
+    fn include_path(&self) -> Vec<PathBuf>;
+    /// For the `template` lookup.
+    fn render_file(&self, path: &Path, variables: &Map, syntax: &Syntax) -> Result<Value>;
+    fn environment_variable(&self, name: &str) -> Option<String>;
+    /// Nothing that is being evaluated now may be shared with another host.
+    fn mark_volatile(&self);
+    /// What another host got from the same piece of template, if it read the same inputs.
+    fn recall(&self, piece: Piece, locals: &[Value]) -> Result<Value, Mark>;
+    /// Offers what was computed since [`Resolver::recall`] gave `mark`.
+    fn remember(&self, piece: Piece, locals: &[Value], mark: Mark, value: &Value);
+    /// A string such as "false" was taken as true.
+    fn note_false_string(&self, text: &Arc<str>, span: Span);
+}
+
+/// Identifies a piece of template for as long as the run lasts.
+pub type Piece = [usize; 3];
+
+/// A resolver's bookmark in its record of reads.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub reads: usize,
+    pub volatility: usize,
+}
+
+/// Which Jinja is spoken.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dialect {
+    pub legacy: bool,
+    pub openshift: bool,
+    pub do_tag: bool,
+    pub loop_controls: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Filter,
+    Test,
+}
+
+impl Role {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Filter => "filter",
+            Self::Test => "test",
+        }
+    }
+}
+
+impl Dialect {
+    fn function(self, role: Role, name: &str) -> Option<Function> {
+        if role == Role::Test {
+            return library::test(name);
+        }
+        library::filter(name)
+            .or_else(|| self.openshift.then(|| library::openshift_filter(name))?)
+            .or_else(|| self.legacy.then(|| library::legacy_filter(name).or_else(|| library::test(name)))?)
+    }
+}
+
+/// It is a refusal, because the playbook may bring a plugin of that name.
+fn unknown_function(role: Role, name: &str, dialect: Dialect) -> Error {
+    let error = Error::unsupported(format_args!("the {} `{name}`", role.name()));
+    if (Dialect { legacy: true, ..dialect }).function(role, name).is_some() {
+        error.help("only older Ansible accepts it, and so does --legacy")
+    } else if (Dialect { openshift: true, ..dialect }).function(role, name).is_some() {
+        error.help("it is openshift-ansible's own: use --profile openshift")
+    } else {
+        error.help("check its spelling; plugins written in Python are never loaded")
+    }
+}
+
+/// Text that its author probably meant as false, though any text is true.
+pub fn looks_false(text: &str) -> bool {
+    text.len() <= 5 && ["false", "no", "off", "0"].iter().any(|word| word.eq_ignore_ascii_case(text))
+}

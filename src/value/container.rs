@@ -24,6 +24,16 @@ pub trait LazyDict: Send + Sync {
     fn contains(&self, key: &Value) -> Result<bool> {
         Ok(self.keys()?.contains(key))
     }
+
+    /// The host, if these are its variables as `hostvars` shows them.
+    fn owner(&self) -> Option<Arc<str>> {
+        None
+    }
+
+    /// Whether it is a window on variables, such as `hostvars`, rather than data.
+    fn is_view(&self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone)]

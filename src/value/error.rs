@@ -16,6 +16,8 @@ pub struct Error(Arc<Fault>);
 struct Fault {
     cause: Cause,
     diagnostic: Diagnostic,
+    /// Further faults of the same template or task.
+    others: Vec<Error>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,7 +39,9 @@ pub enum Cause {
 pub struct Missing {
     /// The variable, then the keys up to and including the absent one. Empty if it has no such path.
     pub path: Vec<Value>,
-    /// The container that lacks the last key.
+    /// The absent key or attribute, unless it is the variable itself that is absent.
+    pub key: Option<Value>,
+    /// The keys that the dict does have.
     pub container: Option<Value>,
     /// Whose variables were read, when that is another host's through `hostvars`.
     pub owner: Option<Arc<str>>,
@@ -58,7 +62,7 @@ pub enum Input {
 
 impl Error {
     pub fn with_cause(cause: Cause, diagnostic: Diagnostic) -> Self {
-        Self(Arc::new(Fault { cause, diagnostic }))
+        Self(Arc::new(Fault { cause, diagnostic, others: Vec::new() }))
     }
 
     /// An evaluation that fails in Ansible too.
@@ -127,8 +131,54 @@ impl Error {
     }
 
     pub fn amend(self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
-        let Fault { cause, diagnostic } = Arc::unwrap_or_clone(self.0);
-        Self::with_cause(cause, change(diagnostic))
+        let fault = Arc::unwrap_or_clone(self.0);
+        Self(Arc::new(Fault { diagnostic: change(fault.diagnostic), ..fault }))
+    }
+
+    /// This fault and the others that were found with it. Report them all.
+    pub fn each(&self) -> impl Iterator<Item = &Error> {
+        std::iter::once(self).chain(&self.0.others)
+    }
+
+    /// Notes a variable that the fault came through.
+    pub fn through(self, name: &str, definition: &Span) -> Self {
+        const LONGEST_CHAIN: usize = 12;
+        let mut fault = Arc::unwrap_or_clone(self.0);
+        if fault.diagnostic.related.len() < LONGEST_CHAIN {
+            fault.diagnostic.related.push((definition.clone(), format!("reached through `{name}`")));
+        }
+        fault.others = fault.others.into_iter().map(|other| other.through(name, definition)).collect();
+        Self(Arc::new(fault))
+    }
+
+    /// One error for several. A refusal leads, and any real fault outranks what is merely unknown.
+    pub fn join(errors: impl IntoIterator<Item = Error>) -> Option<Self> {
+        const MOST_FAULTS: usize = 50;
+        let (mut faults, mut unknown) = (Vec::<Error>::new(), None);
+        let mut inputs = indexmap::IndexSet::new();
+        for error in errors {
+            for each in error.each() {
+                if let Cause::Unknown(needed) = each.cause() {
+                    inputs.extend(needed.iter().cloned());
+                    unknown.get_or_insert_with(|| each.diagnostic().clone());
+                } else if !faults.iter().any(|seen| seen.diagnostic() == each.diagnostic()) {
+                    let alone = Self::with_cause(each.cause().clone(), each.diagnostic().clone());
+                    let at = if each.is_final() { 0 } else { faults.len() };
+                    faults.insert(at, alone);
+                    faults.truncate(MOST_FAULTS);
+                }
+            }
+        }
+        let mut faults = faults.into_iter();
+        match faults.next() {
+            Some(first) => Some(Self(Arc::new(Fault { others: faults.collect(), ..Arc::unwrap_or_clone(first.0) }))),
+            None => Some(Self::with_cause(Cause::Unknown(inputs.into_iter().collect()), unknown?)),
+        }
+    }
+
+    /// Whether nothing may catch it or put it off.
+    pub fn is_final(&self) -> bool {
+        matches!(self.cause(), Cause::Refused | Cause::Io)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Any element of a container may be a [`Value::Marker`], which fails whatever looks into it.
 //! That is why printing, comparing and truth-testing return a `Result`.
 
+pub mod budget;
 mod compare;
 mod container;
 mod convert;
@@ -61,6 +62,11 @@ pub trait Object: std::any::Any + Send + Sync {
 
     /// The items, if Python can iterate over it.
     fn items(&self) -> Option<Arc<Vec<Value>>> {
+        None
+    }
+
+    /// What Ansible stores in its place, if it can store one.
+    fn stored(&self) -> Option<Value> {
         None
     }
 
@@ -264,10 +270,10 @@ pub fn check_text(bytes: usize) -> Result<()> {
     Ok(())
 }
 
-/// Call on each step into a container; a template can make one hold itself.
+/// Call on each step into a container; a template can make one hold itself, or the same one many times.
 pub fn check_depth(depth: usize) -> Result<()> {
     if depth > crate::limits::VALUE_DEPTH {
         return Err(Error::limit("a value's nesting", format_args!("{} levels", crate::limits::VALUE_DEPTH)));
     }
-    Ok(())
+    budget::spend(1)
 }

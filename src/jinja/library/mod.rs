@@ -56,6 +56,8 @@ pub trait Context {
     fn is_legacy(&self) -> bool;
     /// Whether openshift-ansible's own filters exist.
     fn is_openshift(&self) -> bool;
+    fn loader(&self) -> &crate::loader::Loader;
+    fn config(&self) -> &crate::config::Config;
 }
 
 pub type Call = fn(&dyn Context, &Value, Args) -> Result<Value>;

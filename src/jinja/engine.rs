@@ -1,0 +1,159 @@
+//! Compiles each template once and runs it on minijinja's VM.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+use minijinja::{AutoEscape, Environment, machinery};
+use parking_lot::{Mutex, RwLock};
+
+use super::compile::{Form, Misplaced, compile};
+use super::program::Program;
+use super::runtime::{self, Runtime};
+use super::{Dialect, Resolver, Syntax};
+use crate::source::{SourceFile, Span};
+use crate::value::budget::Evaluation;
+use crate::value::{Error, Result, Value};
+
+type Variants = Vec<(Form, Syntax, Result<Arc<Program>, Misplaced>)>;
+
+pub struct Engine {
+    pub(super) dialect: Dialect,
+    environment: Environment<'static>,
+    programs: RwLock<HashMap<Arc<str>, Variants>>,
+    /// Lowered source on its way to the VM's loader.
+    pending: Arc<Mutex<HashMap<String, String>>>,
+    serial: AtomicUsize,
+    /// Once a template has run away, the other hosts do not each wait for it too.
+    runaway: OnceLock<Error>,
+}
+
+impl Engine {
+    pub fn new(dialect: Dialect) -> Self {
+        let pending = Arc::new(Mutex::new(HashMap::<String, String>::default()));
+        let mut environment = Environment::empty();
+        environment.set_auto_escape_callback(|_| AutoEscape::None);
+        environment.add_filter("_", runtime::operate);
+        let sources = pending.clone();
+        environment.set_loader(move |name| Ok(sources.lock().remove(name)));
+        Self {
+            dialect,
+            environment,
+            programs: RwLock::default(),
+            pending,
+            serial: AtomicUsize::new(0),
+            runaway: OnceLock::new(),
+        }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// The value of a template that is written at `origin`. Any failure is a marker.
+    pub fn render(&self, text: &str, form: Form, syntax: &Syntax, origin: &Span, resolver: Arc<dyn Resolver>) -> Value {
+        let is_expression = matches!(form, Form::Expression | Form::Condition);
+        if !is_expression && !syntax.applies_to(text) {
+            return text.into();
+        }
+        match self.run(text, form, syntax, origin, resolver) {
+            Ok(Value::Str(rendered)) if !is_expression => restore_newlines(rendered, text, syntax),
+            Ok(value) => value,
+            Err(error) => error.at(origin).into(),
+        }
+    }
+
+    fn run(&self, text: &str, form: Form, syntax: &Syntax, origin: &Span, resolver: Arc<dyn Resolver>) -> Result<Value> {
+        if let Some(error) = self.runaway.get() {
+            return Err(error.clone());
+        }
+        let _evaluation = Evaluation::begin()?;
+        let program = self.program(text, form, syntax, origin)?;
+        let template = self.environment.get_template(&program.name).map_err(|it| runtime::fault_of(&it))?;
+        let compiled = machinery::get_compiled_template(&template);
+        let handle = Runtime::new(resolver, program, origin).into_handle();
+        let mut ignored = String::new();
+        let outcome = machinery::eval(
+            &self.environment,
+            &compiled.instructions,
+            minijinja::Value::from_dyn_object(handle.clone()),
+            &compiled.blocks,
+            &mut machinery::make_string_output(&mut ignored),
+            AutoEscape::None,
+        );
+        let value = handle.conclude(outcome.err().map(|error| runtime::fault_of(&error)));
+        if let Value::Marker(error) = &value
+            && crate::value::budget::is_exhausted()
+        {
+            self.runaway.get_or_init(|| error.clone());
+        }
+        Ok(value)
+    }
+
+    pub(super) fn program(&self, text: &str, form: Form, syntax: &Syntax, origin: &Span) -> Result<Arc<Program>> {
+        let find = |variants: &Variants| {
+            variants.iter().find(|it| it.0 == form && it.1 == *syntax).map(|(_, _, program)| program.clone())
+        };
+        let known = self.programs.read().get(text).and_then(find);
+        let program = known.unwrap_or_else(|| {
+            let text = Arc::from(text);
+            let program = self.compile(&text, form, syntax);
+            let mut programs = self.programs.write();
+            let variants = programs.entry(text).or_default();
+            find(variants).unwrap_or_else(|| {
+                variants.push((form, syntax.clone(), program.clone()));
+                program
+            })
+        });
+        program.map_err(|Misplaced(error, range)| error.at(&locate(origin, text, range)))
+    }
+
+    fn compile(&self, text: &Arc<str>, form: Form, syntax: &Syntax) -> Result<Arc<Program>, Misplaced> {
+        let name = format!("p{}", self.serial.fetch_add(1, Ordering::Relaxed));
+        let (program, source) = compile(name.clone(), text, form, syntax, self.dialect)?;
+        self.pending.lock().insert(name, source);
+        match self.environment.get_template(&program.name) {
+            Ok(_) => Ok(Arc::new(program)),
+            Err(_) => {
+                let limit = "about 70 levels, or 2000 computed items in one list";
+                Err(Misplaced(Error::limit("the nesting of a template", limit), 0..0))
+            }
+        }
+    }
+}
+
+/// Compiles a template without running it.
+pub fn check_syntax(text: &str) -> Result<()> {
+    let engine = Engine::new(Dialect { legacy: true, openshift: true, do_tag: true, loop_controls: true });
+    let origin = SourceFile::new("template", text).whole();
+    engine.program(text, Form::File, &Syntax::default(), &origin).map(drop)
+}
+
+/// Ansible ends the result with at least as many newlines as the template had.
+fn restore_newlines(rendered: Arc<str>, template: &str, syntax: &Syntax) -> Value {
+    let final_newlines = |text: &str| text.len() - text.trim_end_matches('\n').len();
+    match final_newlines(template).saturating_sub(final_newlines(&rendered)) {
+        0 => rendered.into(),
+        missing => [&*rendered, &syntax.newline_sequence.repeat(missing)].concat().into(),
+    }
+}
+
+/// Where a range of a template is in its file. YAML's quoting and folding come in between, so
+/// unless the two are the same the piece is looked for by its text.
+pub(super) fn locate(origin: &Span, template: &str, range: Range<usize>) -> Span {
+    let (written, start) = (origin.text(), origin.range().start);
+    let span = |at: usize, length: usize| origin.file().span(start + at, start + at + length);
+    if written.len() == template.len() {
+        return span(range.start, range.len());
+    }
+    let found = template.get(range.clone()).and_then(|piece| {
+        let piece = piece.lines().next().filter(|line| !line.is_empty())?;
+        let earlier = template[..range.start].matches(piece).count();
+        let mut places = written.match_indices(piece).map(|(at, _)| at);
+        // The origin may hold more than the template, as a task's `key=value` line does.
+        let offset = written.find(template).map(|at| at + range.start);
+        Some(span(offset.or_else(|| places.nth(earlier))?, piece.len()))
+    });
+    found.unwrap_or_else(|| origin.clone())
+}

@@ -1,0 +1,139 @@
+//! A compiled template: source for minijinja's VM, and the operations that this source calls.
+//!
+//! The VM runs the branches, loops, local variables and macros. Whatever has Python's semantics is a
+//! numbered site, reached as `operand|_(number, other operands...)`.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::library::Function;
+use super::library::operators::Operator;
+use super::syntax::Syntax;
+use crate::value::Value;
+
+pub struct Program {
+    /// What the VM's loader knows it by.
+    pub name: String,
+    /// As the author wrote it.
+    pub text: Arc<str>,
+    pub syntax: Syntax,
+    pub sites: Vec<Site>,
+    /// Whether it calls `append` or its like, and so needs containers that can change.
+    pub mutates: bool,
+}
+
+pub struct Site {
+    pub op: Op,
+    /// Where it is in the author's text.
+    pub range: Range<usize>,
+}
+
+pub enum Op {
+    Constant(Value),
+    /// A string literal that Ansible templates again, in a condition or a lookup's terms.
+    EmbeddedTemplate(Arc<str>),
+    /// A name. The operand is the VM's local of that name, if there is one.
+    Name(Arc<str>),
+    /// The value of an inline `if` that is false and has no `else`.
+    Blank,
+    List,
+    Tuple,
+    Dict,
+    Attribute(Value, Path),
+    Item(Path),
+    Slice,
+    Binary(Operator),
+    Concat,
+    Negate,
+    Positive,
+    Compare(Comparison),
+    /// A link of `a < b < c` that is not the last. It keeps its right side for [`Op::Kept`].
+    CompareAndKeep(Comparison),
+    Kept,
+    Filter(Callee, Shape),
+    Test(Callee, Shape),
+    Method(Arc<str>, Shape),
+    Call(Shape),
+
+    Not,
+    /// An operand of `and` (false) or `or` (true), which ends the chain if its truth is this.
+    Decides(bool),
+    /// The same where only the truth matters, so that a later operand can settle an unknown one.
+    DecidesTruth { truth: bool, chain: usize },
+    SettleTruth { truth: bool, chain: usize },
+    /// The VM's true or false. An unknown test is false, and [`Op::Undecided`] then gives it.
+    Truth,
+    IsUndecided,
+    Undecided,
+    /// Ends the render if the operand is an unknown value.
+    Abandon,
+
+    Text(Value),
+    Emit,
+    Discard,
+    BeginCapture,
+    EndCapture,
+    Unpack(usize),
+    SetAttribute(Arc<str>),
+    /// Passes on a value that is being assigned at the top level.
+    Export(Arc<str>),
+
+    BeginLoop,
+    LoopItems,
+    KeepItem,
+    KeptItems,
+    Advance,
+    NeverRan,
+    Recursive,
+    /// True if another host has not already produced this loop's output.
+    Recall,
+    Remember,
+
+    Macro(Arc<Signature>),
+    /// Chooses the template of an include or import. The result is its name for the VM.
+    Enter { locals: Vec<Arc<str>>, with_context: bool, ignore_missing: bool },
+    Leave,
+    Module,
+    Extends,
+    EnterParent,
+    DefineBlock { name: Arc<str>, required: bool },
+    Block { name: Arc<str>, locals: Vec<Arc<str>> },
+}
+
+/// The variable and keys of `a.b['c']`. It is empty where any of them is computed.
+pub type Path = Vec<Value>;
+
+#[derive(Clone, Copy)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    NotIn,
+}
+
+pub struct Callee {
+    pub name: Arc<str>,
+    /// An unknown name inside a branch is an error only if it is reached.
+    pub function: Option<Function>,
+}
+
+/// What each operand of a call is.
+pub type Shape = Vec<Argument>;
+
+pub enum Argument {
+    Positional,
+    Keyword(Arc<str>),
+    Splat,
+    KeywordSplat,
+}
+
+/// A macro's parameters, then those of `caller`, `kwargs` and `varargs` that its body reads.
+pub struct Signature {
+    pub name: Arc<str>,
+    pub parameters: Vec<Arc<str>>,
+    pub specials: Vec<&'static str>,
+}

@@ -1,0 +1,143 @@
+//! Names, attributes and items. What is not there is a marker that remembers what was asked for.
+
+use std::sync::Arc;
+
+use super::{Runtime, globals};
+use crate::jinja::library::methods;
+use crate::jinja::program::{Path, Site};
+use crate::value::{Dict, Error, Missing, Object, Result, Value};
+
+/// Most missing keys meet a `default`, so those of a larger dict are not listed for the help text.
+const FEW_KEYS: usize = 100;
+
+/// A method that was named but not yet called.
+pub struct BoundMethod {
+    pub receiver: Value,
+    pub name: Arc<str>,
+}
+
+impl Object for BoundMethod {
+    fn type_name(&self) -> &'static str {
+        "builtin_function_or_method"
+    }
+
+    fn text(&self) -> Result<String> {
+        let name = &self.name;
+        let help = format!("write ['{name}'] for a key of that name, or {name}() to call the method");
+        Err(Error::unsupported(format_args!("printing the method `{name}`")).help(help))
+    }
+
+    fn is_callable(&self) -> bool {
+        true
+    }
+}
+
+pub fn undefined_variable(name: &Arc<str>) -> Value {
+    let missing = Missing { path: vec![name.clone().into()], ..Missing::default() };
+    Error::undefined(format!("`{name}` is undefined"), missing).into()
+}
+
+/// Python's `getattr`.
+pub fn attribute(value: &Value, name: &Arc<str>, legacy: bool) -> Option<Value> {
+    if let Value::Object(object) = value
+        && let Some(found) = object.attribute(name)
+    {
+        return Some(found);
+    }
+    if methods::exists(value, name, legacy) {
+        return Some(Value::Object(Arc::new(BoundMethod { receiver: value.clone(), name: name.clone() })));
+    }
+    methods::attribute(value, name)
+}
+
+/// Python's `value[key]`.
+fn item(value: &Value, key: &Value) -> Result<Option<Value>> {
+    let index = |length: usize| {
+        let index = key.as_int()?;
+        usize::try_from(if index < 0 { index.checked_add(length as i64)? } else { index }).ok()
+    };
+    let pick = |items: &[Value]| items.get(index(items.len())?).cloned();
+    Ok(match value {
+        Value::Dict(dict) => key.as_key().ok().and_then(|key| dict.get(key)),
+        Value::List(list) => index(list.len()).and_then(|at| list.get(at)),
+        Value::Tuple(items) => pick(items),
+        Value::Str(text) if key.as_int().is_some() => {
+            index(value.length()?).and_then(|at| text.chars().nth(at)).map(|it| it.to_string().into())
+        }
+        Value::Object(object) => object.items().and_then(|items| pick(&items)),
+        _ => None,
+    })
+}
+
+/// Jinja's `a.b` tries the attribute first and `a['b']` the item; each falls back on the other.
+pub fn member(value: &Value, key: &Value, attribute_first: bool, legacy: bool) -> Result<Option<Value>> {
+    if matches!(value, Value::Marker(_)) {
+        return Ok(Some(value.clone()));
+    }
+    if let Some(blank) = value.as_object::<globals::Blank>() {
+        return Err(blank.misuse());
+    }
+    let as_attribute = || if let Value::Str(name) = key { attribute(value, name, legacy) } else { None };
+    match key {
+        // As in Python, a dict hashes its key and so trips on a marker; a list merely lacks the item.
+        Value::Marker(error) if value.as_dict().is_some() && !error.is_unknown() => Err(error.clone()),
+        Value::Marker(_) => Ok(Some(key.clone())),
+        _ if attribute_first => as_attribute().map_or_else(|| item(value, key), |found| Ok(Some(found))),
+        _ => Ok(item(value, key)?.or_else(as_attribute)),
+    }
+}
+
+/// The marker for a key that `container` lacks. `written` is the expression, if it is at hand.
+pub fn undefined_member(container: &Value, key: &Value, path: &Path, written: Option<&str>) -> Value {
+    let mut missing = Missing { path: path.clone(), key: Some(key.clone()), ..Missing::default() };
+    let lacks = match container {
+        Value::Dict(Dict::Lazy(lazy)) if lazy.owner().is_some() => {
+            (missing.path, missing.owner) = (vec![key.clone()], lazy.owner());
+            "that host has no variable".into()
+        }
+        Value::Dict(Dict::Lazy(lazy)) if lazy.is_view() => "there is no entry".into(),
+        Value::Dict(dict) => {
+            missing.container = match dict {
+                Dict::Plain(map) if map.len() > FEW_KEYS => None,
+                _ => dict.keys().ok().map(Value::from),
+            };
+            "the dict has no key".into()
+        }
+        Value::List(_) | Value::Tuple(_) if key.as_int().is_some() => "the list has no item".into(),
+        _ => format!("a value of type '{}' has no attribute", container.type_name()),
+    };
+    let message = match written {
+        Some(written) => format!("`{written}` is undefined: {lacks} {key:?}"),
+        None => format!("{lacks} {key:?}"),
+    };
+    Error::undefined(message, missing).into()
+}
+
+impl Runtime {
+    /// A name that no local holds. `hidden` means that a local of that name is yet to be set.
+    pub(super) fn name(&mut self, name: &Arc<str>, hidden: bool) -> Result<Value> {
+        if hidden {
+            return Ok(undefined_variable(name));
+        }
+        if &**name == "self" {
+            return Ok(self.own_blocks());
+        }
+        let (found, sees_host) = self.in_context(name);
+        let found = match found {
+            None if sees_host => self.host_variable(name)?,
+            found => found,
+        };
+        Ok(found.or_else(|| globals::global(name)).unwrap_or_else(|| undefined_variable(name)))
+    }
+
+    pub(super) fn member(&mut self, site: &Site, value: &Value, key: &Value, path: &Path, dotted: bool) -> Result<Value> {
+        match member(value, key, dotted, self.resolver.engine().dialect.legacy)? {
+            Some(found) if matches!(value, Value::Dict(Dict::Lazy(_))) => self.adopt(found),
+            Some(found) => Ok(found),
+            None => {
+                let written = self.current().program.text.get(site.range.clone());
+                Ok(undefined_member(value, key, path, written.filter(|it| it.len() < 120 && !it.contains('\n'))))
+            }
+        }
+    }
+}

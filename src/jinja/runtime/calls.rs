@@ -1,0 +1,78 @@
+//! Calls of filters, methods and whatever else a template can call.
+
+use std::sync::Arc;
+
+use super::access::BoundMethod;
+use super::bridge::{Operands, carry};
+use super::context::{deferred, first_marker};
+use super::{Runtime, Step, globals};
+use crate::jinja::Role;
+use crate::jinja::library::{Args, methods};
+use crate::jinja::program::{Callee, Shape, Site};
+use crate::value::{Error, Result, Value, budget};
+
+impl Runtime {
+    pub(super) fn filter(&mut self, site: &Site, callee: &Callee, input: &Value, args: Args) -> Result<Value> {
+        if callee.name.ends_with("ternary") && input.as_str().is_some() {
+            self.truth(site, input)?;
+        }
+        let value = self.caller().apply(Role::Filter, callee, input, args)?;
+        self.adopt(value)
+    }
+
+    pub(super) fn call_method(&mut self, site: &Site, name: &Arc<str>, shape: &Shape, operands: Operands) -> Result<Step> {
+        let (receiver, args) = (operands.input(), operands.arguments(shape)?);
+        match receiver {
+            Value::Marker(error) if !error.is_unknown() && methods::MUTATORS.contains(&&**name) => Err(error.clone()),
+            _ if methods::exists(receiver, name, self.resolver.engine().dialect.legacy) => {
+                self.method(site, receiver, name, args)
+            }
+            _ => {
+                let callee = self.member(site, receiver, &name.clone().into(), &Vec::new(), true)?;
+                self.call(site, &callee, args)
+            }
+        }
+    }
+
+    fn method(&mut self, site: &Site, receiver: &Value, name: &str, args: Args) -> Result<Step> {
+        let mutates = methods::MUTATORS.contains(&name) && matches!(receiver, Value::List(_) | Value::Dict(_));
+        let value = match first_marker(args.values()) {
+            // Ansible would skip the change and go on, if the result is thrown away as it usually is.
+            Some(Value::Marker(error)) if mutates && !(error.is_unknown() && name == "append") => return Err(error),
+            Some(marker) if !mutates => marker,
+            _ => {
+                budget::spend(100)?;
+                let args = self.adopt_arguments(args)?;
+                let result = match methods::call(&self.caller(), receiver, name, args) {
+                    Err(error) if mutates && error.is_unknown() => return Err(error),
+                    result => deferred(result, || format!("the method `{name}` failed"))?,
+                };
+                self.caller().track_secrets(std::iter::once(receiver), &result);
+                result
+            }
+        };
+        self.returned(site, value)
+    }
+
+    pub(super) fn call(&mut self, site: &Site, callee: &Value, args: Args) -> Result<Step> {
+        if let Some(method) = callee.as_object::<BoundMethod>() {
+            return self.method(site, &method.receiver, &method.name, args);
+        }
+        let args = self.adopt_arguments(args)?;
+        if let Some(step) = self.call_template_code(callee, &args) {
+            return step;
+        }
+        let result = match callee {
+            Value::Marker(_) => Ok(callee.clone()),
+            _ => globals::call(self.caller(), callee, args)
+                .unwrap_or_else(|| Err(Error::new(format!("'{}' object is not callable", callee.type_name())))),
+        };
+        let value = deferred(result, || "the call failed".into())?;
+        self.returned(site, value)
+    }
+
+    fn returned(&mut self, site: &Site, value: Value) -> Result<Step> {
+        let value = self.adopt(value)?;
+        Ok(Step::Done(carry(self.placed(value, site))))
+    }
+}

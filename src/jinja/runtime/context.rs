@@ -1,0 +1,167 @@
+//! Calls filters, tests and lookups, and answers what they ask in return.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{access, globals, spend_on};
+use crate::config::Config;
+use crate::jinja::library::{Args, Context, lookups};
+use crate::jinja::program::Callee;
+use crate::jinja::{Resolver, Role, Syntax, unknown_function};
+use crate::loader::Loader;
+use crate::value::{Cause, Error, Map, Result, Value, budget};
+
+#[derive(Clone, Copy)]
+pub struct Caller<'a>(pub &'a dyn Resolver);
+
+/// The marker that a call's arguments make its result. A real fault outranks an unknown value.
+pub fn first_marker<'v>(values: impl Iterator<Item = &'v Value>) -> Option<Value> {
+    let mut markers = values.filter_map(|value| value.defined().err());
+    let first = markers.next()?;
+    Some(if first.is_unknown() { Error::join(std::iter::once(first).chain(markers)).into() } else { first.into() })
+}
+
+/// A call's failure is its value, as in Ansible, and counts only if that is used. Refusals cannot wait.
+pub fn deferred(result: Result<Value>, what: impl FnOnce() -> String) -> Result<Value> {
+    match result {
+        Ok(value) => spend_on(value),
+        Err(error) if error.is_final() => Err(error),
+        Err(error) if matches!(error.cause(), Cause::Failed) && error.diagnostic().span.is_none() => {
+            let prefix = what();
+            Ok(error.amend(|it| crate::diagnostic::Diagnostic { message: format!("{prefix}: {}", it.message), ..it }).into())
+        }
+        Err(error) => Ok(error.into()),
+    }
+}
+
+/// The items of `with_<name>`.
+pub fn lookup_terms(resolver: &dyn Resolver, name: &str, args: Args) -> Result<Vec<Value>> {
+    let lookup = lookups::lookup(name).ok_or_else(|| Error::unsupported(format_args!("the lookup `{name}`")))?;
+    lookup(&Caller(resolver), args)
+}
+
+impl Caller<'_> {
+    pub fn apply(self, role: Role, callee: &Callee, input: &Value, args: Args) -> Result<Value> {
+        let dialect = self.0.engine().dialect;
+        let function = callee.function.ok_or_else(|| unknown_function(role, &callee.name, dialect))?;
+        if !function.accepts_markers
+            && let Some(marker) = first_marker(std::iter::once(input).chain(args.values()))
+        {
+            return Ok(marker);
+        }
+        if role == Role::Test && input.as_object::<globals::Blank>().is_some() {
+            match callee.name.rsplit('.').next() {
+                Some("defined") => return Ok(false.into()),
+                Some("undefined") => return Ok(true.into()),
+                _ => {}
+            }
+        }
+        budget::spend(200)?;
+        let inputs: Vec<_> = if self.0.loader().secrets().is_empty() { Vec::new() } else { args.values().cloned().collect() };
+        let result = (function.call)(&self, input, args);
+        let value = deferred(result, || format!("the {} `{}` failed", role.name(), callee.name))?;
+        self.track_secrets(std::iter::once(input).chain(&inputs), &value);
+        Ok(value)
+    }
+
+    fn apply_by_name(self, role: Role, name: &str, input: &Value, args: Args) -> Result<Value> {
+        let callee = Callee { name: name.into(), function: self.0.engine().dialect.function(role, name) };
+        self.apply(role, &callee, input, args)
+    }
+
+    /// `lookup`, or `query` if `as_list`.
+    pub fn lookup(self, mut args: Args, as_list: bool) -> Result<Value> {
+        if args.positional.is_empty() {
+            return Err(Error::new("a lookup needs its name"));
+        }
+        let name = args.positional.remove(0);
+        let name = name.as_str().ok_or_else(|| name.mismatch("a lookup's name"))?;
+        let as_list = args.take_keyword("wantlist").map_or(Ok(false), |it| it.truthy())? || as_list;
+        let errors = args.take_keyword("errors").unwrap_or_default();
+        budget::spend(200)?;
+        let found = match lookup_terms(self.0, name, args) {
+            Err(error) if matches!(error.cause(), Cause::Failed) && matches!(errors.as_str(), Some("ignore" | "warn")) => {
+                return Ok(if as_list { Vec::new().into() } else { Value::None });
+            }
+            Err(error) => return deferred(Err(error), || format!("the lookup `{name}` failed")),
+            Ok(found) => found,
+        };
+        if as_list || found.is_empty() {
+            return Ok(found.into());
+        }
+        Ok(match (&found[..], found.iter().map(Value::as_str).collect::<Option<Vec<_>>>()) {
+            ([only], _) => only.clone(),
+            (_, Some(texts)) => texts.join(",").into(),
+            _ => first_marker(found.iter().filter(|it| it.as_str().is_none()).take(1)).unwrap_or(found.into()),
+        })
+    }
+}
+
+impl Context for Caller<'_> {
+    fn apply_filter(&self, name: &str, input: &Value, args: Args) -> Result<Value> {
+        self.apply_by_name(Role::Filter, name, input, args)
+    }
+
+    fn apply_test(&self, name: &str, input: &Value, args: Args) -> Result<Value> {
+        self.apply_by_name(Role::Test, name, input, args)
+    }
+
+    fn item(&self, value: &Value, key: &Value) -> Result<Value> {
+        let found = access::member(value, key, false, self.is_legacy())?;
+        Ok(found.unwrap_or_else(|| access::undefined_member(value, key, &Vec::new(), None)))
+    }
+
+    fn attribute(&self, value: &Value, name: &str) -> Result<Value> {
+        let found = access::attribute(value, &name.into(), self.is_legacy());
+        Ok(found.unwrap_or_else(|| access::undefined_member(value, &name.into(), &Vec::new(), None)))
+    }
+
+    fn variable(&self, name: &str) -> Value {
+        let name = name.into();
+        self.0.variable(&name).unwrap_or_else(|| access::undefined_variable(&name))
+    }
+
+    fn variable_names(&self) -> Vec<Arc<str>> {
+        self.0.variable_names()
+    }
+
+    fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>> {
+        self.0.hosts_matching(pattern)
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        self.0.search_path()
+    }
+
+    fn render_file(&self, path: &Path, variables: &Map, options: &Map) -> Result<Value> {
+        let mut syntax = Syntax::default();
+        for (name, value) in options {
+            syntax.set(&name.to_text()?, value)?;
+        }
+        self.0.render_file(path, variables, &syntax)
+    }
+
+    fn environment_variable(&self, name: &str) -> Option<String> {
+        self.0.environment_variable(name)
+    }
+
+    fn mark_volatile(&self) {
+        self.0.mark_volatile();
+    }
+
+    fn is_legacy(&self) -> bool {
+        self.0.engine().dialect.legacy
+    }
+
+    fn is_openshift(&self) -> bool {
+        self.0.engine().dialect.openshift
+    }
+
+    fn loader(&self) -> &Loader {
+        self.0.loader()
+    }
+
+    fn config(&self) -> &Config {
+        self.0.config()
+    }
+}

@@ -1,0 +1,218 @@
+//! Carries out the operations that a lowered template calls. See [`super::program`].
+
+mod access;
+mod bridge;
+mod calls;
+mod context;
+mod globals;
+mod logic;
+mod loops;
+mod macros;
+mod mutation;
+mod output;
+mod taint;
+mod templates;
+
+use std::sync::Arc;
+
+pub use bridge::{fault_of, operate};
+pub use context::lookup_terms;
+use minijinja::Value as VmValue;
+
+use self::bridge::{Operands, carry};
+use self::context::Caller;
+use super::Resolver;
+use super::engine::locate;
+use super::library::operators;
+use super::program::{Op, Program, Site};
+use crate::source::Span;
+use crate::value::{Map, Result, Value, budget, check_text};
+
+/// The state of one render, with all the templates that it includes.
+pub struct Runtime {
+    resolver: Arc<dyn Resolver>,
+    frames: Vec<Frame>,
+    /// The frame whose code is running.
+    frame: usize,
+    output: output::Output,
+    logic: logic::Logic,
+    recalled: Vec<Option<loops::Pending>>,
+    templates: templates::Templates,
+    mutation: mutation::Mutation,
+}
+
+/// One template being run.
+#[derive(Clone)]
+struct Frame {
+    program: Arc<Program>,
+    origin: Span,
+    /// What it sees besides its locals. `None` is the host's variables alone.
+    context: Option<usize>,
+}
+
+/// What an operation leaves for the bridge to do, which alone may call back into the VM.
+enum Step {
+    Done(VmValue),
+    Call(macros::Invocation),
+}
+
+impl Runtime {
+    pub fn new(resolver: Arc<dyn Resolver>, program: Arc<Program>, origin: &Span) -> Self {
+        Self {
+            resolver,
+            frames: vec![Frame { program, origin: origin.clone(), context: None }],
+            frame: 0,
+            output: output::Output::default(),
+            logic: logic::Logic::default(),
+            recalled: Vec::new(),
+            templates: templates::Templates::default(),
+            mutation: mutation::Mutation::default(),
+        }
+    }
+
+    fn current(&self) -> &Frame {
+        &self.frames[self.frame]
+    }
+
+    fn span(&self, site: &Site) -> Span {
+        let frame = self.current();
+        locate(&frame.origin, &frame.program.text, site.range.clone())
+    }
+
+    fn caller(&self) -> Caller<'_> {
+        Caller(&*self.resolver)
+    }
+
+    fn step(&mut self, site: &Site, operands: Operands) -> Result<Step> {
+        budget::spend(8)?;
+        let input = operands.input();
+        let nothing = |()| VmValue::UNDEFINED;
+        Ok(Step::Done(match &site.op {
+            Op::Method(name, shape) => return self.call_method(site, name, shape, operands),
+            Op::Call(shape) => return self.call(site, input, operands.arguments(shape)?),
+            Op::Recursive => return self.begin_recursion(input, operands.raw(0)),
+            Op::Block { name, locals } => return self.call_block(name, locals, operands),
+
+            Op::Name(_) if operands.is_carried() => operands.raw_input().clone(),
+            Op::Decides(truth) => self.decides(site, input, *truth)?,
+            Op::DecidesTruth { truth, chain } => self.decides_truth(site, input, *truth, *chain)?,
+            Op::CompareAndKeep(comparison) => self.compare_and_keep(*comparison, input, operands.get(0))?,
+            Op::Truth => self.test(site, input)?.into(),
+            Op::IsUndecided => self.logic.undecided.is_some().into(),
+            Op::Undecided => self.logic.undecided.take().map_or(false.into(), |it| carry(it.into())),
+            Op::Abandon => input.defined().map(|_| VmValue::UNDEFINED)?,
+
+            Op::Text(text) => nothing(self.output.push(text.clone())),
+            Op::Emit => self.emit(site, input).map(nothing)?,
+            Op::Discard => VmValue::UNDEFINED,
+            Op::BeginCapture => nothing(self.output.begin()),
+            Op::Unpack(count) => bridge::unpack(input, *count)?,
+            Op::SetAttribute(name) => globals::set_attribute(operands.get(0), name, input).map(nothing)?,
+            Op::Export(name) => {
+                self.export(name, input);
+                operands.raw_input().clone()
+            }
+
+            Op::LoopItems => loops::items(input),
+            Op::KeepItem => nothing(loops::keep(input, operands.get(0))),
+            Op::KeptItems => nothing(loops::use_kept(input)),
+            Op::Advance => {
+                loops::advance(input, operands.get(0));
+                operands.raw_input().clone()
+            }
+            Op::NeverRan => loops::never_ran(input).into(),
+            Op::Recall => self.recall(site, operands).into(),
+            Op::Remember => self.remember().map(nothing)?,
+
+            Op::Enter { locals, with_context, ignore_missing } => {
+                self.enter(input, with_context.then_some(locals), *ignore_missing, operands)?
+            }
+            Op::Leave => nothing(self.leave()),
+            Op::Extends => self.extend(input).map(nothing)?,
+            Op::EnterParent => self.enter_parent(),
+            Op::DefineBlock { name, required } => nothing(self.define_block(name, *required, operands.raw_input())),
+            _ => {
+                let value = self.value(site, operands).or_else(|error| {
+                    // Arithmetic on an unknown value is unknown, and harmless until it is used.
+                    if error.is_unknown() { Ok(error.into()) } else { Err(error) }
+                })?;
+                carry(self.placed(value, site))
+            }
+        }))
+    }
+
+    /// The operations that give a template's value.
+    fn value(&mut self, site: &Site, operands: Operands) -> Result<Value> {
+        let input = operands.input();
+        Ok(match &site.op {
+            Op::Constant(value) => value.clone(),
+            Op::EmbeddedTemplate(text) => self.embedded_template(site, text),
+            Op::Name(name) => self.name(name, operands.raw_input().is_none())?,
+            Op::Blank => Value::Object(Arc::new(globals::Blank)),
+            Op::List => self.fresh(Value::list(operands.others().cloned())),
+            Op::Tuple => Value::tuple(operands.others().cloned()),
+            Op::Dict => {
+                let items: Vec<_> = operands.others().collect();
+                let entry = |pair: &[&Value]| Ok((pair[0].as_key()?.clone(), pair[1].clone()));
+                self.fresh(items.chunks(2).map(entry).collect::<Result<Map>>()?.into())
+            }
+            Op::Attribute(name, path) => self.member(site, input, name, path, true)?,
+            Op::Item(path) => self.member(site, input, operands.get(0), path, false)?,
+            Op::Slice if matches!(input, Value::Marker(_)) => input.clone(),
+            Op::Slice => {
+                let part = operators::slice(input, operands.get(0), operands.get(1), operands.get(2))?;
+                self.caller().track_secrets(std::iter::once(input), &part);
+                self.derived(input, part)?
+            }
+            Op::Binary(operator) => {
+                logic::both_known(input, operands.get(0))?;
+                self.derived(input, operators::binary(*operator, input, operands.get(0))?)?
+            }
+            Op::Concat => {
+                logic::both_known(input, operands.get(0))?;
+                let (left, right) = (input.to_text()?, operands.get(0).to_text()?);
+                check_text(left.len() + right.len())?;
+                spend_on([&*left, &*right].concat().into())?
+            }
+            Op::Negate => operators::negate(input.defined()?)?,
+            Op::Positive => operators::positive(input.defined()?)?,
+            Op::Compare(comparison) => logic::compare(*comparison, input, operands.get(0))?.into(),
+            Op::Kept => std::mem::take(&mut self.logic.kept),
+            Op::Not => (!self.truth(site, input)?).into(),
+            Op::SettleTruth { truth, chain } => self.settle_truth(input, *truth, *chain),
+            Op::Filter(callee, shape) => self.filter(site, callee, input, operands.arguments(shape)?)?,
+            Op::Test(callee, shape) => self.caller().apply(super::Role::Test, callee, input, operands.arguments(shape)?)?,
+            Op::EndCapture => self.output.end()?,
+            Op::BeginLoop => self.begin_loop(input, None)?,
+            Op::Macro(signature) => self.define_macro(signature, operands.raw_input()),
+            Op::Module => self.module()?,
+            _ => Value::None,
+        })
+    }
+
+    /// A marker that does not yet say where it arose gets this site.
+    fn placed(&self, value: Value, site: &Site) -> Value {
+        match value {
+            Value::Marker(error) if error.diagnostic().span.is_none() => error.at(&self.span(site)).into(),
+            value => value,
+        }
+    }
+
+    fn embedded_template(&self, site: &Site, text: &str) -> Value {
+        let (engine, syntax) = (self.resolver.engine(), super::Syntax::default());
+        engine.render(text, super::Form::Inline, &syntax, &self.span(site), self.resolver.clone())
+    }
+}
+
+/// Accounts for the making of a value.
+fn spend_on(value: Value) -> Result<Value> {
+    budget::spend(match &value {
+        Value::Str(text) => text.len() / 64,
+        Value::List(list) => list.len() / 2,
+        Value::Tuple(items) => items.len() / 2,
+        Value::Dict(crate::value::Dict::Plain(map)) => map.len(),
+        Value::BigInt(_) => 1000,
+        _ => 0,
+    })?;
+    Ok(value)
+}

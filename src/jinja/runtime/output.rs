@@ -1,0 +1,108 @@
+//! What a template prints. One printed value keeps its type; several are joined as text.
+
+use super::Runtime;
+use crate::jinja::program::Site;
+use crate::jinja::{Finish, finish};
+use crate::value::{Error, Result, Value, budget, check_items, check_text};
+
+#[derive(Default)]
+pub struct Output {
+    pieces: Vec<Value>,
+    /// Where each open capture starts in `pieces`.
+    captures: Vec<usize>,
+}
+
+impl Output {
+    pub fn push(&mut self, value: Value) {
+        if !value.is_none() {
+            self.pieces.push(value);
+        }
+    }
+
+    pub fn begin(&mut self) {
+        self.captures.push(self.pieces.len());
+    }
+
+    pub fn depth(&self) -> usize {
+        self.captures.len()
+    }
+
+    /// Closes the innermost capture, or takes everything if there is none.
+    pub fn take(&mut self) -> Vec<Value> {
+        match self.captures.pop() {
+            Some(start) => self.pieces.split_off(start),
+            None => std::mem::take(&mut self.pieces),
+        }
+    }
+
+    pub fn end(&mut self) -> Result<Value> {
+        join(self.take())
+    }
+
+    /// Forgets captures that a failure left open.
+    pub fn unwind(&mut self, depth: usize) {
+        self.captures.truncate(depth);
+    }
+}
+
+pub fn join(mut pieces: Vec<Value>) -> Result<Value> {
+    if pieces.len() < 2 {
+        return Ok(pieces.pop().unwrap_or_default());
+    }
+    let size = pieces.iter().filter_map(Value::as_str).map(str::len).sum();
+    check_text(size)?;
+    budget::spend(size / 32)?;
+    let (mut text, mut faults) = (String::with_capacity(size + 16), Vec::new());
+    for piece in &pieces {
+        let written = match piece {
+            Value::Omit => Ok(()),
+            Value::List(_) | Value::Tuple(_) | Value::Dict(_) => {
+                finish(piece, Finish::Print).and_then(|data| data.write_text(&mut text))
+            }
+            _ => piece.write_text(&mut text),
+        };
+        faults.extend(written.err());
+    }
+    match Error::join(faults) {
+        Some(error) if error.is_final() => Err(error),
+        Some(error) => Ok(error.into()),
+        None => Ok(text.into()),
+    }
+}
+
+impl Runtime {
+    pub(super) fn emit(&mut self, site: &Site, value: &Value) -> Result<()> {
+        check_items(self.output.pieces.len() / 4)?;
+        let value = match value {
+            Value::Marker(error) if error.is_final() => return Err(error.clone()),
+            Value::Object(_) => match super::templates::printed_by(value) {
+                Some(printed) => printed,
+                None => value.clone(),
+            },
+            _ => self.adopt(value.clone())?,
+        };
+        let value = self.placed(value, site);
+        self.output.push(value);
+        Ok(())
+    }
+
+    /// The value of everything printed since the last capture began, which `failure` cut short.
+    pub(super) fn captured(&mut self, failure: Option<Error>) -> Result<Value> {
+        let pieces = self.output.take();
+        let Some(failure) = failure else { return join(pieces) };
+        let printed = pieces.iter().filter_map(|piece| piece.defined().err());
+        let error = Error::join(printed.chain([failure.clone()])).unwrap_or(failure);
+        if error.is_final() { Err(error) } else { Ok(error.into()) }
+    }
+
+    pub(super) fn conclude(&mut self, failure: Option<Error>) -> Value {
+        self.output.unwind(0);
+        let failure = failure.map(|error| self.logic.blame(error, 0));
+        let value = self.captured(failure).and_then(|value| self.mutation.freeze(value));
+        self.frame = 0;
+        match value {
+            Ok(Value::Marker(error)) | Err(error) => error.at(&self.current().origin).into(),
+            Ok(value) => value,
+        }
+    }
+}
