@@ -23,5 +23,6 @@ mod source;
 mod store;
 mod tree;
 mod value;
+mod vars;
 mod vault;
 mod yaml;

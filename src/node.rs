@@ -103,6 +103,11 @@ impl Node {
         self.as_map()?.iter().find(|entry| entry.key.as_str() == Some(key)).map(|entry| &entry.value)
     }
 
+    /// The value of a key of any type.
+    pub fn entry(&self, key: &Value) -> Option<&Arc<Node>> {
+        self.as_map()?.iter().find(|entry| entry.key == *key).map(|entry| &entry.value)
+    }
+
     /// The data with templates and ciphertext left as text.
     pub fn unexpanded(&self) -> Value {
         match &self.kind {

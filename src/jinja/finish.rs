@@ -45,7 +45,10 @@ fn walk(value: &Value, mode: Finish, depth: usize, faults: &mut Vec<Error>) -> R
             copy.map(Value::from)
         }
         Value::Dict(dict) => {
-            let entries = dict.entries()?;
+            let entries = match dict.entries() {
+                Err(error) if error.is_unknown() => return walk(&error.into(), mode, depth, faults),
+                entries => entries?,
+            };
             let mut copy = (!matches!(dict, Dict::Plain(_))).then(Map::default);
             for (index, (key, item)) in entries.iter().enumerate() {
                 let (finished, omitted) = (walk(item, mode, depth + 1, faults)?, matches!(item, Value::Omit));
@@ -58,8 +61,8 @@ fn walk(value: &Value, mode: Finish, depth: usize, faults: &mut Vec<Error>) -> R
             copy.map(Value::from)
         }
         Value::Object(_) if mode == Finish::Print => None,
-        Value::Object(object) => match object.stored() {
-            Some(data) => Some(walk(&data, mode, depth + 1, faults)?.unwrap_or(data)),
+        Value::Object(object) => match object.base() {
+            Some(data) => Some(walk(data, mode, depth + 1, faults)?.unwrap_or_else(|| data.clone())),
             None => return Err(Error::new(format!("a value of type '{}' cannot be stored", object.type_name()))),
         },
         _ => None,

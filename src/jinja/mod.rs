@@ -55,7 +55,9 @@ pub type Piece = [usize; 3];
 #[derive(Clone, Copy)]
 pub struct Mark {
     pub reads: usize,
-    pub volatility: usize,
+    pub floor: usize,
+    pub cycles: usize,
+    pub has_room: bool,
 }
 
 /// Which Jinja is spoken.

@@ -25,6 +25,10 @@ pub trait LazyDict: Send + Sync {
         Ok(self.keys()?.contains(key))
     }
 
+    fn entries(&self) -> Result<Map> {
+        Ok(self.keys()?.iter().filter_map(|key| Some((key.clone(), self.get(key)?))).collect())
+    }
+
     /// The host, if these are its variables as `hostvars` shows them.
     fn owner(&self) -> Option<Arc<str>> {
         None
@@ -121,10 +125,7 @@ impl Dict {
     pub fn entries(&self) -> Result<Arc<Map>> {
         Ok(match self {
             Self::Plain(map) => map.clone(),
-            Self::Lazy(lazy) => {
-                let keys = lazy.keys()?;
-                Arc::new(keys.iter().filter_map(|key| Some((key.clone(), lazy.get(key)?))).collect())
-            }
+            Self::Lazy(lazy) => Arc::new(lazy.entries()?),
             Self::Mutable(cell) => cell.lock().clone(),
         })
     }

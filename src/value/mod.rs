@@ -65,9 +65,9 @@ pub trait Object: std::any::Any + Send + Sync {
         None
     }
 
-    /// What Ansible stores in its place, if it can store one.
-    fn stored(&self) -> Option<Value> {
-        None
+    /// As Python's `repr(x)`.
+    fn repr(&self) -> Result<String> {
+        self.text()
     }
 
     fn is_callable(&self) -> bool {

@@ -24,6 +24,7 @@ impl Value {
                 out.push_str(text);
             }
             Self::Time(time) => out.push_str(&time.iso(' ')),
+            Self::Object(object) => out.push_str(&object.text()?),
             _ => write_repr(self, out, 0)?,
         }
         Ok(())
@@ -76,7 +77,7 @@ fn write_repr(value: &Value, out: &mut String, depth: usize) -> Result<()> {
         Value::Time(time) => out.push_str(&time.repr()),
         Value::Omit => out.push_str("<<Omit>>"),
         Value::Marker(error) => return Err(Error::clone(error)),
-        Value::Object(object) => out.push_str(&object.text()?),
+        Value::Object(object) => out.push_str(&object.repr()?),
     }
     Ok(())
 }

@@ -39,11 +39,6 @@ pub fn undefined_variable(name: &Arc<str>) -> Value {
 
 /// Python's `getattr`.
 pub fn attribute(value: &Value, name: &Arc<str>, legacy: bool) -> Option<Value> {
-    if let Value::Object(object) = value
-        && let Some(found) = object.attribute(name)
-    {
-        return Some(found);
-    }
     if methods::exists(value, name, legacy) {
         return Some(Value::Object(Arc::new(BoundMethod { receiver: value.clone(), name: name.clone() })));
     }
@@ -57,7 +52,7 @@ fn item(value: &Value, key: &Value) -> Result<Option<Value>> {
         usize::try_from(if index < 0 { index.checked_add(length as i64)? } else { index }).ok()
     };
     let pick = |items: &[Value]| items.get(index(items.len())?).cloned();
-    Ok(match value {
+    Ok(match value.plain() {
         Value::Dict(dict) => key.as_key().ok().and_then(|key| dict.get(key)),
         Value::List(list) => index(list.len()).and_then(|at| list.get(at)),
         Value::Tuple(items) => pick(items),

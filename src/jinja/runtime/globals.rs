@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::context::{Caller, first_marker};
-use crate::jinja::library::{Args, dates};
-use crate::value::{Error, Map, Missing, Object, Result, Value, check_items};
+use crate::jinja::library::{Args, dates, methods};
+use crate::value::{Dict, Error, List, Map, Missing, Object, Result, Value, check_depth, check_items};
 
 const GLOBALS: [&str; 11] =
     ["range", "dict", "namespace", "cycler", "joiner", "lipsum", "lookup", "query", "q", "undef", "now"];
@@ -74,8 +74,8 @@ pub fn call(caller: Caller, callee: &Value, args: Args) -> Option<Result<Value>>
     Some(match name {
         None => (callee.as_object::<Bound>()?.0)(args),
         Some("range") => Range::new(&args).map(object),
-        Some("dict") => dict(args).map(Value::from),
-        Some("namespace") => dict(args).map(|map| object(Namespace(Mutex::new(map)))),
+        Some("dict") => methods::entries_from(args).map(Value::from),
+        Some("namespace") => methods::entries_from(args).map(|map| object(Namespace(Mutex::new(map)))),
         Some("cycler") => Cycler::new(args).map(object),
         Some("joiner") => joiner(args),
         Some("undef") => undef(args),
@@ -86,23 +86,6 @@ pub fn call(caller: Caller, callee: &Value, args: Args) -> Option<Result<Value>>
 
 fn object(object: impl Object) -> Value {
     Value::Object(Arc::new(object))
-}
-
-fn dict(args: Args) -> Result<Map> {
-    let mut map = match &args.positional[..] {
-        [] => Map::default(),
-        [Value::Dict(dict)] => Map::clone(&*dict.entries()?),
-        [pairs] => {
-            let entry = |pair: &Value| match &pair.iterate()?[..] {
-                [key, value] => Ok((key.as_key()?.clone(), value.clone())),
-                other => Err(Error::new(format!("dict needs pairs, not {} items", other.len()))),
-            };
-            pairs.iterate()?.iter().map(entry).collect::<Result<_>>()?
-        }
-        _ => return Err(Error::new("dict takes at most one positional argument")),
-    };
-    map.extend(args.keywords.into_iter().map(|(name, value)| (name.into(), value)));
-    Ok(map)
 }
 
 fn undef(args: Args) -> Result<Value> {
@@ -132,9 +115,23 @@ impl Object for Namespace {
 pub fn set_attribute(target: &Value, name: &Arc<str>, value: &Value) -> Result<()> {
     let namespace = target.as_object::<Namespace>().ok_or_else(|| target.mismatch("a namespace to assign to"))?;
     // A namespace could otherwise build a value so deep that freeing it overflows the stack.
-    crate::value::check_nesting(value)?;
+    check_nesting(value, 0)?;
     namespace.0.lock().insert(name.clone().into(), value.clone());
     Ok(())
+}
+
+fn check_nesting(value: &Value, depth: usize) -> Result<()> {
+    check_depth(depth)?;
+    let within = |item: &Value| check_nesting(item, depth + 1);
+    match (value, value.as_object::<Namespace>()) {
+        (Value::List(List::Plain(items)) | Value::Tuple(items), _) => items.iter().try_for_each(within),
+        (Value::Dict(Dict::Plain(map)), _) => map.values().try_for_each(within),
+        (_, Some(namespace)) => {
+            let map = namespace.0.lock().clone();
+            map.values().try_for_each(within)
+        }
+        _ => Ok(()),
+    }
 }
 
 struct Cycler {

@@ -92,6 +92,19 @@ impl Mutation {
     }
 }
 
+/// Emptying them one by one frees a list that holds itself, and one too deep to free by recursion.
+impl Drop for Mutation {
+    fn drop(&mut self) {
+        for value in self.adopted.values() {
+            match value {
+                Value::List(List::Mutable(cell)) => drop(std::mem::take(&mut *cell.lock())),
+                Value::Dict(Dict::Mutable(cell)) => drop(std::mem::take(&mut *cell.lock())),
+                _ => {}
+            }
+        }
+    }
+}
+
 fn is_held_elsewhere(value: &Value) -> bool {
     match value {
         Value::List(List::Mutable(cell)) => Arc::strong_count(cell) > 1,

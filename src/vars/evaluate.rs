@@ -1,0 +1,299 @@
+//! Evaluates one host's variables on demand, each at most once, and records what was read.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use super::layer::{Level, Stack};
+use super::resolve::Definition;
+use super::sharing::{Found, Read};
+use super::template::Template;
+use super::views::{self, Hostvars, Unexpanded, Variables};
+use super::world::World;
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::inventory::HostId;
+use crate::jinja::{Engine, Form, Mark, Piece, Resolver, Syntax};
+use crate::loader::Loader;
+use crate::node::{Kind, Node};
+use crate::source::Span;
+use crate::value::budget::Evaluation;
+use crate::value::{Dict, Error, List, Map, Result, Value};
+
+pub struct Evaluator {
+    pub world: Arc<World>,
+    pub host: Option<HostId>,
+    pub stack: Stack,
+    /// False inside `hostvars`, which has no `hostvars` of its own and no connection defaults.
+    pub in_task: bool,
+    pub highest_host_level: Level,
+    pub template: Option<Template>,
+    this: Weak<Self>,
+    record: Mutex<Record>,
+}
+
+#[derive(Default)]
+struct Record {
+    memo: HashMap<(usize, Form), (Arc<Node>, Memo)>,
+    reads: Vec<Read>,
+    /// Where the reads of the innermost open evaluation start.
+    floor: usize,
+    /// How often a variable was needed while it was being evaluated.
+    cycles: usize,
+}
+
+#[derive(Clone)]
+enum Memo {
+    Running,
+    Done(Value, Arc<[Read]>),
+}
+
+impl Record {
+    /// A loop reads the same few names over and over.
+    fn push(&mut self, read: Read) {
+        const WINDOW: usize = 12;
+        let repeats = |earlier: &Read| match (earlier, &read) {
+            (Read::Name(a, _), Read::Name(b, _)) => Arc::ptr_eq(a, b),
+            (Read::Nested(a), Read::Nested(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        };
+        if !self.reads.iter().skip(self.floor).rev().take(WINDOW).any(repeats) {
+            self.reads.push(read);
+        }
+    }
+}
+
+impl Evaluator {
+    pub fn new(world: &Arc<World>, host: Option<HostId>, stack: Stack, adjust: impl FnOnce(&mut Self)) -> Arc<Self> {
+        Arc::new_cyclic(|this| {
+            let mut evaluator = Self {
+                world: world.clone(),
+                host,
+                stack,
+                in_task: true,
+                highest_host_level: Level::Magic,
+                template: None,
+                this: this.clone(),
+                record: Mutex::default(),
+            };
+            adjust(&mut evaluator);
+            evaluator
+        })
+    }
+
+    /// The same view with nothing evaluated yet, and with `adjust` applied.
+    pub fn derive(&self, adjust: impl FnOnce(&mut Self)) -> Arc<Self> {
+        Self::new(&self.world, self.host, self.stack.clone(), |derived| {
+            (derived.in_task, derived.highest_host_level) = (self.in_task, self.highest_host_level);
+            derived.template.clone_from(&self.template);
+            adjust(derived);
+        })
+    }
+
+    pub fn arc(&self) -> Arc<Self> {
+        self.this.upgrade().expect("an evaluator is only reached through its Arc")
+    }
+
+    /// The definition of a name, noted as read.
+    pub fn read(&self, name: &Arc<str>) -> Definition {
+        let definition = self.resolve(name);
+        self.record.lock().push(Read::Name(name.clone(), definition.clone()));
+        definition
+    }
+
+    pub fn note_reads(&self, reads: Arc<[Read]>) {
+        self.record.lock().push(Read::Nested(reads));
+    }
+
+    /// A container's elements wait until they are read. `variable` is what the node is, or is part of.
+    pub fn value(&self, node: &Arc<Node>, variable: Option<&Arc<str>>) -> Value {
+        if let Some(constant) = node.constant() {
+            return constant.clone();
+        }
+        let lazy = || Arc::new(Unexpanded { evaluator: self.arc(), node: node.clone(), variable: variable.cloned() });
+        let value = match &node.kind {
+            Kind::List(_) => Value::List(List::Lazy(lazy())),
+            Kind::Map(_) => Value::Dict(Dict::Lazy(lazy())),
+            Kind::Vault(ciphertext) => {
+                self.loader().decrypt(ciphertext).map_or_else(|error| error.at(&node.span).into(), Value::from)
+            }
+            Kind::Template(_) | Kind::Final(_) => self.text(node, Form::Inline),
+        };
+        match (value, variable) {
+            (Value::Marker(error), Some(name)) => error.through(name, &node.span).into(),
+            (value, _) => value,
+        }
+    }
+
+    /// The value of a node's text, read as `form`.
+    pub fn text(&self, node: &Arc<Node>, form: Form) -> Value {
+        let key = (Arc::as_ptr(node).addr(), form);
+        let mut record = self.record.lock();
+        match record.memo.get(&key).map(|(_, memo)| memo.clone()) {
+            Some(Memo::Done(value, reads)) => {
+                record.push(Read::Nested(reads));
+                return value;
+            }
+            Some(Memo::Running) => {
+                record.cycles += 1;
+                let fault = Diagnostic::error("recursive-variable", "a variable is defined in terms of itself");
+                return Error::from(fault.at(&node.span)).into();
+            }
+            None => record.memo.insert(key, (node.clone(), Memo::Running)),
+        };
+        let cycles = record.cycles;
+        drop(record);
+        let (value, reads) = self.shared([key.0, form as usize, 0], || Definition::Node(node.clone()), || {
+            let text = node.as_str().unwrap_or_default();
+            let text = if form == Form::Inline { text } else { text.trim() };
+            self.engine().render(text, form, &Syntax::default(), &node.span, self.arc())
+        });
+        let mut record = self.record.lock();
+        // What met a variable still being evaluated may come out otherwise when that one is done.
+        if record.cycles == cycles || value.as_str().is_some() {
+            record.memo.insert(key, (node.clone(), Memo::Done(value.clone(), reads)));
+        } else {
+            record.memo.remove(&key);
+        }
+        value
+    }
+
+    /// Another host's result if it would be this one's too, or else `compute`'s; and what it read.
+    pub fn shared(
+        &self,
+        piece: Piece,
+        owner: impl FnOnce() -> Definition,
+        compute: impl FnOnce() -> Value,
+    ) -> (Value, Arc<[Read]>) {
+        let mark = match self.find_shared(piece, &[]) {
+            Ok(found) => return found,
+            Err(mark) => mark,
+        };
+        let value = match Evaluation::begin() {
+            Ok(_evaluation) => {
+                let value = compute();
+                let cycles = self.record.lock().cycles;
+                match views::settle(&value) {
+                    Ok(Some(settled)) if self.record.lock().cycles == cycles => settled,
+                    Ok(_) => value,
+                    Err(error) => error.into(),
+                }
+            }
+            Err(error) => error.into(),
+        };
+        let reads = self.offer(piece, owner, &[], mark, &value);
+        (value, reads)
+    }
+
+    fn find_shared(&self, piece: Piece, locals: &[Value]) -> Result<(Value, Arc<[Read]>), Mark> {
+        let found = if self.world.settings().no_sharing {
+            Found::Nothing { has_room: false }
+        } else {
+            self.world.fixed.shared.find(piece, locals, |name| self.resolve(name))
+        };
+        let mut record = self.record.lock();
+        match found {
+            Found::Result(value, reads) => {
+                record.push(Read::Nested(reads.clone()));
+                Ok((value, reads))
+            }
+            Found::Nothing { has_room } => {
+                let reads = record.reads.len();
+                Err(Mark { reads, floor: std::mem::replace(&mut record.floor, reads), cycles: record.cycles, has_room })
+            }
+        }
+    }
+
+    fn offer(
+        &self,
+        piece: Piece,
+        owner: impl FnOnce() -> Definition,
+        locals: &[Value],
+        mark: Mark,
+        value: &Value,
+    ) -> Arc<[Read]> {
+        let mut record = self.record.lock();
+        let reads: Arc<[Read]> = record.reads.drain(mark.reads..).collect();
+        record.floor = mark.floor;
+        record.reads.push(Read::Nested(reads.clone()));
+        let is_sound = record.cycles == mark.cycles && !value.defined().is_err_and(|error| error.is_final());
+        drop(record);
+        if mark.has_room && is_sound {
+            self.world.fixed.shared.offer(piece, owner(), locals, &reads, value);
+        }
+        reads
+    }
+}
+
+impl Resolver for Evaluator {
+    fn engine(&self) -> &Engine {
+        &self.world.fixed.engine
+    }
+
+    fn loader(&self) -> &Loader {
+        self.world.loader()
+    }
+
+    fn config(&self) -> &Config {
+        &self.world.settings().config
+    }
+
+    fn variable(&self, name: &Arc<str>) -> Option<Value> {
+        let _reading = self.world.fixed.trace.as_ref().map(|trace| trace.read(self, name));
+        let view = |view| Some(Value::Dict(Dict::Lazy(view)));
+        match self.read(name) {
+            Definition::Absent | Definition::Volatile => None,
+            Definition::Value(value) => Some(value),
+            Definition::Node(node) => Some(self.value(&node, Some(name))),
+            Definition::Hostvars(_) => view(Arc::new(Hostvars(self.world.clone()))),
+            Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
+        }
+    }
+
+    fn variable_names(&self) -> Vec<Arc<str>> {
+        self.mark_volatile();
+        self.names().into_iter().collect()
+    }
+
+    fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>> {
+        self.read(&"groups".into());
+        let inventory = self.world.inventory();
+        Ok(inventory.select(pattern)?.into_iter().map(|host| inventory.host_name(host).clone()).collect())
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        self.lookup_directories()
+    }
+
+    fn include_path(&self) -> Vec<PathBuf> {
+        self.include_directories()
+    }
+
+    fn render_file(&self, path: &Path, variables: &Map, syntax: &Syntax) -> Result<Value> {
+        self.render_lookup(path, variables, syntax)
+    }
+
+    fn environment_variable(&self, name: &str) -> Option<String> {
+        self.world.settings().environment.get(name).cloned()
+    }
+
+    fn mark_volatile(&self) {
+        self.record.lock().push(Read::Name("#volatile".into(), Definition::Volatile));
+    }
+
+    fn recall(&self, piece: Piece, locals: &[Value]) -> Result<Value, Mark> {
+        self.find_shared(piece, locals).map(|(value, _)| value)
+    }
+
+    fn remember(&self, piece: Piece, locals: &[Value], mark: Mark, value: &Value) {
+        self.offer(piece, || Definition::Absent, locals, mark, value);
+    }
+
+    fn note_false_string(&self, text: &Arc<str>, span: Span) {
+        if let Some(trace) = &self.world.fixed.trace {
+            trace.false_string(span, text);
+        }
+    }
+}

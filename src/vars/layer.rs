@@ -1,0 +1,75 @@
+//! The levels of precedence, and the variables that a play, role or task adds to a host's own.
+
+use std::sync::Arc;
+
+use crate::node::Vars;
+
+/// Lowest first. The inventory's own levels lie between `RoleDefaults` and `Facts`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Level {
+    RoleDefaults,
+    Facts,
+    PlayVars,
+    VarsFiles,
+    RoleVars,
+    BlockVars,
+    TaskVars,
+    IncludeVars,
+    SetFact,
+    RoleParams,
+    IncludeParams,
+    Extra,
+    Magic,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::RoleDefaults => "role defaults",
+            Self::Facts => "facts",
+            Self::PlayVars => "play vars",
+            Self::VarsFiles => "play vars_files",
+            Self::RoleVars => "role vars",
+            Self::BlockVars => "block vars",
+            Self::TaskVars => "task vars",
+            Self::IncludeVars => "include_vars",
+            Self::SetFact => "set_fact or register",
+            Self::RoleParams => "role parameters",
+            Self::IncludeParams => "include parameters",
+            Self::Extra => "extra vars",
+            Self::Magic => "special variables",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub level: Level,
+    pub vars: Vars,
+}
+
+impl Layer {
+    pub fn new(level: Level, vars: Vars) -> Arc<Self> {
+        Arc::new(Self { level, vars })
+    }
+}
+
+/// Layers in order of precedence. Build one for a task and give it to all its hosts.
+#[derive(Clone, Debug, Default)]
+pub struct Stack(Arc<[Arc<Layer>]>);
+
+impl Stack {
+    /// Within one level, the later layer wins.
+    pub fn with(&self, layer: Arc<Layer>) -> Self {
+        if layer.vars.is_empty() {
+            return self.clone();
+        }
+        let (below, above) = self.0.split_at(self.0.partition_point(|each| each.level <= layer.level));
+        Self(below.iter().cloned().chain([layer]).chain(above.iter().cloned()).collect())
+    }
+
+    /// Lowest first.
+    pub fn layers(&self) -> &[Arc<Layer>] {
+        &self.0
+    }
+}

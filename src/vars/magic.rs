@@ -1,0 +1,140 @@
+//! The variables that Ansible itself provides, apart from those of a play or role.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use super::evaluate::Evaluator;
+use super::host_facts::FactsView;
+use super::resolve::Definition;
+use super::world::World;
+use crate::files;
+use crate::inventory::{HostId, Inventory};
+use crate::value::{Dict, Error, Input, Value};
+
+pub const HOST_NAMES: [&str; 6] =
+    ["inventory_file", "inventory_dir", "inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts"];
+pub const GLOBAL_NAMES: [&str; 8] = [
+    "playbook_dir",
+    "ansible_config_file",
+    "groups",
+    "ansible_version",
+    "ansible_check_mode",
+    "ansible_diff_mode",
+    "ansible_forks",
+    "ansible_verbosity",
+];
+
+pub struct Cache {
+    groups: OnceLock<Value>,
+    host_names: OnceLock<Arc<Vec<Value>>>,
+    playbook_dir: OnceLock<Value>,
+    group_names: Vec<OnceLock<Value>>,
+}
+
+impl Cache {
+    pub fn new(inventory: &Inventory) -> Self {
+        let group_names = (0..inventory.host_count()).map(|_| OnceLock::new()).collect();
+        Self { groups: OnceLock::new(), host_names: OnceLock::new(), playbook_dir: OnceLock::new(), group_names }
+    }
+}
+
+static VERSION: LazyLock<Value> = LazyLock::new(|| {
+    let (major, minor, revision) = (2, 19, 15);
+    let full = Value::from(format!("{major}.{minor}.{revision}"));
+    let numbers = [("major", major), ("minor", minor), ("revision", revision)].map(|(name, it)| (name, Value::from(it)));
+    Value::dict([("string", full.clone()), ("full", full)].into_iter().chain(numbers))
+});
+
+pub fn path_value(path: &Path) -> Value {
+    files::absolute(path).to_string_lossy().as_ref().into()
+}
+
+pub fn volatile(name: &str) -> Value {
+    Error::unknown(vec![Input::Volatile { what: name.into() }]).into()
+}
+
+impl World {
+    fn groups(&self) -> Value {
+        let inventory = self.inventory();
+        let names = |group| Value::list(inventory.group_hosts(group).iter().map(|&host| inventory.host_name(host).clone()));
+        let build = || Value::dict(inventory.groups().map(|group| (group.clone(), names(group))));
+        self.derived.magic.groups.get_or_init(build).clone()
+    }
+
+    pub(super) fn host_names(&self) -> Arc<Vec<Value>> {
+        let inventory = self.inventory();
+        let build = || Arc::new(inventory.hosts().map(|host| inventory.host_name(host).clone().into()).collect());
+        self.derived.magic.host_names.get_or_init(build).clone()
+    }
+
+    fn host_magic(&self, host: HostId, name: &str) -> Option<Value> {
+        let inventory = self.inventory();
+        let own = inventory.host_name(host);
+        Some(match name {
+            "inventory_hostname" => own.clone().into(),
+            "inventory_hostname_short" => match own.split_once('.') {
+                Some((short, _)) if own.parse::<std::net::IpAddr>().is_err() => short.into(),
+                _ => own.clone().into(),
+            },
+            "group_names" => {
+                let cell = &self.derived.magic.group_names[host.index()];
+                cell.get_or_init(|| Value::list(inventory.group_names(host))).clone()
+            }
+            "inventory_file" if !inventory.is_implicit(host) => inventory.host_source(host).map(path_value).into(),
+            "inventory_dir" if !inventory.is_implicit(host) => {
+                inventory.host_source(host).and_then(Path::parent).map(path_value).into()
+            }
+            "ansible_facts" => {
+                Value::Dict(Dict::Lazy(Arc::new(FactsView { facts: self.host(host).facts.clone(), host: own.clone() })))
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Evaluator {
+    /// Those that beat every definition by the user.
+    pub(super) fn magic(&self, name: &str) -> Option<Definition> {
+        let world = &self.world;
+        Some(Definition::Value(match name {
+            "hostvars" if self.in_task => return Some(Definition::Hostvars(world.generation)),
+            "vars" if self.in_task => return Some(Definition::Vars),
+            "environment" if self.in_task => Vec::new().into(),
+            "groups" => world.groups(),
+            "playbook_dir" => {
+                let dir = world.playbook_dir.as_deref().unwrap_or(Path::new("."));
+                world.derived.magic.playbook_dir.get_or_init(|| path_value(dir)).clone()
+            }
+            "ansible_version" => VERSION.clone(),
+            "ansible_check_mode" | "ansible_diff_mode" => false.into(),
+            "ansible_forks" => 5.into(),
+            "ansible_verbosity" => 0.into(),
+            "ansible_config_file" => world.settings().config.file.as_deref().map(path_value).into(),
+            "ansible_playbook_python" => volatile(name),
+            _ => return world.host_magic(self.host?, name).map(Definition::Value),
+        }))
+    }
+
+    /// What a name means when nothing defines it: a connection's default, or a fact nobody supplied.
+    pub(super) fn fallback(&self, name: &str) -> Option<Definition> {
+        let (host, setting) = (self.host?, name.strip_prefix("ansible_")?);
+        let own = self.world.inventory().host_name(host);
+        if name == "ansible_managed" {
+            return self.ansible_managed();
+        }
+        let alias = match setting {
+            _ if !self.in_task => None,
+            "host" | "user" | "port" => self.defined(&format!("ansible_ssh_{setting}")),
+            "ssh_host" | "ssh_user" | "ssh_port" => self.defined(&name.replace("_ssh", "")),
+            _ => None,
+        };
+        let default = || match setting {
+            "host" | "ssh_host" if self.in_task => Some(own.clone().into()),
+            "connection" if self.in_task => Some("ssh".into()),
+            "timeout" if self.in_task => Some(10.into()),
+            "shell_executable" if self.in_task => Some("/bin/sh".into()),
+            _ => self.world.host(host).facts.unknown(own, name),
+        };
+        alias.or_else(|| default().map(Definition::Value))
+    }
+}

@@ -1,0 +1,20 @@
+//! Variables: their precedence, their lazy evaluation, and the sharing of results between hosts.
+
+mod describe;
+mod evaluate;
+mod host_facts;
+mod layer;
+mod magic;
+mod resolve;
+mod scope;
+mod sharing;
+mod template;
+mod trace;
+mod views;
+mod world;
+
+pub use layer::{Layer, Level, Stack};
+pub use resolve::Source;
+pub use scope::Scope;
+pub use trace::Reading;
+pub use world::{Settings, World};

@@ -1,0 +1,155 @@
+//! Finds the definition that a name has on a host. Nothing is evaluated here.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::evaluate::Evaluator;
+use super::layer::{Layer, Level};
+use super::magic;
+use crate::inventory::InventoryLayer;
+use crate::merge::{HashBehaviour, merge};
+use crate::node::{Node, Vars};
+use crate::value::Value;
+
+/// What a name stands for, as far as can be told without evaluating it.
+#[derive(Clone)]
+pub enum Definition {
+    Absent,
+    Value(Value),
+    /// It holds a template or a vault value.
+    Node(Arc<Node>),
+    /// The world's generation.
+    Hostvars(u64),
+    Vars,
+    /// Stands for an input that no two hosts may be assumed to share.
+    Volatile,
+}
+
+impl From<&Arc<Node>> for Definition {
+    fn from(node: &Arc<Node>) -> Self {
+        node.constant().map_or_else(|| Self::Node(node.clone()), |value| Self::Value(value.clone()))
+    }
+}
+
+/// One definition of a variable, and where it stands.
+pub struct Source {
+    pub level: &'static str,
+    /// The group or host, for an inventory's.
+    pub owner: Option<Arc<str>>,
+    pub node: Arc<Node>,
+}
+
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    Layer(Level, &'a Vars),
+    Gathered,
+    Inventory(&'a InventoryLayer),
+}
+
+impl Evaluator {
+    pub(super) fn resolve(&self, name: &str) -> Definition {
+        if let Some(definition) = self.template.as_ref().and_then(|template| template.resolve(name)) {
+            return definition;
+        }
+        let overridden = || self.own_layers().take_while(|it| it.level == Level::Magic).find_map(|it| it.vars.get(name));
+        let found = match self.magic(name) {
+            Some(definition) => Some(overridden().map_or(definition, Definition::from)),
+            None => self.defined(name).or_else(|| self.fallback(name)),
+        };
+        found.unwrap_or(Definition::Absent)
+    }
+
+    pub(super) fn defined(&self, name: &str) -> Option<Definition> {
+        if self.world.settings().config.hash_behaviour == HashBehaviour::Merge {
+            return self.winner(name).as_ref().map(Definition::from);
+        }
+        self.places(|place| self.find(place, name).map_or(Continue(()), |node| Break(node.into()))).break_value()
+    }
+
+    pub(super) fn winner(&self, name: &str) -> Option<Arc<Node>> {
+        if self.world.settings().config.hash_behaviour == HashBehaviour::Replace {
+            return self.places(|place| self.find(place, name).cloned().map_or(Continue(()), Break)).break_value();
+        }
+        let sources = self.sources(name);
+        let is_special = sources.first()?.level == Level::Magic.name();
+        let nodes = sources.into_iter().map(|source| source.node).take(if is_special { 1 } else { usize::MAX });
+        nodes.rev().reduce(|under, over| merge(&under, &over))
+    }
+
+    /// Every definition, the winning one first.
+    pub(super) fn sources(&self, name: &str) -> Vec<Source> {
+        let mut sources = Vec::new();
+        let _ = self.places(|place| -> ControlFlow<()> {
+            let (level, owner) = match place {
+                Place::Layer(level, _) => (level.name(), None),
+                Place::Gathered => ("gathered facts", None),
+                Place::Inventory(layer) => (layer.level.name(), Some(layer.owner.clone())),
+            };
+            sources.extend(self.find(place, name).map(|node| Source { level, owner, node: node.clone() }));
+            Continue(())
+        });
+        sources
+    }
+
+    /// In Ansible's order, roughly: by the lowest definition of each.
+    pub(super) fn names(&self) -> IndexSet<Arc<str>> {
+        let mut places = Vec::new();
+        let _ = self.places(|place| -> ControlFlow<()> {
+            places.push(place);
+            Continue(())
+        });
+        let mut names = IndexSet::new();
+        for place in places.into_iter().rev() {
+            match place {
+                Place::Layer(_, vars) => names.extend(vars.keys().cloned()),
+                Place::Inventory(layer) => names.extend(layer.vars.keys().cloned()),
+                Place::Gathered => {
+                    names.extend(self.host.into_iter().flat_map(|host| self.world.host(host).facts.variable_names()));
+                }
+            }
+        }
+        let special = magic::HOST_NAMES.into_iter().chain(magic::GLOBAL_NAMES).chain(["hostvars"]);
+        names.extend(special.filter(|name| self.magic(name).is_some()).map(Arc::from));
+        names
+    }
+
+    fn find<'a>(&'a self, place: Place<'a>, name: &str) -> Option<&'a Arc<Node>> {
+        match place {
+            Place::Layer(_, vars) => vars.get(name),
+            Place::Inventory(layer) => layer.vars.get(name),
+            Place::Gathered => self.world.host(self.host?).facts.variable(name),
+        }
+    }
+
+    /// The task's layers and the host's, highest first.
+    fn own_layers(&self) -> impl Iterator<Item = &Layer> {
+        let mut task = self.stack.layers().iter().rev().map(|layer| &**layer).peekable();
+        let host = self.host.map_or(&[][..], |host| &self.world.host(host).layers);
+        let mut host = host.iter().rev().filter(|layer| layer.level <= self.highest_host_level).peekable();
+        std::iter::from_fn(move || match (task.peek(), host.peek()) {
+            (Some(ours), Some(theirs)) if theirs.level > ours.level => host.next(),
+            _ => task.next().or_else(|| host.next()),
+        })
+    }
+
+    /// Visits the places where a variable can be defined, highest first.
+    fn places<'a, T>(&'a self, mut visit: impl FnMut(Place<'a>) -> ControlFlow<T>) -> ControlFlow<T> {
+        let mut layers = self.own_layers().peekable();
+        while let Some(layer) = layers.next_if(|layer| layer.level > Level::Extra) {
+            visit(Place::Layer(layer.level, &layer.vars))?;
+        }
+        visit(Place::Layer(Level::Extra, &self.world.fixed.extra))?;
+        while let Some(layer) = layers.next_if(|layer| layer.level > Level::RoleDefaults) {
+            visit(Place::Layer(layer.level, &layer.vars))?;
+        }
+        if let Some(host) = self.host {
+            if self.world.settings().config.inject_facts_as_vars {
+                visit(Place::Gathered)?;
+            }
+            self.world.inventory_layers(host).iter().rev().try_for_each(|layer| visit(Place::Inventory(layer)))?;
+        }
+        layers.try_for_each(|layer| visit(Place::Layer(layer.level, &layer.vars)))
+    }
+}

@@ -1,0 +1,164 @@
+//! One host in one task: what the rest of the program evaluates variables and templates through.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::evaluate::Evaluator;
+use super::layer::{Layer, Level, Stack};
+use super::resolve::Source;
+use super::world::World;
+use crate::diagnostic::Diagnostic;
+use crate::inventory::HostId;
+use crate::jinja::library::Args;
+use crate::jinja::{self, Finish, Form, Resolver, Syntax, finish};
+use crate::node::{Node, is_template};
+use crate::value::budget::Evaluation;
+use crate::value::{Error, Result, Value};
+
+/// Cheap to make. Drop it before changing the world, or the world is copied.
+#[derive(Clone)]
+pub struct Scope(pub(super) Arc<Evaluator>);
+
+impl Scope {
+    pub fn new(world: &Arc<World>, host: HostId, stack: &Stack) -> Self {
+        Self::build(world, Some(host), stack)
+    }
+
+    /// For what is decided before there is a host, such as a play's `hosts`.
+    pub fn without_host(world: &Arc<World>, stack: &Stack) -> Self {
+        Self::build(world, None, stack)
+    }
+
+    fn build(world: &Arc<World>, host: Option<HostId>, stack: &Stack) -> Self {
+        if let Some(trace) = &world.fixed.trace {
+            trace.stack(stack);
+        }
+        Self(Evaluator::new(world, host, stack.clone(), |_| ()))
+    }
+
+    pub fn with(&self, layer: Arc<Layer>) -> Self {
+        Self(self.0.derive(|derived| derived.stack = derived.stack.with(layer)))
+    }
+
+    /// Without what tasks have set, as the names of `vars_files` see the host.
+    pub fn before_tasks(&self) -> Self {
+        Self(self.0.derive(|derived| derived.highest_host_level = Level::Facts))
+    }
+
+    pub fn world(&self) -> &Arc<World> {
+        &self.0.world
+    }
+
+    pub fn host(&self) -> Option<HostId> {
+        self.0.host
+    }
+
+    /// Plain data with every template evaluated and omitted entries dropped. It may itself be `omit`.
+    pub fn expand(&self, node: &Arc<Node>) -> Result<Value> {
+        finished(node, Finish::Strict, || self.0.value(node, None))
+    }
+
+    /// As [`Scope::expand`], but what is unknown stays inside as a marker.
+    pub fn expand_leniently(&self, node: &Arc<Node>) -> Result<Value> {
+        finished(node, Finish::KeepUnknown, || self.0.value(node, None))
+    }
+
+    /// `None` only if nothing defines it.
+    pub fn variable(&self, name: &str) -> Result<Option<Value>> {
+        let _evaluation = Evaluation::begin()?;
+        self.0.variable(&name.into()).map(|value| finish(&value, Finish::Strict)).transpose()
+    }
+
+    /// The definition that wins.
+    pub fn definition(&self, name: &str) -> Option<Arc<Node>> {
+        self.0.winner(name)
+    }
+
+    /// Every definition, the winning one first.
+    pub fn definitions(&self, name: &str) -> Vec<Source> {
+        self.0.sources(name)
+    }
+
+    /// An expression that is written without braces.
+    pub fn evaluate(&self, expression: &Arc<Node>) -> Result<Value> {
+        match expression.as_str() {
+            Some(_) => finished(expression, Finish::Strict, || self.0.text(expression, Form::Expression)),
+            None => self.expand(expression),
+        }
+    }
+
+    /// The items of `with_<name>`. `subdirectory` is where the task's module looks for files.
+    pub fn lookup(&self, name: &str, terms: &Arc<Node>, subdirectory: &str) -> Result<Vec<Value>> {
+        let _evaluation = Evaluation::begin()?;
+        let value = self.0.value(terms, None);
+        let listed = value.defined()?.as_sequence().unwrap_or_else(|| Arc::new(vec![value.clone()]));
+        let mut args = Args::new(listed.iter().filter(|term| !matches!(term, Value::Omit)).cloned());
+        args.keywords.push(("_subdir".into(), subdirectory.into()));
+        let items = jinja::lookup_terms(&*self.0, name, args).map_err(|error| error.at(&terms.span))?;
+        Ok(finished(terms, Finish::KeepUnknown, || items.into())?.iterate()?.to_vec())
+    }
+
+    /// The text of a template file that no task names.
+    pub fn render_file(&self, path: &Path, syntax: &Syntax) -> Result<Arc<str>> {
+        self.0.render_module(path, &path.to_string_lossy(), syntax, None)
+    }
+
+    /// The text that the `template` module writes to `dest`. `path` is where its `src` was found.
+    pub fn render_template(&self, path: &Path, syntax: &Syntax, src: &str, dest: &str) -> Result<Arc<str>> {
+        self.0.render_module(path, src, syntax, Some(dest))
+    }
+
+    /// One entry of a `when`.
+    pub fn condition(&self, node: &Arc<Node>) -> Result<bool> {
+        let settings = self.0.world.settings();
+        let is_lenient = settings.legacy || settings.config.allow_broken_conditionals;
+        let broken = |message: String| {
+            let help = "write a test or add `| bool`; older Ansible accepted this, and so does --legacy";
+            Err(Diagnostic::error("broken-conditional", message).at(&node.span).help(help).into())
+        };
+        let value = match (node.constant(), node.as_str().map(str::trim)) {
+            (Some(Value::Bool(flag)), _) => return Ok(*flag),
+            (Some(Value::None), _) | (_, Some("")) if is_lenient => return Ok(true),
+            (Some(Value::None), _) | (_, Some("")) => return broken("a condition is empty".into()),
+            (_, Some(text)) => finished(node, Finish::Strict, || self.condition_value(node, text))?,
+            _ => self.expand(node)?,
+        };
+        match &value {
+            Value::Bool(flag) => Ok(*flag),
+            Value::Str(text) if is_lenient && jinja::looks_false(text) => {
+                self.0.note_false_string(text, node.span.clone());
+                let message = format!("this condition is the string '{text}', which counts as true");
+                self.0.loader().warn(Diagnostic::warning("string-condition", message).at(&node.span).help("add `| bool`"));
+                Ok(true)
+            }
+            _ if is_lenient => value.truthy(),
+            _ => broken(format!("a condition must give a boolean, not a value of type '{}'", value.type_name())),
+        }
+    }
+
+    /// A condition wrapped in braces is a template whose text, if it gives text, is the real condition.
+    fn condition_value(&self, node: &Arc<Node>, text: &str) -> Value {
+        let is_legacy = self.0.world.settings().legacy;
+        let is_wrapped = text.starts_with('{') && text.ends_with('}') && is_template(text.get(..2).unwrap_or_default());
+        let as_written = (!is_wrapped).then(|| self.0.text(node, Form::Condition));
+        match as_written {
+            Some(Value::Marker(error)) if is_legacy && is_template(text) && error.diagnostic().code == "template-syntax" => {}
+            Some(value) => return value,
+            None => {}
+        }
+        let render = |text: &str, form| self.0.engine().render(text, form, &Syntax::default(), &node.span, self.0.clone());
+        match render(text, Form::Inline) {
+            Value::Str(built) if is_legacy || text.matches("{{").count() + text.matches("{%").count() == 1 => {
+                render(built.trim(), Form::Condition)
+            }
+            Value::Str(_) => Error::new("a condition cannot be put together from templates")
+                .help("leave out the braces; older Ansible accepted this, and so does --legacy")
+                .into(),
+            value => value,
+        }
+    }
+}
+
+fn finished(node: &Node, mode: Finish, compute: impl FnOnce() -> Value) -> Result<Value> {
+    Evaluation::begin().and_then(|_evaluation| finish(&compute(), mode)).map_err(|error| error.at(&node.span))
+}

@@ -1,0 +1,201 @@
+//! Computes a value once for all the hosts that would read the same inputs.
+//!
+//! An evaluation is a function of the names it reads, in order. So the results of one piece of
+//! template form a decision tree: each node asks for a name, and a host follows the branch for the
+//! definition that the name has there. A host that reaches a leaf would have computed just that.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use foldhash::HashMap;
+use parking_lot::RwLock;
+
+use super::resolve::Definition;
+use crate::jinja::Piece;
+use crate::value::{Dict, List, Value};
+
+/// What an evaluation read.
+#[derive(Clone)]
+pub enum Read {
+    Name(Arc<str>, Definition),
+    /// The reads of a variable that it used.
+    Nested(Arc<[Read]>),
+}
+
+/// Each name once, in the order first read.
+pub fn flatten(reads: &[Read]) -> Vec<(Arc<str>, Definition)> {
+    fn walk(reads: &[Read], seen: &mut foldhash::HashSet<usize>, names: &mut indexmap::IndexMap<Arc<str>, Definition>) {
+        for read in reads {
+            match read {
+                Read::Name(name, definition) => _ = names.entry(name.clone()).or_insert_with(|| definition.clone()),
+                Read::Nested(nested) if seen.insert(nested.as_ptr().addr()) => walk(nested, seen, names),
+                Read::Nested(_) => {}
+            }
+        }
+    }
+    let mut names = indexmap::IndexMap::new();
+    walk(reads, &mut Default::default(), &mut names);
+    names.into_iter().collect()
+}
+
+pub enum Found {
+    Result(Value, Arc<[Read]>),
+    /// False if the result would not be kept, so that offering it is wasted work.
+    Nothing { has_room: bool },
+}
+
+#[derive(Default)]
+pub struct Shared {
+    trees: RwLock<HashMap<Piece, Tree>>,
+}
+
+struct Tree {
+    root: Option<Branch>,
+    /// Whatever the piece's address belongs to, so that the address is not used again.
+    _owner: Definition,
+}
+
+enum Branch {
+    Ask(Question),
+    Answer(Value, Arc<[Read]>),
+}
+
+struct Question {
+    /// `None` asks for the next of a loop's outer locals.
+    name: Option<Arc<str>>,
+    /// A key may hold a definition's address, so the definition is kept beside it.
+    branches: HashMap<Box<[u8]>, (Definition, Option<Branch>)>,
+    followed: AtomicUsize,
+}
+
+/// A name that differs on every host would otherwise fill the tree with results that nobody asks for again.
+const FREE_BRANCHES: usize = 32;
+
+impl Question {
+    fn has_room(&self) -> bool {
+        self.branches.len() < FREE_BRANCHES + self.followed.load(Ordering::Relaxed)
+    }
+}
+
+impl Shared {
+    pub fn find(&self, piece: Piece, locals: &[Value], resolve: impl Fn(&str) -> Definition) -> Found {
+        let trees = self.trees.read();
+        let (mut locals, mut key) = (locals.iter(), Vec::with_capacity(128));
+        let mut branch = trees.get(&piece).and_then(|tree| tree.root.as_ref());
+        loop {
+            let question = match branch {
+                None => return Found::Nothing { has_room: true },
+                Some(Branch::Answer(value, reads)) => return Found::Result(value.clone(), reads.clone()),
+                Some(Branch::Ask(question)) => question,
+            };
+            let definition = match &question.name {
+                Some(name) => resolve(name),
+                None => locals.next().map_or(Definition::Volatile, |local| Definition::Value(local.clone())),
+            };
+            key.clear();
+            if identify(&definition, &mut key).is_none() {
+                return Found::Nothing { has_room: false };
+            }
+            let Some((_, next)) = question.branches.get(&key[..]) else {
+                return Found::Nothing { has_room: question.has_room() };
+            };
+            if question.branches.len() >= FREE_BRANCHES {
+                question.followed.fetch_add(1, Ordering::Relaxed);
+            }
+            branch = next.as_ref();
+        }
+    }
+
+    pub fn offer(&self, piece: Piece, owner: Definition, locals: &[Value], reads: &[Read], value: &Value) {
+        /// The tree is freed by recursion.
+        const MOST_READS: usize = 4_000;
+        let locals = locals.iter().map(|local| (None, Definition::Value(local.clone())));
+        let inputs: Vec<_> = locals.chain(flatten(reads).into_iter().map(|(name, it)| (Some(name), it))).collect();
+        let key_of = |(_, definition): &(_, Definition)| {
+            let mut key = Vec::new();
+            let is_tied = matches!(definition, Definition::Value(value) if !is_plain(value));
+            identify(definition, &mut key).filter(|()| !is_tied).map(|()| key.into_boxed_slice())
+        };
+        let Some(keys) = inputs.iter().map(key_of).collect::<Option<Vec<_>>>() else { return };
+        if keys.len() > MOST_READS || !is_plain(value) {
+            return;
+        }
+        let mut trees = self.trees.write();
+        let mut slot = &mut trees.entry(piece).or_insert(Tree { root: None, _owner: owner }).root;
+        for ((name, definition), key) in inputs.iter().zip(keys) {
+            let new = || Branch::Ask(Question { name: name.clone(), branches: HashMap::default(), followed: 0.into() });
+            match slot.get_or_insert_with(new) {
+                Branch::Ask(question) if question.name == *name => {
+                    slot = &mut question.branches.entry(key).or_insert((definition.clone(), None)).1;
+                }
+                _ => return,
+            }
+        }
+        let named = inputs.into_iter().filter_map(|(name, definition)| Some(Read::Name(name?, definition)));
+        slot.get_or_insert(Branch::Answer(value.clone(), named.collect()));
+    }
+}
+
+/// Bytes that two definitions have in common only if they are interchangeable.
+fn identify(definition: &Definition, key: &mut Vec<u8>) -> Option<()> {
+    match definition {
+        Definition::Absent => key.push(b'-'),
+        Definition::Value(value) => return identify_value(value, 0, key),
+        Definition::Node(node) => write(key, b'n', Arc::as_ptr(node).addr() as u64),
+        Definition::Hostvars(generation) => write(key, b'h', *generation),
+        Definition::Vars | Definition::Volatile => return None,
+    }
+    Some(())
+}
+
+fn write(key: &mut Vec<u8>, tag: u8, number: u64) {
+    key.push(tag);
+    key.extend(number.to_le_bytes());
+}
+
+/// A small value is known by its contents, and a large one by its address.
+fn identify_value(value: &Value, depth: usize, key: &mut Vec<u8>) -> Option<()> {
+    let is_small = |length: usize| length <= 6 && depth < 2;
+    let mut by_address = |tag, address: usize| write(key, tag, address as u64);
+    match value {
+        Value::None => key.push(b'0'),
+        Value::Omit => key.push(b'o'),
+        Value::Bool(flag) => write(key, b'b', (*flag).into()),
+        Value::Int(number) => write(key, b'i', number.cast_unsigned()),
+        Value::Float(number) => write(key, b'f', number.to_bits()),
+        Value::Str(text) if text.len() <= 256 => {
+            write(key, b's', text.len() as u64);
+            key.extend(text.as_bytes());
+        }
+        Value::Str(text) => by_address(b'S', Arc::as_ptr(text).addr()),
+        Value::BigInt(number) => by_address(b'I', Arc::as_ptr(number).addr()),
+        Value::Time(time) => by_address(b'D', Arc::as_ptr(time).addr()),
+        Value::Tuple(items) => by_address(b'T', Arc::as_ptr(items).addr()),
+        Value::List(List::Plain(items)) if is_small(items.len()) => {
+            write(key, b'l', items.len() as u64);
+            items.iter().try_for_each(|item| identify_value(item, depth + 1, key))?;
+        }
+        Value::List(List::Plain(items)) => by_address(b'L', Arc::as_ptr(items).addr()),
+        Value::Dict(Dict::Plain(map)) if is_small(map.len()) => {
+            write(key, b'm', map.len() as u64);
+            map.iter().flat_map(|(name, item)| [name, item]).try_for_each(|it| identify_value(it, depth + 1, key))?;
+        }
+        Value::Dict(Dict::Plain(map)) => by_address(b'M', Arc::as_ptr(map).addr()),
+        Value::List(_) | Value::Dict(_) | Value::Marker(_) | Value::Object(_) => return None,
+    }
+    Some(())
+}
+
+/// Whether nothing in it is tied to one host or one render.
+fn is_plain(value: &Value) -> bool {
+    fn walk(value: &Value, depth: usize) -> bool {
+        crate::value::check_depth(depth).is_ok()
+            && match value.plain() {
+                Value::List(List::Plain(items)) | Value::Tuple(items) => items.iter().all(|item| walk(item, depth + 1)),
+                Value::Dict(Dict::Plain(map)) => map.values().all(|item| walk(item, depth + 1)),
+                Value::List(_) | Value::Dict(_) | Value::Object(_) => false,
+                _ => true,
+            }
+    }
+    walk(value, 0)
+}

@@ -1,0 +1,134 @@
+//! Containers whose elements are evaluated as they are read: a variable's own, `hostvars` and `vars`.
+
+use std::sync::Arc;
+
+use super::evaluate::Evaluator;
+use super::layer::Stack;
+use super::world::World;
+use crate::inventory::HostId;
+use crate::jinja::Resolver;
+use crate::node::Node;
+use crate::value::{Dict, LazyDict, LazyList, List, Map, Result, Value, check_depth};
+
+/// A list or dict that holds templates.
+pub struct Unexpanded {
+    pub evaluator: Arc<Evaluator>,
+    pub node: Arc<Node>,
+    pub variable: Option<Arc<str>>,
+}
+
+impl LazyList for Unexpanded {
+    fn len(&self) -> usize {
+        self.node.as_list().map_or(0, <[_]>::len)
+    }
+
+    fn get(&self, index: usize) -> Option<Value> {
+        Some(self.evaluator.value(self.node.as_list()?.get(index)?, self.variable.as_ref()))
+    }
+}
+
+impl LazyDict for Unexpanded {
+    fn keys(&self) -> Result<Arc<Vec<Value>>> {
+        Ok(Arc::new(self.node.as_map().into_iter().flatten().map(|entry| entry.key.clone()).collect()))
+    }
+
+    fn get(&self, key: &Value) -> Option<Value> {
+        Some(self.evaluator.value(self.node.entry(key)?, self.variable.as_ref()))
+    }
+
+    fn entries(&self) -> Result<Map> {
+        let entries = self.node.as_map().into_iter().flatten();
+        Ok(entries.map(|it| (it.key.clone(), self.evaluator.value(&it.value, self.variable.as_ref()))).collect())
+    }
+
+    fn contains(&self, key: &Value) -> Result<bool> {
+        Ok(self.node.entry(key).is_some())
+    }
+
+    fn is_view(&self) -> bool {
+        false
+    }
+}
+
+/// The value with every [`Unexpanded`] in it evaluated, failures left as markers; `None` if it holds none.
+/// Only such a value can outlive its evaluator or serve another host.
+pub fn settle(value: &Value) -> Result<Option<Value>> {
+    fn walk(value: &Value, depth: usize) -> Result<Option<Value>> {
+        check_depth(depth)?;
+        Ok(match value {
+            Value::List(_) | Value::Tuple(_) => {
+                let mut items = value.iterate()?;
+                let mut changed = matches!(value, Value::List(List::Lazy(_)));
+                for index in 0..items.len() {
+                    if let Some(settled) = walk(&items[index], depth + 1)? {
+                        (Arc::make_mut(&mut items)[index], changed) = (settled, true);
+                    }
+                }
+                changed.then(|| if matches!(value, Value::Tuple(_)) { Value::Tuple(items) } else { items.into() })
+            }
+            Value::Dict(Dict::Lazy(lazy)) if lazy.is_view() => None,
+            Value::Dict(dict) => {
+                let mut entries = dict.entries()?;
+                let mut changed = matches!(dict, Dict::Lazy(_));
+                for index in 0..entries.len() {
+                    if let Some(settled) = walk(&entries[index], depth + 1)? {
+                        (Arc::make_mut(&mut entries)[index], changed) = (settled, true);
+                    }
+                }
+                changed.then(|| Value::Dict(Dict::Plain(entries)))
+            }
+            _ => None,
+        })
+    }
+    walk(value, 0)
+}
+
+pub struct Hostvars(pub Arc<World>);
+
+/// A host's variables as another host sees them.
+pub fn evaluator_of(world: &Arc<World>, host: HostId) -> Arc<Evaluator> {
+    Evaluator::new(world, Some(host), Stack::default(), |evaluator| evaluator.in_task = false)
+}
+
+impl LazyDict for Hostvars {
+    fn keys(&self) -> Result<Arc<Vec<Value>>> {
+        Ok(self.0.host_names())
+    }
+
+    fn get(&self, key: &Value) -> Option<Value> {
+        let host = self.0.inventory().host_id(key.as_str()?)?;
+        Some(Value::Dict(Dict::Lazy(Arc::new(Variables(evaluator_of(&self.0, host))))))
+    }
+
+    fn contains(&self, key: &Value) -> Result<bool> {
+        Ok(key.as_str().is_some_and(|name| self.0.inventory().host_id(name).is_some()))
+    }
+}
+
+/// `vars`, or one host's entry in `hostvars`.
+pub struct Variables(pub Arc<Evaluator>);
+
+impl LazyDict for Variables {
+    fn keys(&self) -> Result<Arc<Vec<Value>>> {
+        Ok(Arc::new(self.0.names().into_iter().map(Value::from).collect()))
+    }
+
+    fn get(&self, key: &Value) -> Option<Value> {
+        let Value::Str(name) = key.plain() else { return None };
+        self.0.variable(name)
+    }
+
+    fn contains(&self, key: &Value) -> Result<bool> {
+        use super::resolve::Definition::{Absent, Value as Known};
+        let Some(name) = key.as_str() else { return Ok(false) };
+        match self.0.resolve(name) {
+            Absent => Ok(false),
+            Known(Value::Marker(error)) if error.is_unknown() => Err(error),
+            _ => Ok(true),
+        }
+    }
+
+    fn owner(&self) -> Option<Arc<str>> {
+        self.0.host.filter(|_| !self.0.in_task).map(|host| self.0.world.inventory().host_name(host).clone())
+    }
+}

@@ -1,0 +1,193 @@
+//! Every host's variables as they stand between two tasks.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use super::host_facts::HostFacts;
+use super::layer::{Layer, Level};
+use super::sharing::Shared;
+use super::trace::Trace;
+use super::{describe, magic};
+use crate::config::Config;
+use crate::inventory::{HostId, Inventory, InventoryLayer};
+use crate::jinja::{Dialect, Engine};
+use crate::loader::Loader;
+use crate::merge::HashBehaviour;
+use crate::node::{Node, Vars};
+use crate::source::Span;
+use crate::value::{Map, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub legacy: bool,
+    /// Whether openshift-ansible's own filters exist.
+    pub openshift: bool,
+    pub config: Config,
+    pub environment: BTreeMap<String, String>,
+    /// Record what is read, for `lint` and `explain`.
+    pub trace: bool,
+    /// Evaluate everything for every host. The results must be the same, only slower to get.
+    pub no_sharing: bool,
+}
+
+#[derive(Clone)]
+pub struct World {
+    inventory: Arc<Inventory>,
+    pub(super) fixed: Arc<Fixed>,
+    pub(super) derived: Arc<Derived>,
+    hosts: Vec<HostState>,
+    pub(super) playbook_dir: Option<PathBuf>,
+    /// Differs between any two states, so that what was read through `hostvars` is never stale.
+    pub(super) generation: u64,
+}
+
+/// What no task changes.
+pub(super) struct Fixed {
+    pub loader: Arc<Loader>,
+    pub settings: Settings,
+    pub engine: Engine,
+    pub extra: Vars,
+    pub shared: Shared,
+    pub trace: Option<Trace>,
+    pub help: describe::HelpCache,
+}
+
+/// Computed from the inventory when first needed.
+pub(super) struct Derived {
+    layers: Vec<OnceLock<Vec<InventoryLayer>>>,
+    pub magic: magic::Cache,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct HostState {
+    /// Lowest first.
+    pub layers: Vec<Layer>,
+    pub facts: HostFacts,
+}
+
+impl Derived {
+    fn new(inventory: &Inventory) -> Arc<Self> {
+        let layers = (0..inventory.host_count()).map(|_| OnceLock::new()).collect();
+        Arc::new(Self { layers, magic: magic::Cache::new(inventory) })
+    }
+}
+
+fn next_generation() -> u64 {
+    static COUNTER: AtomicU64 = AtomicU64::new(0);
+    COUNTER.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Fixed {
+    fn new(loader: Arc<Loader>, extra: Vars, settings: Settings) -> Arc<Self> {
+        let has_extension = |name| settings.config.jinja2_extensions.iter().any(|each| each == name);
+        let dialect = Dialect {
+            legacy: settings.legacy,
+            openshift: settings.openshift,
+            do_tag: has_extension("jinja2.ext.do"),
+            loop_controls: has_extension("jinja2.ext.loopcontrols"),
+        };
+        let trace = settings.trace.then(Trace::default);
+        let (engine, shared, help) = (Engine::new(dialect), Shared::default(), describe::HelpCache::default());
+        Arc::new(Self { loader, settings, engine, extra, shared, trace, help })
+    }
+}
+
+impl World {
+    pub fn new(inventory: Inventory, loader: Arc<Loader>, extra: Vars, settings: Settings) -> Result<Self> {
+        Ok(Self {
+            fixed: Fixed::new(loader, extra, settings),
+            derived: Derived::new(&inventory),
+            hosts: vec![HostState::default(); inventory.host_count()],
+            inventory: Arc::new(inventory),
+            playbook_dir: None,
+            generation: next_generation(),
+        })
+    }
+
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    pub fn loader(&self) -> &Arc<Loader> {
+        &self.fixed.loader
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.fixed.settings
+    }
+
+    /// Those of `-e`.
+    pub fn extra_vars(&self) -> &Vars {
+        &self.fixed.extra
+    }
+
+    /// For the profile, which is known only once the inventory has been looked at.
+    pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
+        let mut settings = self.settings().clone();
+        change(&mut settings);
+        self.fixed = Fixed::new(self.loader().clone(), self.fixed.extra.clone(), settings);
+    }
+
+    /// It costs as much for one change as for many.
+    pub fn change_inventory<T>(&mut self, change: impl FnOnce(&mut Inventory) -> Result<T>) -> Result<T> {
+        let inventory = Arc::make_mut(&mut self.inventory);
+        let changed = change(inventory);
+        let refreshed = inventory.refresh(&self.fixed.loader);
+        self.derived = Derived::new(inventory);
+        self.hosts.resize_with(inventory.host_count(), HostState::default);
+        self.generation = next_generation();
+        changed.and_then(|value| refreshed.map(|()| value))
+    }
+
+    /// Reads the `group_vars` and `host_vars` there, and sets `playbook_dir`.
+    pub fn set_playbook_dir(&mut self, dir: &Path) -> Result<()> {
+        if self.playbook_dir.as_deref() == Some(dir) {
+            return Ok(());
+        }
+        self.playbook_dir = Some(dir.to_owned());
+        let loader = self.loader().clone();
+        self.change_inventory(|inventory| inventory.set_playbook_dir(dir, &loader))
+    }
+
+    pub fn set(&mut self, host: HostId, level: Level, name: Arc<str>, value: Arc<Node>) {
+        // Ansible's facts replace each other whatever `hash_behaviour` says; included variables do not.
+        let merges = level == Level::IncludeVars;
+        let behaviour = if merges { self.settings().config.hash_behaviour } else { HashBehaviour::Replace };
+        let layers = &mut self.host_mut(host).layers;
+        let at = layers.binary_search_by_key(&level, |layer| layer.level).unwrap_or_else(|at| {
+            layers.insert(at, Layer { level, vars: Vars::default() });
+            at
+        });
+        behaviour.define(&mut layers[at].vars, name, value);
+    }
+
+    /// The names may have the `ansible_` prefix or not.
+    pub fn supply_facts(&mut self, host: HostId, facts: &Map, span: &Span) {
+        self.host_mut(host).facts.supply(facts, span);
+    }
+
+    /// From now on a fact that was not supplied is unknown rather than undefined.
+    pub fn mark_gathered(&mut self, host: HostId) {
+        self.host_mut(host).facts.gather();
+    }
+
+    /// Hides the host's gathered facts until they are gathered again.
+    pub fn clear_facts(&mut self, host: HostId) {
+        self.host_mut(host).facts.clear();
+    }
+
+    pub(super) fn host(&self, host: HostId) -> &HostState {
+        &self.hosts[host.index()]
+    }
+
+    fn host_mut(&mut self, host: HostId) -> &mut HostState {
+        self.generation = next_generation();
+        &mut self.hosts[host.index()]
+    }
+
+    pub(super) fn inventory_layers(&self, host: HostId) -> &[InventoryLayer] {
+        self.derived.layers[host.index()].get_or_init(|| self.inventory.layers(host))
+    }
+}
