@@ -73,6 +73,11 @@ pub fn mode(path: &Path) -> Result<u32> {
     Ok(metadata.permissions().mode() & 0o7777)
 }
 
+/// A path under the working directory as messages show it; any other as it is.
+pub fn relative(path: &Path) -> PathBuf {
+    path.strip_prefix(absolute(Path::new("."))).unwrap_or(path).to_owned()
+}
+
 /// As Python's `os.path.abspath`. Embedded paths only lose their dots.
 pub fn absolute(path: &Path) -> PathBuf {
     if path.starts_with(BUILTIN) {

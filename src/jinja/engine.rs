@@ -34,6 +34,7 @@ impl Engine {
         let pending = Arc::new(Mutex::new(HashMap::<String, String>::default()));
         let mut environment = Environment::empty();
         environment.set_auto_escape_callback(|_| AutoEscape::None);
+        environment.set_debug(false);
         environment.add_filter("_", runtime::operate);
         let sources = pending.clone();
         environment.set_loader(move |name| Ok(sources.lock().remove(name)));
@@ -52,7 +53,14 @@ impl Engine {
     }
 
     /// The value of a template that is written at `origin`. Any failure is a marker.
-    pub fn render(&self, text: &str, form: Form, syntax: &Syntax, origin: &Span, resolver: Arc<dyn Resolver>) -> Value {
+    pub fn render(
+        &self,
+        text: &str,
+        form: Form,
+        syntax: &Syntax,
+        origin: &Span,
+        resolver: Arc<dyn Resolver>,
+    ) -> Value {
         let is_expression = matches!(form, Form::Expression | Form::Condition);
         if !is_expression && !syntax.applies_to(text) {
             return text.into();
@@ -64,7 +72,14 @@ impl Engine {
         }
     }
 
-    fn run(&self, text: &str, form: Form, syntax: &Syntax, origin: &Span, resolver: Arc<dyn Resolver>) -> Result<Value> {
+    fn run(
+        &self,
+        text: &str,
+        form: Form,
+        syntax: &Syntax,
+        origin: &Span,
+        resolver: Arc<dyn Resolver>,
+    ) -> Result<Value> {
         if let Some(error) = self.runaway.get() {
             return Err(error.clone());
         }
@@ -91,7 +106,13 @@ impl Engine {
         Ok(value)
     }
 
-    pub(super) fn program(&self, text: &str, form: Form, syntax: &Syntax, origin: &Span) -> Result<Arc<Program>> {
+    pub(super) fn program(
+        &self,
+        text: &str,
+        form: Form,
+        syntax: &Syntax,
+        origin: &Span,
+    ) -> Result<Arc<Program>> {
         let find = |variants: &Variants| {
             variants.iter().find(|it| it.0 == form && it.1 == *syntax).map(|(_, _, program)| program.clone())
         };

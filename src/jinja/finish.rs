@@ -53,7 +53,9 @@ fn walk(value: &Value, mode: Finish, depth: usize, faults: &mut Vec<Error>) -> R
             for (index, (key, item)) in entries.iter().enumerate() {
                 let (finished, omitted) = (walk(item, mode, depth + 1, faults)?, matches!(item, Value::Omit));
                 if finished.is_some() || omitted || copy.is_some() {
-                    let earlier = || entries.iter().take(index).map(|(key, item)| (key.clone(), item.clone())).collect();
+                    let earlier = || {
+                        entries.iter().take(index).map(|(key, item)| (key.clone(), item.clone())).collect()
+                    };
                     let entry = (!omitted).then(|| (key.clone(), finished.unwrap_or_else(|| item.clone())));
                     copy.get_or_insert_with(earlier).extend(entry);
                 }
@@ -63,7 +65,9 @@ fn walk(value: &Value, mode: Finish, depth: usize, faults: &mut Vec<Error>) -> R
         Value::Object(_) if mode == Finish::Print => None,
         Value::Object(object) => match object.base() {
             Some(data) => Some(walk(data, mode, depth + 1, faults)?.unwrap_or_else(|| data.clone())),
-            None => return Err(Error::new(format!("a value of type '{}' cannot be stored", object.type_name()))),
+            None => {
+                return Err(Error::new(format!("a value of type '{}' cannot be stored", object.type_name())));
+            }
         },
         _ => None,
     })

@@ -82,6 +82,13 @@ impl Role {
             Self::Test => "test",
         }
     }
+
+    fn missing(self, name: &str) -> Error {
+        match self {
+            Self::Filter => library::missing_filter(name),
+            Self::Test => library::missing_test(name),
+        }
+    }
 }
 
 impl Dialect {
@@ -92,18 +99,6 @@ impl Dialect {
         library::filter(name)
             .or_else(|| self.openshift.then(|| library::openshift_filter(name))?)
             .or_else(|| self.legacy.then(|| library::legacy_filter(name).or_else(|| library::test(name)))?)
-    }
-}
-
-/// It is a refusal, because the playbook may bring a plugin of that name.
-fn unknown_function(role: Role, name: &str, dialect: Dialect) -> Error {
-    let error = Error::unsupported(format_args!("the {} `{name}`", role.name()));
-    if (Dialect { legacy: true, ..dialect }).function(role, name).is_some() {
-        error.help("only older Ansible accepts it, and so does --legacy")
-    } else if (Dialect { openshift: true, ..dialect }).function(role, name).is_some() {
-        error.help("it is openshift-ansible's own: use --profile openshift")
-    } else {
-        error.help("check its spelling; plugins written in Python are never loaded")
     }
 }
 

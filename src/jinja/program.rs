@@ -59,8 +59,14 @@ pub enum Op {
     /// An operand of `and` (false) or `or` (true), which ends the chain if its truth is this.
     Decides(bool),
     /// The same where only the truth matters, so that a later operand can settle an unknown one.
-    DecidesTruth { truth: bool, chain: usize },
-    SettleTruth { truth: bool, chain: usize },
+    DecidesTruth {
+        truth: bool,
+        chain: usize,
+    },
+    SettleTruth {
+        truth: bool,
+        chain: usize,
+    },
     /// The VM's true or false. An unknown test is false, and [`Op::Undecided`] then gives it.
     Truth,
     IsUndecided,
@@ -91,13 +97,23 @@ pub enum Op {
 
     Macro(Arc<Signature>),
     /// Chooses the template of an include or import. The result is its name for the VM.
-    Enter { locals: Vec<Arc<str>>, with_context: bool, ignore_missing: bool },
+    Enter {
+        locals: Vec<Arc<str>>,
+        with_context: bool,
+        ignore_missing: bool,
+    },
     Leave,
     Module,
     Extends,
     EnterParent,
-    DefineBlock { name: Arc<str>, required: bool },
-    Block { name: Arc<str>, locals: Vec<Arc<str>> },
+    DefineBlock {
+        name: Arc<str>,
+        required: bool,
+    },
+    Block {
+        name: Arc<str>,
+        locals: Vec<Arc<str>>,
+    },
 }
 
 /// The variable and keys of `a.b['c']`. It is empty where any of them is computed.

@@ -84,7 +84,8 @@ impl Syntax {
         let Some(rest) = text.strip_prefix(HEADER) else { return Ok((syntax, 0)) };
         let (line, _) = rest.split_once('\n').ok_or_else(|| Error::new("a #jinja2: line needs a newline"))?;
         for pair in line.split(',') {
-            let malformed = || Error::new(format!("expected option: value in the #jinja2: line, not '{pair}'"));
+            let malformed =
+                || Error::new(format!("expected option: value in the #jinja2: line, not '{pair}'"));
             let (name, literal) = pair.split_once(':').ok_or_else(malformed)?;
             if !syntax.set(name.trim(), &python_literal(literal.trim()).ok_or_else(malformed)?)? {
                 return Err(Error::new(format!("'{}' is not an option of the #jinja2: line", name.trim())));
@@ -100,7 +101,8 @@ fn python_literal(text: &str) -> Option<Value> {
         "False" => Some(false.into()),
         "None" => Some(Value::None),
         _ => {
-            let inner = ['\'', '"'].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote))?;
+            let inner =
+                ['\'', '"'].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote))?;
             decode_escapes(inner).ok().map(Value::from)
         }
     }

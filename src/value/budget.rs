@@ -72,7 +72,8 @@ fn check(last_spent: usize) -> Result<()> {
         return Ok(());
     }
     let now = Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
-    let mut readings = READINGS.get().unwrap_or(Readings { started: now, memory_read: now, first_memory: None });
+    let mut readings =
+        READINGS.get().unwrap_or(Readings { started: now, memory_read: now, first_memory: None });
     // On failure the ticks stay, so that every enclosing step fails as well.
     if now - readings.started > Duration::from_secs(limits::EVALUATION_SECONDS) {
         let limit = format_args!("{} seconds of processor time", limits::EVALUATION_SECONDS);
@@ -89,8 +90,12 @@ fn check(last_spent: usize) -> Result<()> {
 
 fn check_memory(first: &mut Option<usize>) -> Result<()> {
     let Some(usage) = memory_stats::memory_stats() else { return Ok(()) };
-    if usage.physical_mem.saturating_sub(*first.get_or_insert(usage.physical_mem)) > limits::EVALUATION_BYTES {
-        return Err(Error::limit("one template's memory", format_args!("{} MiB", limits::EVALUATION_BYTES >> 20)));
+    if usage.physical_mem.saturating_sub(*first.get_or_insert(usage.physical_mem)) > limits::EVALUATION_BYTES
+    {
+        return Err(Error::limit(
+            "one template's memory",
+            format_args!("{} MiB", limits::EVALUATION_BYTES >> 20),
+        ));
     }
     match getrlimit(Resource::As).current {
         Some(cap) if usage.virtual_mem as u64 > cap / 4 * 3 => {

@@ -171,7 +171,9 @@ impl Error {
         }
         let mut faults = faults.into_iter();
         match faults.next() {
-            Some(first) => Some(Self(Arc::new(Fault { others: faults.collect(), ..Arc::unwrap_or_clone(first.0) }))),
+            Some(first) => {
+                Some(Self(Arc::new(Fault { others: faults.collect(), ..Arc::unwrap_or_clone(first.0) })))
+            }
             None => Some(Self::with_cause(Cause::Unknown(inputs.into_iter().collect()), unknown?)),
         }
     }

@@ -46,7 +46,11 @@ impl Scope {
         let spelling = match (variable, missing.key.as_ref().and_then(Value::as_str)) {
             (Some(name), _) => self.near_variable(name),
             (None, Some(key)) => {
-                let keys = if is_hostvars { Some(world.host_names()) } else { missing.container.as_ref().and_then(Value::as_sequence) };
+                let keys = if is_hostvars {
+                    Some(world.host_names())
+                } else {
+                    missing.container.as_ref().and_then(Value::as_sequence)
+                };
                 keys.and_then(|keys| near_spelling(key, keys.iter().filter_map(Value::as_str)).map(Arc::from))
             }
             _ => None,
@@ -56,7 +60,9 @@ impl Scope {
             (Some(_), _) if is_hostvars => {
                 help.push("a variable that is read through `hostvars` cannot itself use `hostvars`".into());
             }
-            (Some(name), Some(_)) if self.0.stack.layers().iter().any(|layer| layer.vars.contains_key(name)) => {
+            (Some(name), Some(_))
+                if self.0.stack.layers().iter().any(|layer| layer.vars.contains_key(name)) =>
+            {
                 help.push("`hostvars` holds no play, role or task variables; set_fact puts one there".into());
             }
             _ if is_hostvars => {}
@@ -77,13 +83,23 @@ impl Scope {
             for host in world.inventory().hosts() {
                 let layers = world.inventory_layers(host).iter().map(|layer| &*layer.vars);
                 let layers = layers.chain(world.host(host).layers.iter().map(|layer| &layer.vars));
-                names.extend(layers.filter(|vars| seen.insert(std::ptr::from_ref(*vars))).flat_map(|vars| vars.keys()));
+                names.extend(
+                    layers.filter(|vars| seen.insert(std::ptr::from_ref(*vars))).flat_map(|vars| vars.keys()),
+                );
             }
-            let special = super::magic::HOST_NAMES.into_iter().chain(super::magic::GLOBAL_NAMES).chain(["hostvars"]);
+            let special =
+                super::magic::HOST_NAMES.into_iter().chain(super::magic::GLOBAL_NAMES).chain(["hostvars"]);
             let names = names.into_iter().chain(world.extra_vars().keys()).map(|it| &**it).chain(special);
             near_spelling(name, names).map(Arc::from)
         };
-        let of_hosts = world.fixed.help.spellings.lock().entry((world.generation, name.clone())).or_insert_with(among_hosts).clone();
+        let of_hosts = world
+            .fixed
+            .help
+            .spellings
+            .lock()
+            .entry((world.generation, name.clone()))
+            .or_insert_with(among_hosts)
+            .clone();
         let of_task = self.0.stack.layers().iter().flat_map(|layer| layer.vars.keys().cloned());
         near_spelling(name, of_task.chain(of_hosts))
     }
@@ -102,7 +118,8 @@ fn defined_elsewhere(world: &Arc<World>, path: &[Value]) -> Option<String> {
     let search = || {
         let defines = |host: &HostId| {
             let member = |value: Value, key| value.as_dict()?.get(key);
-            let found = evaluator_of(world, *host).variable(variable).and_then(|it| keys.iter().try_fold(it, member));
+            let found =
+                evaluator_of(world, *host).variable(variable).and_then(|it| keys.iter().try_fold(it, member));
             found.is_some_and(|value| value.defined().is_ok())
         };
         let hosts: Vec<_> = world.inventory().hosts().filter(defines).collect();
@@ -128,7 +145,9 @@ fn way_to(world: &World, hosts: &[HostId]) -> Option<String> {
         let members = inventory.group_hosts(group);
         !members.is_empty() && members.iter().all(|host| among.contains(host))
     };
-    let rank = |group: &&Arc<str>| (&***group != "oo_first_master", std::cmp::Reverse(inventory.group_hosts(group).len()));
+    let rank = |group: &&Arc<str>| {
+        (&***group != "oo_first_master", std::cmp::Reverse(inventory.group_hosts(group).len()))
+    };
     Some(match inventory.groups().filter(fits).min_by_key(rank) {
         Some(group) => format!("groups{}.0", subscript(&group.clone().into())),
         None => format!("{:?}", Value::from(inventory.host_name(first).clone())),

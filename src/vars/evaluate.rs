@@ -66,7 +66,12 @@ impl Record {
 }
 
 impl Evaluator {
-    pub fn new(world: &Arc<World>, host: Option<HostId>, stack: Stack, adjust: impl FnOnce(&mut Self)) -> Arc<Self> {
+    pub fn new(
+        world: &Arc<World>,
+        host: Option<HostId>,
+        stack: Stack,
+        adjust: impl FnOnce(&mut Self),
+    ) -> Arc<Self> {
         Arc::new_cyclic(|this| {
             let mut evaluator = Self {
                 world: world.clone(),
@@ -112,13 +117,16 @@ impl Evaluator {
         if let Some(constant) = node.constant() {
             return constant.clone();
         }
-        let lazy = || Arc::new(Unexpanded { evaluator: self.arc(), node: node.clone(), variable: variable.cloned() });
+        let lazy = || {
+            Arc::new(Unexpanded { evaluator: self.arc(), node: node.clone(), variable: variable.cloned() })
+        };
         let value = match &node.kind {
             Kind::List(_) => Value::List(List::Lazy(lazy())),
             Kind::Map(_) => Value::Dict(Dict::Lazy(lazy())),
-            Kind::Vault(ciphertext) => {
-                self.loader().decrypt(ciphertext).map_or_else(|error| error.at(&node.span).into(), Value::from)
-            }
+            Kind::Vault(ciphertext) => self
+                .loader()
+                .decrypt(ciphertext)
+                .map_or_else(|error| error.at(&node.span).into(), Value::from),
             Kind::Template(_) | Kind::Final(_) => self.text(node, Form::Inline),
         };
         match (value, variable) {
@@ -138,18 +146,23 @@ impl Evaluator {
             }
             Some(Memo::Running) => {
                 record.cycles += 1;
-                let fault = Diagnostic::error("recursive-variable", "a variable is defined in terms of itself");
+                let fault =
+                    Diagnostic::error("recursive-variable", "a variable is defined in terms of itself");
                 return Error::from(fault.at(&node.span)).into();
             }
             None => record.memo.insert(key, (node.clone(), Memo::Running)),
         };
         let cycles = record.cycles;
         drop(record);
-        let (value, reads) = self.shared([key.0, form as usize, 0], || Definition::Node(node.clone()), || {
-            let text = node.as_str().unwrap_or_default();
-            let text = if form == Form::Inline { text } else { text.trim() };
-            self.engine().render(text, form, &Syntax::default(), &node.span, self.arc())
-        });
+        let (value, reads) = self.shared(
+            [key.0, form as usize, 0],
+            || Definition::Node(node.clone()),
+            || {
+                let text = node.as_str().unwrap_or_default();
+                let text = if form == Form::Inline { text } else { text.trim() };
+                self.engine().render(text, form, &Syntax::default(), &node.span, self.arc())
+            },
+        );
         let mut record = self.record.lock();
         // What met a variable still being evaluated may come out otherwise when that one is done.
         if record.cycles == cycles || value.as_str().is_some() {
@@ -201,7 +214,12 @@ impl Evaluator {
             }
             Found::Nothing { has_room } => {
                 let reads = record.reads.len();
-                Err(Mark { reads, floor: std::mem::replace(&mut record.floor, reads), cycles: record.cycles, has_room })
+                Err(Mark {
+                    reads,
+                    floor: std::mem::replace(&mut record.floor, reads),
+                    cycles: record.cycles,
+                    has_room,
+                })
             }
         }
     }

@@ -73,13 +73,44 @@ fn unknown_fact(host: &Arc<str>, bare: &str) -> Error {
 /// Interfaces are facts under any name, so it is the settings and special variables that are listed.
 pub fn is_fact_name(name: &str) -> bool {
     const FAMILIES: [&str; 17] = [
-        "become", "ssh_", "sudo", "su_", "winrm_", "psrp_", "paramiko_", "shell_", "play_", "parent_", "role_",
-        "loop", "failed_", "async_", "httpapi_", "network_os", "private_key",
+        "become",
+        "ssh_",
+        "sudo",
+        "su_",
+        "winrm_",
+        "psrp_",
+        "paramiko_",
+        "shell_",
+        "play_",
+        "parent_",
+        "role_",
+        "loop",
+        "failed_",
+        "async_",
+        "httpapi_",
+        "network_os",
+        "private_key",
     ];
     const NAMES: [&str; 19] = [
-        "host", "port", "user", "password", "connection", "timeout", "pipelining", "remote_tmp", "managed", "limit",
-        "su", "sudo", "index_var", "search_path", "collection_name", "delegated_vars", "dependent_role_names",
-        "group_priority", "facts",
+        "host",
+        "port",
+        "user",
+        "password",
+        "connection",
+        "timeout",
+        "pipelining",
+        "remote_tmp",
+        "managed",
+        "limit",
+        "su",
+        "sudo",
+        "index_var",
+        "search_path",
+        "collection_name",
+        "delegated_vars",
+        "dependent_role_names",
+        "group_priority",
+        "facts",
     ];
     let Some(bare) = name.strip_prefix(PREFIX) else { return false };
     let is_setting = FAMILIES.iter().any(|family| bare.starts_with(family)) || bare.ends_with("_interpreter");
@@ -101,7 +132,9 @@ impl LazyDict for FactsView {
             return Err(unknown_fact(&self.host, "gather_subset"));
         }
         let names = self.facts.visible().into_iter().flat_map(IndexMap::keys);
-        Ok(Arc::new(names.map(|name| if &**name == "local" { LOCAL.into() } else { name.clone().into() }).collect()))
+        Ok(Arc::new(
+            names.map(|name| if &**name == "local" { LOCAL.into() } else { name.clone().into() }).collect(),
+        ))
     }
 
     fn get(&self, key: &Value) -> Option<Value> {

@@ -11,8 +11,14 @@ use crate::files;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Dict, Error, Input, Value};
 
-pub const HOST_NAMES: [&str; 6] =
-    ["inventory_file", "inventory_dir", "inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts"];
+pub const HOST_NAMES: [&str; 6] = [
+    "inventory_file",
+    "inventory_dir",
+    "inventory_hostname",
+    "inventory_hostname_short",
+    "group_names",
+    "ansible_facts",
+];
 pub const GLOBAL_NAMES: [&str; 8] = [
     "playbook_dir",
     "ansible_config_file",
@@ -34,14 +40,20 @@ pub struct Cache {
 impl Cache {
     pub fn new(inventory: &Inventory) -> Self {
         let group_names = (0..inventory.host_count()).map(|_| OnceLock::new()).collect();
-        Self { groups: OnceLock::new(), host_names: OnceLock::new(), playbook_dir: OnceLock::new(), group_names }
+        Self {
+            groups: OnceLock::new(),
+            host_names: OnceLock::new(),
+            playbook_dir: OnceLock::new(),
+            group_names,
+        }
     }
 }
 
 static VERSION: LazyLock<Value> = LazyLock::new(|| {
     let (major, minor, revision) = (2, 19, 15);
     let full = Value::from(format!("{major}.{minor}.{revision}"));
-    let numbers = [("major", major), ("minor", minor), ("revision", revision)].map(|(name, it)| (name, Value::from(it)));
+    let numbers = [("major", major), ("minor", minor), ("revision", revision)]
+        .map(|(name, it)| (name, Value::from(it)));
     Value::dict([("string", full.clone()), ("full", full)].into_iter().chain(numbers))
 });
 
@@ -56,14 +68,17 @@ pub fn volatile(name: &str) -> Value {
 impl World {
     fn groups(&self) -> Value {
         let inventory = self.inventory();
-        let names = |group| Value::list(inventory.group_hosts(group).iter().map(|&host| inventory.host_name(host).clone()));
+        let names = |group| {
+            Value::list(inventory.group_hosts(group).iter().map(|&host| inventory.host_name(host).clone()))
+        };
         let build = || Value::dict(inventory.groups().map(|group| (group.clone(), names(group))));
         self.derived.magic.groups.get_or_init(build).clone()
     }
 
     pub(super) fn host_names(&self) -> Arc<Vec<Value>> {
         let inventory = self.inventory();
-        let build = || Arc::new(inventory.hosts().map(|host| inventory.host_name(host).clone().into()).collect());
+        let build =
+            || Arc::new(inventory.hosts().map(|host| inventory.host_name(host).clone().into()).collect());
         self.derived.magic.host_names.get_or_init(build).clone()
     }
 
@@ -80,13 +95,16 @@ impl World {
                 let cell = &self.derived.magic.group_names[host.index()];
                 cell.get_or_init(|| Value::list(inventory.group_names(host))).clone()
             }
-            "inventory_file" if !inventory.is_implicit(host) => inventory.host_source(host).map(path_value).into(),
+            "inventory_file" if !inventory.is_implicit(host) => {
+                inventory.host_source(host).map(path_value).into()
+            }
             "inventory_dir" if !inventory.is_implicit(host) => {
                 inventory.host_source(host).and_then(Path::parent).map(path_value).into()
             }
-            "ansible_facts" => {
-                Value::Dict(Dict::Lazy(Arc::new(FactsView { facts: self.host(host).facts.clone(), host: own.clone() })))
-            }
+            "ansible_facts" => Value::Dict(Dict::Lazy(Arc::new(FactsView {
+                facts: self.host(host).facts.clone(),
+                host: own.clone(),
+            }))),
             _ => return None,
         })
     }

@@ -53,7 +53,8 @@ impl Evaluator {
         if let Some(definition) = self.template.as_ref().and_then(|template| template.resolve(name)) {
             return definition;
         }
-        let overridden = || self.own_layers().take_while(|it| it.level == Level::Magic).find_map(|it| it.vars.get(name));
+        let overridden =
+            || self.own_layers().take_while(|it| it.level == Level::Magic).find_map(|it| it.vars.get(name));
         let found = match self.magic(name) {
             Some(definition) => Some(overridden().map_or(definition, Definition::from)),
             None => self.defined(name).or_else(|| self.fallback(name)),
@@ -65,16 +66,20 @@ impl Evaluator {
         if self.world.settings().config.hash_behaviour == HashBehaviour::Merge {
             return self.winner(name).as_ref().map(Definition::from);
         }
-        self.places(|place| self.find(place, name).map_or(Continue(()), |node| Break(node.into()))).break_value()
+        self.places(|place| self.find(place, name).map_or(Continue(()), |node| Break(node.into())))
+            .break_value()
     }
 
     pub(super) fn winner(&self, name: &str) -> Option<Arc<Node>> {
         if self.world.settings().config.hash_behaviour == HashBehaviour::Replace {
-            return self.places(|place| self.find(place, name).cloned().map_or(Continue(()), Break)).break_value();
+            return self
+                .places(|place| self.find(place, name).cloned().map_or(Continue(()), Break))
+                .break_value();
         }
         let sources = self.sources(name);
         let is_special = sources.first()?.level == Level::Magic.name();
-        let nodes = sources.into_iter().map(|source| source.node).take(if is_special { 1 } else { usize::MAX });
+        let nodes =
+            sources.into_iter().map(|source| source.node).take(if is_special { 1 } else { usize::MAX });
         nodes.rev().reduce(|under, over| merge(&under, &over))
     }
 
@@ -106,7 +111,9 @@ impl Evaluator {
                 Place::Layer(_, vars) => names.extend(vars.keys().cloned()),
                 Place::Inventory(layer) => names.extend(layer.vars.keys().cloned()),
                 Place::Gathered => {
-                    names.extend(self.host.into_iter().flat_map(|host| self.world.host(host).facts.variable_names()));
+                    names.extend(
+                        self.host.into_iter().flat_map(|host| self.world.host(host).facts.variable_names()),
+                    );
                 }
             }
         }
@@ -148,7 +155,11 @@ impl Evaluator {
             if self.world.settings().config.inject_facts_as_vars {
                 visit(Place::Gathered)?;
             }
-            self.world.inventory_layers(host).iter().rev().try_for_each(|layer| visit(Place::Inventory(layer)))?;
+            self.world
+                .inventory_layers(host)
+                .iter()
+                .rev()
+                .try_for_each(|layer| visit(Place::Inventory(layer)))?;
         }
         layers.try_for_each(|layer| visit(Place::Layer(layer.level, &layer.vars)))
     }

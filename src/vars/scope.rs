@@ -128,27 +128,38 @@ impl Scope {
             Value::Str(text) if is_lenient && jinja::looks_false(text) => {
                 self.0.note_false_string(text, node.span.clone());
                 let message = format!("this condition is the string '{text}', which counts as true");
-                self.0.loader().warn(Diagnostic::warning("string-condition", message).at(&node.span).help("add `| bool`"));
+                self.0.loader().warn(
+                    Diagnostic::warning("string-condition", message).at(&node.span).help("add `| bool`"),
+                );
                 Ok(true)
             }
             _ if is_lenient => value.truthy(),
-            _ => broken(format!("a condition must give a boolean, not a value of type '{}'", value.type_name())),
+            _ => broken(format!(
+                "a condition must give a boolean, not a value of type '{}'",
+                value.type_name()
+            )),
         }
     }
 
     /// A condition wrapped in braces is a template whose text, if it gives text, is the real condition.
     fn condition_value(&self, node: &Arc<Node>, text: &str) -> Value {
         let is_legacy = self.0.world.settings().legacy;
-        let is_wrapped = text.starts_with('{') && text.ends_with('}') && is_template(text.get(..2).unwrap_or_default());
+        let is_wrapped =
+            text.starts_with('{') && text.ends_with('}') && is_template(text.get(..2).unwrap_or_default());
         let as_written = (!is_wrapped).then(|| self.0.text(node, Form::Condition));
         match as_written {
-            Some(Value::Marker(error)) if is_legacy && is_template(text) && error.diagnostic().code == "template-syntax" => {}
+            Some(Value::Marker(error))
+                if is_legacy && is_template(text) && error.diagnostic().code == "template-syntax" => {}
             Some(value) => return value,
             None => {}
         }
-        let render = |text: &str, form| self.0.engine().render(text, form, &Syntax::default(), &node.span, self.0.clone());
+        let render = |text: &str, form| {
+            self.0.engine().render(text, form, &Syntax::default(), &node.span, self.0.clone())
+        };
         match render(text, Form::Inline) {
-            Value::Str(built) if is_legacy || text.matches("{{").count() + text.matches("{%").count() == 1 => {
+            Value::Str(built)
+                if is_legacy || text.matches("{{").count() + text.matches("{%").count() == 1 =>
+            {
                 render(built.trim(), Form::Condition)
             }
             Value::Str(_) => Error::new("a condition cannot be put together from templates")

@@ -24,10 +24,16 @@ pub enum Read {
 
 /// Each name once, in the order first read.
 pub fn flatten(reads: &[Read]) -> Vec<(Arc<str>, Definition)> {
-    fn walk(reads: &[Read], seen: &mut foldhash::HashSet<usize>, names: &mut indexmap::IndexMap<Arc<str>, Definition>) {
+    fn walk(
+        reads: &[Read],
+        seen: &mut foldhash::HashSet<usize>,
+        names: &mut indexmap::IndexMap<Arc<str>, Definition>,
+    ) {
         for read in reads {
             match read {
-                Read::Name(name, definition) => _ = names.entry(name.clone()).or_insert_with(|| definition.clone()),
+                Read::Name(name, definition) => {
+                    _ = names.entry(name.clone()).or_insert_with(|| definition.clone())
+                }
                 Read::Nested(nested) if seen.insert(nested.as_ptr().addr()) => walk(nested, seen, names),
                 Read::Nested(_) => {}
             }
@@ -41,7 +47,9 @@ pub fn flatten(reads: &[Read]) -> Vec<(Arc<str>, Definition)> {
 pub enum Found {
     Result(Value, Arc<[Read]>),
     /// False if the result would not be kept, so that offering it is wasted work.
-    Nothing { has_room: bool },
+    Nothing {
+        has_room: bool,
+    },
 }
 
 #[derive(Default)]
@@ -110,7 +118,8 @@ impl Shared {
         /// The tree is freed by recursion.
         const MOST_READS: usize = 4_000;
         let locals = locals.iter().map(|local| (None, Definition::Value(local.clone())));
-        let inputs: Vec<_> = locals.chain(flatten(reads).into_iter().map(|(name, it)| (Some(name), it))).collect();
+        let inputs: Vec<_> =
+            locals.chain(flatten(reads).into_iter().map(|(name, it)| (Some(name), it))).collect();
         let key_of = |(_, definition): &(_, Definition)| {
             let mut key = Vec::new();
             let is_tied = matches!(definition, Definition::Value(value) if !is_plain(value));
@@ -123,7 +132,9 @@ impl Shared {
         let mut trees = self.trees.write();
         let mut slot = &mut trees.entry(piece).or_insert(Tree { root: None, _owner: owner }).root;
         for ((name, definition), key) in inputs.iter().zip(keys) {
-            let new = || Branch::Ask(Question { name: name.clone(), branches: HashMap::default(), followed: 0.into() });
+            let new = || {
+                Branch::Ask(Question { name: name.clone(), branches: HashMap::default(), followed: 0.into() })
+            };
             match slot.get_or_insert_with(new) {
                 Branch::Ask(question) if question.name == *name => {
                     slot = &mut question.branches.entry(key).or_insert((definition.clone(), None)).1;
@@ -178,7 +189,9 @@ fn identify_value(value: &Value, depth: usize, key: &mut Vec<u8>) -> Option<()> 
         Value::List(List::Plain(items)) => by_address(b'L', Arc::as_ptr(items).addr()),
         Value::Dict(Dict::Plain(map)) if is_small(map.len()) => {
             write(key, b'm', map.len() as u64);
-            map.iter().flat_map(|(name, item)| [name, item]).try_for_each(|it| identify_value(it, depth + 1, key))?;
+            map.iter()
+                .flat_map(|(name, item)| [name, item])
+                .try_for_each(|it| identify_value(it, depth + 1, key))?;
         }
         Value::Dict(Dict::Plain(map)) => by_address(b'M', Arc::as_ptr(map).addr()),
         Value::List(_) | Value::Dict(_) | Value::Marker(_) | Value::Object(_) => return None,
@@ -191,7 +204,9 @@ fn is_plain(value: &Value) -> bool {
     fn walk(value: &Value, depth: usize) -> bool {
         crate::value::check_depth(depth).is_ok()
             && match value.plain() {
-                Value::List(List::Plain(items)) | Value::Tuple(items) => items.iter().all(|item| walk(item, depth + 1)),
+                Value::List(List::Plain(items)) | Value::Tuple(items) => {
+                    items.iter().all(|item| walk(item, depth + 1))
+                }
                 Value::Dict(Dict::Plain(map)) => map.values().all(|item| walk(item, depth + 1)),
                 Value::List(_) | Value::Dict(_) | Value::Object(_) => false,
                 _ => true,

@@ -47,10 +47,22 @@ impl Template {
 
 impl Evaluator {
     /// For the `template` module. `name` is its `src`.
-    pub fn render_module(&self, path: &Path, name: &str, syntax: &Syntax, dest: Option<&str>) -> Result<Arc<str>> {
+    pub fn render_module(
+        &self,
+        path: &Path,
+        name: &str,
+        syntax: &Syntax,
+        dest: Option<&str>,
+    ) -> Result<Arc<str>> {
         let source = self.loader().source(path)?;
         let of_task = Some(source.clone());
-        let template = Template { source: source.clone(), name: name.into(), dest: dest.map(Arc::from), of_task, is_lookup: false };
+        let template = Template {
+            source: source.clone(),
+            name: name.into(),
+            dest: dest.map(Arc::from),
+            of_task,
+            is_lookup: false,
+        };
         let (value, _) = self.derive(|it| it.template = Some(template)).render_own(&source, syntax);
         let text = match finish(&value, Finish::Strict) {
             Ok(Value::None) => Ok("".into()),
@@ -63,16 +75,20 @@ impl Evaluator {
     pub fn render_lookup(&self, path: &Path, variables: &Map, syntax: &Syntax) -> Result<Value> {
         let source = self.loader().source(path)?;
         let start = source.span(0, 0);
-        let given = variables.iter().map(|(name, value)| Ok((name.to_text()?, Node::computed(value.clone(), &start))));
+        let given = variables
+            .iter()
+            .map(|(name, value)| Ok((name.to_text()?, Node::computed(value.clone(), &start))));
         let given = Layer::new(Level::Magic, given.collect::<Result<_>>()?);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
         let of_task = self.template.as_ref().and_then(|outer| outer.of_task.clone());
         let template = Template { source: source.clone(), name, dest: None, of_task, is_lookup: true };
-        let inner = self.derive(|it| (it.template, it.stack) = (Some(template), self.stack.with(given.clone())));
+        let inner =
+            self.derive(|it| (it.template, it.stack) = (Some(template), self.stack.with(given.clone())));
         let (value, reads) = inner.render_own(&source, syntax);
         // What the lookup itself defines is no input of the template around it.
         let is_own = |name: &str| {
-            let by_template = inner.template.as_ref().is_some_and(|it| name != TASK_TEMPLATE && it.resolve(name).is_some());
+            let by_template =
+                inner.template.as_ref().is_some_and(|it| name != TASK_TEMPLATE && it.resolve(name).is_some());
             by_template || given.vars.contains_key(name)
         };
         let outer = flatten(&reads).into_iter().filter(|(name, _)| !is_own(name));
@@ -84,9 +100,11 @@ impl Evaluator {
         let is_lookup = self.template.as_ref().is_some_and(|it| it.is_lookup);
         let options = foldhash::quality::FixedState::default().hash_one((syntax, is_lookup)) as usize;
         // The loader keeps every source, so its address is not used again.
-        self.shared([Arc::as_ptr(source).addr(), options, usize::MAX], || Definition::Absent, || {
-            self.engine().render(source.text(), Form::File, syntax, &source.whole(), self.arc())
-        })
+        self.shared(
+            [Arc::as_ptr(source).addr(), options, usize::MAX],
+            || Definition::Absent,
+            || self.engine().render(source.text(), Form::File, syntax, &source.whole(), self.arc()),
+        )
     }
 
     /// Only a template file has it by default.
@@ -103,13 +121,16 @@ impl Evaluator {
     fn directories(&self, variable: &str) -> Vec<PathBuf> {
         let value = self.variable(&variable.into()).unwrap_or_default();
         let items = value.as_sequence().unwrap_or_else(|| Arc::new(vec![value]));
-        items.iter().filter_map(Value::as_str).map(files::relative).collect()
+        items.iter().filter_map(Value::as_str).map(PathBuf::from).collect()
     }
 
     pub fn lookup_directories(&self) -> Vec<PathBuf> {
-        let mut directories = [self.directories("ansible_search_path"), self.directories("playbook_dir")].concat();
+        let mut directories =
+            [self.directories("ansible_search_path"), self.directories("playbook_dir")].concat();
         self.read(&TASK_TEMPLATE.into());
-        directories.extend(self.template.as_ref().and_then(|it| Some(it.of_task.as_ref()?.path().parent()?.to_owned())));
+        directories.extend(
+            self.template.as_ref().and_then(|it| Some(it.of_task.as_ref()?.path().parent()?.to_owned())),
+        );
         directories.dedup();
         directories
     }
@@ -118,7 +139,10 @@ impl Evaluator {
         self.read(&"template_fullpath".into());
         let Some(template) = &self.template else { return self.directories("playbook_dir") };
         let beside = template.source.path().parent().filter(|_| template.is_lookup).map(Path::to_owned);
-        let searched = self.lookup_directories().into_iter().flat_map(|directory| [directory.join("templates"), directory]);
-        beside.into_iter().chain(searched).collect()
+        let searched = self
+            .lookup_directories()
+            .into_iter()
+            .flat_map(|directory| [directory.join("templates"), directory]);
+        beside.into_iter().chain(searched).map(|directory| files::relative(&directory)).collect()
     }
 }

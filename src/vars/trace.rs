@@ -49,14 +49,20 @@ impl Trace {
     pub(super) fn read(&self, evaluator: &Evaluator, name: &Arc<str>) -> InProgress<'_> {
         self.names.lock().insert(name.clone());
         if let Some(journal) = &mut *self.journal.lock() {
-            journal.readings.push(Reading { depth: journal.depth, name: name.clone(), scope: Scope(evaluator.arc()) });
+            journal.readings.push(Reading {
+                depth: journal.depth,
+                name: name.clone(),
+                scope: Scope(evaluator.arc()),
+            });
             journal.depth += 1;
         }
         InProgress(self)
     }
 
     pub(super) fn stack(&self, stack: &Stack) {
-        self.layers.lock().extend(stack.layers().iter().map(|layer| (Arc::as_ptr(layer).addr(), layer.clone())));
+        self.layers
+            .lock()
+            .extend(stack.layers().iter().map(|layer| (Arc::as_ptr(layer).addr(), layer.clone())));
     }
 
     pub(super) fn false_string(&self, span: Span, text: &Arc<str>) {
@@ -67,7 +73,8 @@ impl Trace {
 impl World {
     /// Every name that was looked up, found or not, sorted.
     pub fn reads(&self) -> Vec<Arc<str>> {
-        let mut names: Vec<_> = self.fixed.trace.iter().flat_map(|trace| trace.names.lock().clone()).collect();
+        let mut names: Vec<_> =
+            self.fixed.trace.iter().flat_map(|trace| trace.names.lock().clone()).collect();
         names.sort();
         names
     }
@@ -79,7 +86,8 @@ impl World {
 
     /// Where text such as "false" was tested for truth, by position.
     pub fn false_strings(&self) -> Vec<(Span, Arc<str>)> {
-        let mut found: Vec<_> = self.fixed.trace.iter().flat_map(|trace| trace.false_strings.lock().clone()).collect();
+        let mut found: Vec<_> =
+            self.fixed.trace.iter().flat_map(|trace| trace.false_strings.lock().clone()).collect();
         found.sort_by_key(|(span, text)| (span.file().path().to_owned(), span.range().start, text.clone()));
         found
     }

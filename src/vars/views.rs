@@ -38,7 +38,9 @@ impl LazyDict for Unexpanded {
 
     fn entries(&self) -> Result<Map> {
         let entries = self.node.as_map().into_iter().flatten();
-        Ok(entries.map(|it| (it.key.clone(), self.evaluator.value(&it.value, self.variable.as_ref()))).collect())
+        Ok(entries
+            .map(|it| (it.key.clone(), self.evaluator.value(&it.value, self.variable.as_ref())))
+            .collect())
     }
 
     fn contains(&self, key: &Value) -> Result<bool> {
@@ -64,7 +66,9 @@ pub fn settle(value: &Value) -> Result<Option<Value>> {
                         (Arc::make_mut(&mut items)[index], changed) = (settled, true);
                     }
                 }
-                changed.then(|| if matches!(value, Value::Tuple(_)) { Value::Tuple(items) } else { items.into() })
+                changed.then(|| {
+                    if matches!(value, Value::Tuple(_)) { Value::Tuple(items) } else { items.into() }
+                })
             }
             Value::Dict(Dict::Lazy(lazy)) if lazy.is_view() => None,
             Value::Dict(dict) => {

@@ -89,7 +89,8 @@ impl Fixed {
             loop_controls: has_extension("jinja2.ext.loopcontrols"),
         };
         let trace = settings.trace.then(Trace::default);
-        let (engine, shared, help) = (Engine::new(dialect), Shared::default(), describe::HelpCache::default());
+        let (engine, shared, help) =
+            (Engine::new(dialect), Shared::default(), describe::HelpCache::default());
         Arc::new(Self { loader, settings, engine, extra, shared, trace, help })
     }
 }

@@ -42,9 +42,12 @@ impl<'s> Usage<'s> {
 
     pub fn statement(&mut self, statement: &Stmt<'s>) {
         use Stmt::*;
-        self.reaches_out |= matches!(statement, Include(_) | Import(_) | FromImport(_) | Extends(_) | Block(_));
-        self.prints |=
-            matches!(statement, EmitExpr(_) | EmitRaw(_) | CallBlock(_) | FilterBlock(_) | Include(_) | Block(_));
+        self.reaches_out |=
+            matches!(statement, Include(_) | Import(_) | FromImport(_) | Extends(_) | Block(_));
+        self.prints |= matches!(
+            statement,
+            EmitExpr(_) | EmitRaw(_) | CallBlock(_) | FilterBlock(_) | Include(_) | Block(_)
+        );
         self.inherits |= matches!(statement, Extends(_) | Block(_));
         self.leaves_loop |= matches!(statement, Break(_) | Continue(_));
         let parts = Parts::of(statement);
@@ -66,7 +69,8 @@ impl<'s> Usage<'s> {
                 self.names.insert(variable.id);
             }
             Expr::GetAttr(attribute) if matches!(&attribute.expr, Expr::Var(it) if it.id == "loop") => {
-                self.looks_ahead |= ["last", "length", "revindex", "revindex0", "nextitem"].contains(&attribute.name);
+                self.looks_ahead |=
+                    ["last", "length", "revindex", "revindex0", "nextitem"].contains(&attribute.name);
                 self.names.insert("loop");
             }
             Expr::Call(call) => self.call(call),
@@ -191,7 +195,9 @@ pub fn operands<'t, 's>(expression: &'t Expr<'s>) -> Vec<&'t Expr<'s>> {
     };
     match expression {
         Expr::Var(_) | Expr::Const(_) => Vec::new(),
-        Expr::Slice(it) => std::iter::once(&it.expr).chain(&it.start).chain(&it.stop).chain(&it.step).collect(),
+        Expr::Slice(it) => {
+            std::iter::once(&it.expr).chain(&it.start).chain(&it.stop).chain(&it.step).collect()
+        }
         Expr::UnaryOp(it) => vec![&it.expr],
         Expr::BinOp(it) => vec![&it.left, &it.right],
         Expr::Compare(it) => std::iter::once(&it.expr).chain(it.ops.iter().map(|link| &link.expr)).collect(),
@@ -208,8 +214,10 @@ pub fn operands<'t, 's>(expression: &'t Expr<'s>) -> Vec<&'t Expr<'s>> {
 }
 
 pub fn argument<'t, 's>(argument: &'t CallArg<'s>) -> &'t Expr<'s> {
-    let (CallArg::Pos(value) | CallArg::Kwarg(_, value) | CallArg::PosSplat(value) | CallArg::KwargSplat(value)) =
-        argument;
+    let (CallArg::Pos(value)
+    | CallArg::Kwarg(_, value)
+    | CallArg::PosSplat(value)
+    | CallArg::KwargSplat(value)) = argument;
     value
 }
 

@@ -7,9 +7,9 @@ use minijinja::value::ValueKind;
 
 use super::analysis::{argument, operands};
 use super::{Form, Lowered, Lowering, NOTHING, literal, offsets};
+use crate::jinja::Role;
 use crate::jinja::library::operators::Operator;
 use crate::jinja::program::{Argument, Callee, Comparison, Op, Path, Shape};
-use crate::jinja::{Role, unknown_function};
 use crate::node::is_template;
 use crate::value::Value;
 
@@ -54,7 +54,8 @@ impl<'s> Lowering<'s> {
                 op => op,
             },
         };
-        let values = operands(expression).into_iter().map(|each| self.value(each)).collect::<Lowered<Vec<_>>>()?;
+        let values =
+            operands(expression).into_iter().map(|each| self.value(each)).collect::<Lowered<Vec<_>>>()?;
         Ok(self.apply(&values[0], op, &values[1..], range))
     }
 
@@ -150,15 +151,20 @@ impl<'s> Lowering<'s> {
         let name: String = name.split_whitespace().collect();
         let function = self.dialect.function(role, &name);
         if function.is_none() && !self.place.in_branch {
-            return self.fail(unknown_function(role, &name, self.dialect), range);
+            return self.fail(role.missing(&name), range);
         }
         Ok(Callee { name: name.into(), function })
     }
 
-    pub(super) fn call(&mut self, call: &ast::Spanned<ast::Call<'s>>, caller: Option<String>) -> Lowered<String> {
+    pub(super) fn call(
+        &mut self,
+        call: &ast::Spanned<ast::Call<'s>>,
+        caller: Option<String>,
+    ) -> Lowered<String> {
         let range = self.range(&call.expr).start..offsets(call.span()).end;
         let is_lookup = matches!(&call.expr, Expr::Var(it) if ["lookup", "query", "q"].contains(&it.id));
-        let callee = self.value(if let Expr::GetAttr(method) = &call.expr { &method.expr } else { &call.expr })?;
+        let callee =
+            self.value(if let Expr::GetAttr(method) = &call.expr { &method.expr } else { &call.expr })?;
         let (mut shape, mut arguments) = self.arguments(&call.args, is_lookup)?;
         if let Some(caller) = caller {
             shape.push(Argument::Keyword("caller".into()));
@@ -174,7 +180,9 @@ impl<'s> Lowering<'s> {
     fn arguments(&mut self, arguments: &[CallArg<'s>], is_lookup: bool) -> Lowered<(Shape, Vec<String>)> {
         let lower = |each: &CallArg<'s>| {
             let kind = match each {
-                CallArg::Pos(term) if is_lookup => return Ok((Argument::Positional, self.literal(term, true)?)),
+                CallArg::Pos(term) if is_lookup => {
+                    return Ok((Argument::Positional, self.literal(term, true)?));
+                }
                 CallArg::Pos(_) => Argument::Positional,
                 CallArg::Kwarg(name, _) => Argument::Keyword((*name).into()),
                 CallArg::PosSplat(_) => Argument::Splat,

@@ -32,7 +32,8 @@ pub fn decode_escapes(text: &str) -> Result<String> {
             'x' | 'u' | 'U' => {
                 let length = [2, 4, 8]["xuU".find(escape).unwrap_or(0)];
                 let digits = rest.get(..length).filter(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit()));
-                let digits = digits.ok_or_else(|| Error::new(format!("truncated \\{escape} escape in a string")))?;
+                let digits =
+                    digits.ok_or_else(|| Error::new(format!("truncated \\{escape} escape in a string")))?;
                 rest = &rest[length..];
                 (digits, 16)
             }
@@ -42,7 +43,9 @@ pub fn decode_escapes(text: &str) -> Result<String> {
                 (&after[..length], 8)
             }
             'N' => return Err(Error::unsupported(r"the \N{name} escape")),
-            _ if !escape.is_ascii() => return Err(Error::unsupported("a backslash before a non-ASCII character")),
+            _ if !escape.is_ascii() => {
+                return Err(Error::unsupported("a backslash before a non-ASCII character"));
+            }
             _ => {
                 match "\\'\"abfnrtv".find(escape) {
                     Some(index) => value.push(char::from(b"\\'\"\x07\x08\x0c\n\r\t\x0b"[index])),
@@ -53,7 +56,9 @@ pub fn decode_escapes(text: &str) -> Result<String> {
             }
         };
         let character = u32::from_str_radix(digits, radix).ok().and_then(char::from_u32);
-        value.push(character.ok_or_else(|| Error::unsupported(format_args!("the escape \\{escape}{digits}")))?);
+        value.push(
+            character.ok_or_else(|| Error::unsupported(format_args!("the escape \\{escape}{digits}")))?,
+        );
     }
     Ok(value + rest)
 }

@@ -45,7 +45,8 @@ impl<'s> Lowering<'s> {
         let range = self.range(&it.iter);
         let body = Usage::of(&it.body);
         // Jinja tests each item just before its turn, unless the body asks what is still to come.
-        let (early, late) = if body.looks_ahead { (&it.filter_expr, &None) } else { (&None, &it.filter_expr) };
+        let (early, late) =
+            if body.looks_ahead { (&it.filter_expr, &None) } else { (&None, &it.filter_expr) };
         if let Some(filter) = early {
             if !Usage::of_expression(filter).names.is_disjoint(&body.changed) {
                 let what = "a loop that changes what its own filter reads, and also looks ahead (as loop.last does),";

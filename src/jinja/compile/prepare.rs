@@ -28,7 +28,8 @@ impl Prepared {
         let dropped = body.match_indices("\r\n").enumerate().map(|(count, (at, _))| at - count).collect();
         let text = body.replace("\r\n", "\n").replace('\r', "\n");
         let masked = mask_backslashes(&text);
-        let mut prepared = Self { text, masked, config: config(syntax)?, header, dropped, inserted: Vec::new() };
+        let mut prepared =
+            Self { text, masked, config: config(syntax)?, header, dropped, inserted: Vec::new() };
         prepared.apply(scan(&prepared.masked, &prepared.config, is_expression)?);
         Ok(prepared)
     }

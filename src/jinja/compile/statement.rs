@@ -82,7 +82,9 @@ impl<'s> Lowering<'s> {
         let syntax = &self.program.syntax;
         let follows_raw = (self.prepared.text[..range.start].strip_suffix('\n'))
             .and_then(|before| before.strip_suffix(&*syntax.block_end_string)?.trim_end().strip_suffix("raw"))
-            .is_some_and(|before| before.trim_end().trim_end_matches(['-', '+']).ends_with(&*syntax.block_start_string));
+            .is_some_and(|before| {
+                before.trim_end().trim_end_matches(['-', '+']).ends_with(&*syntax.block_start_string)
+            });
         range.start -= usize::from(follows_raw);
         if !range.is_empty() {
             let text = self.prepared.text[range.clone()].replace('\n', syntax.newline_sequence);
@@ -130,7 +132,8 @@ impl<'s> Lowering<'s> {
 
     pub(super) fn set(&mut self, name: &str, value: &str, range: Range<usize>) {
         let is_exported = self.exports && self.scopes.len() == 1;
-        let value = if is_exported { self.apply(value, Op::Export(name.into()), &[], range) } else { value.into() };
+        let value =
+            if is_exported { self.apply(value, Op::Export(name.into()), &[], range) } else { value.into() };
         self.tag(format!("set {} = {value}", self.local(name)));
     }
 
@@ -142,7 +145,12 @@ impl<'s> Lowering<'s> {
         Ok(())
     }
 
-    fn captured(&mut self, body: &[Stmt<'s>], filter: Option<&Expr<'s>>, range: Range<usize>) -> Lowered<String> {
+    fn captured(
+        &mut self,
+        body: &[Stmt<'s>],
+        filter: Option<&Expr<'s>>,
+        range: Range<usize>,
+    ) -> Lowered<String> {
         self.run(NOTHING, Op::BeginCapture, range.clone());
         self.nested(body)?;
         let value = self.apply(NOTHING, Op::EndCapture, &[], range);
@@ -197,7 +205,12 @@ impl<'s> Lowering<'s> {
 
     /// Stands in for statements that an unknown value guards: what they print or set is unknown too.
     /// Going on past them lets one run find the undefined variables and other inputs that follow.
-    pub(super) fn skip_undecided(&mut self, usage: &Usage, names: impl Iterator<Item = &'s str>, range: Range<usize>) {
+    pub(super) fn skip_undecided(
+        &mut self,
+        usage: &Usage,
+        names: impl Iterator<Item = &'s str>,
+        range: Range<usize>,
+    ) {
         let unknown = self.apply(NOTHING, Op::Undecided, &[], range.clone());
         if self.has_effects(usage) {
             return self.run(&unknown, Op::Abandon, range);
@@ -212,7 +225,11 @@ impl<'s> Lowering<'s> {
     /// Whether it may do more than print and set names.
     pub(super) fn has_effects(&self, usage: &Usage) -> bool {
         let calls_macro = usage.called.iter().any(|name| self.is_local(name));
-        usage.calls_mutator || !usage.changed.is_empty() || usage.reaches_out || usage.leaves_loop || calls_macro
+        usage.calls_mutator
+            || !usage.changed.is_empty()
+            || usage.reaches_out
+            || usage.leaves_loop
+            || calls_macro
     }
 
     /// The VM's macro gets its arguments already bound as Jinja would, with none for a missing one.

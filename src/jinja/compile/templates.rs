@@ -31,7 +31,8 @@ impl<'s> Lowering<'s> {
                 Stmt::Block(block) => {
                     // An extra scope keeps the block's own names from being exported.
                     self.scopes.push(Vec::new());
-                    let function = self.function(vec!["super"], &block.body, |this| this.statements(&block.body))?;
+                    let function =
+                        self.function(vec!["super"], &block.body, |this| this.statements(&block.body))?;
                     self.scopes.pop();
                     let op = Op::DefineBlock { name: block.name.into(), required: block.required };
                     self.run(&function, op, offsets(block.span()));
@@ -48,7 +49,8 @@ impl<'s> Lowering<'s> {
     pub(super) fn block(&mut self, block: &Spanned<ast::Block<'s>>) {
         let range = offsets(block.span());
         let opening = self.prepared.text[range.clone()].split(&*self.program.syntax.block_end_string).next();
-        let is_scoped = opening.is_some_and(|tag| tag.split_whitespace().skip(2).any(|it| it.starts_with("scoped")));
+        let is_scoped =
+            opening.is_some_and(|tag| tag.split_whitespace().skip(2).any(|it| it.starts_with("scoped")));
         let (locals, values) = if is_scoped { self.locals() } else { Default::default() };
         self.run_with(NOTHING, Op::Block { name: block.name.into(), locals }, &values, range);
     }
@@ -80,7 +82,13 @@ impl<'s> Lowering<'s> {
         Ok(())
     }
 
-    fn enter(&mut self, name: &Expr<'s>, with_context: bool, ignore_missing: bool, range: Range<usize>) -> Lowered<String> {
+    fn enter(
+        &mut self,
+        name: &Expr<'s>,
+        with_context: bool,
+        ignore_missing: bool,
+        range: Range<usize>,
+    ) -> Lowered<String> {
         let name = self.value(name)?;
         let (locals, values) = if with_context { self.locals() } else { Default::default() };
         Ok(self.apply(&name, Op::Enter { locals, with_context, ignore_missing }, &values, range))
@@ -96,7 +104,8 @@ impl<'s> Lowering<'s> {
 
     /// minijinja's parser accepts `with context` and forgets it.
     fn context_marker(&self, name: &Expr<'s>, statement: &Range<usize>) -> Option<bool> {
-        let mut words = self.prepared.text.get(offsets(name.span()).end..statement.end)?.split_whitespace().rev();
+        let mut words =
+            self.prepared.text.get(offsets(name.span()).end..statement.end)?.split_whitespace().rev();
         match (words.next()?, words.next()?) {
             ("context", "with") => Some(true),
             ("context", "without") => Some(false),

@@ -125,13 +125,25 @@ impl Runtime {
         Ok(found.or_else(|| globals::global(name)).unwrap_or_else(|| undefined_variable(name)))
     }
 
-    pub(super) fn member(&mut self, site: &Site, value: &Value, key: &Value, path: &Path, dotted: bool) -> Result<Value> {
+    pub(super) fn member(
+        &mut self,
+        site: &Site,
+        value: &Value,
+        key: &Value,
+        path: &Path,
+        dotted: bool,
+    ) -> Result<Value> {
         match member(value, key, dotted, self.resolver.engine().dialect.legacy)? {
             Some(found) if matches!(value, Value::Dict(Dict::Lazy(_))) => self.adopt(found),
             Some(found) => Ok(found),
             None => {
                 let written = self.current().program.text.get(site.range.clone());
-                Ok(undefined_member(value, key, path, written.filter(|it| it.len() < 120 && !it.contains('\n'))))
+                Ok(undefined_member(
+                    value,
+                    key,
+                    path,
+                    written.filter(|it| it.len() < 120 && !it.contains('\n')),
+                ))
             }
         }
     }

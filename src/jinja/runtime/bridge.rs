@@ -76,7 +76,8 @@ pub fn operate(state: &mut State, values: &[VmValue]) -> Result<VmValue, minijin
         Ok(Step::Call(invocation)) => {
             let (handle, saved) = (handle.clone(), runtime.begin_call(&invocation));
             drop(runtime);
-            let failure = invocation.function.call(state, &invocation.arguments).err().map(|it| fault_of(&it));
+            let failure =
+                invocation.function.call(state, &invocation.arguments).err().map(|it| fault_of(&it));
             let mut runtime = handle.0.lock();
             runtime.end_call(saved, failure, site).map_err(|error| error.at(&runtime.span(site)))
         }

@@ -12,7 +12,13 @@ use crate::jinja::program::{Callee, Shape, Site};
 use crate::value::{Error, Result, Value, budget};
 
 impl Runtime {
-    pub(super) fn filter(&mut self, site: &Site, callee: &Callee, input: &Value, args: Args) -> Result<Value> {
+    pub(super) fn filter(
+        &mut self,
+        site: &Site,
+        callee: &Callee,
+        input: &Value,
+        args: Args,
+    ) -> Result<Value> {
         if callee.name.ends_with("ternary") && input.as_str().is_some() {
             self.truth(site, input)?;
         }
@@ -20,10 +26,18 @@ impl Runtime {
         self.adopt(value)
     }
 
-    pub(super) fn call_method(&mut self, site: &Site, name: &Arc<str>, shape: &Shape, operands: Operands) -> Result<Step> {
+    pub(super) fn call_method(
+        &mut self,
+        site: &Site,
+        name: &Arc<str>,
+        shape: &Shape,
+        operands: Operands,
+    ) -> Result<Step> {
         let (receiver, args) = (operands.input(), operands.arguments(shape)?);
         match receiver {
-            Value::Marker(error) if !error.is_unknown() && methods::MUTATORS.contains(&&**name) => Err(error.clone()),
+            Value::Marker(error) if !error.is_unknown() && methods::MUTATORS.contains(&&**name) => {
+                Err(error.clone())
+            }
             _ if methods::exists(receiver, name, self.resolver.engine().dialect.legacy) => {
                 self.method(site, receiver, name, args)
             }
@@ -35,10 +49,13 @@ impl Runtime {
     }
 
     fn method(&mut self, site: &Site, receiver: &Value, name: &str, args: Args) -> Result<Step> {
-        let mutates = methods::MUTATORS.contains(&name) && matches!(receiver, Value::List(_) | Value::Dict(_));
+        let mutates =
+            methods::MUTATORS.contains(&name) && matches!(receiver, Value::List(_) | Value::Dict(_));
         let value = match first_marker(args.values()) {
             // Ansible would skip the change and go on, if the result is thrown away as it usually is.
-            Some(Value::Marker(error)) if mutates && !(error.is_unknown() && name == "append") => return Err(error),
+            Some(Value::Marker(error)) if mutates && !(error.is_unknown() && name == "append") => {
+                return Err(error);
+            }
             Some(marker) if !mutates => marker,
             _ => {
                 budget::spend(100)?;
@@ -64,8 +81,9 @@ impl Runtime {
         }
         let result = match callee {
             Value::Marker(_) => Ok(callee.clone()),
-            _ => globals::call(self.caller(), callee, args)
-                .unwrap_or_else(|| Err(Error::new(format!("'{}' object is not callable", callee.type_name())))),
+            _ => globals::call(self.caller(), callee, args).unwrap_or_else(|| {
+                Err(Error::new(format!("'{}' object is not callable", callee.type_name())))
+            }),
         };
         let value = deferred(result, || "the call failed".into())?;
         self.returned(site, value)

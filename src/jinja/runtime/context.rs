@@ -7,7 +7,7 @@ use super::{access, globals, spend_on};
 use crate::config::Config;
 use crate::jinja::library::{Args, Context, lookups};
 use crate::jinja::program::Callee;
-use crate::jinja::{Resolver, Role, Syntax, unknown_function};
+use crate::jinja::{Resolver, Role, Syntax};
 use crate::loader::Loader;
 use crate::value::{Cause, Error, Map, Result, Value, budget};
 
@@ -18,7 +18,11 @@ pub struct Caller<'a>(pub &'a dyn Resolver);
 pub fn first_marker<'v>(values: impl Iterator<Item = &'v Value>) -> Option<Value> {
     let mut markers = values.filter_map(|value| value.defined().err());
     let first = markers.next()?;
-    Some(if first.is_unknown() { Error::join(std::iter::once(first).chain(markers)).into() } else { first.into() })
+    Some(if first.is_unknown() {
+        Error::join(std::iter::once(first).chain(markers)).into()
+    } else {
+        first.into()
+    })
 }
 
 /// A call's failure is its value, as in Ansible, and counts only if that is used. Refusals cannot wait.
@@ -28,7 +32,12 @@ pub fn deferred(result: Result<Value>, what: impl FnOnce() -> String) -> Result<
         Err(error) if error.is_final() => Err(error),
         Err(error) if matches!(error.cause(), Cause::Failed) && error.diagnostic().span.is_none() => {
             let prefix = what();
-            Ok(error.amend(|it| crate::diagnostic::Diagnostic { message: format!("{prefix}: {}", it.message), ..it }).into())
+            Ok(error
+                .amend(|it| crate::diagnostic::Diagnostic {
+                    message: format!("{prefix}: {}", it.message),
+                    ..it
+                })
+                .into())
         }
         Err(error) => Ok(error.into()),
     }
@@ -36,14 +45,14 @@ pub fn deferred(result: Result<Value>, what: impl FnOnce() -> String) -> Result<
 
 /// The items of `with_<name>`.
 pub fn lookup_terms(resolver: &dyn Resolver, name: &str, args: Args) -> Result<Vec<Value>> {
-    let lookup = lookups::lookup(name).ok_or_else(|| Error::unsupported(format_args!("the lookup `{name}`")))?;
+    let lookup =
+        lookups::lookup(name).ok_or_else(|| Error::unsupported(format_args!("the lookup `{name}`")))?;
     lookup(&Caller(resolver), args)
 }
 
 impl Caller<'_> {
     pub fn apply(self, role: Role, callee: &Callee, input: &Value, args: Args) -> Result<Value> {
-        let dialect = self.0.engine().dialect;
-        let function = callee.function.ok_or_else(|| unknown_function(role, &callee.name, dialect))?;
+        let function = callee.function.ok_or_else(|| role.missing(&callee.name))?;
         if !function.accepts_markers
             && let Some(marker) = first_marker(std::iter::once(input).chain(args.values()))
         {
@@ -57,7 +66,8 @@ impl Caller<'_> {
             }
         }
         budget::spend(200)?;
-        let inputs: Vec<_> = if self.0.loader().secrets().is_empty() { Vec::new() } else { args.values().cloned().collect() };
+        let inputs: Vec<_> =
+            if self.0.loader().secrets().is_empty() { Vec::new() } else { args.values().cloned().collect() };
         let result = (function.call)(&self, input, args);
         let value = deferred(result, || format!("the {} `{}` failed", role.name(), callee.name))?;
         self.track_secrets(std::iter::once(input).chain(&inputs), &value);
@@ -80,7 +90,10 @@ impl Caller<'_> {
         let errors = args.take_keyword("errors").unwrap_or_default();
         budget::spend(200)?;
         let found = match lookup_terms(self.0, name, args) {
-            Err(error) if matches!(error.cause(), Cause::Failed) && matches!(errors.as_str(), Some("ignore" | "warn")) => {
+            Err(error)
+                if matches!(error.cause(), Cause::Failed)
+                    && matches!(errors.as_str(), Some("ignore" | "warn")) =>
+            {
                 return Ok(if as_list { Vec::new().into() } else { Value::None });
             }
             Err(error) => return deferred(Err(error), || format!("the lookup `{name}` failed")),
@@ -92,7 +105,9 @@ impl Caller<'_> {
         Ok(match (&found[..], found.iter().map(Value::as_str).collect::<Option<Vec<_>>>()) {
             ([only], _) => only.clone(),
             (_, Some(texts)) => texts.join(",").into(),
-            _ => first_marker(found.iter().filter(|it| it.as_str().is_none()).take(1)).unwrap_or(found.into()),
+            _ => {
+                first_marker(found.iter().filter(|it| it.as_str().is_none()).take(1)).unwrap_or(found.into())
+            }
         })
     }
 }

@@ -30,7 +30,10 @@ impl Object for Global {
     fn text(&self) -> Result<String> {
         let name = self.0;
         let missing = Missing { path: vec![name.into()], ..Missing::default() };
-        Err(Error::undefined(format!("`{name}` is undefined as a variable; it is one of Jinja's functions"), missing))
+        Err(Error::undefined(
+            format!("`{name}` is undefined as a variable; it is one of Jinja's functions"),
+            missing,
+        ))
     }
 
     fn is_callable(&self) -> bool {
@@ -97,7 +100,9 @@ fn undef(args: Args) -> Result<Value> {
 fn joiner(args: Args) -> Result<Value> {
     let [separator] = args.bind(["sep"])?;
     let (separator, calls) = (separator.unwrap_or(", ".into()), AtomicUsize::new(0));
-    Ok(Bound::value(move |_| Ok(if calls.fetch_add(1, Ordering::Relaxed) == 0 { "".into() } else { separator.clone() })))
+    Ok(Bound::value(move |_| {
+        Ok(if calls.fetch_add(1, Ordering::Relaxed) == 0 { "".into() } else { separator.clone() })
+    }))
 }
 
 struct Namespace(Mutex<Map>);
@@ -113,7 +118,8 @@ impl Object for Namespace {
 }
 
 pub fn set_attribute(target: &Value, name: &Arc<str>, value: &Value) -> Result<()> {
-    let namespace = target.as_object::<Namespace>().ok_or_else(|| target.mismatch("a namespace to assign to"))?;
+    let namespace =
+        target.as_object::<Namespace>().ok_or_else(|| target.mismatch("a namespace to assign to"))?;
     // A namespace could otherwise build a value so deep that freeing it overflows the stack.
     check_nesting(value, 0)?;
     namespace.0.lock().insert(name.clone().into(), value.clone());
@@ -157,7 +163,9 @@ impl Object for Cycler {
         let (items, position) = (self.items.clone(), self.position.clone());
         Some(match name {
             "current" => items[position.load(Ordering::Relaxed) % items.len()].clone(),
-            "next" => Bound::value(move |_| Ok(items[position.fetch_add(1, Ordering::Relaxed) % items.len()].clone())),
+            "next" => Bound::value(move |_| {
+                Ok(items[position.fetch_add(1, Ordering::Relaxed) % items.len()].clone())
+            }),
             "reset" => Bound::value(move |_| {
                 position.store(0, Ordering::Relaxed);
                 Ok(Value::None)
@@ -211,7 +219,9 @@ impl Object for Range {
 
     fn items(&self) -> Option<Arc<Vec<Value>>> {
         let numbers = std::iter::successors(Some(self.start), |number| number.checked_add(self.step));
-        Some(self.items.get_or_init(|| Arc::new(numbers.take(self.length).map(Value::from).collect())).clone())
+        Some(
+            self.items.get_or_init(|| Arc::new(numbers.take(self.length).map(Value::from).collect())).clone(),
+        )
     }
 }
 

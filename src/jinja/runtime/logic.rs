@@ -91,7 +91,13 @@ impl Runtime {
         }
     }
 
-    pub(super) fn decides_truth(&mut self, site: &Site, value: &Value, truth: bool, chain: usize) -> Result<VmValue> {
+    pub(super) fn decides_truth(
+        &mut self,
+        site: &Site,
+        value: &Value,
+        truth: bool,
+        chain: usize,
+    ) -> Result<VmValue> {
         match value {
             Value::Marker(error) if error.is_unknown() => {
                 self.logic.open.push((chain, error.clone()));
@@ -114,7 +120,12 @@ impl Runtime {
         }
     }
 
-    pub(super) fn compare_and_keep(&mut self, comparison: Comparison, left: &Value, right: &Value) -> Result<VmValue> {
+    pub(super) fn compare_and_keep(
+        &mut self,
+        comparison: Comparison,
+        left: &Value,
+        right: &Value,
+    ) -> Result<VmValue> {
         self.logic.kept = right.clone();
         Ok(if compare(comparison, left, right)? { false.into() } else { carry(false.into()) })
     }

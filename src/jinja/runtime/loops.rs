@@ -47,7 +47,9 @@ impl Object for Loop {
         let state = self.state.lock();
         let (index, length) = (state.turns, state.items.len());
         let or_undefined = |item: Option<Value>, which| {
-            item.unwrap_or_else(|| Error::undefined(format!("there is no {which} item"), Missing::default()).into())
+            item.unwrap_or_else(|| {
+                Error::undefined(format!("there is no {which} item"), Missing::default()).into()
+            })
         };
         Some(match name {
             "index" => index.into(),
@@ -128,7 +130,8 @@ impl Runtime {
             _ => List::Plain(source.iterate().or_else(|error| self.put_off(error).map(|()| Arc::default()))?),
         };
         budget::spend(items.len() * 8)?;
-        let state = State { items, kept: Vec::new(), turns: 0, current: None, previous: None, last_changed: None };
+        let state =
+            State { items, kept: Vec::new(), turns: 0, current: None, previous: None, last_changed: None };
         let depth0 = recursion.as_ref().map_or(0, |it| it.depth0);
         Ok(Value::Object(Arc::new(Loop { state: Arc::new(Mutex::new(state)), depth0, recursion })))
     }
@@ -140,7 +143,9 @@ impl Runtime {
     /// `None` unless the callee is `loop`.
     pub(super) fn recurse(&mut self, callee: &Value, args: &Args) -> Option<Result<Step>> {
         Some(match (&callee.as_object::<Loop>()?.recursion, &args.positional[..]) {
-            (Some(outer), [source]) => self.level(source, Recursion { depth0: outer.depth0 + 1, ..outer.clone() }, false),
+            (Some(outer), [source]) => {
+                self.level(source, Recursion { depth0: outer.depth0 + 1, ..outer.clone() }, false)
+            }
             (Some(_), _) => Err(Error::new("loop() takes one argument")),
             (None, _) => Err(Error::new("only a loop marked 'recursive' can be called")),
         })

@@ -56,7 +56,10 @@ impl Macro {
         if specials.contains(&"varargs") {
             bound.push(Some(Value::tuple(surplus)));
         } else if !surplus.is_empty() {
-            return Err(Error::new(format!("the macro `{name}` takes at most {} arguments", parameters.len())));
+            return Err(Error::new(format!(
+                "the macro `{name}` takes at most {} arguments",
+                parameters.len()
+            )));
         }
         Ok(bound.into_iter().map(|value| value.map_or(().into(), carry)).collect())
     }
@@ -83,7 +86,11 @@ pub struct Saved {
 
 impl Runtime {
     pub(super) fn define_macro(&self, signature: &Arc<Signature>, function: &VmValue) -> Value {
-        Value::Object(Arc::new(Macro { signature: signature.clone(), function: function.clone(), frame: self.frame }))
+        Value::Object(Arc::new(Macro {
+            signature: signature.clone(),
+            function: function.clone(),
+            frame: self.frame,
+        }))
     }
 
     /// `None` unless the callee is a macro, a block or a recursive loop.
@@ -92,7 +99,10 @@ impl Runtime {
             return self.recurse(callee, args).or_else(|| self.call_block_reference(callee));
         };
         let (function, frame) = (it.function.clone(), it.frame);
-        Some(it.bind(args.clone()).map(|arguments| Step::Call(Invocation { function, arguments, frame, prints: false })))
+        Some(
+            it.bind(args.clone())
+                .map(|arguments| Step::Call(Invocation { function, arguments, frame, prints: false })),
+        )
     }
 
     pub(super) fn begin_call(&mut self, invocation: &Invocation) -> Saved {

@@ -130,7 +130,9 @@ impl Runtime {
             Op::Leave => nothing(self.leave()),
             Op::Extends => self.extend(input).map(nothing)?,
             Op::EnterParent => self.enter_parent(),
-            Op::DefineBlock { name, required } => nothing(self.define_block(name, *required, operands.raw_input())),
+            Op::DefineBlock { name, required } => {
+                nothing(self.define_block(name, *required, operands.raw_input()))
+            }
             _ => {
                 let value = self.value(site, operands).or_else(|error| {
                     // Arithmetic on an unknown value is unknown, and harmless until it is used.
@@ -181,7 +183,9 @@ impl Runtime {
             Op::Not => (!self.truth(site, input)?).into(),
             Op::SettleTruth { truth, chain } => self.settle_truth(input, *truth, *chain),
             Op::Filter(callee, shape) => self.filter(site, callee, input, operands.arguments(shape)?)?,
-            Op::Test(callee, shape) => self.caller().apply(super::Role::Test, callee, input, operands.arguments(shape)?)?,
+            Op::Test(callee, shape) => {
+                self.caller().apply(super::Role::Test, callee, input, operands.arguments(shape)?)?
+            }
             Op::EndCapture => self.output.end()?,
             Op::BeginLoop => self.begin_loop(input, None)?,
             Op::Macro(signature) => self.define_macro(signature, operands.raw_input()),

@@ -40,7 +40,11 @@ fn rebuilt(value: &Value, mut change: impl FnMut(&Value) -> Result<Value>) -> Re
         Value::Tuple(items) => Value::tuple(items.iter().map(change).collect::<Result<Vec<_>>>()?),
         Value::Dict(dict) if !is_view(value) => {
             let entries = dict.entries()?;
-            entries.iter().map(|(key, item)| Ok((key.clone(), change(item)?))).collect::<Result<Map>>()?.into()
+            entries
+                .iter()
+                .map(|(key, item)| Ok((key.clone(), change(item)?)))
+                .collect::<Result<Map>>()?
+                .into()
         }
         _ => value.clone(),
     })

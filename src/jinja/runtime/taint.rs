@@ -42,6 +42,8 @@ fn texts(value: &Value, depth: usize, found: &mut Vec<std::sync::Arc<str>>) {
                 texts(item, depth + 1, found);
             }
         }
-        _ => value.as_sequence().iter().flat_map(|it| it.iter()).for_each(|item| texts(item, depth + 1, found)),
+        _ => {
+            value.as_sequence().iter().flat_map(|it| it.iter()).for_each(|item| texts(item, depth + 1, found))
+        }
     }
 }

@@ -122,7 +122,10 @@ impl Runtime {
 
     /// The current context with some locals on top.
     fn with_locals(&self, locals: &[Arc<str>], operands: Operands) -> Names {
-        let values = locals.iter().zip(operands.locals()).filter_map(|(name, value)| Some((name.clone(), value?.clone())));
+        let values = locals
+            .iter()
+            .zip(operands.locals())
+            .filter_map(|(name, value)| Some((name.clone(), value?.clone())));
         let outer = self.current().context.map_or(Outer::Host, Outer::Context);
         Names { values: values.collect(), outer, ..Names::default() }
     }
@@ -139,7 +142,9 @@ impl Runtime {
             let name = name.as_str().ok_or_else(|| name.mismatch("a template's name"))?;
             // Jinja's loader never leaves its directories.
             let paths = directories.iter().map(|directory| directory.join(name.trim_start_matches('/')));
-            let Some(path) = paths.filter(|_| !name.split('/').any(|it| it == "..")).find(|it| files::is_file(it)) else {
+            let Some(path) =
+                paths.filter(|_| !name.split('/').any(|it| it == "..")).find(|it| files::is_file(it))
+            else {
                 continue;
             };
             let (source, syntax) = (self.resolver.loader().source(&path)?, &self.current().program.syntax);
@@ -155,7 +160,8 @@ impl Runtime {
         let directories: indexmap::IndexSet<_> =
             self.resolver.include_path().iter().map(|it| format!("'{}'", it.display())).collect();
         let looked = directories.into_iter().collect::<Vec<_>>().join(", ");
-        Error::new(format!("the template {names:?} was not found")).amend(|it| it.note(format!("looked in {looked}")))
+        Error::new(format!("the template {names:?} was not found"))
+            .amend(|it| it.note(format!("looked in {looked}")))
     }
 
     fn switch_to(&mut self, frame: Option<usize>) -> VmValue {
@@ -218,12 +224,19 @@ impl Runtime {
 
     pub(super) fn own_blocks(&mut self) -> Value {
         let context = self.context();
-        let reference = |name: &Arc<str>| Value::Object(Arc::new(BlockReference { name: name.clone(), level: 0, context }));
+        let reference = |name: &Arc<str>| {
+            Value::Object(Arc::new(BlockReference { name: name.clone(), level: 0, context }))
+        };
         let members = self.names().blocks.keys().map(|name| (name.clone(), reference(name))).collect();
         Value::Object(Arc::new(Module { members, printed: Error::unsupported("printing `self`").into() }))
     }
 
-    pub(super) fn call_block(&mut self, name: &Arc<str>, locals: &[Arc<str>], operands: Operands) -> Result<Step> {
+    pub(super) fn call_block(
+        &mut self,
+        name: &Arc<str>,
+        locals: &[Arc<str>],
+        operands: Operands,
+    ) -> Result<Step> {
         if self.templates.parents.contains_key(&self.frame) {
             return Ok(Step::Done(VmValue::UNDEFINED));
         }
@@ -239,13 +252,19 @@ impl Runtime {
 
     fn invoke_block(&mut self, reference: &BlockReference, prints: bool) -> Result<Step> {
         let BlockReference { name, level, context } = reference;
-        let block = self.templates.contexts.get(*context).and_then(|it| it.blocks.get(name)?.get(*level)).cloned();
+        let block =
+            self.templates.contexts.get(*context).and_then(|it| it.blocks.get(name)?.get(*level)).cloned();
         let block = block.ok_or_else(|| Error::new(format!("the block `{name}` has no parent block")))?;
         if block.required && *level == 0 {
             return Err(Error::new(format!("the required block `{name}` is not filled in")));
         }
         self.frames.push(Frame { context: Some(*context), ..self.frames[block.frame].clone() });
         let arguments = vec![carry(reference.attribute("super").unwrap_or_default())];
-        Ok(Step::Call(Invocation { function: block.function, arguments, frame: self.frames.len() - 1, prints }))
+        Ok(Step::Call(Invocation {
+            function: block.function,
+            arguments,
+            frame: self.frames.len() - 1,
+            prints,
+        }))
     }
 }
