@@ -30,6 +30,8 @@ pub trait Resolver: Send + Sync {
     fn config(&self) -> &Config;
     /// `None` if nothing defines it. A variable that cannot be evaluated is a marker.
     fn variable(&self, name: &Arc<str>) -> Option<Value>;
+    /// The values of those that the template being rendered has read so far.
+    fn variables_read(&self) -> Vec<Value>;
     fn variable_names(&self) -> Vec<Arc<str>>;
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>>;
     fn search_path(&self) -> Vec<PathBuf>;

@@ -201,7 +201,8 @@ impl Evaluator {
     }
 
     fn find_shared(&self, piece: Piece, locals: &[Value]) -> Result<(Value, Arc<[Read]>), Mark> {
-        let found = if self.world.settings().no_sharing {
+        let is_observed = self.world.fixed.trace.as_ref().is_some_and(|trace| trace.observes(self.host));
+        let found = if self.world.settings().no_sharing || is_observed {
             Found::Nothing { has_room: false }
         } else {
             self.world.fixed.shared.find(piece, locals, |name| self.resolve(name))
@@ -268,6 +269,21 @@ impl Resolver for Evaluator {
             Definition::Hostvars(_) => view(Arc::new(Hostvars(self.world.clone()))),
             Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
         }
+    }
+
+    fn variables_read(&self) -> Vec<Value> {
+        let record = self.record.lock();
+        let direct = record.reads.iter().skip(record.floor).filter_map(|read| match read {
+            Read::Name(name, Definition::Value(value)) => Some((name, value.clone())),
+            Read::Name(name, Definition::Node(node)) => {
+                match record.memo.get(&(Arc::as_ptr(node).addr(), Form::Inline))? {
+                    (_, Memo::Done(value, _)) => Some((name, value.clone())),
+                    _ => None,
+                }
+            }
+            _ => None,
+        });
+        direct.collect::<indexmap::IndexMap<_, _>>().into_values().collect()
     }
 
     fn variable_names(&self) -> Vec<Arc<str>> {

@@ -30,10 +30,11 @@ impl Scope {
     }
 
     fn build(world: &Arc<World>, host: Option<HostId>, stack: &Stack) -> Self {
+        let scope = Self(Evaluator::new(world, host, stack.clone(), |_| ()));
         if let Some(trace) = &world.fixed.trace {
-            trace.stack(stack);
+            trace.scope(&scope);
         }
-        Self(Evaluator::new(world, host, stack.clone(), |_| ()))
+        scope
     }
 
     pub fn with(&self, layer: Arc<Layer>) -> Self {

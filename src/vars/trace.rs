@@ -6,9 +6,10 @@ use indexmap::{IndexMap, IndexSet};
 use parking_lot::Mutex;
 
 use super::evaluate::Evaluator;
-use super::layer::{Layer, Stack};
+use super::layer::Layer;
 use super::scope::Scope;
 use super::world::World;
+use crate::inventory::HostId;
 use crate::source::Span;
 
 #[derive(Default)]
@@ -17,6 +18,15 @@ pub struct Trace {
     layers: Mutex<IndexMap<usize, Arc<Layer>>>,
     false_strings: Mutex<IndexSet<(Span, Arc<str>)>>,
     journal: Mutex<Option<Journal>>,
+    watch: Mutex<Option<Watch>>,
+}
+
+/// One variable of one host, followed through a run.
+struct Watch {
+    host: HostId,
+    name: Arc<str>,
+    last_read: Option<Scope>,
+    last_defined: Option<Scope>,
 }
 
 #[derive(Default)]
@@ -48,6 +58,12 @@ impl Drop for InProgress<'_> {
 impl Trace {
     pub(super) fn read(&self, evaluator: &Evaluator, name: &Arc<str>) -> InProgress<'_> {
         self.names.lock().insert(name.clone());
+        if let Some(watch) = &mut *self.watch.lock()
+            && evaluator.in_task
+            && (Some(watch.host), &watch.name) == (evaluator.host, name)
+        {
+            watch.last_read = Some(Scope(evaluator.derive(|_| ())));
+        }
         if let Some(journal) = &mut *self.journal.lock() {
             journal.readings.push(Reading {
                 depth: journal.depth,
@@ -59,10 +75,21 @@ impl Trace {
         InProgress(self)
     }
 
-    pub(super) fn stack(&self, stack: &Stack) {
-        self.layers
-            .lock()
-            .extend(stack.layers().iter().map(|layer| (Arc::as_ptr(layer).addr(), layer.clone())));
+    pub(super) fn scope(&self, scope: &Scope) {
+        let layers = scope.0.stack.layers();
+        self.layers.lock().extend(layers.iter().map(|layer| (Arc::as_ptr(layer).addr(), layer.clone())));
+        if let Some(watch) = &mut *self.watch.lock()
+            && scope.host() == Some(watch.host)
+            && layers.iter().any(|layer| layer.vars.contains_key(&watch.name))
+        {
+            watch.last_defined = Some(scope.clone());
+        }
+    }
+
+    /// Whether this host's reads must all really happen, rather than be answered by another host's result.
+    pub(super) fn observes(&self, host: Option<HostId>) -> bool {
+        self.journal.lock().is_some()
+            || self.watch.lock().as_ref().is_some_and(|watch| Some(watch.host) == host)
     }
 
     pub(super) fn false_string(&self, span: Span, text: &Arc<str>) {
@@ -90,6 +117,14 @@ impl World {
             self.fixed.trace.iter().flat_map(|trace| trace.false_strings.lock().clone()).collect();
         found.sort_by_key(|(span, text)| (span.file().path().to_owned(), span.range().start, text.clone()));
         found
+    }
+
+    /// The result of `run`, and the task in which `host` last read the variable, or else last had it from a play or role.
+    pub fn watch<T>(&self, host: HostId, name: &str, run: impl FnOnce() -> T) -> (T, Option<Scope>) {
+        let Some(trace) = &self.fixed.trace else { return (run(), None) };
+        *trace.watch.lock() = Some(Watch { host, name: name.into(), last_read: None, last_defined: None });
+        let result = run();
+        (result, trace.watch.lock().take().and_then(|watch| watch.last_read.or(watch.last_defined)))
     }
 
     /// The result of `evaluate`, and every variable that it read, in order.

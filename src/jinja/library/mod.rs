@@ -37,6 +37,8 @@ pub trait Context {
     fn attribute(&self, value: &Value, name: &str) -> Result<Value>;
     /// A variable of the host, or an undefined marker. A template's own locals are not seen.
     fn variable(&self, name: &str) -> Value;
+    /// The values of the variables that this template has read so far.
+    fn variables_read(&self) -> Vec<Value>;
     fn variable_names(&self) -> Vec<Arc<str>>;
     /// The hosts that match an inventory pattern.
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>>;

@@ -136,6 +136,10 @@ impl Context for Caller<'_> {
         self.0.variable(&name).unwrap_or_else(|| access::undefined_variable(&name))
     }
 
+    fn variables_read(&self) -> Vec<Value> {
+        self.0.variables_read()
+    }
+
     fn variable_names(&self) -> Vec<Arc<str>> {
         self.0.variable_names()
     }
