@@ -34,3 +34,9 @@ pub const EVALUATION_SECONDS: u64 = 4;
 pub const EVALUATION_BYTES: usize = 512 << 20;
 /// Operators in one tag, and `elif` branches in one template.
 pub const TAG_OPERATORS: usize = 2_000;
+/// Bytes in one `json_query` expression.
+pub const QUERY_BYTES: usize = 10_000;
+/// Parts of an expression that one `json_query` evaluates.
+pub const QUERY_STEPS: usize = 20_000_000;
+/// Rounds of one password hash. A long password counts for more.
+pub const HASH_ROUNDS: u64 = 5_000_000;

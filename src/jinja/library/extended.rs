@@ -1,21 +1,41 @@
-//! The filters and tests that need the controller's disk or come from a collection, by name.
+//! Finds the filters and tests that reach beyond their arguments, or come from a collection or installer.
 
-use super::Function;
+use super::registry::{Table, short};
+use super::{Function, community, crypt, dates, disk, network, openshift, random};
+
+const BUILTIN: &[Table] = &[crypt::FILTERS, dates::FILTERS, disk::FILTERS, random::FILTERS];
+/// The collection filters that Ansible still finds by their short names.
+const REDIRECTED: [&str; 2] = ["json_query", "random_mac"];
+
+fn find(tables: &[Table], name: &str) -> Option<Function> {
+    let &(_, call) = tables.iter().copied().flatten().find(|(each, _)| *each == name)?;
+    Some(Function { call, accepts_markers: false })
+}
 
 /// By the name as written, short or qualified.
-pub fn filter(_name: &str) -> Option<Function> {
-    None
+pub fn filter(name: &str) -> Option<Function> {
+    match short(name).rsplit_once('.') {
+        Some(("ansible.utils", name)) => find(&[network::FILTERS], name),
+        Some(("community.general", name)) => find(community::TABLES, name),
+        Some(_) => None,
+        None if REDIRECTED.contains(&short(name)) => find(community::TABLES, short(name)),
+        None => find(BUILTIN, short(name)),
+    }
 }
 
-pub fn test(_name: &str) -> Option<Function> {
-    None
+pub fn test(name: &str) -> Option<Function> {
+    match name.strip_prefix("ansible.utils.") {
+        Some(name) => find(&[network::TESTS], name),
+        None => find(&[disk::TESTS], short(name)),
+    }
 }
 
-/// Short names that Ansible has since moved into collections.
-pub fn legacy_filter(_name: &str) -> Option<Function> {
-    None
+/// The address filters under the two names that they had before `ansible.utils`.
+pub fn legacy_filter(name: &str) -> Option<Function> {
+    find(&[network::FILTERS], name.strip_prefix("ansible.netcommon.").unwrap_or(short(name)))
 }
 
-pub fn openshift_filter(_name: &str) -> Option<Function> {
-    None
+/// Later releases put `lib_utils_` before the same names.
+pub fn openshift_filter(name: &str) -> Option<Function> {
+    find(openshift::TABLES, name.strip_prefix("lib_utils_").unwrap_or(name))
 }

@@ -2,16 +2,25 @@
 
 mod args;
 mod bytes;
+mod community;
+mod crypt;
 pub mod dates;
+mod disk;
 mod elements;
 mod extended;
 mod filters;
 mod format;
+mod ini;
+mod json_query;
 pub mod lookups;
 mod markup;
 pub mod methods;
+mod network;
 mod numbers;
+mod openshift;
 pub mod operators;
+mod options;
+mod random;
 mod registry;
 mod strings;
 mod tests;

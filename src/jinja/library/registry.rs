@@ -16,7 +16,7 @@ fn index(tables: &[Table], marker_aware: Table) -> Index {
     tables.iter().copied().flatten().map(entry(false)).chain(marker_aware.iter().map(entry(true))).collect()
 }
 
-fn short(name: &str) -> &str {
+pub(super) fn short(name: &str) -> &str {
     name.strip_prefix("ansible.builtin.").or_else(|| name.strip_prefix("ansible.legacy.")).unwrap_or(name)
 }
 

@@ -1,31 +1,77 @@
 //! Dates and durations: their filters, methods, attributes and arithmetic.
 
-use super::{Args, Context};
-use crate::value::{Result, Time, Value};
+mod arithmetic;
+mod format;
+mod methods;
+mod parse;
+mod zone;
 
-pub fn has_method(_time: &Time, _name: &str) -> bool {
-    todo!()
-}
+pub use arithmetic::arithmetic;
+use chrono::{DateTime, SubsecRound, Utc};
+pub use format::format;
+pub use methods::{attribute, call_method, has_method};
 
-pub fn call_method(_time: &Time, _name: &str, _args: Args) -> Result<Value> {
-    todo!()
-}
+use super::options::truthy;
+use super::registry::Table;
+use super::{Args, Context, Slot};
+use crate::value::{Error, Result, Time, Value};
 
-pub fn attribute(_time: &Time, _name: &str) -> Option<Value> {
-    todo!()
-}
-
-/// `symbol` is Python's: `+`, `-`, `*`, `/`, `//` or `%`. At least one operand is a `Time`.
-pub fn arithmetic(_symbol: &str, _left: &Value, _right: &Value) -> Result<Value> {
-    todo!()
-}
-
-/// As Python's `format(time, pattern)`.
-pub fn format(_time: &Time, _pattern: &str) -> Result<String> {
-    todo!()
-}
+pub const FILTERS: Table = &[("strftime", strftime), ("to_datetime", to_datetime)];
 
 /// The global `now(utc, fmt)`.
-pub fn now(_context: &dyn Context, _args: Args) -> Result<Value> {
-    todo!()
+pub fn now(context: &dyn Context, args: Args) -> Result<Value> {
+    let [utc, pattern] = args.bind(["utc", "fmt"])?;
+    let instant = clock(context);
+    let local = match truthy(&utc)? {
+        Some(_) => instant.naive_utc(),
+        None => zone::at(context, instant)?.local,
+    };
+    let time = Time::DateTime(local, None);
+    match truthy(&pattern)? {
+        Some(pattern) => format(&time, pattern.expect_str()?).map(Value::from),
+        None => Ok(time.into()),
+    }
+}
+
+fn clock(context: &dyn Context) -> DateTime<Utc> {
+    context.mark_volatile();
+    Utc::now().trunc_subsecs(6)
+}
+
+fn strftime(context: &dyn Context, input: &Value, args: Args) -> Result<Value> {
+    let [second, utc] = args.bind(["second", "utc"])?;
+    let instant = match second.given() {
+        Some(second) => {
+            let seconds = second.as_float().or_else(|| second.as_str()?.trim().parse().ok());
+            from_epoch(
+                seconds.ok_or_else(|| Error::new(format!("{second:?} is not an epoch value")))?.floor(),
+            )?
+        }
+        None => clock(context),
+    };
+    let moment = match truthy(&utc)? {
+        Some(_) => zone::Moment { local: instant.naive_utc(), offset: Some(0), name: "GMT".into() },
+        None => zone::at(context, instant)?,
+    };
+    format::strftime(&moment, input.expect_str()?, false).map(Value::from)
+}
+
+fn from_epoch(seconds: f64) -> Result<DateTime<Utc>> {
+    let micros = (seconds.trunc() as i64).checked_mul(1_000_000).filter(|_| seconds.is_finite());
+    let micros = micros.and_then(|whole| whole.checked_add((seconds.fract() * 1e6).round_ties_even() as i64));
+    micros.and_then(DateTime::from_timestamp_micros).ok_or_else(out_of_range)
+}
+
+fn to_datetime(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
+    let [pattern] = args.bind(["format"])?;
+    parse::strptime(input.expect_str()?, pattern.str_or("%Y-%m-%d %H:%M:%S")?).map(Value::from)
+}
+
+fn out_of_range() -> Error {
+    Error::new("the date or time is out of range")
+}
+
+/// Python's years run from 1 to 9999.
+fn in_range<T: chrono::Datelike>(date: Option<T>) -> Result<T> {
+    date.filter(|date| (1..=9999).contains(&date.year())).ok_or_else(out_of_range)
 }

@@ -58,7 +58,7 @@ pub fn call(context: &dyn Context, value: &Value, name: &str, args: Args) -> Res
         Value::Str(_) => string::call(context, value, name, args),
         Value::List(_) | Value::Tuple(_) => list::call(value, name, args),
         Value::Dict(dict) => dict::call(dict, name, args),
-        Value::Time(time) => dates::call_method(time, name, args),
+        Value::Time(time) => dates::call_method(context, time, name, args),
         _ => match (value.as_object(), name) {
             (Some(Bytes(bytes)), "decode") => {
                 let [encoding, errors] = args.bind(["encoding", "errors"])?;

@@ -1,0 +1,155 @@
+//! The lookups that read variables, the inventory, the environment and Ansible's settings.
+
+use crate::config::Gathering;
+use crate::jinja::library::disk::path_value;
+use crate::jinja::library::operators::{Operator, binary};
+use crate::jinja::library::options::Options;
+use crate::jinja::library::{Args, Context, elements};
+use crate::merge::HashBehaviour;
+use crate::pyregex::{Flags, Regex};
+use crate::value::{Cause, Error, Map, Result, Value, check_depth};
+
+/// The default may be undefined, to make an unset variable an error.
+pub fn env(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
+    let (terms, options) = Options::split(args);
+    let value = |term: &Value| {
+        let name =
+            term.expect_str()?.split_whitespace().next().ok_or_else(|| Error::new("the name is empty"))?;
+        Ok(context
+            .environment_variable(name)
+            .map(Value::from)
+            .or(options.get("default").cloned())
+            .unwrap_or("".into()))
+    };
+    terms.iter().map(value).collect()
+}
+
+/// The default stands in for an absent variable, not for one whose own template is undefined.
+pub fn vars(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
+    let (terms, options) = Options::read(args)?;
+    let value = |term: &Value| {
+        let found = context.variable(term.expect_str()?);
+        let is_absent = matches!(&found, Value::Marker(error)
+            if matches!(error.cause(), Cause::Undefined(missing) if missing.path == [term.clone()]));
+        Ok(options.get("default").filter(|_| is_absent).cloned().unwrap_or(found))
+    };
+    terms.iter().map(value).collect()
+}
+
+pub fn varnames(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
+    let mut found = Vec::new();
+    for term in Options::read(args)?.0 {
+        found.extend(names_matching(context, term.expect_str()?)?);
+    }
+    Ok(found)
+}
+
+fn names_matching(context: &dyn Context, pattern: &str) -> Result<Vec<Value>> {
+    let pattern = Regex::compile(pattern, Flags::default())?;
+    let names = context.variable_names().into_iter();
+    names.filter_map(|name| pattern.is_match(&name).map(|is| is.then(|| name.into())).transpose()).collect()
+}
+
+/// A pattern that is in error matches nothing.
+pub fn inventory_hostnames(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
+    let mut patterns = Vec::new();
+    for term in super::loops::items(context, args)? {
+        let term = term.to_text()?;
+        // Joined with commas, a colon would no longer separate.
+        let is_list = !term.contains([',', '[']) && term.parse::<std::net::Ipv6Addr>().is_err();
+        patterns.push(if is_list { term.replace(':', ",") } else { term.to_string() });
+    }
+    match context.hosts_matching(&patterns.join(",")) {
+        _ if patterns.is_empty() => Ok(Vec::new()),
+        Err(error) if matches!(error.cause(), Cause::Failed) => Ok(Vec::new()),
+        hosts => Ok(hosts?.into_iter().map(Value::from).collect()),
+    }
+}
+
+/// Only the settings that noderender reads itself.
+pub fn config(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
+    let (terms, options) = Options::read(args)?;
+    if options.flag("show_origin", false)
+        || options.get("plugin_type").or(options.get("plugin_name")).is_some()
+    {
+        return Err(Error::unsupported("lookup('config') with show_origin or a plugin"));
+    }
+    let config = context.config();
+    let paths = |paths: &[std::path::PathBuf]| {
+        Value::list(paths.iter().map(|it| path_value(&crate::files::absolute(it))))
+    };
+    let setting = |term: &Value| {
+        Ok(match term.expect_str()? {
+            "ALLOW_BROKEN_CONDITIONALS" => config.allow_broken_conditionals.into(),
+            "ANY_ERRORS_FATAL" => config.any_errors_fatal.into(),
+            "COLLECTIONS_PATHS" => paths(&config.collections_path),
+            "DEFAULT_FORCE_HANDLERS" => config.force_handlers.into(),
+            "DEFAULT_GATHERING" => match config.gathering {
+                Gathering::Implicit => "implicit".into(),
+                Gathering::Explicit => "explicit".into(),
+                Gathering::Smart => "smart".into(),
+            },
+            "DEFAULT_HASH_BEHAVIOUR" if config.hash_behaviour == HashBehaviour::Merge => "merge".into(),
+            "DEFAULT_HASH_BEHAVIOUR" => "replace".into(),
+            "DEFAULT_PRIVATE_ROLE_VARS" => config.private_role_vars.into(),
+            "DEFAULT_ROLES_PATH" => paths(&config.roles_path),
+            "ERROR_ON_MISSING_HANDLER" => config.error_on_missing_handler.into(),
+            "INJECT_FACTS_AS_VARS" => config.inject_facts_as_vars.into(),
+            other => return Err(Error::unsupported(format_args!("looking up the setting {other}"))),
+        })
+    };
+    terms.iter().map(setting).collect()
+}
+
+/// Joins the lists, or merges the dicts, of the variables whose names match, in name order.
+pub fn merge_variables(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
+    let (terms, options) = Options::read(args)?;
+    if options.get("groups").is_some() {
+        return Err(Error::unsupported("merge_variables with groups"));
+    }
+    let may_override = &*options.text("override", "error")? != "error";
+    let merged = |term: &Value| {
+        let term = term.expect_str()?;
+        let pattern = match &*options.text("pattern_type", "regex")? {
+            "prefix" => format!("^{}", crate::pyregex::escape(term)),
+            "suffix" => format!("{}$", crate::pyregex::escape(term)),
+            "regex" => term.into(),
+            other => return Err(Error::new(format!("unknown pattern_type '{other}'"))),
+        };
+        let mut merged = options.get("initial_value").cloned();
+        for name in elements::sorted_by(&names_matching(context, &pattern)?, false, |name| Ok(name.clone()))?
+        {
+            merged = Some(match (merged, context.variable(name.expect_str()?)) {
+                (None, first @ (Value::List(_) | Value::Dict(_))) => first,
+                (Some(under @ Value::List(_)), over @ Value::List(_))
+                | (Some(under @ Value::Dict(_)), over @ Value::Dict(_)) => {
+                    merge(&under, &over, may_override, 0)?
+                }
+                (_, other) => {
+                    return Err(other.mismatch(&format!("a list or dict like the others in {name:?}")));
+                }
+            });
+        }
+        Ok(merged.into())
+    };
+    terms.iter().map(merged).collect()
+}
+
+fn merge(under: &Value, over: &Value, may_override: bool, depth: usize) -> Result<Value> {
+    check_depth(depth)?;
+    match over {
+        Value::List(_) => binary(Operator::Add, under, over),
+        Value::Dict(over) => {
+            let mut merged = Map::clone(&*under.expect_dict()?.entries()?);
+            for (key, value) in elements::entries(over)?.iter() {
+                let value = merged
+                    .get(key)
+                    .map_or(Ok(value.clone()), |old| merge(old, value, may_override, depth + 1))?;
+                merged.insert(key.clone(), value);
+            }
+            Ok(merged.into())
+        }
+        _ if may_override || under.equals(over)? => Ok(over.clone()),
+        _ => Err(Error::new("two variables give different values for one key")),
+    }
+}
