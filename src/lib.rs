@@ -1,11 +1,13 @@
 //! Renders Ansible inventories and playbooks into per-host configuration files, offline.
 
+mod commands;
 mod config;
 mod diagnostic;
 mod digits;
 mod edit;
 mod encoding;
 mod escapes;
+mod facts;
 mod files;
 mod formats;
 mod inventory;
