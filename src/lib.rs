@@ -10,6 +10,8 @@ mod escapes;
 mod facts;
 mod files;
 mod formats;
+#[doc(hidden)]
+pub mod fuzzing;
 mod inventory;
 mod jinja;
 mod json;

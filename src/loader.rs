@@ -118,6 +118,14 @@ impl Loader {
         })
     }
 
+    /// The `!vault` value that [`Self::decrypt`] turned into this very string, not merely an equal one.
+    pub fn ciphertext_of(&self, text: &Arc<str>) -> Option<String> {
+        let decrypted = self.decrypted.0.read();
+        let found =
+            decrypted.iter().find(|(_, plain)| plain.as_ref().is_ok_and(|plain| Arc::ptr_eq(plain, text)));
+        found.map(|(ciphertext, _)| ciphertext.clone())
+    }
+
     /// Makes secrets of the text and numbers in `node`, if it came out of a vault.
     pub fn conceal(&self, node: &Node) {
         match &node.kind {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{ALL, Group, GroupId, Host, HostId, Inventory, LOCALHOST_NAMES, UNGROUPED, address, fault};
 use crate::config::Config;
+use crate::diagnostic::Diagnostic;
 use crate::limits;
 use crate::loader::Loader;
 use crate::node::{Node, Vars};
@@ -89,13 +90,23 @@ impl Inventory {
                 self.link(ALL, group, &span)?;
             }
         }
+        if let Some(&parent) = self.groups[UNGROUPED].parents.get(1) {
+            // Ansible then drops its hosts from the inventory.
+            let error =
+                Error::unsupported(format_args!("'ungrouped' as a child of '{}'", self.group_name(parent)));
+            return Err(error.amend(|it| Diagnostic { span: self.groups[parent].span.clone(), ..it }));
+        }
         let has_a_group = |host: &Host| host.groups.iter().any(|&group| group > UNGROUPED);
         self.groups[UNGROUPED].hosts.retain(|host| !has_a_group(&self.hosts[host.index()]));
         for host in self.hosts() {
             if has_a_group(&self.hosts[host.index()]) {
                 self.hosts[host.index()].groups.retain(|&group| group != UNGROUPED);
-            } else {
-                self.join(UNGROUPED, host);
+            } else if !self.groups[UNGROUPED].hosts.contains(&host) {
+                // Here too Ansible takes the name for a group's, if there is one.
+                match (self.groups.get_index_of(self.host_name(host)), self.host_span(host).cloned()) {
+                    (Some(namesake), Some(span)) => self.link(UNGROUPED, namesake, &span)?,
+                    _ => _ = self.join(UNGROUPED, host),
+                }
             }
         }
         self.forget_members();

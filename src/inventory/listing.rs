@@ -9,18 +9,12 @@ use crate::node::{Kind, Node, Vars, is_template};
 use crate::value::{Map, Result, Value, check_text};
 
 /// Ansible sets these itself, and leaves them out of a listing even where an inventory sets them too.
-const UNLISTED: [&str; 10] = [
-    "ansible_facts",
-    "ansible_version",
-    "group_names",
-    "groups",
-    "hostvars",
-    "inventory_dir",
-    "inventory_file",
-    "inventory_hostname",
-    "inventory_hostname_short",
-    "playbook_dir",
-];
+const UNLISTED: &str = "ansible_async_path ansible_collection_name ansible_config_file ansible_dependent_role_names \
+    ansible_diff_mode ansible_facts ansible_forks ansible_inventory_sources ansible_limit ansible_play_batch \
+    ansible_play_hosts ansible_play_hosts_all ansible_play_role_names ansible_playbook_python ansible_role_name \
+    ansible_role_names ansible_run_tags ansible_skip_tags ansible_verbosity ansible_version group_names groups \
+    hostvars inventory_dir inventory_file inventory_hostname inventory_hostname_short play_hosts playbook_dir \
+    role_name role_names role_path role_uuid";
 
 impl Inventory {
     /// As `ansible-inventory --list`; print it with `json::EmitOptions::nice()`. That command also
@@ -52,9 +46,8 @@ impl Inventory {
         let mut vars = Vars::default();
         self.layers(host).iter().for_each(|layer| self.hash_behaviour.combine(&mut vars, &layer.vars));
         self.hash_behaviour.combine(&mut vars, extra);
-        vars.retain(|name, node| {
-            !UNLISTED.contains(&&**name) && !matches!(node.constant(), Some(Value::Marker(_)))
-        });
+        UNLISTED.split(' ').for_each(|name| drop(vars.shift_remove(name)));
+        vars.retain(|_, node| !matches!(node.constant(), Some(Value::Marker(_))));
         Value::dict(vars.iter().map(|(name, node)| (name.clone(), listed(node, false))))
     }
 

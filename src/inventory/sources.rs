@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::formats::{ini, saved, toml, yaml};
 use super::layers::VarsDirectory;
 use super::{Inventory, UNGROUPED, fault, split_port};
-use crate::config::Config;
+use crate::config::{Config, Reaction};
 use crate::diagnostic::Diagnostic;
 use crate::loader::{Loader, check_directory_depth};
 use crate::node::{Node, Vars};
@@ -90,10 +90,17 @@ impl Reader<'_> {
             return self.file(path);
         }
         check_directory_depth(path, depth)?;
+        let mut is_empty = true;
         for entry in files::list(path)? {
             if !self.is_ignored(&entry.file_name().unwrap_or_default().to_string_lossy())? {
                 self.path(&entry, depth + 1)?;
+                is_empty = false;
             }
+        }
+        if is_empty {
+            let warning =
+                Diagnostic::warning("inventory", format!("{} holds no inventory file", path.display()));
+            self.loader.react(if depth == 0 { Reaction::Error } else { Reaction::Warn }, warning)?;
         }
         Ok(())
     }

@@ -27,15 +27,15 @@ pub fn identity(value: &Value) -> Option<Identity> {
 }
 
 /// The containers that recur in `value`, in the order of their second appearance, which numbers them.
-pub fn recurring(value: &Value, variables: &[Value]) -> Vec<Identity> {
+pub fn recurring(value: &Value, variables: impl FnOnce() -> Vec<Value>) -> Vec<Identity> {
     let mut ways = HashMap::default();
     // Most values repeat nothing, and then the variables need no walk.
     count_ways(value, &mut ways, 0);
-    if variables.is_empty() || ways.values().all(|&count| count == 1) {
+    if ways.values().all(|&count| count == 1) {
         return Vec::new();
     }
     ways.clear();
-    variables.iter().for_each(|variable| count_ways(variable, &mut ways, 0));
+    variables().iter().for_each(|variable| count_ways(variable, &mut ways, 0));
     let mut search = Search { ways, seen: HashSet::default(), recurring: indexmap::IndexSet::new() };
     search.visit(value, 0);
     search.recurring.into_iter().collect()

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::io;
+use std::sync::Arc;
 
 use libyaml_safer::{
     Break, Emitter, Encoding, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle,
@@ -19,7 +20,27 @@ use crate::value::{Error, Result, Time, Value, check_depth, check_text, float_re
 const STAND_IN: &str = "\u{1}\u{fffe}";
 const STAND_IN_ESCAPED: &str = r"\x01\uFFFE";
 
+/// What Ansible knows about values besides what they hold, and lets show in YAML.
+pub trait Origins {
+    /// The values of the variables that the template has read, which decide what gets an anchor.
+    fn variables(&self) -> Vec<Value> {
+        Vec::new()
+    }
+
+    /// The vault that this very string came out of, which is written in its place.
+    fn ciphertext(&self, _text: &Arc<str>) -> Option<String> {
+        None
+    }
+}
+
+/// For data with no history.
+impl Origins for () {}
+
 pub fn emit(value: &Value, options: &EmitOptions) -> Result<String> {
+    emit_with_origins(value, options, &())
+}
+
+pub fn emit_with_origins(value: &Value, options: &EmitOptions, origins: &dyn Origins) -> Result<String> {
     let mut output = Bounded(Vec::new());
     let mut emitter = Emitter::new();
     emitter.set_output(&mut output);
@@ -32,9 +53,9 @@ pub fn emit(value: &Value, options: &EmitOptions) -> Result<String> {
         Some("\r\n") => Break::CrLn,
         _ => Break::Ln,
     });
-    let recurring = anchors::recurring(value, &options.variables);
+    let recurring = anchors::recurring(value, || origins.variables());
     let anchors = recurring.into_iter().zip(1..).map(|(id, number)| (id, (number, false))).collect();
-    let mut writer = Writer { emitter, options, anchors, astral: Vec::new() };
+    let mut writer = Writer { emitter, options, origins, anchors, astral: Vec::new() };
     let written = writer.document(value);
     let astral = std::mem::take(&mut writer.astral);
     drop(writer);
@@ -71,6 +92,7 @@ impl io::Write for Bounded {
 struct Writer<'a> {
     emitter: Emitter<'a>,
     options: &'a EmitOptions,
+    origins: &'a dyn Origins,
     /// The number of each anchor, and whether it has been written.
     anchors: foldhash::HashMap<Identity, (usize, bool)>,
     astral: Vec<char>,
@@ -100,6 +122,9 @@ impl Writer<'_> {
             }
             anchor = Some(name);
         }
+        if let Some(vault) = self.ciphertext(value) {
+            return self.put(Event::scalar(None, Some("!vault"), &vault, false, false, ScalarStyle::Literal));
+        }
         let (kind, text): (Type, Cow<str>) = match value.defined()?.plain() {
             Value::None => (Type::Null, "null".into()),
             Value::Bool(flag) => (Type::Bool, flag.to_string().into()),
@@ -122,6 +147,10 @@ impl Writer<'_> {
             }
         };
         self.scalar(kind, text)
+    }
+
+    fn ciphertext(&self, value: &Value) -> Option<String> {
+        if let Value::Str(text) = value { self.origins.ciphertext(text) } else { None }
     }
 
     fn scalar(&mut self, kind: Type, mut text: Cow<str>) -> Result<()> {
@@ -147,7 +176,9 @@ impl Writer<'_> {
             !matches!(child.plain(), Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Object(_))
         };
         let is_plain = self.options.default_style.is_none();
-        self.options.default_flow_style.unwrap_or_else(|| children.all(|child| is_plain && is_scalar(child)))
+        self.options.default_flow_style.unwrap_or_else(|| {
+            children.all(|child| is_plain && is_scalar(child) && self.ciphertext(child).is_none())
+        })
     }
 
     fn list(&mut self, items: &[Value], anchor: Option<&str>, depth: usize) -> Result<()> {

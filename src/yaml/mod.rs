@@ -9,7 +9,7 @@ mod scalar;
 
 use std::sync::Arc;
 
-pub use emit::emit;
+pub use emit::{Origins, emit, emit_with_origins};
 pub use options::EmitOptions;
 
 use crate::diagnostic::Diagnostic;

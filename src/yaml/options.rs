@@ -17,8 +17,6 @@ pub struct EmitOptions {
     pub canonical: bool,
     pub line_break: Option<String>,
     pub version: Option<(i32, i32)>,
-    /// The values of the variables that the template has read, which decide what gets an anchor.
-    pub variables: Vec<Value>,
 }
 
 impl Default for EmitOptions {
@@ -34,7 +32,6 @@ impl Default for EmitOptions {
             canonical: false,
             line_break: None,
             version: None,
-            variables: Vec::new(),
         }
     }
 }

@@ -1,3 +1,5 @@
 //! Tests that run the binary, one module a topic.
 
+mod fuzz_inputs;
+mod inventory_input;
 mod support;

@@ -238,8 +238,8 @@ impl Parser<'_> {
             }
             self.skip_blanks();
         }
-        if is_bytes && !text.is_ascii() {
-            self.refusal = Some(Error::unsupported("a Python bytes literal that is not ASCII"));
+        if is_bytes {
+            self.refusal = Some(Error::unsupported("a Python bytes literal"));
         }
         Some(Literal::Scalar(text.into()))
     }

@@ -1,0 +1,4 @@
+//! Fuzzes `noderender::fuzzing::yaml`.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| noderender::fuzzing::yaml(text));
