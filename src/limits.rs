@@ -40,3 +40,13 @@ pub const QUERY_BYTES: usize = 10_000;
 pub const QUERY_STEPS: usize = 20_000_000;
 /// Rounds of one password hash. A long password counts for more.
 pub const HASH_ROUNDS: u64 = 5_000_000;
+/// Bytes in a path on a host.
+pub const PATH_BYTES: usize = 2048;
+/// Bytes in one name of a path, or in a host's name.
+pub const NAME_BYTES: usize = 255;
+/// Names in a path on a host.
+pub const PATH_DEPTH: usize = 100;
+/// Symbolic links followed for one path.
+pub const LINK_HOPS: usize = 40;
+/// Files and directories that one task copies.
+pub const COPIED_PATHS: usize = 100_000;

@@ -1,5 +1,7 @@
 //! What tasks have done to one path.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,14 +48,9 @@ pub enum Condition {
     Missing,
 }
 
-/// Permissions and ownership.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Attributes {
-    /// What the tasks state, in octal or symbolic form. Without it a host keeps its own mode.
-    pub chmod: Option<Arc<str>>,
-    pub owner: Option<Arc<str>>,
-    pub group: Option<Arc<str>>,
-}
+/// What tasks state about a path besides its content, under the names of Ansible's arguments:
+/// `mode` (octal or symbolic), `owner`, `setype` and so on. A host keeps its own where they are silent.
+pub type Attributes = BTreeMap<Cow<'static, str>, Arc<str>>;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -70,7 +67,9 @@ pub struct Entry {
     pub mode_known: bool,
     pub attributes: Attributes,
     /// What a directory's `recurse` gives everything in it.
-    pub recursive: Option<Box<Attributes>>,
+    pub recursive: Attributes,
+    /// The path that first had this file, if it has several names.
+    pub hard_link: Option<Arc<str>>,
     /// The edits to make on the host, in order, each as JSON.
     pub edits: Vec<Content>,
     /// The task that last gave it content, or else the last that touched it.
@@ -92,8 +91,9 @@ impl Entry {
             target: None,
             mode: if kind == Kind::Directory { 0o755 } else { 0o644 },
             mode_known: false,
-            attributes: Attributes::default(),
-            recursive: None,
+            attributes: Attributes::new(),
+            recursive: Attributes::new(),
+            hard_link: None,
             edits: Vec::new(),
             task: task.clone(),
             template: None,

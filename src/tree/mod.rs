@@ -2,15 +2,17 @@
 
 mod base;
 mod entry;
+mod view;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use base::Base;
 pub use entry::{Attributes, Condition, Entry, Kind, TaskOrigin};
+pub use view::{Found, Shape, join, parent};
 
-use crate::value::Input;
+use crate::value::{Input, Result};
 
 /// What a run produces.
 #[derive(Default)]
@@ -29,11 +31,19 @@ pub struct Tree {
     base: Option<Arc<Base>>,
     /// By absolute path, which has no dots and passes through no known link.
     entries: BTreeMap<Arc<str>, Entry>,
+    /// Paths that a module which is not run may have written.
+    foreign: BTreeMap<Arc<str>, Foreign>,
+}
+
+#[derive(Clone)]
+struct Foreign {
+    recursive: bool,
+    inputs: Vec<Input>,
 }
 
 impl Tree {
     pub fn new(host: Arc<str>, base: Option<Arc<Base>>) -> Self {
-        Self { host, base, entries: BTreeMap::new() }
+        Self { host, base, entries: BTreeMap::new(), foreign: BTreeMap::new() }
     }
 
     pub fn host(&self) -> &Arc<str> {
@@ -48,12 +58,47 @@ impl Tree {
         self.entries.get_mut(path)
     }
 
+    pub fn entry_or(&mut self, path: &Arc<str>, fresh: impl FnOnce() -> Entry) -> &mut Entry {
+        self.entries.entry(path.clone()).or_insert_with(fresh)
+    }
+
     /// Replaces what `path` held. The services that depend on it still do.
     pub fn put(&mut self, path: &Arc<str>, mut entry: Entry) {
         if let Some(old) = self.entries.get_mut(path) {
             entry.restarts = std::mem::take(&mut old.restarts);
         }
         self.entries.insert(path.clone(), entry);
+    }
+
+    /// Removes `path` and all that lies in it.
+    pub fn remove(&mut self, path: &Arc<str>, task: &Arc<TaskOrigin>) {
+        let inside: Vec<_> = view::inside(&self.entries, path).map(|(inner, _)| inner.clone()).collect();
+        for inner in inside {
+            self.entries.remove(&inner);
+        }
+        self.foreign.retain(|other, _| !Path::new(&**other).starts_with(&**path));
+        self.put(path, Entry::new(Kind::Removal, task));
+    }
+
+    /// For a directory that was removed and made again: what the base had in it must still go.
+    pub fn remove_former_contents(&mut self, dir: &str, task: &Arc<TaskOrigin>) -> Result<()> {
+        let Some(base) = self.base.clone() else { return Ok(()) };
+        for name in base.names(&self.host, dir)? {
+            self.put(&join(dir, name).into(), Entry::new(Kind::Removal, task));
+        }
+        Ok(())
+    }
+
+    /// Notes that a module which is not run may write `path`, or with `recursive` anything in it.
+    pub fn mark_foreign(&mut self, path: &str, recursive: bool, inputs: &[Input], task: &Arc<TaskOrigin>) {
+        let Ok(path) = self.resolve(path, true) else { return };
+        match self.entries.get(&path).map(|entry| entry.kind) {
+            Some(Kind::File | Kind::Edit | Kind::Undecided) => self.mark_undecided(&path, inputs, task),
+            Some(Kind::Removal) => drop(self.entries.remove(&path)),
+            _ => {}
+        }
+        let recursive = recursive || self.foreign.get(&path).is_some_and(|earlier| earlier.recursive);
+        self.foreign.insert(path, Foreign { recursive, inputs: inputs.into() });
     }
 
     pub fn add_restart(&mut self, path: &str, service: &Arc<str>) {

@@ -1,0 +1,88 @@
+//! `assemble`: one file from the fragments in a directory.
+
+use super::args::{Args, Parameter};
+use super::attributes::Wanted;
+use super::copy::{self, base_name};
+use super::disk::Disk;
+use super::{failure, inspect};
+use crate::files;
+use crate::jinja::decode_escapes;
+use crate::pyregex::{Flags, Regex};
+use crate::store::Content;
+use crate::tree::Shape;
+use crate::value::{Map, Result, check_text};
+
+pub const PARAMETERS: &[Parameter] =
+    &[&["src"], &["dest"], &["delimiter"], &["regexp"], &["remote_src"], &["ignore_hidden"], &["decrypt"]];
+
+pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
+    let dest = args.path("dest")?;
+    let path = disk.tree.resolve(&dest, false)?;
+    disk.deciding(&path, |disk| {
+        let regexp = args.text("regexp")?.map(|it| Regex::compile(&it, Flags::default())).transpose()?;
+        let ignore_hidden = args.flag("ignore_hidden", false)?;
+        let is_chosen = |name: &str| {
+            let matches = regexp.as_ref().map_or(Ok(true), |regexp| regexp.is_match(name));
+            matches.map(|matches| matches && !(ignore_hidden && name.starts_with('.')))
+        };
+        let read = if args.loose_flag("remote_src", true)? { on_host } else { in_project };
+        let fragments = read(args, disk, &is_chosen)?;
+        let delimiter = decode_escapes(&args.text("delimiter")?.unwrap_or_default())?;
+        let content = disk.call.store.bytes(concatenate(&fragments, &delimiter)?)?;
+        disk.write(&path, content, &Wanted::from_args(args)?, true)
+    })?;
+    inspect::written(args, disk, &dest, &path)
+}
+
+fn on_host(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>) -> Result<Vec<Content>> {
+    let src = args.path("src")?;
+    let dir = disk.tree.resolve(&src, true)?;
+    match disk.shape(&dir)? {
+        Shape::Absent => return Err(failure(format!("Source ({src}) does not exist"))),
+        Shape::File => return Err(failure(format!("Source ({src}) is not a directory"))),
+        _ => {}
+    }
+    let mut fragments = Vec::new();
+    for child in disk.tree.all_children(&dir)? {
+        let path = disk.tree.resolve(&child, true)?;
+        if is_chosen(base_name(&child))? && matches!(disk.shape(&path)?, Shape::File | Shape::Unknown) {
+            fragments.push(disk.tree.read(&path)?);
+        }
+    }
+    Ok(fragments)
+}
+
+fn in_project(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>) -> Result<Vec<Content>> {
+    let src = args.required("src")?;
+    let dir = copy::find_source(disk.call, "files", &src)?;
+    if !files::is_dir(&dir) {
+        return Err(failure(format!("Source ({src}) is not a directory")));
+    }
+    let mut fragments = Vec::new();
+    for child in files::list(&dir)? {
+        if is_chosen(base_name(&child.to_string_lossy()))? && files::is_file(&child) {
+            fragments.push(copy::read_source(args, disk.call, &child)?);
+        }
+    }
+    Ok(fragments)
+}
+
+/// Each fragment and delimiter starts on a line of its own.
+fn concatenate(fragments: &[Content], delimiter: &str) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    let mut ended_line = None;
+    for fragment in fragments {
+        if ended_line == Some(false) {
+            text.push(b'\n');
+        }
+        if ended_line.is_some() && !delimiter.is_empty() {
+            text.extend(delimiter.as_bytes());
+            text.extend((!delimiter.ends_with('\n')).then_some(b'\n'));
+        }
+        let bytes = fragment.bytes()?;
+        check_text(text.len() + bytes.len())?;
+        text.extend_from_slice(&bytes);
+        ended_line = Some(bytes.ends_with(b"\n"));
+    }
+    Ok(text)
+}

@@ -1,0 +1,129 @@
+//! `copy` of a directory, from the project or within the host.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::args::Args;
+use super::attributes::Wanted;
+use super::copy::{self, base_name};
+use super::disk::Disk;
+use super::mode::Mode;
+use super::{failure, result_of, state};
+use crate::files;
+use crate::limits::COPIED_PATHS;
+use crate::tree::{Shape, join};
+use crate::value::{Error, Map, Result};
+
+/// With `contents_only` the directory itself is not made inside `dest`.
+pub fn from_project(args: &Args, disk: &mut Disk, dir: &Path, contents_only: bool) -> Result<Map> {
+    let dest = join(&args.path("dest")?, "");
+    let top = if contents_only { dest.clone() } else { join(&dest, &name_of(&files::absolute(dir))?) };
+    let directories = Wanted::with_mode_from(args, "directory_mode")?;
+    let mut walk = Walk { args, disk, directories, seen: 0 };
+    if !contents_only || !files::list(dir)?.is_empty() {
+        walk.upload(dir, &top, &mut Vec::new())?;
+    }
+    Ok(result_of([("dest", dest.into())]))
+}
+
+/// `name` is the directory to make inside `dest`, if any.
+pub fn from_host(args: &Args, disk: &mut Disk, dir: &Arc<str>, name: Option<&str>) -> Result<Map> {
+    let dest = args.path("dest")?;
+    let top = disk.tree.resolve(&join(&dest, name.unwrap_or_default()), true)?;
+    if Path::new(&*top).starts_with(&**dir) && top != *dir {
+        return Err(Error::unsupported("copying a directory into itself"));
+    }
+    disk.deciding(&top, |disk| {
+        let mode = disk.tree.find(dir)?.mode.ok_or_else(|| disk.tree.unknown(dir));
+        let is_new = disk.shape(&top)? == Shape::Absent;
+        let directories = Wanted::without_mode(args)?;
+        Walk { args, disk, directories, seen: 0 }.duplicate(dir, &top, is_new && name.is_some())?;
+        let dest = disk.tree.resolve(&dest, true)?;
+        disk.set_attributes(&dest, &copy::wanted(args, &|| mode.clone())?)
+    })?;
+    Ok(result_of([("dest", dest.into())]))
+}
+
+struct Walk<'a, 'b> {
+    args: &'a Args<'a>,
+    disk: &'a mut Disk<'b>,
+    directories: Wanted,
+    seen: usize,
+}
+
+impl Walk<'_, '_> {
+    /// `above` holds the real paths of the directories being copied, to notice a link back to one.
+    fn upload(&mut self, dir: &Path, dest: &str, above: &mut Vec<std::path::PathBuf>) -> Result<()> {
+        let dest = self.disk.tree.resolve(dest, true)?;
+        self.disk.make_directories(&dest, &self.directories)?;
+        let children = files::list(dir)?;
+        if children.is_empty() {
+            state::directory(self.disk, &dest, &self.directories)?;
+        }
+        above.extend(dir.canonicalize().ok().or_else(|| Some(dir.into())));
+        for child in children {
+            self.count()?;
+            let dest = join(&dest, &name_of(&child)?);
+            let leads_back = || child.canonicalize().is_ok_and(|real| above.iter().any(|it| it.starts_with(&real)));
+            let follow = self.args.loose_flag("local_follow", true)?;
+            if let Some(target) = child.read_link().ok().filter(|_| !follow || leads_back()) {
+                let path = self.disk.tree.resolve(&dest, false)?;
+                state::put_link(self.disk, &path, &target.to_string_lossy().into())?;
+            } else if files::is_dir(&child) {
+                self.upload(&child, &dest, above)?;
+            } else if files::is_file(&child) {
+                let path = copy::destination(self.disk, &dest, self.args.loose_flag("follow", false)?)?;
+                let (args, content) = (self.args, copy::read_source(self.args, self.disk.call, &child)?);
+                self.disk.deciding(&path, |disk| {
+                    let wanted = copy::wanted(args, &|| files::mode(&child))?;
+                    disk.write(&path, content, &wanted, args.loose_flag("force", true)?)
+                })?;
+            } else {
+                return Err(failure(format!("{} is neither a file nor a directory", child.display())));
+            }
+        }
+        above.pop();
+        Ok(())
+    }
+
+    /// A directory that is new is copied with its modes; files put into an existing one get none.
+    fn duplicate(&mut self, dir: &str, dest: &Arc<str>, with_modes: bool) -> Result<()> {
+        let children = self.disk.tree.all_children(dir)?;
+        state::directory(self.disk, dest, &self.wanted_for(dir, with_modes)?)?;
+        for child in children {
+            self.count()?;
+            let dest = self.disk.tree.resolve(&join(dest, base_name(&child)), false)?;
+            let source = self.disk.tree.resolve(&child, self.args.loose_flag("local_follow", false)?)?;
+            match self.disk.shape(&source)? {
+                Shape::Link(target) => state::put_link(self.disk, &dest, &target)?,
+                Shape::Directory => {
+                    let existing = self.disk.shape(&dest)?;
+                    self.duplicate(&source, &dest, existing != Shape::Directory)?;
+                }
+                _ => {
+                    let (content, wanted) = (self.disk.tree.read(&source)?, self.wanted_for(&source, with_modes)?);
+                    self.disk.write(&dest, content, &wanted, true)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn wanted_for(&self, source: &str, with_mode: bool) -> Result<Wanted> {
+        let mode = self.disk.tree.find(source)?.mode.filter(|_| with_mode);
+        Ok(mode.map(Mode::Bits).into_iter().fold(self.directories.clone(), Wanted::with_mode))
+    }
+
+    fn count(&mut self) -> Result<()> {
+        self.seen += 1;
+        if self.seen > COPIED_PATHS {
+            return Err(Error::limit("the size of a copied directory", format_args!("{COPIED_PATHS} paths")));
+        }
+        Ok(())
+    }
+}
+
+fn name_of(path: &Path) -> Result<String> {
+    let name = path.file_name().and_then(|name| name.to_str()).map(Into::into);
+    name.ok_or_else(|| Error::unsupported(format_args!("the name of {}, which is not UTF-8,", path.display())))
+}

@@ -1,0 +1,234 @@
+//! `file`: directories, links, removals, touches and attributes.
+
+use std::sync::Arc;
+
+use super::args::{Args, Parameter};
+use super::attributes::Wanted;
+use super::copy::base_name;
+use super::disk::{Disk, known};
+use super::{failure, inspect};
+use crate::store::Content;
+use crate::tree::{Condition, Entry, Kind, Shape, join, parent};
+use crate::value::{Error, Map, Result};
+
+pub const PARAMETERS: &[Parameter] = &[
+    &["path", "dest", "name"],
+    &["state"],
+    &["src"],
+    &["recurse"],
+    &["force"],
+    &["follow"],
+    &["modification_time"],
+    &["modification_time_format"],
+    &["access_time"],
+    &["access_time_format"],
+];
+
+const STATES: &[&str] = &["absent", "directory", "file", "hard", "link", "touch"];
+
+pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
+    let mut given = args.path("path")?;
+    let stated = args.value("state")?.map_or(Ok(None), |_| args.choice("state", STATES))?;
+    let (follow, recurse) = (args.flag("follow", true)?, args.flag("recurse", false)?);
+    let src = args.text("src").transpose().filter(|src| !matches!(src.as_deref(), Ok("")));
+    if let Some(src) = &src
+        && !matches!(stated, Some("link" | "absent"))
+        && disk.is_directory(&given)?
+    {
+        given = join(&given, base_name(&src.clone()?)).into();
+    }
+    let (named, real) = (disk.tree.resolve(&given, false)?, || disk.tree.resolve(&given, true));
+    let state = stated.unwrap_or(match disk.shape(&named)? {
+        Shape::Directory => "directory",
+        Shape::Link(_) => "link",
+        Shape::Absent | Shape::Unknown if recurse => "directory",
+        _ => "file",
+    });
+    if recurse && state != "directory" {
+        return Err(failure("recurse option requires state to be 'directory'"));
+    }
+    if src.is_some() && !matches!(state, "link" | "hard") {
+        return Err(failure("src option requires state to be 'link' or 'hard'"));
+    }
+    let path = if follow && matches!(state, "directory" | "file" | "touch") { real()? } else { named };
+    match state {
+        "absent" => remove(disk, &path)?,
+        _ => disk.deciding(&path, |disk| {
+            let wanted = Wanted::from_args(args)?;
+            match state {
+                "link" => link(args, disk, &path, src.transpose()?, &wanted),
+                "hard" => hard_link(args, disk, &path, src.transpose()?, &wanted),
+                "directory" if recurse => {
+                    directory(disk, &path, &wanted)?;
+                    wanted.state(&mut disk.entry(&path)?.recursive)?;
+                    set_recursively(disk, &path, &wanted, follow, &mut foldhash::HashSet::default())
+                }
+                "directory" => directory(disk, &path, &wanted),
+                "touch" => touch(disk, &path, &wanted),
+                _ => match disk.shape(&path)? {
+                    Shape::File | Shape::Unknown => disk.set_attributes(&path, &wanted),
+                    shape => Err(failure(format!("file ({path}) is {}, cannot continue", inspect::state(&shape)))),
+                },
+            }
+        })?,
+    }
+    let default_time = if state == "touch" { "now" } else { "preserve" };
+    for name in ["modification_time", "access_time"].into_iter().filter(|_| state != "absent") {
+        match args.text(name)?.as_deref().unwrap_or(default_time) {
+            "preserve" => {}
+            time => disk.note(&path, (time == "now").then_some(true)),
+        }
+    }
+    if !disk.call.wants_result {
+        return Ok(Map::default());
+    }
+    let key = if matches!(state, "link" | "hard" | "touch") { "dest" } else { "path" };
+    let mut result = inspect::described(disk, key, &given, &path)?;
+    result.extend(known(args.text("src"))?.flatten().map(|src| ("src".into(), src.into())));
+    Ok(result)
+}
+
+pub fn directory(disk: &mut Disk, path: &Arc<str>, wanted: &Wanted) -> Result<()> {
+    let before = disk.shape(path)?;
+    disk.make_directories(path, wanted)?;
+    if before == Shape::Unknown {
+        let found = disk.tree.find(path)?;
+        let entry = disk.successor(path, Kind::Directory, &found);
+        disk.tree.put(path, entry);
+        disk.note(path, None);
+    }
+    disk.entry(path)?;
+    disk.note(path, Some(false));
+    disk.set_attributes(path, wanted)
+}
+
+pub fn put_link(disk: &mut Disk, path: &Arc<str>, target: &Arc<str>) -> Result<()> {
+    if target.contains('\0') || target.len() > crate::limits::PATH_BYTES {
+        return Err(failure(format!("the link {path} cannot have such a target")));
+    }
+    disk.require_parent(path)?;
+    let changed = match disk.shape(path)? {
+        Shape::Directory if !disk.tree.children(path)?.is_empty() => {
+            return Err(failure(format!("the directory {path} is not empty, refusing to convert it")));
+        }
+        Shape::Link(old) => Some(old != *target),
+        Shape::Unknown => None,
+        _ => Some(true),
+    };
+    disk.tree.remove(path, disk.call.task);
+    disk.tree.put(path, Entry { target: Some(target.clone()), ..Entry::new(Kind::Link, disk.call.task) });
+    disk.note(path, changed);
+    Ok(())
+}
+
+fn remove(disk: &mut Disk, path: &Arc<str>) -> Result<()> {
+    if &**path == "/" {
+        return Err(Error::unsupported("removing a host's root directory"));
+    }
+    let shape = disk.shape(path)?;
+    let is_covered = std::iter::successors(parent(path), |dir| parent(dir))
+        .filter_map(|dir| disk.tree.entries().get(dir))
+        .any(|above| above.kind == Kind::Removal || above.content.is_some());
+    if !is_covered {
+        disk.tree.remove(path, disk.call.task);
+    }
+    disk.note(path, (shape != Shape::Unknown).then_some(shape != Shape::Absent));
+    Ok(())
+}
+
+fn touch(disk: &mut Disk, path: &Arc<str>, wanted: &Wanted) -> Result<()> {
+    let found = disk.tree.find(path)?;
+    let earlier = disk.tree.entries().get(path).map(|entry| entry.kind);
+    if matches!(found.shape, Shape::Absent | Shape::Unknown) {
+        disk.require_parent(path)?;
+        let is_new = found.shape == Shape::Absent;
+        if !matches!(earlier, Some(Kind::Edit | Kind::Undecided)) {
+            // As a whole file it would empty the host's own at each deploy.
+            let kind = if earlier == Some(Kind::Removal) { Kind::File } else { Kind::Edit };
+            let empty = Entry { content: Some(Content::new([])), complete: is_new, ..disk.successor(path, kind, &found) };
+            disk.tree.put(path, empty);
+        }
+        disk.entry(path)?.when = Condition::Always;
+        disk.note(path, is_new.then_some(true));
+    }
+    disk.set_attributes(path, wanted)
+}
+
+fn link(args: &Args, disk: &mut Disk, path: &Arc<str>, src: Option<Arc<str>>, wanted: &Wanted) -> Result<()> {
+    let (force, follow) = (args.flag("force", false)?, args.flag("follow", true)?);
+    let shape = disk.shape(path)?;
+    if src.is_some() {
+        let target = args.path("src")?;
+        let from = if shape == Shape::Directory { path } else { parent(path).unwrap_or("/") };
+        let source = disk.tree.resolve(&join(from, &target), true);
+        if !force && disk.shape(&source?)? == Shape::Absent {
+            let hint = "use \"force=yes\" if you really want to create the link";
+            return Err(failure(format!("src file {target} does not exist, {hint}")));
+        }
+        if !force && matches!(shape, Shape::File | Shape::Directory) {
+            return Err(failure(format!("refusing to convert from {} to symlink for {path}", inspect::state(&shape))));
+        }
+        put_link(disk, path, &target)?;
+    } else if !matches!(shape, Shape::Link(_) | Shape::Unknown) {
+        return Err(failure("src is required for creating new symlinks"));
+    }
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let subject = disk.tree.resolve(path, follow)?;
+    if disk.shape(&subject)? == Shape::Absent { Ok(()) } else { disk.set_attributes(&subject, wanted) }
+}
+
+/// No two paths of the output share an inode, so the new name gets a copy.
+fn hard_link(args: &Args, disk: &mut Disk, path: &Arc<str>, src: Option<Arc<str>>, wanted: &Wanted) -> Result<()> {
+    let first_name = |disk: &Disk, path: &str| disk.tree.entries().get(path).and_then(|it| it.hard_link.clone());
+    let Some(src) = src else {
+        let missing = || failure("src is required for creating new hardlinks");
+        return first_name(disk, path).ok_or_else(missing).and_then(|_| disk.set_attributes(path, wanted));
+    };
+    let source = disk.tree.resolve(&src, args.flag("follow", true)?)?;
+    let found = disk.tree.find(&source)?;
+    if !matches!(found.shape, Shape::File | Shape::Unknown) {
+        return Err(failure(format!("src {src} does not exist or is not a file")));
+    }
+    let first = first_name(disk, &source).unwrap_or_else(|| source.clone());
+    if first_name(disk, path).as_ref() != Some(&first) && source != *path {
+        let shape = disk.shape(path)?;
+        if !matches!(shape, Shape::Absent | Shape::Unknown) && !args.flag("force", false)? {
+            return Err(failure(format!("Cannot link, file exists at destination {path}")));
+        }
+        disk.require_parent(path)?;
+        let content = Some(disk.tree.read(&source)?);
+        disk.entry(&source)?.hard_link = Some(first.clone());
+        let copy = disk.successor(&source, Kind::File, &found);
+        disk.tree.put(path, Entry { content, complete: true, hard_link: Some(first), ..copy });
+        disk.note(path, (shape != Shape::Unknown).then_some(true));
+    }
+    disk.set_attributes(path, wanted)
+}
+
+fn set_recursively(
+    disk: &mut Disk,
+    dir: &Arc<str>,
+    wanted: &Wanted,
+    follow: bool,
+    seen: &mut foldhash::HashSet<Arc<str>>,
+) -> Result<()> {
+    if wanted.is_empty() || !seen.insert(dir.clone()) {
+        return Ok(());
+    }
+    if known(disk.tree.all_children(dir))?.is_none() {
+        disk.note(dir, None);
+    }
+    for child in disk.tree.children(dir)? {
+        let child = disk.tree.resolve(&child, follow)?;
+        let shape = disk.shape(&child)?;
+        if shape != Shape::Absent {
+            disk.set_attributes(&child, wanted)?;
+        }
+        if shape == Shape::Directory {
+            set_recursively(disk, &child, wanted, follow, seen)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! `template`: render a file, then copy it.
+
+use std::path::Path;
+
+use super::args::{Args, Parameter};
+use super::copy::{self, Source};
+use super::disk::Disk;
+use super::Call;
+use crate::edit::Encoding;
+use crate::files;
+use crate::jinja::Syntax;
+use crate::store::Content;
+use crate::value::{Error, Map, Result};
+
+pub const PARAMETERS: &[Parameter] = &[
+    &["trim_blocks"],
+    &["lstrip_blocks"],
+    &["newline_sequence"],
+    &["variable_start_string"],
+    &["variable_end_string"],
+    &["block_start_string"],
+    &["block_end_string"],
+    &["comment_start_string"],
+    &["comment_end_string"],
+    &["output_encoding"],
+];
+
+pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
+    let (Some(src), Some(dest)) = (args.text("src")?, args.text("dest")?) else {
+        return Err(Error::new("src and dest are required"));
+    };
+    if args.value("content")?.is_some() || args.loose_flag("remote_src", false)? {
+        return Err(Error::new("`template` takes neither `content` nor `remote_src`"));
+    }
+    let path = copy::find_source(disk.call, "templates", &src)?;
+    let source = Source {
+        name: Some(copy::base_name(&src)),
+        content: render(args, disk.call, &path, &dest),
+        mode: &|| files::mode(&path),
+        template: Some(path.as_path().into()),
+    };
+    copy::install(args, disk, source)
+}
+
+fn render(args: &Args, call: &Call, path: &Path, dest: &str) -> Result<Content> {
+    let mut syntax = Syntax::default();
+    syntax.trim_blocks = args.flag("trim_blocks", syntax.trim_blocks)?;
+    syntax.lstrip_blocks = args.flag("lstrip_blocks", syntax.lstrip_blocks)?;
+    for name in PARAMETERS.iter().map(|names| names[0]).filter(|name| name.ends_with("_string")) {
+        args.value(name)?.map(|value| syntax.set(name, value)).transpose()?;
+    }
+    if let Some(newline) = args.text("newline_sequence")? {
+        syntax.set("newline_sequence", &newline.replace(r"\r", "\r").replace(r"\n", "\n").into())?;
+    }
+    let text = call.scope.render_file(path, &syntax, Some(dest))?;
+    match args.text("output_encoding")?.filter(|name| !name.is_empty()) {
+        Some(name) => call.store.bytes(Encoding::named(&name)?.encode(&text)?),
+        None => call.store.text(&text),
+    }
+}
