@@ -42,6 +42,9 @@ pub enum Change {
     Replace(Replace),
     #[serde(rename = "ini_file")]
     Ini(Ini),
+    /// Makes an empty file where there is none.
+    #[serde(rename = "touch")]
+    Touch,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -80,6 +83,7 @@ impl Edit {
             Change::Block(edit) => edit.apply(before),
             Change::Replace(edit) => edit.apply(before.unwrap_or_default()),
             Change::Ini(edit) => edit.apply(before.unwrap_or_default()),
+            Change::Touch => Ok(Edited { text: before.is_none().then(Vec::new), ..Edited::unchanged() }),
         }
     }
 
@@ -90,6 +94,7 @@ impl Edit {
             Change::Block(edit) => edit.block.len(),
             Change::Replace(edit) => edit.replace.len(),
             Change::Ini(edit) => edit.values.iter().map(|value| value.len()).sum(),
+            Change::Touch => 0,
         }
     }
 

@@ -1,63 +1,140 @@
-//! `manifest.json`, format 1. Later versions must go on reading it.
+//! `manifest.json` and `.edits/edits.json`, format 1. Later versions must go on reading them.
+//!
+//! Both are written with one line for each path or edit, so that they diff well, and are read one
+//! host or edit at a time, so that a `--limit` run copies the others without decoding them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
-use crate::store::Content;
-use crate::tree::{Condition, Kind, TaskOrigin};
+use super::item::{Host, KeptEdit};
+use super::refusal;
+use crate::value::{Error, Result};
 
-/// One host's part of an output.
-#[derive(Clone, Debug, Default)]
-pub struct Host {
-    /// By absolute path.
-    pub paths: BTreeMap<Arc<str>, Item>,
+pub const MANIFEST: &str = "manifest.json";
+pub const EDITS_DIR: &str = ".edits";
+pub const EDITS_FILE: &str = "edits.json";
+
+const FORMAT: u32 = 1;
+const GENERATOR: &str = "noderender";
+
+/// The members of a JSON object, each as its own JSON text.
+pub type Members<'a> = BTreeMap<Cow<'a, str>, Cow<'a, [u8]>>;
+
+pub struct Manifest<'a> {
+    pub redacted: bool,
+    pub hosts: Members<'a>,
 }
 
-/// One path of one host.
-#[derive(Clone, Debug, Default)]
-pub struct Item {
-    pub kind: Kind,
-    pub when: Condition,
-    /// From the manifest; for an unlisted file, from the disk.
-    pub mode: Option<Mode>,
-    pub owner: Option<Arc<str>>,
-    pub group: Option<Arc<str>>,
-    /// Where a link points. In a directory that was read, where the link on disk points.
-    pub target: Option<Arc<str>>,
-    pub task: Option<Arc<str>>,
-    pub restart: Vec<Arc<str>>,
-    /// The lines that hold a secret, counted from 1.
-    pub secret_lines: Vec<u32>,
-    /// The bytes of a file or fragment. In a directory that was read, those on disk.
-    pub content: Option<Content>,
-    pub presence: Presence,
-    /// Only in a directory that was read.
-    pub disk_mode: Option<Mode>,
-    /// Only in a fresh render.
-    pub origin: Option<Arc<TaskOrigin>>,
-    pub template_file: Option<Arc<Path>>,
+#[derive(Deserialize)]
+struct Header {
+    format: u32,
+    generator: String,
 }
 
-/// How the disk and the manifest agree about a path.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Presence {
-    #[default]
-    Listed,
-    /// A file or link of the manifest that the disk lacks.
-    Missing,
-    /// A file or link on disk that no manifest names.
-    Unlisted,
+#[derive(Deserialize)]
+struct Body<'a> {
+    #[serde(default)]
+    redacted: bool,
+    #[serde(borrow)]
+    hosts: BTreeMap<String, &'a RawValue>,
 }
 
-/// Permission bits, which print as `0644`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mode(pub u32);
+/// Whether we wrote it. One that starts as ours does counts even if it is damaged further on.
+pub fn is_ours(json: &[u8], dir: &Path) -> Result<bool> {
+    if json.starts_with(opening().as_bytes()) {
+        return Ok(true);
+    }
+    match serde_json::from_slice(json) {
+        Ok(Header { format, generator }) if generator == GENERATOR && format != FORMAT => {
+            let path = dir.join(MANIFEST);
+            Err(refusal(format!("{} has format {format}, and this version reads {FORMAT}", path.display()))
+                .help("upgrade noderender"))
+        }
+        header => Ok(header.is_ok_and(|header| header.generator == GENERATOR)),
+    }
+}
 
-impl std::fmt::Display for Mode {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:04o}", self.0)
+impl<'a> Manifest<'a> {
+    pub fn parse(json: &'a [u8], dir: &Path) -> Result<Self> {
+        let Body { redacted, hosts } = serde_json::from_slice(json).map_err(damaged(dir, MANIFEST))?;
+        Ok(Self { redacted, hosts: members(hosts) })
+    }
+
+    pub fn to_json(&self) -> Vec<u8> {
+        let redacted = if self.redacted { "\"redacted\": true,\n" } else { "" };
+        let mut json = format!("{}{redacted}\"hosts\": ", opening()).into_bytes();
+        write_object(&self.hosts, &mut json);
+        json.extend(b"}\n");
+        json
+    }
+}
+
+pub fn parse_host(json: &[u8], dir: &Path) -> Result<Host> {
+    serde_json::from_slice(json).map_err(damaged(dir, MANIFEST))
+}
+
+pub fn host_json(host: &Host) -> Result<Vec<u8>> {
+    let write = || {
+        let mut json = Vec::with_capacity(64 + 256 * host.paths.len());
+        json.extend(b"{\"playbook\":");
+        serde_json::to_writer(&mut json, &host.playbook)?;
+        json.extend(if host.partial { &b",\"partial\":true"[..] } else { b"" });
+        json.extend(b",\"paths\":{");
+        for (index, (path, item)) in host.paths.iter().enumerate() {
+            json.extend(if index == 0 { &b"\n  "[..] } else { b",\n  " });
+            serde_json::to_writer(&mut json, path)?;
+            json.extend(b": ");
+            serde_json::to_writer(&mut json, item)?;
+        }
+        json.extend(b"\n}}");
+        Ok(json)
+    };
+    write().map_err(|error: serde_json::Error| Error::new(format!("cannot write the manifest: {error}")))
+}
+
+pub fn parse_edits<'a>(json: &'a [u8], dir: &Path) -> Result<Members<'a>> {
+    serde_json::from_slice(json).map(members).map_err(damaged(&dir.join(EDITS_DIR), EDITS_FILE))
+}
+
+pub fn edits_json(edits: &Members) -> Vec<u8> {
+    let mut json = Vec::new();
+    write_object(edits, &mut json);
+    json
+}
+
+/// Every edit id in a host's JSON, and perhaps other strings that start as one does.
+pub fn edit_ids(host: &[u8]) -> impl Iterator<Item = &str> {
+    static START: std::sync::LazyLock<memchr::memmem::Finder> =
+        std::sync::LazyLock::new(|| memchr::memmem::Finder::new(KeptEdit::PREFIX));
+    START.find_iter(host).filter_map(|at| str::from_utf8(host[at..].split(|&byte| byte == b'"').next()?).ok())
+}
+
+fn opening() -> String {
+    format!("{{\n\"format\": {FORMAT},\n\"generator\": \"{GENERATOR}\",\n")
+}
+
+fn members(raw: BTreeMap<String, &RawValue>) -> Members<'_> {
+    raw.into_iter().map(|(name, json)| (name.into(), json.get().as_bytes().into())).collect()
+}
+
+fn write_object(members: &Members, json: &mut Vec<u8>) {
+    json.reserve(members.iter().map(|(name, member)| name.len() + member.len() + 8).sum::<usize>() + 8);
+    json.push(b'{');
+    for (index, (name, member)) in members.iter().enumerate() {
+        json.extend(if index == 0 { &b"\n"[..] } else { b",\n" });
+        json.extend(serde_json::Value::from(&**name).to_string().as_bytes());
+        json.extend(b": ");
+        json.extend_from_slice(member);
+    }
+    json.extend(b"\n}\n");
+}
+
+fn damaged(dir: &Path, name: &str) -> impl FnOnce(serde_json::Error) -> Error {
+    move |error| {
+        refusal(format!("{} is damaged: {error}", dir.join(name).display())).help("render all hosts into it again")
     }
 }

@@ -1,54 +1,32 @@
 //! The output directory: its manifest, reading it, and replacing it safely.
 
+mod dir;
+mod item;
+mod layout;
 mod manifest;
+mod names;
+mod read;
+mod snapshot;
+mod swap;
+mod write;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::ffi::OsStr;
 
-pub use manifest::{Host, Item, Mode, Presence};
+use rustix::fs::FileType;
 
-use crate::secrets::Secrets;
-use crate::tree::Rendered;
-use crate::value::Result;
+pub use item::{Host, Item, Mode, Presence};
+pub use snapshot::Snapshot;
+pub use write::{WriteOptions, write};
 
-/// An output in memory: a fresh render, or a directory that was read.
-#[derive(Debug, Default)]
-pub struct Snapshot {
-    pub hosts: BTreeMap<Arc<str>, Host>,
-    pub has_manifest: bool,
-}
+use crate::diagnostic::Diagnostic;
+use crate::value::{Cause, Error};
 
-impl Snapshot {
-    /// What `write` puts on disk. Fails on a host name that cannot be a directory.
-    pub fn of(_rendered: &Rendered, _secrets: &Secrets, _redact: bool) -> Result<Self> {
-        todo!()
-    }
-
-    /// Reads `dir`, with or without a manifest.
-    pub fn read(_dir: &Path) -> Result<Self> {
-        todo!()
-    }
-}
-
-impl Item {
-    /// What a deploy makes of a host's file, given its bytes or `None` if the host lacks it.
-    pub fn deployed_over(&self, _existing: Option<&[u8]>) -> Result<Option<Vec<u8>>> {
-        todo!()
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct WriteOptions {
-    /// Keep the hosts that the snapshot lacks.
-    pub limited: bool,
-    /// The run's inventories, playbook and so on. A directory that holds one is refused.
-    pub inputs: Vec<PathBuf>,
-}
+const DEPLOY: &str = "deploy.yml";
 
 /// How a write changed the directory, counting the hosts' files and links.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Changes {
+    /// Those that have files.
     pub hosts: usize,
     pub added: usize,
     pub changed: usize,
@@ -56,7 +34,26 @@ pub struct Changes {
     pub unchanged: usize,
 }
 
-/// Makes `dir` hold `snapshot`, or leaves it as it was.
-pub fn write(_snapshot: &Snapshot, _dir: &Path, _options: &WriteOptions) -> Result<Changes> {
-    todo!()
+impl std::ops::Add for Changes {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            hosts: self.hosts + other.hosts,
+            added: self.added + other.added,
+            changed: self.changed + other.changed,
+            removed: self.removed + other.removed,
+            unchanged: self.unchanged + other.unchanged,
+        }
+    }
+}
+
+/// Whatever else lies at the top of an output, such as `.git` or a README, is left alone.
+fn is_host_directory(name: &OsStr, kind: FileType) -> bool {
+    let is_ours = [DEPLOY, manifest::MANIFEST, names::LOST_AND_FOUND].iter().any(|own| name == *own);
+    kind == FileType::Directory && !name.as_encoded_bytes().starts_with(b".") && !is_ours
+}
+
+fn refusal(message: String) -> Error {
+    Error::with_cause(Cause::Refused, Diagnostic::error("unsafe-output", message))
 }

@@ -7,6 +7,7 @@ use super::attributes::Wanted;
 use super::copy::base_name;
 use super::disk::{Disk, known};
 use super::{failure, inspect};
+use crate::edit::{Change, Edit};
 use crate::store::Content;
 use crate::tree::{Condition, Entry, Kind, Shape, join, parent};
 use crate::value::{Error, Map, Result};
@@ -148,7 +149,10 @@ fn touch(disk: &mut Disk, path: &Arc<str>, wanted: &Wanted) -> Result<()> {
             let empty = Entry { content: Some(Content::new([])), complete: is_new, ..disk.successor(path, kind, &found) };
             disk.tree.put(path, empty);
         }
-        disk.entry(path)?.when = Condition::Always;
+        let record = Content::new(Edit { change: Change::Touch, create: true }.to_json()?);
+        let entry = disk.entry(path)?;
+        entry.when = Condition::Always;
+        entry.edits.extend((entry.kind == Kind::Edit).then_some(record));
         disk.note(path, is_new.then_some(true));
     }
     disk.set_attributes(path, wanted)

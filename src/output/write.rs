@@ -1,0 +1,205 @@
+//! Bringing a directory in line with a snapshot: what may be replaced, what is kept, and what changed.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustix::fs::FileType;
+
+use super::dir::Dir;
+use super::layout::{Layout, Stage};
+use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest, Members};
+use super::names::{self, LOST_AND_FOUND};
+use super::read::{read_edits, read_manifest};
+use super::swap::{WORKSHOP, Workshop, carry_over};
+use super::{Changes, DEPLOY, Snapshot, is_host_directory, refusal};
+use crate::store::Content;
+use crate::value::{Error, Result};
+
+/// Up to this many kept hosts are linked into a new tree; beyond it, the changed ones are swapped one by one.
+const FEW_HOSTS: usize = 100;
+
+#[derive(Clone, Debug, Default)]
+pub struct WriteOptions {
+    /// Keep the hosts that the snapshot lacks.
+    pub limited: bool,
+    /// The run's inventories, playbook and so on. A directory that holds one is refused.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// The directory as it was found.
+#[derive(Default)]
+struct Old {
+    dir: Option<Dir>,
+    entries: BTreeMap<OsString, FileType>,
+    
+    manifest: Option<Vec<u8>>,
+}
+
+/// Makes `dir` hold `snapshot`, or leaves it as it was.
+pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<Changes> {
+    let out = locate(dir, &options.inputs)?;
+    let workshop = Workshop::open(&out)?;
+    let old = Old::read(&workshop, dir)?;
+    let is_working_directory = std::env::current_dir().is_ok_and(|current| current.starts_with(&out));
+    if is_working_directory {
+        old.refuse_strays(dir)?;
+    }
+
+    let own_files = OwnFiles::new(snapshot, &old, options.limited, dir)?;
+    let mut layouts: Vec<_> = snapshot.hosts.par_iter().map(|(name, host)| Layout::of_host(name, host)).collect();
+    let stale = old.host_directories().filter(|name| !options.limited && !snapshot.hosts.contains_key(*name));
+    layouts.extend(stale.map(Layout::empty));
+    let compare = |layout: &mut Layout| layout.compare(old.dir.as_ref().zip(old.kind_of(layout.name)));
+    let changes = layouts.par_iter_mut().map(compare).try_reduce(Changes::default, |a, b| Ok(a + b))?;
+    let changes = Changes { hosts: layouts.iter().filter(|layout| !layout.is_empty()).count(), ..changes };
+    let mut own_layouts = own_files.layouts();
+    own_layouts.par_iter_mut().try_for_each(|layout| compare(layout).map(drop))?;
+    layouts.splice(..0, own_layouts);
+    if layouts.iter().all(|layout| layout.is_current) {
+        return Ok(changes);
+    }
+
+    let named: foldhash::HashSet<_> = layouts.iter().map(|layout| layout.name).collect();
+    let is_kept = |name: &&OsString| !name.to_str().is_some_and(|name| named.contains(name));
+    let kept: Vec<_> = old.entries.keys().filter(is_kept).collect();
+    // A repository may be in use while we run, and a shell would be left in a deleted directory.
+    let must_stay = workshop.is_inside() || is_working_directory || kept.iter().any(|name| *name == ".git");
+    let in_place = old.dir.is_some() && (must_stay || kept.len() > FEW_HOSTS.max(layouts.len()));
+
+    let new = workshop.begin()?;
+    let stage = Stage::new(&new, old.dir.as_ref())?;
+    let needed = layouts.par_iter().filter(|layout| !(in_place && layout.is_current));
+    needed.try_for_each(|layout| layout.create(&stage, dir))?;
+    if !in_place {
+        kept.par_iter().try_for_each(|name| carry_over(&out.join(name), &new.path().join(name)))?;
+    }
+    if (in_place || !workshop.exchange(old.dir.as_ref())?)
+        && let Some(old_dir) = &old.dir
+    {
+        let gone = layouts.iter().filter(|layout| layout.is_empty() && !layout.is_current);
+        workshop.apply(old_dir, gone.map(|layout| layout.name))?;
+    }
+    Ok(changes)
+}
+
+/// The canonical path of the output, whose parent is made if need be.
+fn locate(dir: &Path, inputs: &[PathBuf]) -> Result<PathBuf> {
+    let failed = |error| Error::io("create", dir, &error);
+    let full = std::path::absolute(dir).map_err(failed)?;
+    let out = match (full.canonicalize(), full.parent().zip(full.file_name())) {
+        (Ok(out), _) => out,
+        (Err(_), Some((parent, name))) if !full.is_symlink() => {
+            std::fs::create_dir_all(parent).map_err(failed)?;
+            parent.canonicalize().map_err(failed)?.join(name)
+        }
+        (Err(error), _) => return Err(failed(error)),
+    };
+    if out.exists() && !out.is_dir() {
+        return Err(refusal(format!("{} is not a directory", dir.display())));
+    }
+    if let Some(input) = inputs.iter().find(|input| input.canonicalize().is_ok_and(|real| real.starts_with(&out))) {
+        let message = format!("refusing to replace {}: it holds the input {}", dir.display(), input.display());
+        return Err(refusal(message).help("give the output a directory of its own, such as `-o out`"));
+    }
+    Ok(out)
+}
+
+impl Old {
+    fn read(workshop: &Workshop, shown: &Path) -> Result<Self> {
+        let Some(dir) = workshop.output()? else { return Ok(Self::default()) };
+        let entries: BTreeMap<_, _> = dir.list()?.into_iter().collect();
+        let manifest = read_manifest(&dir, shown)?;
+        if manifest.is_none() && entries.keys().any(|name| name != WORKSHOP && name != LOST_AND_FOUND) {
+            let shown = shown.display();
+            return Err(refusal(format!("refusing to replace {shown}: it is not empty and has no noderender {MANIFEST}"))
+                .help("choose a new or empty directory, or remove this one yourself"));
+        }
+        Ok(Self { dir: Some(dir), entries, manifest })
+    }
+
+    fn kind_of(&self, name: &str) -> Option<FileType> {
+        self.entries.get(std::ffi::OsStr::new(name)).copied()
+    }
+
+    fn host_directories(&self) -> impl Iterator<Item = &str> {
+        let directories = self.entries.iter().filter(|(name, kind)| is_host_directory(name, **kind));
+        directories.filter_map(|(name, _)| name.to_str())
+    }
+
+    /// Where the user works, a directory that we did not write is theirs and not a stale host.
+    fn refuse_strays(&self, shown: &Path) -> Result<()> {
+        let Some(json) = &self.manifest else { return Ok(()) };
+        let hosts = Manifest::parse(json, shown)?.hosts;
+        match self.host_directories().find(|name| !hosts.contains_key(*name)) {
+            Some(stray) => {
+                let shown = shown.display();
+                Err(refusal(format!("refusing to replace {shown}: you work in it, and {stray}/ is not ours"))
+                    .help("give the output a directory of its own, such as `-o out`"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// The files at the top of the output.
+struct OwnFiles {
+    manifest: Content,
+    /// A digest would let a guess at a short secret be checked.
+    manifest_is_private: bool,
+    edits: Option<Content>,
+    edits_path: String,
+    deploy: Content,
+}
+
+impl OwnFiles {
+    fn new(snapshot: &Snapshot, old: &Old, limited: bool, shown: &Path) -> Result<Self> {
+        let old_manifest = old.manifest.as_ref().filter(|_| limited);
+        let mut manifest = match old_manifest {
+            Some(json) => Manifest::parse(json, shown)?,
+            None => Manifest { redacted: snapshot.redacted, hosts: Members::new() },
+        };
+        manifest.hosts.retain(|name, _| !snapshot.hosts.contains_key(&**name));
+        let keeps_hosts = !manifest.hosts.is_empty();
+        if keeps_hosts && manifest.redacted != snapshot.redacted {
+            let with = if manifest.redacted { "with" } else { "without" };
+            return Err(refusal(format!("the other hosts in {} were written {with} --redact", shown.display())));
+        }
+        manifest.redacted = snapshot.redacted;
+
+        let old_edits = old.dir.as_ref().filter(|_| keeps_hosts).map(read_edits).transpose()?.flatten();
+        let mut edits = old_edits.as_deref().map(|json| manifest::parse_edits(json, shown)).transpose()?.unwrap_or_default();
+        let in_use: foldhash::HashSet<_> = manifest.hosts.values().flat_map(|json| manifest::edit_ids(json)).collect();
+        edits.retain(|id, _| in_use.contains(&**id));
+        let items = || snapshot.hosts.values().flat_map(|host| host.paths.values());
+        for edit in items().flat_map(|item| &item.edits) {
+            if let Some(json) = edit.json.as_ref().filter(|_| !edits.contains_key(&*edit.id)) {
+                edits.insert((*edit.id).into(), json.bytes()?.to_vec().into());
+            }
+        }
+
+        let hosts = snapshot.hosts.par_iter().map(|(name, host)| Ok(((**name).into(), manifest::host_json(host)?.into())));
+        manifest.hosts.extend(hosts.collect::<Result<Vec<_>>>()?);
+        if keeps_hosts {
+            names::check(manifest.hosts.keys().map(|name| &**name))?;
+        }
+        let json = manifest.to_json();
+        Ok(Self {
+            manifest_is_private: !snapshot.redacted && memchr::memmem::find(&json, b"\"secret_lines\"").is_some(),
+            manifest: Content::new(json),
+            edits: (!edits.is_empty()).then(|| Content::new(manifest::edits_json(&edits))),
+            edits_path: format!("/{EDITS_FILE}"),
+            deploy: Content::new(include_bytes!("deploy.yml").as_slice()),
+        })
+    }
+
+    fn layouts(&self) -> Vec<Layout<'_>> {
+        let edits = self.edits.as_ref().map(|edits| Layout::of_file(EDITS_DIR, &self.edits_path, edits, 0o600));
+        vec![
+            Layout::of_file(MANIFEST, "", &self.manifest, if self.manifest_is_private { 0o600 } else { 0o644 }),
+            Layout::of_file(DEPLOY, "", &self.deploy, 0o644),
+            edits.unwrap_or_else(|| Layout::empty(EDITS_DIR)),
+        ]
+    }
+}
