@@ -19,6 +19,7 @@ mod keyvalue;
 mod limits;
 mod loader;
 mod merge;
+mod modules;
 mod node;
 mod output;
 mod pyregex;

@@ -9,7 +9,11 @@ pub enum Encoding {
     /// The characters below this number, a byte each.
     Below(u32),
     /// UTF-16 or UTF-32.
-    Wide { unit: usize, big_endian: bool, marked: bool },
+    Wide {
+        unit: usize,
+        big_endian: bool,
+        marked: bool,
+    },
     Table(&'static encoding_rs::Encoding),
 }
 
@@ -20,7 +24,9 @@ impl Encoding {
     pub fn named(name: &str) -> Result<Self> {
         let plain: String = name.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
         let wide = |unit, order: &str| match order {
-            "" | "le" | "be" => Some(Self::Wide { unit, big_endian: order == "be", marked: order.is_empty() }),
+            "" | "le" | "be" => {
+                Some(Self::Wide { unit, big_endian: order == "be", marked: order.is_empty() })
+            }
             _ => None,
         };
         let table = |label: String| encoding_rs::Encoding::for_label(label.as_bytes()).map(Self::Table);
@@ -86,16 +92,23 @@ impl Encoding {
             Self::Utf8 => {
                 let stray = |&byte: &u8| char::from_u32(STRAY_BYTES + u32::from(byte));
                 let chunks = bytes.utf8_chunks();
-                Ok(chunks.flat_map(|it| it.valid().chars().chain(it.invalid().iter().filter_map(stray))).collect())
+                Ok(chunks
+                    .flat_map(|it| it.valid().chars().chain(it.invalid().iter().filter_map(stray)))
+                    .collect())
             }
-            Self::Utf8WithMark => Self::Utf8.decode(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)),
+            Self::Utf8WithMark => {
+                Self::Utf8.decode(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+            }
             Self::Below(end) if bytes.iter().any(|&byte| u32::from(byte) >= end) => Err(unfit()),
             Self::Below(_) => Ok(bytes.iter().copied().map(char::from).collect()),
             Self::Wide { unit: 2, big_endian, marked } => {
                 let is_big = big_endian || (marked && bytes.starts_with(&[0xfe, 0xff]));
                 let table = if is_big { encoding_rs::UTF_16BE } else { encoding_rs::UTF_16LE };
-                let decoded =
-                    if marked { table.decode_with_bom_removal(bytes) } else { table.decode_without_bom_handling(bytes) };
+                let decoded = if marked {
+                    table.decode_with_bom_removal(bytes)
+                } else {
+                    table.decode_without_bom_handling(bytes)
+                };
                 by_table(decoded).ok_or_else(unfit)
             }
             Self::Wide { .. } => Err(Error::unsupported("editing a UTF-32 file")),

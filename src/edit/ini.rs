@@ -79,7 +79,11 @@ impl Ini {
         let ends = starts.clone().skip(1).chain([lines.len()]);
         let is_named = |at: usize| {
             let rest = lines[at][1..].trim_start().strip_prefix(self.section.trim());
-            if self.section.is_empty() { at == 0 } else { rest.is_some_and(|it| it.trim_start().starts_with(']')) }
+            if self.section.is_empty() {
+                at == 0
+            } else {
+                rest.is_some_and(|it| it.trim_start().starts_with(']'))
+            }
         };
         let meets = |section: &[String], Requirement { option, values }: &Requirement| {
             let mut settings = section.iter().filter_map(|line| setting(line, option));
@@ -99,7 +103,8 @@ impl Ini {
         let mut pending: Vec<&str> = self.values.iter().map(|value| &**value).collect();
         let (mut spare, mut has_bare_line) = (Vec::new(), false);
         for (at, line) in section.iter_mut().enumerate() {
-            let Some(found) = setting(line, &self.option).filter(|it| self.modify_inactive_option || !it.commented)
+            let Some(found) =
+                setting(line, &self.option).filter(|it| self.modify_inactive_option || !it.commented)
             else {
                 continue;
             };
@@ -133,7 +138,8 @@ impl Ini {
         if added.is_empty() {
             return message;
         }
-        let is_filler = |line: &str| line.trim_start_matches(BLANKS).chars().next().is_none_or(is_comment_mark);
+        let is_filler =
+            |line: &str| line.trim_start_matches(BLANKS).chars().next().is_none_or(is_comment_mark);
         let end = section.iter().rposition(|line| !is_filler(line)).map_or(0, |at| at + 1);
         section.splice(end..end, added);
         Some("option added")
@@ -157,7 +163,8 @@ impl Ini {
             return Some("section removed");
         }
         let count = section.len();
-        let is_unwanted = |found: Setting| !found.commented && (self.exclusive || holds(&self.values, found.value));
+        let is_unwanted =
+            |found: Setting| !found.commented && (self.exclusive || holds(&self.values, found.value));
         section.retain(|line| !setting(line, &self.option).is_some_and(is_unwanted));
         (section.len() < count).then_some("option changed")
     }

@@ -46,7 +46,8 @@ impl Line {
 
     /// Whether `regexp` or `search_string` selects the line; `None` if there is neither.
     fn selects(&self, line: &[u8], regexp: Option<&ByteRegex>) -> Result<Option<bool>> {
-        let by_string = || Some(memchr::memmem::find(line, self.search_string.as_ref()?.as_bytes()).is_some());
+        let by_string =
+            || Some(memchr::memmem::find(line, self.search_string.as_ref()?.as_bytes()).is_some());
         Ok(regexp.map(|regexp| regexp.is_match(line)).transpose()?.or_else(by_string))
     }
 
@@ -90,7 +91,8 @@ impl Line {
         let (at, separator) = match anchored {
             _ if at_start => (0, ""),
             None => {
-                let is_open = lines.last().and_then(|line| line.last()).is_some_and(|end| !b"\r\n".contains(end));
+                let is_open =
+                    lines.last().and_then(|line| line.last()).is_some_and(|end| !b"\r\n".contains(end));
                 (lines.len(), if is_open { "\n" } else { "" })
             }
             Some(at) if self.insertafter.is_none() => (at, ""),

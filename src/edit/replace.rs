@@ -26,7 +26,10 @@ impl Replace {
         let encoding = Encoding::named(self.encoding.as_deref().unwrap_or("utf-8"))?;
         let mut text = encoding.decode(original)?;
         let Some(part) = self.part(&text)? else {
-            return Ok(Edited { message: "Pattern for before/after params did not match", ..Edited::unchanged() });
+            return Ok(Edited {
+                message: "Pattern for before/after params did not match",
+                ..Edited::unchanged()
+            });
         };
         let regexp = Regex::compile(&self.regexp, Flags { multiline: true, ..Flags::default() })?;
         let (replaced, count) = regexp.sub(&self.replace, &text[part.clone()], 0)?;

@@ -120,7 +120,11 @@ impl Dir {
     }
 
     /// Makes the error for a system call on `name`. `action` is a verb.
-    pub fn failed<E: Into<io::Error>>(&self, action: &str, name: impl AsRef<OsStr>) -> impl FnOnce(E) -> Error {
+    pub fn failed<E: Into<io::Error>>(
+        &self,
+        action: &str,
+        name: impl AsRef<OsStr>,
+    ) -> impl FnOnce(E) -> Error {
         move |error| Error::io(action, &self.path.join(name.as_ref()), &error.into())
     }
 }

@@ -112,7 +112,8 @@ impl Item {
     pub fn same_record(&self, other: &Self) -> bool {
         (self.kind, self.when, self.mode, &self.chmod) == (other.kind, other.when, other.mode, &other.chmod)
             && (&self.owner, &self.group, &self.target) == (&other.owner, &other.group, &other.target)
-            && (&self.options, &self.recursive, &self.restart) == (&other.options, &other.recursive, &other.restart)
+            && (&self.options, &self.recursive, &self.restart)
+                == (&other.options, &other.recursive, &other.restart)
             && self.edits.iter().map(|edit| &edit.id).eq(other.edits.iter().map(|edit| &edit.id))
     }
 
@@ -178,6 +179,7 @@ impl Serialize for Mode {
 
 impl<'de> Deserialize<'de> for Mode {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::parse(&String::deserialize(deserializer)?).ok_or_else(|| serde::de::Error::custom("expected an octal mode"))
+        Self::parse(&String::deserialize(deserializer)?)
+            .ok_or_else(|| serde::de::Error::custom("expected an octal mode"))
     }
 }

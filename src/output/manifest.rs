@@ -135,6 +135,7 @@ fn write_object(members: &Members, json: &mut Vec<u8>) {
 
 fn damaged(dir: &Path, name: &str) -> impl FnOnce(serde_json::Error) -> Error {
     move |error| {
-        refusal(format!("{} is damaged: {error}", dir.join(name).display())).help("render all hosts into it again")
+        refusal(format!("{} is damaged: {error}", dir.join(name).display()))
+            .help("render all hosts into it again")
     }
 }

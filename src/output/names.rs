@@ -6,7 +6,8 @@ use crate::limits::NAME_BYTES;
 use crate::value::Result;
 
 /// Ansible would load variables or code from these, since they lie beside `deploy.yml`.
-const READ_BY_ANSIBLE: [&str; 6] = ["group_vars", "host_vars", "roles", "collections", "library", "module_utils"];
+const READ_BY_ANSIBLE: [&str; 6] =
+    ["group_vars", "host_vars", "roles", "collections", "library", "module_utils"];
 
 /// What a file system's own root holds.
 pub const LOST_AND_FOUND: &str = "lost+found";

@@ -22,13 +22,16 @@ impl Snapshot {
     pub fn read(path: &Path) -> Result<Self> {
         let dir = Dir::open(&path.join(".")).map_err(|error| Error::io("read", path, &error))?;
         if dir.kind_of(INCOMPLETE)?.is_some() {
-            return Err(refusal(format!("a render into {} did not finish", path.display())).help("render into it again"));
+            return Err(refusal(format!("a render into {} did not finish", path.display()))
+                .help("render into it again"));
         }
         let json = read_manifest(&dir, path)?;
         let manifest = json.as_ref().map(|json| Manifest::parse(json, path)).transpose()?;
         let edits = read_edits(&dir)?;
-        let edits = edits.as_deref().map(|json| manifest::parse_edits(json, path)).transpose()?.unwrap_or_default();
-        let edits: foldhash::HashMap<_, _> = edits.iter().map(|(id, json)| (&**id, Content::new(&**json))).collect();
+        let edits =
+            edits.as_deref().map(|json| manifest::parse_edits(json, path)).transpose()?.unwrap_or_default();
+        let edits: foldhash::HashMap<_, _> =
+            edits.iter().map(|(id, json)| (&**id, Content::new(&**json))).collect();
 
         let mut found: BTreeMap<Arc<str>, (Option<&[u8]>, Option<_>)> = BTreeMap::new();
         for (name, json) in manifest.iter().flat_map(|manifest| &manifest.hosts) {
@@ -84,14 +87,18 @@ fn add_from_disk(host: &mut Host, visit: &Visit, store: &Store) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    let is_listed = |item: &&mut Item| item.presence == Presence::Missing && (item.kind == Kind::Link) == (kind == Kind::Link);
+    let is_listed = |item: &&mut Item| {
+        item.presence == Presence::Missing && (item.kind == Kind::Link) == (kind == Kind::Link)
+    };
     match host.paths.get_mut(visit.path).filter(is_listed) {
         Some(item) => {
-            (item.presence, item.content, item.disk_mode, item.target) = (Presence::Listed, content, disk_mode, target);
+            (item.presence, item.content, item.disk_mode, item.target) =
+                (Presence::Listed, content, disk_mode, target);
         }
         None => {
             let presence = Presence::Unlisted;
-            let item = Item { kind, content, mode: disk_mode, disk_mode, target, presence, ..Item::default() };
+            let item =
+                Item { kind, content, mode: disk_mode, disk_mode, target, presence, ..Item::default() };
             host.paths.insert(visit.path.into(), item);
         }
     }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::item::{Digest, Host, Item, KeptEdit, Mode};
 use super::names;
 use crate::files;
-use crate::secrets::Secrets;
+use crate::secrets::{REDACTED, Secrets};
 use crate::store::Content;
 use crate::tree::{Entry, Kind, Rendered, TaskOrigin, Tree};
 use crate::value::{Error, Result};
@@ -41,7 +41,8 @@ impl Snapshot {
             redacted: redact.then(Mutex::default),
         };
         let convert = |labels: &mut _, tree: &Tree| Ok((tree.host().clone(), converter.host(tree, labels)?));
-        let hosts: Vec<_> = trees.into_par_iter().map_init(Labels::default, convert).collect::<Result<_>>()?;
+        let hosts: Vec<_> =
+            trees.into_par_iter().map_init(Labels::default, convert).collect::<Result<_>>()?;
         Ok(Self { hosts: hosts.into_iter().collect(), has_manifest: true, redacted: redact })
     }
 }
@@ -84,7 +85,9 @@ impl Converter<'_> {
         options.retain(|name, value| name != "validate" || !self.secrets.found_in(value.as_bytes()));
         let chmod = options.remove("mode");
         let mode = match entry.kind {
-            Kind::File | Kind::Edit if chmod.is_none() && !secret_lines.is_empty() => Some(entry.mode & 0o700),
+            Kind::File | Kind::Edit if chmod.is_none() && !secret_lines.is_empty() => {
+                Some(entry.mode & 0o700)
+            }
             Kind::File | Kind::Edit | Kind::Directory => Some(entry.mode),
             Kind::Attributes => entry.mode_known.then_some(entry.mode),
             Kind::Link | Kind::Removal | Kind::Undecided => None,
@@ -101,7 +104,11 @@ impl Converter<'_> {
             options,
             recursive: entry.recursive.clone(),
             target: entry.target.clone(),
-            edits: entry.edits.iter().map(|json| KeptEdit::new(self.redact(json, hide_in_edit)?)).collect::<Result<_>>()?,
+            edits: entry
+                .edits
+                .iter()
+                .map(|json| KeptEdit::new(self.redact(json, hide_in_edit)?))
+                .collect::<Result<_>>()?,
             secret_lines: secret_lines.into(),
             restart: entry.restarts.clone(),
             task: Some(task),
@@ -145,12 +152,10 @@ impl Converter<'_> {
     }
 }
 
+/// A file that is not text is hidden whole.
 fn hide_in_file(bytes: &[u8], secrets: &Secrets) -> Result<Vec<u8>> {
-    let mut hidden = Vec::new();
-    for chunk in bytes.utf8_chunks() {
-        hidden.extend(secrets.hide(chunk.valid()).as_bytes().iter().chain(chunk.invalid()));
-    }
-    Ok(hidden)
+    let text = str::from_utf8(bytes).ok().filter(|_| secrets.found_in(bytes));
+    Ok(text.map_or(REDACTED.into(), |text| secrets.hide(text)).as_bytes().into())
 }
 
 /// JSON's escapes could hide a secret from the search, so each string is searched as it is meant.
@@ -160,13 +165,15 @@ fn hide_in_edit(json: &[u8], secrets: &Secrets) -> Result<Vec<u8>> {
             serde_json::Value::String(text) => *text = secrets.hide(text).into(),
             serde_json::Value::Array(items) => items.iter_mut().for_each(|item| hide(item, secrets)),
             serde_json::Value::Object(members) => {
-                let texts = members.iter_mut().filter(|(name, _)| !matches!(name.as_str(), "module" | "state"));
+                let texts =
+                    members.iter_mut().filter(|(name, _)| !matches!(name.as_str(), "module" | "state"));
                 texts.for_each(|(_, member)| hide(member, secrets));
             }
             _ => {}
         }
     }
-    let mut edit = serde_json::from_slice(json).map_err(|error| Error::new(format!("cannot redact an edit: {error}")))?;
+    let mut edit = serde_json::from_slice(json)
+        .map_err(|error| Error::new(format!("cannot redact an edit: {error}")))?;
     hide(&mut edit, secrets);
     Ok(edit.to_string().into())
 }

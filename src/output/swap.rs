@@ -126,7 +126,10 @@ impl Workshop {
         let journal = self.dir.child(JOURNAL)?;
         // Hosts are deleted on all cores; the last step takes what is left, and reports any failure.
         for trees in [NEW, OLD].into_iter().filter_map(|name| journal.child(name).ok()) {
-            trees.list()?.par_iter().for_each(|(name, _)| drop(std::fs::remove_dir_all(trees.path().join(name))));
+            trees
+                .list()?
+                .par_iter()
+                .for_each(|(name, _)| drop(std::fs::remove_dir_all(trees.path().join(name))));
         }
         std::fs::remove_dir_all(journal.path()).map_err(self.dir.failed("remove", JOURNAL))
     }
@@ -149,7 +152,10 @@ pub fn carry_over(from: &Path, to: &Path) -> Result<()> {
         let carry = || {
             if entry.file_type().is_dir() {
                 std::fs::create_dir(&copy)?;
-                return std::fs::set_permissions(&copy, Permissions::from_mode(entry.metadata()?.mode() | 0o700));
+                return std::fs::set_permissions(
+                    &copy,
+                    Permissions::from_mode(source.metadata()?.mode() | 0o700),
+                );
             }
             std::fs::hard_link(source, &copy).or_else(|error| match entry.file_type() {
                 kind if kind.is_file() => std::fs::copy(source, &copy).map(drop),

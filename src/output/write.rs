@@ -33,7 +33,7 @@ pub struct WriteOptions {
 struct Old {
     dir: Option<Dir>,
     entries: BTreeMap<OsString, FileType>,
-    
+
     manifest: Option<Vec<u8>>,
 }
 
@@ -48,7 +48,8 @@ pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<
     }
 
     let own_files = OwnFiles::new(snapshot, &old, options.limited, dir)?;
-    let mut layouts: Vec<_> = snapshot.hosts.par_iter().map(|(name, host)| Layout::of_host(name, host)).collect();
+    let mut layouts: Vec<_> =
+        snapshot.hosts.par_iter().map(|(name, host)| Layout::of_host(name, host)).collect();
     let stale = old.host_directories().filter(|name| !options.limited && !snapshot.hosts.contains_key(*name));
     layouts.extend(stale.map(Layout::empty));
     let compare = |layout: &mut Layout| layout.compare(old.dir.as_ref().zip(old.kind_of(layout.name)));
@@ -99,8 +100,11 @@ fn locate(dir: &Path, inputs: &[PathBuf]) -> Result<PathBuf> {
     if out.exists() && !out.is_dir() {
         return Err(refusal(format!("{} is not a directory", dir.display())));
     }
-    if let Some(input) = inputs.iter().find(|input| input.canonicalize().is_ok_and(|real| real.starts_with(&out))) {
-        let message = format!("refusing to replace {}: it holds the input {}", dir.display(), input.display());
+    if let Some(input) =
+        inputs.iter().find(|input| input.canonicalize().is_ok_and(|real| real.starts_with(&out)))
+    {
+        let message =
+            format!("refusing to replace {}: it holds the input {}", dir.display(), input.display());
         return Err(refusal(message).help("give the output a directory of its own, such as `-o out`"));
     }
     Ok(out)
@@ -113,8 +117,10 @@ impl Old {
         let manifest = read_manifest(&dir, shown)?;
         if manifest.is_none() && entries.keys().any(|name| name != WORKSHOP && name != LOST_AND_FOUND) {
             let shown = shown.display();
-            return Err(refusal(format!("refusing to replace {shown}: it is not empty and has no noderender {MANIFEST}"))
-                .help("choose a new or empty directory, or remove this one yourself"));
+            return Err(refusal(format!(
+                "refusing to replace {shown}: it is not empty and has no noderender {MANIFEST}"
+            ))
+            .help("choose a new or empty directory, or remove this one yourself"));
         }
         Ok(Self { dir: Some(dir), entries, manifest })
     }
@@ -164,13 +170,21 @@ impl OwnFiles {
         let keeps_hosts = !manifest.hosts.is_empty();
         if keeps_hosts && manifest.redacted != snapshot.redacted {
             let with = if manifest.redacted { "with" } else { "without" };
-            return Err(refusal(format!("the other hosts in {} were written {with} --redact", shown.display())));
+            return Err(refusal(format!(
+                "the other hosts in {} were written {with} --redact",
+                shown.display()
+            )));
         }
         manifest.redacted = snapshot.redacted;
 
         let old_edits = old.dir.as_ref().filter(|_| keeps_hosts).map(read_edits).transpose()?.flatten();
-        let mut edits = old_edits.as_deref().map(|json| manifest::parse_edits(json, shown)).transpose()?.unwrap_or_default();
-        let in_use: foldhash::HashSet<_> = manifest.hosts.values().flat_map(|json| manifest::edit_ids(json)).collect();
+        let mut edits = old_edits
+            .as_deref()
+            .map(|json| manifest::parse_edits(json, shown))
+            .transpose()?
+            .unwrap_or_default();
+        let in_use: foldhash::HashSet<_> =
+            manifest.hosts.values().flat_map(|json| manifest::edit_ids(json)).collect();
         edits.retain(|id, _| in_use.contains(&**id));
         let items = || snapshot.hosts.values().flat_map(|host| host.paths.values());
         for edit in items().flat_map(|item| &item.edits) {
@@ -179,14 +193,18 @@ impl OwnFiles {
             }
         }
 
-        let hosts = snapshot.hosts.par_iter().map(|(name, host)| Ok(((**name).into(), manifest::host_json(host)?.into())));
+        let hosts = snapshot
+            .hosts
+            .par_iter()
+            .map(|(name, host)| Ok(((**name).into(), manifest::host_json(host)?.into())));
         manifest.hosts.extend(hosts.collect::<Result<Vec<_>>>()?);
         if keeps_hosts {
             names::check(manifest.hosts.keys().map(|name| &**name))?;
         }
         let json = manifest.to_json();
         Ok(Self {
-            manifest_is_private: !snapshot.redacted && memchr::memmem::find(&json, b"\"secret_lines\"").is_some(),
+            manifest_is_private: !snapshot.redacted
+                && memchr::memmem::find(&json, b"\"secret_lines\"").is_some(),
             manifest: Content::new(json),
             edits: (!edits.is_empty()).then(|| Content::new(manifest::edits_json(&edits))),
             edits_path: format!("/{EDITS_FILE}"),
@@ -195,9 +213,15 @@ impl OwnFiles {
     }
 
     fn layouts(&self) -> Vec<Layout<'_>> {
-        let edits = self.edits.as_ref().map(|edits| Layout::of_file(EDITS_DIR, &self.edits_path, edits, 0o600));
+        let edits =
+            self.edits.as_ref().map(|edits| Layout::of_file(EDITS_DIR, &self.edits_path, edits, 0o600));
         vec![
-            Layout::of_file(MANIFEST, "", &self.manifest, if self.manifest_is_private { 0o600 } else { 0o644 }),
+            Layout::of_file(
+                MANIFEST,
+                "",
+                &self.manifest,
+                if self.manifest_is_private { 0o600 } else { 0o644 },
+            ),
             Layout::of_file(DEPLOY, "", &self.deploy, 0o644),
             edits.unwrap_or_else(|| Layout::empty(EDITS_DIR)),
         ]

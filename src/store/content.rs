@@ -36,6 +36,15 @@ impl Content {
         Self::at(bytes.len(), Place::Memory(bytes))
     }
 
+    /// Content with a secret in a form that no search would find. All its lines count as secret.
+    pub fn secret(bytes: impl Into<Arc<[u8]>>) -> Self {
+        let bytes = bytes.into();
+        let lines = bytes.split(|&byte| byte == b'\n').zip(1..).map(|(_, number)| number).collect();
+        let content = Self::new(bytes);
+        content.0.secret_lines.get_or_init(|| lines);
+        content
+    }
+
     pub(super) fn at(len: usize, place: Place) -> Self {
         Self(Arc::new(Blob { place, len, sha256: OnceLock::new(), secret_lines: OnceLock::new() }))
     }

@@ -151,7 +151,11 @@ impl Tree {
             (Some(entry), _) => entry.target.clone(),
             (None, Some(base)) => {
                 let target = base.get(&self.host, path)?.and_then(|node| node.target.clone());
-                if target.is_some() && matches!(self.beneath(path)?, Beneath::Base(_)) { target } else { None }
+                if target.is_some() && matches!(self.beneath(path)?, Beneath::Base(_)) {
+                    target
+                } else {
+                    None
+                }
             }
             (None, None) => None,
         })

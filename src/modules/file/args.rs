@@ -76,9 +76,12 @@ impl<'a> Args<'a> {
     /// A path on the host.
     pub fn path(&self, name: &str) -> Result<Arc<str>> {
         let path = self.required(name)?;
-        let names_variable = |rest: &str| rest.starts_with(|it: char| it == '{' || it == '_' || it.is_ascii_alphabetic());
+        let names_variable =
+            |rest: &str| rest.starts_with(|it: char| it == '{' || it == '_' || it.is_ascii_alphabetic());
         if path.starts_with('~') || path.split('$').skip(1).any(names_variable) {
-            return Err(Error::unknown(vec![Input::Volatile { what: format!("what a host makes of {path}").into() }]));
+            return Err(Error::unknown(vec![Input::Volatile {
+                what: format!("what a host makes of {path}").into(),
+            }]));
         }
         if path.is_empty() {
             return Err(failure(format!("`{name}` is empty")));
@@ -105,7 +108,8 @@ impl<'a> Args<'a> {
         }
         let text = self.text_or(name, "")?;
         let found = choices.iter().copied().find(|choice| **choice == *text);
-        let wrong = || failure(format!("value of {name} must be one of: {}, got: {text}", choices.join(", ")));
+        let wrong =
+            || failure(format!("value of {name} must be one of: {}, got: {text}", choices.join(", ")));
         found.map(Some).ok_or_else(wrong)
     }
 

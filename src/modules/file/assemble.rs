@@ -6,7 +6,6 @@ use super::copy::{self, base_name};
 use super::disk::Disk;
 use super::{failure, inspect};
 use crate::files;
-use crate::jinja::decode_escapes;
 use crate::pyregex::{Flags, Regex};
 use crate::store::Content;
 use crate::tree::Shape;
@@ -27,7 +26,7 @@ pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
         };
         let read = if args.loose_flag("remote_src", true)? { on_host } else { in_project };
         let fragments = read(args, disk, &is_chosen)?;
-        let delimiter = decode_escapes(&args.text("delimiter")?.unwrap_or_default())?;
+        let delimiter = unescape(&args.text("delimiter")?.unwrap_or_default())?;
         let content = disk.call.store.bytes(concatenate(&fragments, &delimiter)?)?;
         disk.write(&path, content, &Wanted::from_args(args)?, true)
     })?;
@@ -68,7 +67,7 @@ fn in_project(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>
 }
 
 /// Each fragment and delimiter starts on a line of its own.
-fn concatenate(fragments: &[Content], delimiter: &str) -> Result<Vec<u8>> {
+fn concatenate(fragments: &[Content], delimiter: &[u8]) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     let mut ended_line = None;
     for fragment in fragments {
@@ -76,8 +75,8 @@ fn concatenate(fragments: &[Content], delimiter: &str) -> Result<Vec<u8>> {
             text.push(b'\n');
         }
         if ended_line.is_some() && !delimiter.is_empty() {
-            text.extend(delimiter.as_bytes());
-            text.extend((!delimiter.ends_with('\n')).then_some(b'\n'));
+            text.extend(delimiter);
+            text.extend((!delimiter.ends_with(b"\n")).then_some(b'\n'));
         }
         let bytes = fragment.bytes()?;
         check_text(text.len() + bytes.len())?;
@@ -85,4 +84,28 @@ fn concatenate(fragments: &[Content], delimiter: &str) -> Result<Vec<u8>> {
         ended_line = Some(bytes.ends_with(b"\n"));
     }
     Ok(text)
+}
+
+/// The escapes of a Python bytes literal, which have no `\u` and give bytes rather than characters.
+fn unescape(mut text: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while let Some((plain, rest)) = text.split_once('\\') {
+        bytes.extend(plain.as_bytes());
+        let octal = rest.bytes().take(3).take_while(|digit| (b'0'..=b'7').contains(digit)).count();
+        let (byte, length) = match rest.chars().next() {
+            Some('x') => (rest.get(1..3).and_then(|digits| u8::from_str_radix(digits, 16).ok()), 3),
+            Some(_) if octal > 0 => {
+                (u16::from_str_radix(&rest[..octal], 8).ok().map(|number| number as u8), octal)
+            }
+            Some(letter) => match "abfnrtv\\'\"".find(letter) {
+                Some(at) => (Some(b"\x07\x08\x0c\n\r\t\x0b\\'\""[at]), 1),
+                None => (Some(b'\\'), 0),
+            },
+            None => (None, 0),
+        };
+        bytes.push(byte.ok_or_else(|| failure("the delimiter holds a broken escape"))?);
+        text = &rest[length..];
+    }
+    bytes.extend(text.as_bytes());
+    Ok(bytes)
 }

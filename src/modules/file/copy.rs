@@ -59,7 +59,8 @@ pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
                 return copy_tree::from_project(args, disk, &path, src.ends_with('/'));
             }
             let content = read_source(args, disk.call, &path);
-            let source = Source { name: Some(base_name(&src)), content, mode: &|| files::mode(&path), template: None };
+            let source =
+                Source { name: Some(base_name(&src)), content, mode: &|| files::mode(&path), template: None };
             install(args, disk, source)
         }
     }
@@ -78,7 +79,10 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
         dest = join(&given, source.name.ok_or_else(|| failure("can not use content with a dir as dest"))?);
     }
     if given.ends_with('/') {
-        disk.make_directories(&disk.tree.resolve(&given, true)?, &Wanted::with_mode_from(args, "directory_mode")?)?;
+        disk.make_directories(
+            &disk.tree.resolve(&given, true)?,
+            &Wanted::with_mode_from(args, "directory_mode")?,
+        )?;
     }
     let path = destination(disk, &dest, args.loose_flag("follow", false)?)?;
     disk.deciding(&path, |disk| {
@@ -117,13 +121,19 @@ pub fn wanted(args: &Args, source_mode: &dyn Fn() -> Result<u32>) -> Result<Want
 pub fn find_source(call: &Call, subdir: &str, name: &str) -> Result<PathBuf> {
     find_file(call.search_path, subdir, name).ok_or_else(|| {
         let missing = Diagnostic::error("missing-file", format!("Could not find or access '{name}'"));
-        missing.note(format!("it was looked for in `{subdir}/` of the role and of the playbook, and beside them")).into()
+        missing
+            .note(format!(
+                "it was looked for in `{subdir}/` of the role and of the playbook, and beside them"
+            ))
+            .into()
     })
 }
 
 pub fn read_source(args: &Args, call: &Call, path: &Path) -> Result<Content> {
-    let bytes = if args.loose_flag("decrypt", true)? { call.loader.bytes(path)? } else { files::read(path)?.into() };
-    call.store.bytes(bytes)
+    let bytes =
+        if args.loose_flag("decrypt", true)? { call.loader.bytes(path)? } else { files::read(path)?.into() };
+    let is_binary_vault = || Ok::<_, Error>(str::from_utf8(&bytes).is_err() && *files::read(path)? != *bytes);
+    if is_binary_vault()? { Ok(Content::secret(bytes)) } else { call.store.bytes(bytes) }
 }
 
 pub fn base_name(path: &str) -> &str {
@@ -142,12 +152,18 @@ fn from_host(args: &Args, disk: &mut Disk) -> Result<Map> {
     }
     let mode: Result<u32, Error> = found.mode.ok_or_else(|| disk.tree.unknown(&path));
     let content = disk.tree.read(&path);
-    install(args, disk, Source { name: Some(base_name(&src)), content, mode: &|| mode.clone(), template: None })
+    install(
+        args,
+        disk,
+        Source { name: Some(base_name(&src)), content, mode: &|| mode.clone(), template: None },
+    )
 }
 
 fn content_text(value: &Value) -> Result<Arc<str>> {
     match value {
-        Value::Dict(_) | Value::List(_) | Value::Tuple(_) => Ok(json::emit(value, &Default::default())?.into()),
+        Value::Dict(_) | Value::List(_) | Value::Tuple(_) => {
+            Ok(json::emit(value, &Default::default())?.into())
+        }
         other => other.to_text(),
     }
 }

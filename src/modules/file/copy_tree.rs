@@ -64,7 +64,8 @@ impl Walk<'_, '_> {
         for child in children {
             self.count()?;
             let dest = join(&dest, &name_of(&child)?);
-            let leads_back = || child.canonicalize().is_ok_and(|real| above.iter().any(|it| it.starts_with(&real)));
+            let leads_back =
+                || child.canonicalize().is_ok_and(|real| above.iter().any(|it| it.starts_with(&real)));
             let follow = self.args.loose_flag("local_follow", true)?;
             if let Some(target) = child.read_link().ok().filter(|_| !follow || leads_back()) {
                 let path = self.disk.tree.resolve(&dest, false)?;
@@ -101,7 +102,8 @@ impl Walk<'_, '_> {
                     self.duplicate(&source, &dest, existing != Shape::Directory)?;
                 }
                 _ => {
-                    let (content, wanted) = (self.disk.tree.read(&source)?, self.wanted_for(&source, with_modes)?);
+                    let (content, wanted) =
+                        (self.disk.tree.read(&source)?, self.wanted_for(&source, with_modes)?);
                     self.disk.write(&dest, content, &wanted, true)?;
                 }
             }
@@ -125,5 +127,7 @@ impl Walk<'_, '_> {
 
 fn name_of(path: &Path) -> Result<String> {
     let name = path.file_name().and_then(|name| name.to_str()).map(Into::into);
-    name.ok_or_else(|| Error::unsupported(format_args!("the name of {}, which is not UTF-8,", path.display())))
+    name.ok_or_else(|| {
+        Error::unsupported(format_args!("the name of {}, which is not UTF-8,", path.display()))
+    })
 }

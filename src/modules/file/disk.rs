@@ -77,7 +77,8 @@ impl Disk<'_> {
             _ => return Err(failure(format!("{dir} already exists and is not a directory"))),
         }
         parent(dir).map_or(Ok(()), |above| self.make_directories(above, wanted))?;
-        let mut entry = Entry { complete: true, mode_known: true, ..Entry::new(Kind::Directory, self.call.task) };
+        let mut entry =
+            Entry { complete: true, mode_known: true, ..Entry::new(Kind::Directory, self.call.task) };
         wanted.apply(&mut entry, true)?;
         let was_removed = self.tree.entries().contains_key(dir);
         self.tree.put(&dir.into(), entry);
@@ -122,7 +123,10 @@ impl Disk<'_> {
         let changed = match found.shape {
             Shape::Absent | Shape::Link(_) => Some(true),
             Shape::Unknown => None,
-            _ => known(self.tree.read(path))?.map(|old| old.same_bytes(&content)).transpose()?.map(|same| !same),
+            _ => known(self.tree.read(path))?
+                .map(|old| old.same_bytes(&content))
+                .transpose()?
+                .map(|same| !same),
         };
         let earlier = self.tree.entries().get(path);
         let was_removed = earlier.is_some_and(|earlier| earlier.kind == Kind::Removal);

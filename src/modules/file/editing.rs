@@ -26,7 +26,10 @@ pub fn run(args: &Args, disk: &mut Disk, edit: impl FnOnce() -> Result<Edit>) ->
         }
         said = apply(disk, &edit, &real)?;
         // These modules set attributes on the path as given, where a link takes none.
-        if (named == real || follows) && disk.tree.entries().contains_key(&real) && disk.shape(&real)? != Shape::Absent {
+        if (named == real || follows)
+            && disk.tree.entries().contains_key(&real)
+            && disk.shape(&real)? != Shape::Absent
+        {
             disk.set_attributes(&real, &wanted)?;
         }
         Ok(())
@@ -122,7 +125,13 @@ fn excuse_for_missing(edit: &Edit, path: &str) -> Result<Option<&'static str>> {
 }
 
 /// `ini_file` reads through a link, and puts a file in the link's place if it changes anything.
-fn replace_link(disk: &mut Disk, edit: &Edit, link: &Arc<str>, real: &Arc<str>, wanted: &Wanted) -> Result<()> {
+fn replace_link(
+    disk: &mut Disk,
+    edit: &Edit,
+    link: &Arc<str>,
+    real: &Arc<str>,
+    wanted: &Wanted,
+) -> Result<()> {
     let found = disk.tree.find(real)?;
     let is_absent = found.shape == Shape::Absent;
     if is_absent && excuse_for_missing(edit, link)?.is_some() {
@@ -131,7 +140,8 @@ fn replace_link(disk: &mut Disk, edit: &Edit, link: &Arc<str>, real: &Arc<str>, 
     disk.deciding(link, |disk| {
         let before = (!is_absent).then(|| disk.tree.read(real)).transpose()?;
         if let Some(text) = disk.call.store.apply(edit, before.as_ref())?.edited.text {
-            let entry = Entry { content: Some(text), complete: true, ..disk.successor(real, Kind::File, &found) };
+            let entry =
+                Entry { content: Some(text), complete: true, ..disk.successor(real, Kind::File, &found) };
             disk.tree.put(link, entry);
             disk.note(link, Some(true));
             disk.set_attributes(link, wanted)?;

@@ -71,7 +71,9 @@ pub fn line(args: &Args, disk: &mut Disk) -> Result<Map> {
         let fault = match (line.state, &line.line, line.regexp.as_ref().or(line.search_string.as_ref())) {
             (State::Present, _, None) if line.backrefs => "regexp is required with backrefs=true",
             (State::Present, None, _) => "line is required with state=present",
-            (State::Absent, None, None) => "one of line, search_string, or regexp is required with state=absent",
+            (State::Absent, None, None) => {
+                "one of line, search_string, or regexp is required with state=absent"
+            }
             _ => {
                 let create = args.flag("create", false)? && line.state == State::Present;
                 return Ok(Edit { change: Change::Line(line), create });
@@ -128,7 +130,9 @@ pub fn ini(args: &Args, disk: &mut Disk) -> Result<Map> {
             modify_inactive_option: args.flag("modify_inactive_option", true)?,
         };
         if ini.state == State::Present && !ini.allow_no_value && ini.values.is_empty() {
-            return Err(failure("Parameter 'value(s)' must be defined if state=present and allow_no_value=False."));
+            return Err(failure(
+                "Parameter 'value(s)' must be defined if state=present and allow_no_value=False.",
+            ));
         }
         let mut distinct = foldhash::HashSet::default();
         let values = ini.values.iter().filter(|value| distinct.insert(&***value)).cloned().collect();
@@ -149,7 +153,9 @@ fn ini_values(args: &Args) -> Result<Vec<Text>> {
     args.exclusive("value", "values")?;
     match text(args, "value")? {
         Some(value) => Ok(vec![value]),
-        None => args.list("values")?.unwrap_or_default().iter().map(|it| text_of(it).map(Text::from)).collect(),
+        None => {
+            args.list("values")?.unwrap_or_default().iter().map(|it| text_of(it).map(Text::from)).collect()
+        }
     }
 }
 

@@ -66,7 +66,8 @@ pub fn stat(args: &Args, disk: &mut Disk) -> Result<Map> {
     let mut add = |name: &str, value: Value| drop(stat.insert(name.into(), value));
     let is_link = matches!(found.shape, Shape::Link(_));
     let mode = if is_link { Some(0o777) } else { found.mode };
-    let from_mode = |value: &dyn Fn(u32) -> Value| mode.map_or_else(|| disk.tree.unknown(&path).into(), value);
+    let from_mode =
+        |value: &dyn Fn(u32) -> Value| mode.map_or_else(|| disk.tree.unknown(&path).into(), value);
     add("path", given.clone().into());
     add("mode", from_mode(&|mode| format!("{mode:04o}").into()));
     add("isdir", (found.shape == Shape::Directory).into());
@@ -94,8 +95,11 @@ pub fn stat(args: &Args, disk: &mut Disk) -> Result<Map> {
         add("checksum", from_bytes(disk, &path, |bytes| checksum(algorithm, bytes).into())?);
     }
     let [owner, group, uid, gid] = ownership(disk, &path);
-    [("pw_name", owner), ("gr_name", group), ("uid", uid), ("gid", gid)].into_iter().for_each(|(it, id)| add(it, id));
-    let mut live = vec!["inode", "dev", "nlink", "atime", "mtime", "ctime", "blocks", "block_size", "device_type"];
+    [("pw_name", owner), ("gr_name", group), ("uid", uid), ("gid", gid)]
+        .into_iter()
+        .for_each(|(it, id)| add(it, id));
+    let mut live =
+        vec!["inode", "dev", "nlink", "atime", "mtime", "ctime", "blocks", "block_size", "device_type"];
     if args.flag("get_mime", true)? {
         live.extend(["mimetype", "charset"]);
     }

@@ -79,7 +79,9 @@ pub struct Outcome {
 /// The module of this short or qualified name.
 pub fn file_module(name: &str) -> Option<FileModule> {
     let short = match name.rsplit_once('.') {
-        Some(("ansible.builtin" | "ansible.legacy", short) | ("community.general", short @ "ini_file")) => short,
+        Some(("ansible.builtin" | "ansible.legacy", short) | ("community.general", short @ "ini_file")) => {
+            short
+        }
         _ => name,
     };
     MODULES.iter().find(|module| module.name == short).copied()
@@ -145,7 +147,8 @@ fn keep_for_deploy(args: &Args, disk: &mut Disk) -> Result<Vec<Diagnostic>> {
         }
     }
     let not_run = |_| {
-        let warning = Diagnostic::warning("validate-not-run", "`validate` was not run").at(&disk.call.task.span);
+        let warning =
+            Diagnostic::warning("validate-not-run", "`validate` was not run").at(&disk.call.task.span);
         warning.note("noderender runs no program; deploy.yml runs it on the host").on_host(disk.tree.host())
     };
     Ok(validate.map(not_run).into_iter().collect())

@@ -68,7 +68,9 @@ pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
                 "touch" => touch(disk, &path, &wanted),
                 _ => match disk.shape(&path)? {
                     Shape::File | Shape::Unknown => disk.set_attributes(&path, &wanted),
-                    shape => Err(failure(format!("file ({path}) is {}, cannot continue", inspect::state(&shape)))),
+                    shape => {
+                        Err(failure(format!("file ({path}) is {}, cannot continue", inspect::state(&shape))))
+                    }
                 },
             }
         })?,
@@ -146,7 +148,11 @@ fn touch(disk: &mut Disk, path: &Arc<str>, wanted: &Wanted) -> Result<()> {
         if !matches!(earlier, Some(Kind::Edit | Kind::Undecided)) {
             // As a whole file it would empty the host's own at each deploy.
             let kind = if earlier == Some(Kind::Removal) { Kind::File } else { Kind::Edit };
-            let empty = Entry { content: Some(Content::new([])), complete: is_new, ..disk.successor(path, kind, &found) };
+            let empty = Entry {
+                content: Some(Content::new([])),
+                complete: is_new,
+                ..disk.successor(path, kind, &found)
+            };
             disk.tree.put(path, empty);
         }
         let record = Content::new(Edit { change: Change::Touch, create: true }.to_json()?);
@@ -170,7 +176,10 @@ fn link(args: &Args, disk: &mut Disk, path: &Arc<str>, src: Option<Arc<str>>, wa
             return Err(failure(format!("src file {target} does not exist, {hint}")));
         }
         if !force && matches!(shape, Shape::File | Shape::Directory) {
-            return Err(failure(format!("refusing to convert from {} to symlink for {path}", inspect::state(&shape))));
+            return Err(failure(format!(
+                "refusing to convert from {} to symlink for {path}",
+                inspect::state(&shape)
+            )));
         }
         put_link(disk, path, &target)?;
     } else if !matches!(shape, Shape::Link(_) | Shape::Unknown) {
@@ -184,8 +193,15 @@ fn link(args: &Args, disk: &mut Disk, path: &Arc<str>, src: Option<Arc<str>>, wa
 }
 
 /// No two paths of the output share an inode, so the new name gets a copy.
-fn hard_link(args: &Args, disk: &mut Disk, path: &Arc<str>, src: Option<Arc<str>>, wanted: &Wanted) -> Result<()> {
-    let first_name = |disk: &Disk, path: &str| disk.tree.entries().get(path).and_then(|it| it.hard_link.clone());
+fn hard_link(
+    args: &Args,
+    disk: &mut Disk,
+    path: &Arc<str>,
+    src: Option<Arc<str>>,
+    wanted: &Wanted,
+) -> Result<()> {
+    let first_name =
+        |disk: &Disk, path: &str| disk.tree.entries().get(path).and_then(|it| it.hard_link.clone());
     let Some(src) = src else {
         let missing = || failure("src is required for creating new hardlinks");
         return first_name(disk, path).ok_or_else(missing).and_then(|_| disk.set_attributes(path, wanted));

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use super::Call;
 use super::args::{Args, Parameter};
 use super::copy::{self, Source};
 use super::disk::Disk;
-use super::Call;
 use crate::edit::Encoding;
 use crate::files;
 use crate::jinja::Syntax;
@@ -35,26 +35,31 @@ pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let path = copy::find_source(disk.call, "templates", &src)?;
     let source = Source {
         name: Some(copy::base_name(&src)),
-        content: render(args, disk.call, &path, &dest),
+        content: render(args, disk.call, &path, &src, &dest),
         mode: &|| files::mode(&path),
         template: Some(path.as_path().into()),
     };
     copy::install(args, disk, source)
 }
 
-fn render(args: &Args, call: &Call, path: &Path, dest: &str) -> Result<Content> {
+fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Result<Content> {
     let mut syntax = Syntax::default();
     syntax.trim_blocks = args.flag("trim_blocks", syntax.trim_blocks)?;
     syntax.lstrip_blocks = args.flag("lstrip_blocks", syntax.lstrip_blocks)?;
-    for name in PARAMETERS.iter().map(|names| names[0]).filter(|name| name.ends_with("_string")) {
+    for name in PARAMETERS
+        .iter()
+        .map(|names| names[0])
+        .filter(|name| name.ends_with("_string") || *name == "newline_sequence")
+    {
         args.value(name)?.map(|value| syntax.set(name, value)).transpose()?;
     }
-    if let Some(newline) = args.text("newline_sequence")? {
-        syntax.set("newline_sequence", &newline.replace(r"\r", "\r").replace(r"\n", "\n").into())?;
-    }
-    let text = call.scope.render_file(path, &syntax, Some(dest))?;
+    let text = call.scope.render_template(path, &syntax, src, dest)?;
     match args.text("output_encoding")?.filter(|name| !name.is_empty()) {
-        Some(name) => call.store.bytes(Encoding::named(&name)?.encode(&text)?),
+        Some(name) => {
+            let (encoded, secrets) = (Encoding::named(&name)?.encode(&text)?, call.loader.secrets());
+            let is_disguised = encoded != text.as_bytes() && secrets.found_in(text.as_bytes());
+            if is_disguised { Ok(Content::secret(encoded)) } else { call.store.bytes(encoded) }
+        }
         None => call.store.text(&text),
     }
 }
