@@ -34,6 +34,11 @@ pub trait LazyDict: Send + Sync {
         None
     }
 
+    /// As Python's `type(x).__name__`.
+    fn type_name(&self) -> &'static str {
+        if self.owner().is_some() { "HostVarsVars" } else { "dict" }
+    }
+
     /// Whether it is a window on variables, such as `hostvars`, rather than data.
     fn is_view(&self) -> bool {
         true

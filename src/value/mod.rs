@@ -98,6 +98,7 @@ impl Value {
             Self::Str(_) => "str",
             Self::List(_) => "list",
             Self::Tuple(_) => "tuple",
+            Self::Dict(Dict::Lazy(lazy)) => lazy.type_name(),
             Self::Dict(_) => "dict",
             Self::Time(time) => time.type_name(),
             Self::Omit => "_OmitType",

@@ -115,7 +115,16 @@ pub fn float_repr(number: f64) -> String {
     if !number.is_finite() {
         return number.to_string().to_lowercase();
     }
-    let text = format!("{number:?}");
+    let mut text = format!("{number:?}");
+    // Between two equally short and equally near spellings Rust takes the larger, and Python the even one.
+    if text.len() > 16 {
+        let digits = text.split('e').next().unwrap_or_default();
+        let places = digits.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        let even = if digits == text { format!("{number:.places$}") } else { format!("{number:.places$e}") };
+        if even.parse() == Ok(number) {
+            text = even;
+        }
+    }
     match text.split_once('e') {
         Some((digits, exponent)) => match exponent.strip_prefix('-') {
             Some(magnitude) => format!("{digits}e-{magnitude:0>2}"),

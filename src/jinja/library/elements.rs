@@ -30,7 +30,11 @@ pub fn entries(dict: &Dict) -> Result<Arc<Map>> {
 
 /// The entries as a list of pairs.
 pub fn pairs(dict: &Dict) -> Result<Vec<Value>> {
-    Ok(entries(dict)?.iter().map(|(key, value)| Value::tuple([key.clone(), value.clone()])).collect())
+    Ok(entries(dict)?.iter().map(pair).collect())
+}
+
+pub fn pair((key, value): (&Value, &Value)) -> Value {
+    Value::tuple([key.clone(), value.clone()])
 }
 
 /// As Python's `key, value = pair`.

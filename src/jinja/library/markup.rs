@@ -11,7 +11,7 @@ impl Object for Markup {
         "Markup"
     }
 
-    fn text(&self) -> Result<String> {
+    fn repr(&self) -> Result<String> {
         Ok(format!("Markup({})", self.0.repr()?))
     }
 

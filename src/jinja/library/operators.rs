@@ -8,7 +8,7 @@ use num_traits::{Pow, Signed, ToPrimitive, Zero};
 
 use super::numbers::check_bits;
 use super::{dates, format, markup, strings};
-use crate::value::{Error, Result, Value, check_items, check_text};
+use crate::value::{Error, Object, Result, Value, check_items, check_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -76,23 +76,40 @@ pub fn slice(value: &Value, start: &Value, stop: &Value, step: &Value) -> Result
     if step == 0 {
         return Err(Error::new("slice step cannot be zero"));
     }
+    let chosen = |items: &[Value]| {
+        Arc::new(indices(items.len(), start, stop, step).map(|at| items[at].clone()).collect())
+    };
     match value.defined()?.plain() {
         Value::Str(text) => {
             let characters: Vec<char> = text.chars().collect();
-            let chosen = indices(characters.len(), start, stop, step).map(|at| characters[at]);
-            Ok(markup::like(value, chosen.collect::<String>()))
+            let part: String =
+                indices(characters.len(), start, stop, step).map(|at| characters[at]).collect();
+            Ok(markup::like(value, part))
         }
         Value::List(list) => {
             Ok(Value::list(indices(list.len(), start, stop, step).filter_map(|at| list.get(at))))
         }
-        Value::Tuple(_) | Value::Object(_) => {
-            let items = value.iterate()?;
-            Ok(same_kind(
-                value,
-                indices(items.len(), start, stop, step).map(|at| items[at].clone()).collect(),
-            ))
+        Value::Tuple(items) => Ok(Value::Tuple(chosen(items))),
+        Value::Object(range) if range.type_name() == "range" => {
+            Ok(Value::Object(Arc::new(PartOfRange(chosen(&value.iterate()?)))))
+        }
+        Value::Object(object) if object.items().is_some() => {
+            Err(Error::unsupported(format_args!("slicing a value of type '{}'", object.type_name())))
         }
         _ => Err(Error::new(format!("'{}' object cannot be sliced", value.type_name()))),
+    }
+}
+
+/// Python makes another range of it, which prints differently from a list.
+struct PartOfRange(Arc<Vec<Value>>);
+
+impl Object for PartOfRange {
+    fn type_name(&self) -> &'static str {
+        "range"
+    }
+
+    fn items(&self) -> Option<Arc<Vec<Value>>> {
+        Some(self.0.clone())
     }
 }
 
@@ -105,12 +122,7 @@ pub(super) fn bound(value: &Value) -> Result<Option<i64>> {
     }
 }
 
-pub(super) fn indices(
-    length: usize,
-    start: Option<i64>,
-    stop: Option<i64>,
-    step: i64,
-) -> impl Iterator<Item = usize> {
+fn indices(length: usize, start: Option<i64>, stop: Option<i64>, step: i64) -> impl Iterator<Item = usize> {
     let length = length as i64;
     let (low, high) = if step > 0 { (0, length) } else { (-1, length - 1) };
     let place = |at: i64| if at < 0 { at + length } else { at }.clamp(low, high);

@@ -280,6 +280,9 @@ impl<'a> Translator<'a> {
         let name = self.until(')')?;
         let group =
             name.parse().ok().filter(|group| *group > 0).map_or_else(|| self.group_named(name), Ok)?;
+        if matches!(self.widths.get(group), Some(None)) {
+            return Err(Error::unsupported("a condition on a group from inside that group"));
+        }
         self.highest_condition = self.highest_condition.max(group);
         self.enclosed(&format!("(?({group})"), |it| {
             let yes = it.sequence()?;

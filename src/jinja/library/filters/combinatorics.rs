@@ -18,7 +18,7 @@ pub const TABLE: Table = &[
 fn pools(value: &Value, mut args: Args, keyword: &str) -> Result<(Vec<Arc<Vec<Value>>>, Option<Value>)> {
     let others = std::mem::take(&mut args.positional);
     let [option] = args.bind([keyword])?;
-    Ok(([value].into_iter().chain(&others).map(elements::items).collect::<Result<_>>()?, option))
+    Ok(([value].into_iter().chain(&others).map(Value::iterate).collect::<Result<_>>()?, option))
 }
 
 /// Every element of every tuple counts towards the limit, with room for a few in each.
@@ -33,6 +33,9 @@ fn zip(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     if strict.flag_or(false)? && pools.iter().any(|pool| pool.len() > shortest) {
         return Err(Error::new("the sequences differ in length"));
     }
+    // Python reads one more element of each sequence before the first that ends.
+    let mut surplus = pools.iter().map_while(|pool| pool.get(shortest));
+    surplus.try_for_each(|item| elements::movable(item).map(drop))?;
     rows(&pools, shortest, &Value::None)
 }
 
@@ -43,6 +46,10 @@ fn zip_longest(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 
 fn rows(pools: &[Arc<Vec<Value>>], count: usize, filler: &Value) -> Result<Value> {
     check_rows(count, pools.len())?;
+    pools
+        .iter()
+        .flat_map(|pool| pool.iter().take(count))
+        .try_for_each(|item| elements::movable(item).map(drop))?;
     let row = |at| Value::tuple(pools.iter().map(|pool| pool.get::<usize>(at).unwrap_or(filler).clone()));
     Ok(Value::list((0..count).map(row)))
 }
@@ -53,6 +60,7 @@ fn count(value: &Value) -> Result<usize> {
 
 fn product(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let (pools, repeat) = pools(value, args, "repeat")?;
+    pools.iter().flat_map(|pool| pool.iter()).try_for_each(|item| elements::movable(item).map(drop))?;
     let width = pools.len().saturating_mul(repeat.as_ref().map_or(Ok(1), count)?);
     check_items(width)?;
     let pools: Vec<_> = pools.iter().cycle().take(width).collect();

@@ -2,7 +2,7 @@
 
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::strings::{self, is_space};
-use crate::jinja::library::{Args, Context, Slot, numbers};
+use crate::jinja::library::{Args, Context, Slot, markup, numbers};
 use crate::value::{Error, Result, Value, check_text};
 
 pub const TABLE: Table = &[("comment", comment)];
@@ -36,7 +36,11 @@ fn comment(_: &dyn Context, value: &Value, mut args: Args) -> Result<Value> {
             prefix_count.map_or(Ok(1), |count| Value::from(numbers::to_integer(&count)?).expect_int())?;
         out += &strings::repeat(&[if &*prefix == newline { "" } else { &prefix }, newline].concat(), count)?;
     }
-    let body = strings::replace(value.expect_str()?, newline, &[newline, decoration].concat(), -1)?;
+    let mut between = [newline, decoration].concat();
+    if markup::is_markup(value) {
+        between = markup::escape(&between)?;
+    }
+    let body = strings::replace(value.expect_str()?, newline, &between, -1)?;
     let (spaced, tight) = ([decoration, newline].concat(), [bare, newline].concat());
     out += &strings::replace(&[decoration, &body].concat(), &spaced, &tight, -1)?;
     out += &strings::repeat(&[newline, postfix.str_or(bare)?].concat(), postfix_count.int_or(1)?)?;

@@ -12,7 +12,7 @@ pub const TABLE: Table = &[
     ("to_json", |_, value, args| to_json(value, args, json::EmitOptions::default(), &["profile"])),
     ("to_nice_json", to_nice_json),
     ("to_nice_yaml", to_nice_yaml),
-    ("to_yaml", |_, value, args| to_yaml(value, &args, yaml::EmitOptions::default())),
+    ("to_yaml", |context, value, args| to_yaml(context, value, &args, yaml::EmitOptions::default())),
     ("tojson", tojson),
 ];
 
@@ -23,14 +23,19 @@ fn from_json(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     json::from_str(value.expect_str()?)
 }
 
+/// `None` for what is no text, and so is handed on as it is.
+fn yaml_text(value: &Value) -> Result<Option<&str>> {
+    if markup::is_markup(value) { Err(value.mismatch("a plain string")) } else { Ok(value.as_str()) }
+}
+
 fn from_yaml(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
-    value.as_str().map_or_else(|| Ok(value.clone()), yaml::from_str)
+    yaml_text(value)?.map_or_else(|| Ok(value.clone()), yaml::from_str)
 }
 
 fn from_yaml_all(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
-    match value.as_str() {
+    match yaml_text(value)? {
         Some(text) => yaml::from_str_all(text).map(Value::from),
         None if value.is_none() => Ok(Vec::new().into()),
         None => Ok(value.clone()),
@@ -65,15 +70,21 @@ fn tojson(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 }
 
 /// Ansible ignores arguments that have no name.
-fn to_yaml(value: &Value, args: &Args, mut options: yaml::EmitOptions) -> Result<Value> {
+fn to_yaml(
+    context: &dyn Context,
+    value: &Value,
+    args: &Args,
+    mut options: yaml::EmitOptions,
+) -> Result<Value> {
     args.keywords.iter().try_for_each(|(name, option)| options.set(name, option))?;
+    options.variables = context.variables_read();
     yaml::emit(value, &options).map(Value::from)
 }
 
-fn to_nice_yaml(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+fn to_nice_yaml(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let mut options = yaml::EmitOptions::nice();
     if let Some(indent) = args.positional.first() {
         options.set("indent", indent)?;
     }
-    to_yaml(value, &args, options)
+    to_yaml(context, value, &args, options)
 }

@@ -25,13 +25,21 @@ struct Merge<'a> {
     entries_seen: usize,
 }
 
-fn combine(_: &dyn Context, value: &Value, mut args: Args) -> Result<Value> {
+fn combine(context: &dyn Context, value: &Value, mut args: Args) -> Result<Value> {
     let mut terms = std::mem::take(&mut args.positional);
     terms.insert(0, value.clone());
     let [recursive, lists] = args.bind(["recursive", "list_merge"])?;
     let mut merge =
         Merge { recursive: recursive.flag_or(false)?, lists: lists.str_or("replace")?, entries_seen: 0 };
     let mut dicts = flatten(&terms, 1, true)?;
+    if dicts.len() > 1
+        && !context.is_legacy()
+        && let Some(view) = dicts.iter().find(|dict| dict.type_name().starts_with("HostVars"))
+    {
+        return Err(view
+            .mismatch("a dictionary")
+            .help("Ansible does not combine `hostvars`; wrap it in `dict(...)`"));
+    }
     let last = dicts.pop().unwrap_or_else(|| Map::default().into());
     if !dicts.is_empty() && !LIST_MERGES.contains(&merge.lists) {
         return Err(Error::new(format!("'list_merge' must be one of {}", LIST_MERGES.join(", "))));
@@ -46,6 +54,9 @@ impl Merge<'_> {
         // Equal dicts are not merged at all, so their lists are not doubled.
         if kept.is_empty() || self.are_equal(under, over)? {
             return Ok(Map::clone(&*added.entries()?).into());
+        }
+        if added.keys()?.is_empty() {
+            return Ok(under.clone());
         }
         let mut merged = Map::clone(&kept);
         for (key, new) in elements::entries(added)?.iter() {

@@ -33,6 +33,7 @@ fn int(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
             .and_then(|base| numbers::parse_integer(text, base))
             .or_else(|| numbers::truncate(numbers::parse_float(text)?).ok()),
         Value::Int(_) => return Ok(value.clone()),
+        Value::Object(_) => return Err(from_object(value)),
         Value::Float(number) if number.is_infinite() => Some(numbers::truncate(*number)?),
         _ => numbers::to_integer(value).ok(),
     };
@@ -42,6 +43,7 @@ fn int(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 fn float(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [default] = args.bind(["default"])?;
     match numbers::to_float(value) {
+        Err(_) if matches!(value.plain(), Value::Object(_)) => Err(from_object(value)),
         Err(_) if !value.is_number() => Ok(default.unwrap_or(Value::Float(0.0))),
         number => number.map(Value::Float),
     }
@@ -93,6 +95,11 @@ fn root(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 
 fn power(base: f64, exponent: f64) -> Result<Value> {
     binary(Operator::Pow, &base.into(), &exponent.into()).map_err(|_| out_of_domain())
+}
+
+/// Python reads bytes as text, and fails on what an inline `if` with no `else` gives.
+fn from_object(value: &Value) -> Error {
+    Error::unsupported(format_args!("reading a number from a value of type '{}'", value.type_name()))
 }
 
 fn out_of_domain() -> Error {

@@ -38,7 +38,15 @@ impl Flattener {
         self.visited += items.len();
         check_items(self.flat.len().max(self.visited / 4))?;
         for item in items {
-            if is_sequence(item.defined()?) && depth < self.levels {
+            // Ansible compares each item with null, and that reads what the item holds.
+            match item.defined()? {
+                Value::Dict(dict) if self.skip_nulls && item.type_name() == "dict" => {
+                    drop(elements::entries(dict)?)
+                }
+                Value::List(_) if self.skip_nulls => drop(elements::items(item)?),
+                _ => {}
+            }
+            if is_sequence(item) && depth < self.levels {
                 self.add(&item.iterate()?, depth + 1)?;
             } else if !(self.skip_nulls && (item.is_none() || matches!(item.as_str(), Some("None" | "null"))))
             {

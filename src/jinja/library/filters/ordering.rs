@@ -50,7 +50,7 @@ fn sort(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let key = |item: &Value| {
         paths.iter().map(|path| path.key(item, case_sensitive)).collect::<Result<Vec<_>>>().map(Value::tuple)
     };
-    elements::sorted_by(&value.iterate()?, reverse.flag_or(false)?, key).map(Value::from)
+    elements::sorted_by(&value.iterate()?, reverse.int_or(0)? != 0, key).map(Value::from)
 }
 
 fn dictsort(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
@@ -64,7 +64,7 @@ fn dictsort(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
         let (key, value) = elements::unpack_pair(pair)?;
         Ok(folded(if by == "key" { &key } else { &value }, case_sensitive))
     };
-    elements::sorted_by(&elements::pairs(value.expect_dict()?)?, reverse.flag_or(false)?, key)
+    elements::sorted_by(&elements::pairs(value.expect_dict()?)?, reverse.int_or(0)? != 0, key)
         .map(Value::from)
 }
 

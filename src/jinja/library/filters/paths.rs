@@ -2,7 +2,7 @@
 
 use super::nesting::is_sequence;
 use crate::jinja::library::registry::Table;
-use crate::jinja::library::{Args, Context};
+use crate::jinja::library::{Args, Context, markup};
 use crate::value::{Error, Result, Value, check_text};
 
 pub const TABLE: Table = &[
@@ -21,6 +21,9 @@ const WINDOWS: &[char] = &['\\', '/'];
 
 fn path(value: &Value, args: Args) -> Result<&str> {
     args.none()?;
+    if markup::is_markup(value) {
+        return Err(Error::unsupported("a path that is marked as HTML"));
+    }
     value.expect_str()
 }
 

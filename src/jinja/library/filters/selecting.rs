@@ -1,6 +1,7 @@
 //! `map`, the `select` family and `extract`, which work on undefined elements too.
 
 use super::keys::Path;
+use super::sets::Seen;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot};
 use crate::value::{Error, Result, Value};
@@ -48,16 +49,28 @@ fn select(
         let attribute =
             if by_attribute { Some(shift(&mut args).required("attribute")?.clone()) } else { None };
         let (path, test) = (Path::new(context, attribute.given()), shift(&mut args));
+        let members = test.as_ref().and_then(|test| members_to_look_in(test, &args));
         for item in value.iterate()?.iter() {
             let subject = path.follow(item, None)?;
-            let verdict = match &test {
-                Some(test) => context.apply_test(test.expect_str()?, &subject, args.clone())?,
-                None => subject,
+            let verdict = match (&members, &test) {
+                (Some(members), _) => members.contains(&subject)?.into(),
+                (_, Some(test)) => context.apply_test(test.expect_str()?, &subject, args.clone())?,
+                (_, None) => subject,
             };
             kept.extend((verdict.truthy()? == keep).then(|| item.clone()));
         }
     }
     Ok(kept.into())
+}
+
+/// `select('in', list)` would otherwise search one list of hosts once for each host of another.
+fn members_to_look_in(test: &Value, args: &Args) -> Option<Seen> {
+    match (test.as_str()?, &args.positional[..]) {
+        ("in", [Value::List(list)]) if args.keywords.is_empty() && list.len() > 8 => {
+            Seen::of(&list.items()).ok()
+        }
+        _ => None,
+    }
 }
 
 fn extract(context: &dyn Context, key: &Value, args: Args) -> Result<Value> {

@@ -115,10 +115,13 @@ fn operate(operation: Operation, left: &Value, args: Args) -> Result<Value> {
     if let Some(exact) = set_order::as_python_orders(operation, &a, &b) {
         return Ok(exact.into());
     }
-    let is_joined = matches!(operation, Operation::Union | Operation::SymmetricDifference);
-    if is_joined && !(are_hashable(&a) && are_hashable(&b)) {
-        // Ansible then joins the two with `+`, which not every pair of kinds allows.
-        binary(Operator::Add, left, &right)?;
+    if !(are_hashable(&a) && are_hashable(&b)) {
+        // Ansible then works with `+` and `in`, which not every kind of operand allows.
+        if matches!(operation, Operation::Union | Operation::SymmetricDifference) {
+            binary(Operator::Add, left, &right)?;
+        } else if right.as_sequence().is_none() {
+            a.iter().try_for_each(|item| right.contains(item).map(drop))?;
+        }
     }
     let only_in = |these, those| Seen::of(those)?.sift(these, false);
     let members = match operation {

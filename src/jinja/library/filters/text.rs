@@ -115,7 +115,14 @@ fn quote(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     if !text.is_empty()
         && text.chars().all(|each| each.is_ascii_alphanumeric() || "_@%+=:,./-".contains(each))
     {
-        return Ok(text.into());
+        return Ok(markup::like(value, text));
+    }
+    if markup::is_markup(value) {
+        // The quotes that Python adds to markup get escaped.
+        return Ok(markup::mark(format!(
+            "&#39;{}&#39;",
+            strings::replace(&text, "'", "&#39;&#34;&#39;&#34;&#39;", -1)?
+        )));
     }
     Ok(format!("'{}'", strings::replace(&text, "'", r#"'"'"'"#, -1)?).into())
 }

@@ -26,6 +26,7 @@ fn urlencode(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
         Some(dict) => elements::pairs(dict)?.into(),
         None => match value.as_sequence() {
             Some(pairs) => pairs,
+            None if value.as_str().is_none() && value.iterate().is_ok() => value.iterate()?,
             None => return encode(value, IN_PATH).map(Value::from),
         },
     };
@@ -93,6 +94,13 @@ fn split_at_first(text: &str, separator: char) -> (&str, &str) {
 
 fn urlsplit(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [component, _] = args.bind(["query", "alias"])?;
+    if value.is_none() {
+        // Python then gives bytes for the other parts.
+        return match component.str_or("")? {
+            "hostname" | "port" | "username" | "password" => Ok(Value::None),
+            _ => Err(Error::unsupported("urlsplit of none")),
+        };
+    }
     let url = Url::split(value.expect_str()?)?;
     let (user, address) =
         url.netloc.rsplit_once('@').map_or((None, &*url.netloc), |(user, rest)| (Some(user), rest));

@@ -1,7 +1,7 @@
-//! `str.format`, as Jinja's sandbox runs it.
+//! `str.format` and `str.format_map`.
 
 use super::{convert, spec, take};
-use crate::jinja::library::{Context, markup};
+use crate::jinja::library::{Context, elements, markup};
 use crate::value::{Error, Result, Value, check_text};
 
 struct Formatter<'a> {
@@ -27,7 +27,7 @@ pub fn braces(
 
 impl Formatter<'_> {
     fn fill(&mut self, mut rest: &str, depth: usize) -> Result<String> {
-        if depth > 2 {
+        if depth > 1 {
             return Err(Error::new("fields in a format string nest too deeply"));
         }
         let mut out = String::new();
@@ -70,7 +70,8 @@ impl Formatter<'_> {
         });
         let (pattern, after) = rest.split_at(end.ok_or_else(malformed)?);
         *rest = &after[1..];
-        let text = spec::format(&value, &self.fill(pattern, depth + 1)?)?;
+        let pattern = if pattern.contains('{') { &self.fill(pattern, depth + 1)? } else { pattern };
+        let text = spec::format(&value, pattern)?;
         if self.escapes && !markup::is_markup(&value) { markup::escape(&text) } else { Ok(text) }
     }
 
@@ -79,9 +80,9 @@ impl Formatter<'_> {
         let until_step = |text: &str| text.find(['.', '[']).unwrap_or(text.len());
         let index = |text: &str| text.parse::<usize>().ok().filter(|_| !text.starts_with('+'));
         let (first, mut rest) = name.split_at(until_step(name));
-        let automatic = name.is_empty().then_some(self.next_automatic);
+        let automatic = first.is_empty().then_some(self.next_automatic);
         self.next_automatic += usize::from(automatic.is_some());
-        self.has_numbered |= index(name).is_some();
+        self.has_numbered |= index(first).is_some();
         if self.has_numbered && self.next_automatic > 0 {
             return Err(Error::new("cannot mix automatic and manual field numbering"));
         }
@@ -89,21 +90,22 @@ impl Formatter<'_> {
             Some(at) => self.positional.get(at).cloned(),
             None => (self.named)(first),
         };
-        let mut value =
-            argument.ok_or_else(|| Error::new(format!("no argument for the field '{{{name}}}'")))?;
+        let missing = || Error::new(format!("there is no value for the field '{{{name}}}'"));
+        let mut value = argument.ok_or_else(missing)?;
         while !rest.is_empty() {
             let key;
             if take(&mut rest, ".").is_some() {
                 (key, rest) = rest.split_at(until_step(rest));
-                value = match self.context.attribute(&value, key)? {
-                    Value::Marker(_) => self.context.item(&value, &key.into())?,
+                value = match self.context.attribute(value.defined()?, key)? {
+                    Value::Marker(_) => return Err(missing()),
                     attribute => attribute,
                 };
             } else {
                 let inside = rest.strip_prefix('[').and_then(|inside| inside.split_once(']'));
                 (key, rest) =
                     inside.ok_or_else(|| Error::new(format!("the field '{{{name}}}' is malformed")))?;
-                value = self.context.item(&value, &index(key).map_or_else(|| key.into(), Value::from))?;
+                let key = index(key).map_or_else(|| key.into(), Value::from);
+                value = elements::subscript(&value, &key)?.ok_or_else(missing)?;
             }
             if key.is_empty() {
                 return Err(Error::new("empty attribute in format string"));

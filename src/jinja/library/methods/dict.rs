@@ -32,10 +32,12 @@ pub fn call(dict: &Dict, name: &str, args: Args) -> Result<Value> {
 }
 
 fn whole(dict: &Dict, name: &str) -> Result<Value> {
+    // Only a variable's dict gives up on an undefined value; a literal hands it on.
+    let entries = || if let Dict::Lazy(_) = dict { elements::entries(dict) } else { dict.entries() };
     match name {
         "keys" | "iterkeys" => dict.keys().map(Value::from),
-        "values" | "itervalues" => Ok(Value::list(elements::entries(dict)?.values().cloned())),
-        "items" | "iteritems" => elements::pairs(dict).map(Value::from),
+        "values" | "itervalues" => Ok(Value::list(entries()?.values().cloned())),
+        "items" | "iteritems" => Ok(Value::list(entries()?.iter().map(elements::pair))),
         "copy" => Ok(Map::clone(&*dict.entries()?).into()),
         "popitem" => dict.mutate(|map| {
             let (key, value) = map.pop().ok_or_else(|| Error::new("the dictionary is empty"))?;

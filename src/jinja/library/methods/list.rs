@@ -17,7 +17,7 @@ pub fn call(value: &Value, name: &str, args: Args) -> Result<Value> {
         }
         (_, "index") => {
             let [wanted, start, stop] = args.unnamed()?.bind(["value", "start", "stop"])?;
-            let items = value.iterate()?;
+            let items = elements::items(value)?;
             let range = place(start.int_or(0)?, items.len())..place(stop.int_or(i64::MAX)?, items.len());
             position(&items, range, wanted.required("value")?).map(Value::from)
         }
@@ -63,7 +63,7 @@ fn change(list: &List, name: &str, args: Args) -> Result<()> {
                 return Err(Error::unsupported("list.sort with a key function"));
             }
             let sorted =
-                elements::sorted_by(&list.items(), reverse.flag_or(false)?, |item| Ok(item.clone()))?;
+                elements::sorted_by(&list.items(), reverse.int_or(0)? != 0, |item| Ok(item.clone()))?;
             apply(&|items| items.clone_from(&sorted))
         }
         "reverse" => args.none().and_then(|()| apply(&|items| items.reverse())),

@@ -150,14 +150,23 @@ fn change_case(text: &str, name: &str) -> String {
             let upper: String = strings::runs(&text.to_lowercase(), |each| each == 'ı').map(upper).collect();
             upper.chars().flat_map(char::to_lowercase).collect()
         }
-        _ => {
-            strings::runs(text, char::is_uppercase)
-                .map(|run| {
-                    if run.starts_with(char::is_uppercase) { run.to_lowercase() } else { run.to_uppercase() }
-                })
-                .collect()
+        _ => swap_case(text),
+    }
+}
+
+fn swap_case(text: &str) -> String {
+    // A sigma's small form depends on its neighbours, so the text is lowered as a whole.
+    let (lowered, mut out) = (text.to_lowercase(), String::new());
+    let mut lowered = lowered.chars();
+    for each in text.chars() {
+        let small: String = lowered.by_ref().take(each.to_lowercase().count()).collect();
+        match (each.is_uppercase(), each.is_lowercase()) {
+            (true, _) => out.push_str(&small),
+            (_, true) => out.extend(each.to_uppercase()),
+            _ => out.push(each),
         }
     }
+    out
 }
 
 fn non_empty(separator: &str) -> Result<&str> {

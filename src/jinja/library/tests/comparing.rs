@@ -6,7 +6,7 @@ use super::verdict;
 use crate::jinja::library::filters::sets::Seen;
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::registry::Table;
-use crate::jinja::library::{Args, Call, Context};
+use crate::jinja::library::{Args, Call, Context, elements};
 use crate::value::{Error, Result, Value};
 
 const EQ: Call = |_, value, args| Ok(value.equals(&other(args)?)?.into());
@@ -25,7 +25,7 @@ pub const TABLE: Table = &[
     ("==", EQ),
     (">", GT),
     (">=", GE),
-    ("contains", |_, value, args| value.contains(&args.require(["value"])?[0]).map(Value::Bool)),
+    ("contains", |_, value, args| contains(value, &args.require(["value"])?[0])),
     ("divisibleby", |_, value, args| leaves(value, &args.require(["num"])?[0], 0).map(Value::Bool)),
     ("eq", EQ),
     ("equalto", EQ),
@@ -33,7 +33,7 @@ pub const TABLE: Table = &[
     ("ge", GE),
     ("greaterthan", GT),
     ("gt", GT),
-    ("in", |_, value, args| args.require(["seq"])?[0].contains(value).map(Value::Bool)),
+    ("in", |_, value, args| contains(&args.require(["seq"])?[0], value)),
     ("issubset", SUBSET),
     ("issuperset", SUPERSET),
     ("le", LE),
@@ -52,6 +52,14 @@ fn other(args: Args) -> Result<Value> {
 
 fn is_ordered(value: &Value, args: Args, wanted: fn(Ordering) -> bool) -> Result<Value> {
     Ok(value.compare(&other(args)?)?.is_some_and(wanted).into())
+}
+
+/// Unlike the operator, the test reads a list to its end.
+fn contains(container: &Value, item: &Value) -> Result<Value> {
+    if let Value::List(_) = container {
+        elements::items(container)?;
+    }
+    container.contains(item).map(Value::Bool)
 }
 
 fn leaves(value: &Value, divisor: &Value, remainder: i64) -> Result<bool> {
