@@ -1,5 +1,7 @@
 //! Filters that read and write JSON and YAML.
 
+use std::sync::Arc;
+
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, markup};
 use crate::value::{Error, Result, Value};
@@ -69,6 +71,16 @@ fn tojson(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     Ok(markup::mark("<>&'".chars().fold(json::emit(value, &options)?, hide)))
 }
 
+impl yaml::Origins for &dyn Context {
+    fn variables(&self) -> Vec<Value> {
+        self.variables_read()
+    }
+
+    fn ciphertext(&self, text: &Arc<str>) -> Option<String> {
+        self.loader().ciphertext_of(text)
+    }
+}
+
 /// Ansible ignores arguments that have no name.
 fn to_yaml(
     context: &dyn Context,
@@ -77,8 +89,7 @@ fn to_yaml(
     mut options: yaml::EmitOptions,
 ) -> Result<Value> {
     args.keywords.iter().try_for_each(|(name, option)| options.set(name, option))?;
-    options.variables = context.variables_read();
-    yaml::emit(value, &options).map(Value::from)
+    yaml::emit_with_origins(value, &options, &context).map(Value::from)
 }
 
 fn to_nice_yaml(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {

@@ -25,6 +25,9 @@ pub const TABLE: Table = &[
     ("urn", |_, value, args| {
         verdict(args, uri(value, Args::default())?.is_some_and(|it| it.scheme == "urn"))
     }),
+    ("vault_encrypted", |context, value, args| {
+        verdict(args, matches!(value, Value::Str(text) if context.loader().ciphertext_of(text).is_some()))
+    }),
 ];
 
 const PATTERN: [&str; 3] = ["pattern", "ignorecase", "multiline"];
