@@ -25,7 +25,11 @@ fn parse(pattern: &str) -> Option<(&str, Option<i64>)> {
     let with_port = pattern.rsplit_once(':').filter(|(_, port)| is_number(port));
     let (host, port) = match with_port {
         Some((host, port)) => match host.strip_prefix('[').and_then(|host| host.strip_suffix(']')) {
-            Some(inner) => (inner, Some(port)),
+            // In `[1:2]:22`, Ansible takes the `2` for the port.
+            Some(inner) => match inner.split_once(':').filter(|(_, port)| is_number(port)) {
+                Some((host, port)) => (host, Some(port)),
+                None => (inner, Some(port)),
+            },
             None if !without_ranges(host, |_| true)?.contains(':') => (host, Some(port)),
             None => (pattern, None),
         },
@@ -80,7 +84,8 @@ pub fn expand_ranges(pattern: &str) -> Result<Vec<String>> {
     let mut names = vec![parts.next().unwrap_or_default().to_owned()];
     let mut bytes_written = 0_usize;
     for part in parts {
-        let (range, rest) = part.split_once(']').ok_or_else(|| invalid(pattern, "its `[` is not closed"))?;
+        let closed = part.split_once(']').filter(|_| !names[0].contains(']'));
+        let (range, rest) = closed.ok_or_else(|| invalid(pattern, "its brackets do not pair up"))?;
         let steps = expand_range(range, pattern, limits::HOSTS / names.len())?;
         let Some(longest) = steps.iter().map(String::len).max() else { return Ok(Vec::new()) };
         bytes_written += names.len() * steps.len() * (names[0].len() + longest + rest.len());

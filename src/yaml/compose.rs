@@ -170,6 +170,7 @@ impl<'a> Composer<'a> {
         let mut trusted = self.trust == Trust::Templates;
         let kind = match tag {
             None if !plain => Type::Str,
+            Some("!") if plain && text.is_empty() => Type::Str,
             None | Some("!") => Type::of(text),
             Some("!unsafe") if self.trust != Trust::Data => {
                 trusted = false;

@@ -163,6 +163,10 @@ impl Writer<'_> {
             Some('\'') => ScalarStyle::SingleQuoted,
             Some('"') => ScalarStyle::DoubleQuoted,
             Some('|') => ScalarStyle::Literal,
+            // The port of libyaml loses some of the line breaks.
+            Some('>') if text.trim_end().contains('\n') => {
+                return Err(Error::unsupported("default_style='>' for text of several lines"));
+            }
             Some('>') => ScalarStyle::Folded,
             _ => ScalarStyle::Plain,
         };
