@@ -109,9 +109,8 @@ impl Writer<'_> {
                 }
                 self.enclosed(['{', '}'], named.iter().map(|(key, &item)| (Some(&**key), item)), depth)?;
             }
-            Value::List(_) | Value::Tuple(_) | Value::Object(_) => {
-                let items = value.iterate().map_err(|_| not_serializable(value))?;
-                self.enclosed(['[', ']'], items.iter().map(|item| (None, item)), depth)?;
+            other if other.as_sequence().is_some() || other.type_name() == "range" => {
+                self.enclosed(['[', ']'], other.iterate()?.iter().map(|item| (None, item)), depth)?;
             }
             _ => self.out += &self.literal(value)?,
         }

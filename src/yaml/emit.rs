@@ -125,7 +125,7 @@ impl Writer<'_> {
         if let Some(vault) = self.ciphertext(value) {
             return self.put(Event::scalar(None, Some("!vault"), &vault, false, false, ScalarStyle::Literal));
         }
-        let (kind, text): (Type, Cow<str>) = match value.defined()?.plain() {
+        let (kind, text): (Type, Cow<str>) = match value.defined()? {
             Value::None => (Type::Null, "null".into()),
             Value::Bool(flag) => (Type::Bool, flag.to_string().into()),
             Value::Int(_) | Value::BigInt(_) => (Type::Int, value.repr()?.into()),
@@ -135,9 +135,6 @@ impl Writer<'_> {
             Value::Dict(dict) => return self.map(dict.entries()?.iter().collect(), anchor.as_deref(), depth),
             Value::List(_) | Value::Tuple(_) => {
                 return self.list(&value.iterate()?, anchor.as_deref(), depth);
-            }
-            Value::Object(object) if object.type_name() != "range" && object.items().is_some() => {
-                return self.list(&value.iterate()?, None, depth);
             }
             _ => {
                 return Err(Error::new(format!(
@@ -176,9 +173,7 @@ impl Writer<'_> {
     }
 
     fn in_flow_style<'v>(&self, mut children: impl Iterator<Item = &'v Value>) -> bool {
-        let is_scalar = |child: &Value| {
-            !matches!(child.plain(), Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Object(_))
-        };
+        let is_scalar = |child: &Value| !matches!(child, Value::List(_) | Value::Tuple(_) | Value::Dict(_));
         let is_plain = self.options.default_style.is_none();
         self.options.default_flow_style.unwrap_or_else(|| {
             children.all(|child| is_plain && is_scalar(child) && self.ciphertext(child).is_none())
