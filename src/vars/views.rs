@@ -95,6 +95,10 @@ pub fn evaluator_of(world: &Arc<World>, host: HostId) -> Arc<Evaluator> {
 }
 
 impl LazyDict for Hostvars {
+    fn type_name(&self) -> &'static str {
+        "HostVars"
+    }
+
     fn keys(&self) -> Result<Arc<Vec<Value>>> {
         Ok(self.0.host_names())
     }

@@ -87,7 +87,7 @@ def against_ansible(bench: Bench, small: Result, ansible: Path) -> float:
 
 
 def repeated_and_partial(bench: Bench, large: Result) -> None:
-    first, render = large.render.seconds, [bench.binary, *large.arguments]
+    first, render = large.render.seconds, [str(bench.binary), *large.arguments]
     before = measure.mtimes(large.folder / "out0")
     again = bench.repeat(large.folder, [*render, "-o", "out0"]).seconds
     is_untouched = measure.mtimes(large.folder / "out0") == before

@@ -14,6 +14,8 @@ pub struct Usage<'s> {
     /// Names whose contents are changed, by a method or by assigning to a namespace.
     pub changed: BTreeSet<&'s str>,
     pub calls_mutator: bool,
+    /// `count` is wrong in Ansible on some lists, which only a mutating template can tell apart.
+    pub counts: bool,
     /// Macros and other functions that are called by name.
     pub called: BTreeSet<&'s str>,
     pub prints: bool,
@@ -38,6 +40,10 @@ impl<'s> Usage<'s> {
         let mut usage = Self::default();
         usage.expression(expression);
         usage
+    }
+
+    pub fn needs_mutable_values(&self) -> bool {
+        self.calls_mutator || self.counts
     }
 
     pub fn statement(&mut self, statement: &Stmt<'s>) {
@@ -85,6 +91,7 @@ impl<'s> Usage<'s> {
                 self.changed.extend(root_name(&method.expr));
             }
             Expr::GetAttr(method) if method.name == "next" => self.changed.extend(root_name(&method.expr)),
+            Expr::GetAttr(method) if method.name == "count" => self.counts = true,
             Expr::Var(function) => _ = self.called.insert(function.id),
             _ => {}
         }

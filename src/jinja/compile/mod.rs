@@ -76,14 +76,14 @@ pub fn compile(
     };
     if is_expression {
         let expression = machinery::parse_expr(&prepared.masked).map_err(misread)?;
-        lowering.program.mutates = Usage::of_expression(&expression).calls_mutator;
+        lowering.program.mutates = Usage::of_expression(&expression).needs_mutable_values();
         let value = lowering.condition_or_value(&expression)?;
         lowering.run(&value, Op::Emit, lowering.range(&expression));
     } else {
         let template = machinery::parse(&prepared.masked, "", prepared.config.clone()).map_err(misread)?;
         let statements = analysis::bodies(&template).pop().unwrap_or_default();
         let usage = Usage::of(statements);
-        lowering.program.mutates = usage.calls_mutator;
+        lowering.program.mutates = usage.needs_mutable_values();
         lowering.exports = usage.inherits || form == Form::Included;
         lowering.template(statements)?;
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::access::BoundMethod;
 use super::bridge::{Operands, carry};
-use super::context::{deferred, first_marker};
+use super::context::{deferred, first_marker, listed};
 use super::{Runtime, Step, globals};
 use crate::jinja::Role;
 use crate::jinja::library::{Args, methods};
@@ -62,8 +62,12 @@ impl Runtime {
                 let args = self.adopt_arguments(args)?;
                 let result = match methods::call(&self.caller(), receiver, name, args) {
                     Err(error) if mutates && error.is_unknown() => return Err(error),
-                    result => deferred(result, || format!("the method `{name}` failed"))?,
+                    result => deferred(result.and_then(listed), || format!("the method `{name}` failed"))?,
                 };
+                if name == "count" && result != 0.into() && self.mutation.is_adopted(receiver) {
+                    let help = "Ansible counts only the items that were read before; write `select('eq', x) | length`";
+                    return Err(Error::unsupported("`count` on a list that is not a literal").help(help));
+                }
                 self.caller().track_secrets(std::iter::once(receiver), &result);
                 result
             }

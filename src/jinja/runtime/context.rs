@@ -43,6 +43,11 @@ pub fn deferred(result: Result<Value>, what: impl FnOnce() -> String) -> Result<
     }
 }
 
+/// Ansible makes a list of a range that a filter or method returns.
+pub fn listed(value: Value) -> Result<Value> {
+    if value.as_object::<globals::Range>().is_some() { value.iterate().map(Value::from) } else { Ok(value) }
+}
+
 /// The items of `with_<name>`.
 pub fn lookup_terms(resolver: &dyn Resolver, name: &str, args: Args) -> Result<Vec<Value>> {
     let lookup =
@@ -68,7 +73,7 @@ impl Caller<'_> {
         budget::spend(200)?;
         let inputs: Vec<_> =
             if self.0.loader().secrets().is_empty() { Vec::new() } else { args.values().cloned().collect() };
-        let result = (function.call)(&self, input, args);
+        let result = (function.call)(&self, input, args).and_then(listed);
         let value = deferred(result, || format!("the {} `{}` failed", role.name(), callee.name))?;
         self.track_secrets(std::iter::once(input).chain(&inputs), &value);
         Ok(value)

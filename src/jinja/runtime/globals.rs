@@ -175,7 +175,7 @@ impl Object for Cycler {
     }
 }
 
-struct Range {
+pub struct Range {
     start: i64,
     stop: i64,
     step: i64,

@@ -64,7 +64,7 @@ impl Mutation {
         }
     }
 
-    fn is_adopted(&self, value: &Value) -> bool {
+    pub fn is_adopted(&self, value: &Value) -> bool {
         address(value).is_some_and(|address| self.adopted.contains_key(&address))
     }
 
