@@ -24,6 +24,7 @@ impl Inventory {
             members_cached: Default::default(),
             source_directories: Vec::new(),
             playbook_directory: None,
+            limit: None,
             current_source: None,
             range_entries: 0,
             hash_behaviour: config.hash_behaviour,
@@ -82,7 +83,7 @@ impl Inventory {
         self.read_vars_files(loader)
     }
 
-    fn settle(&mut self) -> Result<()> {
+    pub(super) fn settle(&mut self) -> Result<()> {
         for group in UNGROUPED..self.groups.len() {
             if let (true, Some(span)) =
                 (self.groups[group].parents.is_empty(), self.groups[group].span.clone())

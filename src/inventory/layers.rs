@@ -8,7 +8,8 @@ use foldhash::{HashMap, HashSet};
 use super::{ALL, GroupId, HostId, Inventory};
 use crate::files;
 use crate::loader::Loader;
-use crate::node::Vars;
+use crate::node::{Node, Vars};
+use crate::source::SourceFile;
 use crate::value::{Error, Result};
 
 /// Where in an inventory a variable was set, lowest precedence first.
@@ -47,7 +48,19 @@ pub struct InventoryLayer {
     /// The group or host.
     pub owner: Arc<str>,
     pub vars: Arc<Vars>,
+    /// Holds the error if the file could not be read, which only a host outside `--limit` gets away with.
+    unreadable: Option<Arc<Node>>,
 }
+
+impl InventoryLayer {
+    /// A file that could not be read might define any name, so each is its error.
+    pub fn get(&self, name: &str) -> Option<&Arc<Node>> {
+        self.vars.get(name).or(self.unreadable.as_ref())
+    }
+}
+
+/// The variables of one file, or a node that holds the reason why they cannot be had.
+type Contents = Result<Arc<Vars>, Arc<Node>>;
 
 /// A directory that may hold `group_vars` and `host_vars`.
 #[derive(Clone)]
@@ -72,7 +85,7 @@ struct VarsFiles {
     /// Listed once, which spares four system calls for each host that has no file.
     names: Arc<HashSet<String>>,
     /// The files of each group or host looked for so far, by its index.
-    found: HashMap<usize, Vec<Arc<Vars>>>,
+    found: HashMap<usize, Vec<Contents>>,
 }
 
 impl VarsFiles {
@@ -82,11 +95,16 @@ impl VarsFiles {
         Ok(Self { dir, names: Arc::new(names), found: HashMap::default() })
     }
 
-    fn read<'a>(&mut self, owners: impl Iterator<Item = (usize, &'a str)>, loader: &Loader) -> Result<()> {
+    /// Each owner is an index, a name, and whether a fault in its files is fatal at once.
+    fn read<'a>(
+        &mut self,
+        owners: impl Iterator<Item = (usize, &'a str, bool)>,
+        loader: &Loader,
+    ) -> Result<()> {
         if self.names.is_empty() {
             return Ok(());
         }
-        for (index, name) in owners {
+        for (index, name, is_needed) in owners {
             if self.found.contains_key(&index) {
                 continue;
             }
@@ -94,7 +112,11 @@ impl VarsFiles {
             let is_nested = name.find('/').is_some_and(|at| at > 0);
             if is_nested || loader.vars_file_names(name).any(|file| self.names.contains(&file)) {
                 for path in loader.vars_files(&self.dir, name)? {
-                    layers.push(Arc::new(loader.vars(&path)?));
+                    layers.push(match loader.vars(&path) {
+                        Ok(vars) => Ok(Arc::new(vars)),
+                        Err(error) if is_needed => return Err(error),
+                        Err(error) => Err(Node::computed(error, &SourceFile::new(path, "").whole())),
+                    });
                 }
             }
             self.found.insert(index, layers);
@@ -102,7 +124,7 @@ impl VarsFiles {
         Ok(())
     }
 
-    fn of(&self, index: usize) -> &[Arc<Vars>] {
+    fn of(&self, index: usize) -> &[Contents] {
         self.found.get(&index).map_or(&[], Vec::as_slice)
     }
 }
@@ -125,9 +147,21 @@ impl Inventory {
     pub(super) fn read_vars_files(&mut self, loader: &Loader) -> Result<()> {
         let with_own_hosts = (0..self.groups.len()).filter(|&group| !self.groups[group].hosts.is_empty());
         let used = self.reachable(std::iter::once(ALL).chain(with_own_hosts), |group| &group.parents);
+        let limit = self.limit.as_deref();
+        let limit_groups = limit.map(|hosts| {
+            let own = hosts.iter().flat_map(|host| &self.hosts[host.index()].groups).copied();
+            self.reachable(own.chain([ALL]), |group| &group.parents)
+        });
+        let groups = used.iter().map(|&group| {
+            (group, &*self.groups[group].name, limit_groups.as_ref().is_none_or(|it| it.contains(&group)))
+        });
+        let hosts =
+            self.hosts.iter().zip(0..).map(|(host, id)| {
+                (id as usize, &*host.name, limit.is_none_or(|it| it.contains(&HostId(id))))
+            });
         for directory in self.source_directories.iter_mut().chain(&mut self.playbook_directory) {
-            directory.groups.read(used.iter().map(|&group| (group, &*self.groups[group].name)), loader)?;
-            directory.hosts.read(self.hosts.iter().map(|host| &*host.name).enumerate(), loader)?;
+            directory.groups.read(groups.clone(), loader)?;
+            directory.hosts.read(hosts.clone(), loader)?;
         }
         Ok(())
     }
@@ -140,16 +174,14 @@ impl Inventory {
             (self.groups[it].depth, self.groups[it].priority, self.group_name(it))
         });
         let mut layers = Vec::new();
-        let mut add = |level, owner: &Arc<str>, files: &[Arc<Vars>]| {
-            let files = files.iter().filter(|vars| !vars.is_empty());
-            layers.extend(files.map(|vars| InventoryLayer {
-                level,
-                owner: owner.clone(),
-                vars: vars.clone(),
-            }));
+        let mut add = |level, owner: &Arc<str>, files: &[Contents]| {
+            for file in files.iter().filter(|file| !file.as_ref().is_ok_and(|vars| vars.is_empty())) {
+                let (vars, unreadable) = (file.clone().unwrap_or_default(), file.as_ref().err().cloned());
+                layers.push(InventoryLayer { level, owner: owner.clone(), vars, unreadable });
+            }
         };
         for &group in [ALL].iter().chain(&groups) {
-            add(Group, self.group_name(group), std::slice::from_ref(&self.groups[group].vars));
+            add(Group, self.group_name(group), &[Ok(self.groups[group].vars.clone())]);
         }
         let (sources, playbook) = (&self.source_directories[..], self.playbook_directory.as_slice());
         for (level, directories, groups) in [
@@ -165,7 +197,7 @@ impl Inventory {
             }
         }
         let name = self.host_name(host);
-        add(Host, name, self.hosts[host.index()].vars.as_slice());
+        add(Host, name, self.hosts[host.index()].vars.clone().map(Ok).as_slice());
         for (level, directories) in [(InventoryHostFile, sources), (PlaybookHostFile, playbook)] {
             directories.iter().for_each(|directory| add(level, name, directory.hosts.of(host.index())));
         }

@@ -83,6 +83,8 @@ pub struct Inventory {
     members_cached: OnceLock<()>,
     source_directories: Vec<VarsDirectory>,
     playbook_directory: Option<VarsDirectory>,
+    /// The hosts of `--limit`, whose variables files must be readable. `None` means all.
+    limit: Option<Arc<foldhash::HashSet<HostId>>>,
     /// The file being read.
     current_source: Option<Arc<Path>>,
     range_entries: usize,

@@ -20,9 +20,20 @@ const SAVE_A_LISTING: &str = "save the output of `ansible-inventory -i SOURCE --
 impl Inventory {
     /// Each source is a file, a directory or a comma list of hosts. Warnings go to `loader`.
     pub fn load(sources: &[PathBuf], loader: &Loader, config: &Config) -> Result<Self> {
+        Self::load_limited(sources, None, loader, config)
+    }
+
+    /// A variables file that concerns only hosts outside `limit` fails when it is consulted, not now:
+    /// it may be a vault with another password.
+    pub fn load_limited(
+        sources: &[PathBuf],
+        limit: Option<&str>,
+        loader: &Loader,
+        config: &Config,
+    ) -> Result<Self> {
         let mut reader = Reader { inventory: Self::empty(config), loader, config };
         sources.iter().try_for_each(|source| reader.source(source))?;
-        reader.finish()
+        reader.finish(limit)
     }
 
     /// An inventory of one INI file that is already in memory.
@@ -31,7 +42,7 @@ impl Inventory {
         let mut reader = Reader { inventory: Self::empty(config), loader, config };
         reader.inventory.current_source = Some(file.path().into());
         ini::read(&mut reader.inventory, file, loader)?;
-        reader.finish()
+        reader.finish(None)
     }
 }
 
@@ -42,9 +53,13 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn finish(mut self) -> Result<Inventory> {
+    fn finish(mut self, limit: Option<&str>) -> Result<Inventory> {
         self.inventory.current_source = None;
-        self.inventory.refresh(self.loader)?;
+        self.inventory.settle()?;
+        // The pattern's faults are reported when it is applied, by which time it may match derived groups.
+        let limited = limit.and_then(|pattern| self.inventory.limit(pattern, &Loader::default()).ok());
+        self.inventory.limit = limited.map(|hosts| Arc::new(hosts.into_iter().collect()));
+        self.inventory.read_vars_files(self.loader)?;
         for name in self.inventory.groups() {
             if let Some(span) =
                 self.inventory.host_ids.get(name).and_then(|&host| self.inventory.host_span(host))
