@@ -50,3 +50,11 @@ pub const PATH_DEPTH: usize = 100;
 pub const LINK_HOPS: usize = 40;
 /// Files and directories that one task copies.
 pub const COPIED_PATHS: usize = 100_000;
+/// Includes, imports and included roles inside one another.
+pub const INCLUDE_DEPTH: usize = 150;
+/// Tasks, roles and includes that a run loads, besides those allowed for each host.
+pub const PLANNED_TASKS: usize = 200_000;
+/// What each host adds to that, since hosts may each include something else.
+pub const PLANNED_TASKS_PER_HOST: usize = 1_000;
+/// Attempts at a task whose `until` does not hold.
+pub const RETRIES: i64 = 1_000;

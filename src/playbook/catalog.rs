@@ -1,0 +1,59 @@
+//! Parses each file of tasks and each role once.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::task::Parser;
+use super::{Dialect, EntryPoints, Item, PlaybookEntry, Role, play};
+use crate::loader::Loader;
+use crate::merge::HashBehaviour;
+use crate::source::Span;
+use crate::value::Result;
+
+type Cache<K, V> = Mutex<HashMap<K, Arc<V>>>;
+
+pub struct Catalog {
+    pub(super) loader: Arc<Loader>,
+    pub(super) hash_behaviour: HashBehaviour,
+    pub dialect: Dialect,
+    items: Cache<(PathBuf, bool), [Item]>,
+    roles: Cache<(PathBuf, EntryPoints), Role>,
+}
+
+impl Catalog {
+    pub fn new(loader: Arc<Loader>, hash_behaviour: HashBehaviour, dialect: Dialect) -> Self {
+        Self { loader, hash_behaviour, dialect, items: Mutex::default(), roles: Mutex::default() }
+    }
+
+    pub fn playbook(&self, path: &Path) -> Result<Vec<PlaybookEntry>> {
+        play::playbook(&*self.loader.data(path)?, self.dialect)
+    }
+
+    /// A file of tasks or of handlers.
+    pub fn items(&self, path: &Path, handlers: bool) -> Result<Arc<[Item]>> {
+        cached(&self.items, (path.into(), handlers), || {
+            Ok(Parser { dialect: self.dialect, handlers }.items(&*self.loader.data(path)?)?.into())
+        })
+    }
+
+    /// `named` is the place that asked for the role.
+    pub fn role(&self, dir: &Path, from: &EntryPoints, named: &Span) -> Result<Arc<Role>> {
+        cached(&self.roles, (dir.into(), from.clone()), || Role::read(dir, from, named, self).map(Arc::new))
+    }
+}
+
+fn cached<K: std::hash::Hash + Eq, V: ?Sized>(
+    cache: &Cache<K, V>,
+    key: K,
+    make: impl FnOnce() -> Result<Arc<V>>,
+) -> Result<Arc<V>> {
+    if let Some(found) = cache.lock().get(&key) {
+        return Ok(found.clone());
+    }
+    let made = make()?;
+    cache.lock().insert(key, made.clone());
+    Ok(made)
+}

@@ -1,0 +1,164 @@
+//! Plays, and the playbooks that list and import them.
+
+use std::sync::Arc;
+
+use super::keywords::Owner;
+use super::task::Parser;
+use super::{
+    Dialect, Item, Keywords, RoleEntry, invalid, key, mapping, one_or_many, outdated, present, sequence,
+    short_name, unknown_keyword,
+};
+use crate::keyvalue;
+use crate::node::{Entry, Node};
+use crate::source::Span;
+use crate::value::Result;
+
+const PLAY: &[&str] = &[
+    "fact_path",
+    "force_handlers",
+    "gather_facts",
+    "gather_subset",
+    "gather_timeout",
+    "handlers",
+    "hosts",
+    "max_fail_percentage",
+    "order",
+    "post_tasks",
+    "pre_tasks",
+    "roles",
+    "serial",
+    "strategy",
+    "tasks",
+    "user",
+    "vars_files",
+    "vars_prompt",
+];
+const PROMPT: &[&str] =
+    &["name", "prompt", "default", "private", "confirm", "encrypt", "salt_size", "salt", "unsafe"];
+
+#[derive(Debug)]
+pub enum PlaybookEntry {
+    Play(Box<Play>),
+    Import(Box<Import>),
+}
+
+#[derive(Debug)]
+pub struct Import {
+    pub path: Arc<Node>,
+    pub keywords: Keywords,
+}
+
+#[derive(Debug)]
+pub struct Play {
+    pub span: Span,
+    pub keywords: Keywords,
+    pub hosts: Arc<Node>,
+    pub gather_facts: Option<Arc<Node>>,
+    pub serial: Option<Arc<Node>>,
+    pub order: Option<Arc<Node>>,
+    pub strategy: Option<Arc<Node>>,
+    /// Of each inner list, the first file that exists is read.
+    pub vars_files: Vec<Vec<Arc<Node>>>,
+    pub prompts: Vec<Prompt>,
+    pub roles: Vec<RoleEntry>,
+    pub pre_tasks: Vec<Item>,
+    pub tasks: Vec<Item>,
+    pub post_tasks: Vec<Item>,
+    pub handlers: Vec<Item>,
+}
+
+#[derive(Debug)]
+pub struct Prompt {
+    pub name: Arc<Node>,
+    pub default: Option<Arc<Node>>,
+    pub encrypted: bool,
+}
+
+pub(super) fn playbook(document: &Node, dialect: Dialect) -> Result<Vec<PlaybookEntry>> {
+    let entries = sequence(document, "a playbook")?;
+    if entries.is_empty() {
+        return Err(invalid("a playbook must hold at least one play", &document.span));
+    }
+    let entry = |node: &Arc<Node>| {
+        let entries = mapping(node, "a play")?;
+        match entries.iter().find(|entry| matches!(short_name(key(entry)), "import_playbook" | "include")) {
+            Some(statement) => Ok(PlaybookEntry::Import(Box::new(import(statement, entries, dialect)?))),
+            None => Ok(PlaybookEntry::Play(Box::new(play(node, entries, dialect)?))),
+        }
+    };
+    entries.iter().map(entry).collect()
+}
+
+fn import(statement: &Entry, entries: &[Entry], dialect: Dialect) -> Result<Import> {
+    if key(statement) == "include" && !dialect.legacy {
+        return Err(outdated("`include`", &statement.key_span).help("or use `import_playbook`"));
+    }
+    let mut import = Import { path: statement.value.clone(), keywords: Keywords::default() };
+    for entry in entries.iter().filter(|entry| entry.key != statement.key) {
+        if !(import.keywords.take(entry, Owner::Import, dialect)? || dialect.legacy && key(entry) == "static")
+        {
+            return Err(unknown_keyword(entry, "`import_playbook`", Owner::Import.keywords()));
+        }
+    }
+    if let Some(text) = statement.value.as_str().filter(|_| dialect.legacy) {
+        let inline = keyvalue::parse(text, &statement.value.span, false)?;
+        Arc::make_mut(&mut import.keywords.vars).extend(inline.named);
+        import.path = inline.raw.unwrap_or(import.path);
+    }
+    Ok(import)
+}
+
+fn play(node: &Node, entries: &[Entry], dialect: Dialect) -> Result<Play> {
+    let span = entries.first().map_or(&node.span, |entry| &entry.key_span).clone();
+    let mut keywords = Keywords::default();
+    for entry in entries {
+        if !(PLAY.contains(&key(entry)) || keywords.take(entry, Owner::Play, dialect)?) {
+            return Err(unknown_keyword(entry, "a play", Owner::Play.keywords().chain(PLAY.iter().copied())));
+        }
+    }
+    let option = |name| node.get(name).and_then(present);
+    let many = |name| node.get(name).map(one_or_many).unwrap_or_default();
+    let items = |name, handlers| {
+        node.get(name).map_or_else(|| Ok(Vec::new()), |list| Parser { dialect, handlers }.items(list))
+    };
+    let roles = node.get("roles").map(|list| sequence(list, "`roles`")).transpose()?.unwrap_or_default();
+    Ok(Play {
+        hosts: hosts(node, &span)?,
+        span,
+        keywords,
+        gather_facts: option("gather_facts"),
+        serial: option("serial"),
+        order: option("order"),
+        strategy: option("strategy"),
+        vars_files: many("vars_files").iter().map(one_or_many).collect(),
+        prompts: many("vars_prompt").iter().map(|it| prompt(it)).collect::<Result<_>>()?,
+        roles: roles.iter().map(|it| RoleEntry::parse(it, dialect)).collect::<Result<_>>()?,
+        pre_tasks: items("pre_tasks", false)?,
+        tasks: items("tasks", false)?,
+        post_tasks: items("post_tasks", false)?,
+        handlers: items("handlers", true)?,
+    })
+}
+
+fn hosts(play: &Node, span: &Span) -> Result<Arc<Node>> {
+    let hosts = play.get("hosts").ok_or_else(|| invalid("a play needs `hosts`", span))?;
+    let patterns = one_or_many(hosts);
+    if patterns.is_empty() || hosts.as_str() == Some("") {
+        return Err(invalid("`hosts` cannot be empty", &hosts.span));
+    }
+    match patterns.iter().find(|it| it.as_str().is_none()) {
+        Some(other) => Err(invalid("a host pattern must be a string", &other.span)),
+        None => Ok(hosts.clone()),
+    }
+}
+
+fn prompt(node: &Node) -> Result<Prompt> {
+    if let Some(entry) = mapping(node, "a prompt")?.iter().find(|entry| !PROMPT.contains(&key(entry))) {
+        return Err(unknown_keyword(entry, "a prompt", PROMPT.iter().copied()));
+    }
+    Ok(Prompt {
+        name: node.get("name").ok_or_else(|| invalid("a prompt needs a `name`", &node.span))?.clone(),
+        default: node.get("default").and_then(present),
+        encrypted: node.get("encrypt").and_then(present).is_some(),
+    })
+}

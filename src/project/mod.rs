@@ -1,0 +1,264 @@
+//! Joins everything: loads an inventory with its settings and facts, and renders it.
+
+mod options;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use options::Options;
+
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::facts::{self, Computed, Profile};
+use crate::inventory::{self, Inventory};
+use crate::limits;
+use crate::loader::Loader;
+use crate::node::Vars;
+use crate::run::{self, Request, Results, SkippedModule, Tags, UndecidedFile};
+use crate::tree::{Base, Rendered};
+use crate::value::{Cause, Error, Result};
+use crate::vars::{Settings, World};
+
+/// A render that succeeded.
+pub struct Run {
+    pub rendered: Rendered,
+    /// `--limit` was given, so other hosts' output must stay.
+    pub limited: bool,
+    pub warnings: Vec<Diagnostic>,
+    pub skipped: Vec<SkippedModule>,
+    /// Empty unless `allow_unknown` is set.
+    pub undecided: Vec<UndecidedFile>,
+    /// A results file with a place for each result that is missing.
+    pub missing_results: Option<String>,
+    /// As the last task left it.
+    pub world: Arc<World>,
+}
+
+#[derive(Default)]
+pub struct Failure {
+    /// The errors, and the warnings met before them.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The machine is at fault, not the input.
+    pub io: bool,
+    /// It knows the secrets that a message must not show.
+    pub loader: Option<Arc<Loader>>,
+    /// What was rendered in spite of the errors.
+    pub partial: Option<Box<Run>>,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self {
+            io: matches!(error.cause(), Cause::Io),
+            diagnostics: error.each().map(|it| it.diagnostic().clone()).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Failure {
+    /// Puts the warnings so far before the errors.
+    fn after(mut self, warnings: &[Diagnostic], loader: &Arc<Loader>) -> Self {
+        self.diagnostics.splice(0..0, warnings.iter().cloned().chain(loader.take_warnings()));
+        Self { loader: Some(loader.clone()), ..self }
+    }
+}
+
+/// The inventory as it is written, before any template is expanded.
+pub struct Sources {
+    pub config: Config,
+    pub loader: Arc<Loader>,
+    pub inventory: Inventory,
+    pub extra: Vars,
+}
+
+impl Sources {
+    pub fn load(options: &Options) -> Result<Self, Failure> {
+        let config = Config::load(&options.environment)?;
+        let loader = Arc::new(Loader::configured(&options.vault_password_files, &config)?);
+        config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
+        let sources = if options.inventories.is_empty() { &config.inventory } else { &options.inventories };
+        let read = || -> Result<_> {
+            Ok((
+                Inventory::load(sources, &loader, &config)?,
+                inventory::extra_vars(&options.extra_vars, &loader, &config)?,
+            ))
+        };
+        let (inventory, extra) = read().map_err(|error| Failure::from(error).after(&[], &loader))?;
+        Ok(Self { config, loader, inventory, extra })
+    }
+}
+
+/// An inventory with its facts, ready to render.
+pub struct Project {
+    options: Options,
+    pool: rayon::ThreadPool,
+    world: Arc<World>,
+    profile: Profile,
+    computed: Computed,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Project {
+    pub fn load(options: &Options) -> Result<Self, Failure> {
+        Self::load_with(options, |_| Ok(()))
+    }
+
+    /// `adjust` may change the inventory before facts are computed.
+    pub fn load_with(
+        options: &Options,
+        adjust: impl FnOnce(&mut Inventory) -> Result<()> + Send,
+    ) -> Result<Self, Failure> {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(options.jobs.unwrap_or(0))
+            .stack_size(limits::STACK_BYTES)
+            .build();
+        let pool = pool.map_err(|error| {
+            Error::with_cause(Cause::Io, Diagnostic::error("io", format!("cannot start threads: {error}")))
+        })?;
+        let mut warnings = Vec::new();
+        let (world, profile, computed) = pool.install(|| {
+            let sources = Sources::load(options)?;
+            let loader = sources.loader.clone();
+            let prepared = prepare(sources, options, adjust, &mut warnings);
+            prepared.map_err(|failure| failure.after(&warnings, &loader))
+        })?;
+        warnings.extend(world.loader().take_warnings());
+        warnings.extend(computed.warnings.iter().cloned());
+        Ok(Self { options: options.clone(), pool, world, profile, computed, warnings })
+    }
+
+    pub fn world(&self) -> &Arc<World> {
+        &self.world
+    }
+
+    pub fn profile(&self) -> Profile {
+        self.profile
+    }
+
+    pub fn computed(&self) -> &Computed {
+        &self.computed
+    }
+
+    /// Those of loading; a run repeats them.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Runs `work` on the project's threads, whose stacks are deep enough for any template.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    pub fn render(&self) -> Result<Run, Failure> {
+        let loader = self.world.loader();
+        let request = self
+            .install(|| self.request())
+            .map_err(|error| Failure::from(error).after(&self.warnings, loader))?;
+        let outcome = self.install(|| run::run(self.world.clone(), &request));
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.extend(
+            self.warnings.iter().cloned().chain(loader.take_warnings()).chain(outcome.diagnostics.into_vec()),
+        );
+        let failed = diagnostics.has_errors();
+        let playbook =
+            request.playbook.or_else(|| request.templates.map(|dir| dir.join("-"))).unwrap_or_default();
+        let mut run = Run {
+            rendered: Rendered {
+                hosts: outcome.trees,
+                playbook,
+                partial: request.tags.narrows() || outcome.incomplete,
+            },
+            limited: request.limit.is_some(),
+            warnings: diagnostics.into_vec(),
+            skipped: outcome.skipped,
+            undecided: outcome.undecided,
+            missing_results: outcome.missing_results,
+            world: outcome.world,
+        };
+        if !failed {
+            return Ok(run);
+        }
+        let diagnostics = std::mem::take(&mut run.warnings);
+        Err(Failure {
+            diagnostics,
+            io: outcome.io_failed,
+            loader: Some(loader.clone()),
+            partial: Some(Box::new(run)),
+        })
+    }
+
+    fn request(&self) -> Result<Request> {
+        let (options, loader, config) = (&self.options, self.world.loader(), &self.world.settings().config);
+        let playbook = playbook(options, self.profile);
+        if playbook.is_none() && options.templates.is_none() && options.profile.is_none() {
+            return Err(facts::no_profile().into());
+        }
+        if let Some(limit) = &options.limit
+            && self.world.inventory().limit(limit, loader)?.is_empty()
+        {
+            return Err(Diagnostic::error("no-hosts", format!("`--limit {limit}` leaves no host")).into());
+        }
+        Ok(Request {
+            inventories: if options.inventories.is_empty() {
+                &config.inventory
+            } else {
+                &options.inventories
+            }
+            .clone(),
+            playbook,
+            templates: options.templates.clone(),
+            limit: options.limit.clone(),
+            tags: Tags::new(
+                config.run_tags.iter().chain(&options.tags),
+                config.skip_tags.iter().chain(&options.skip_tags),
+            ),
+            base: options.base.as_deref().map(Base::open).transpose()?,
+            results: Results::load(&options.results, loader)?,
+            allow_unknown: options.allow_unknown,
+            progress: options.progress.clone(),
+        })
+    }
+}
+
+fn playbook(options: &Options, profile: Profile) -> Option<PathBuf> {
+    options.playbook.clone().or_else(|| facts::builtin_playbook(profile))
+}
+
+fn prepare(
+    sources: Sources,
+    options: &Options,
+    adjust: impl FnOnce(&mut Inventory) -> Result<()>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Arc<World>, Profile, Computed), Failure> {
+    let Sources { config, loader, mut inventory, extra } = sources;
+    adjust(&mut inventory)?;
+    let openshift = options.profile == Some(Profile::OpenShift);
+    let settings = Settings {
+        legacy: options.legacy || openshift,
+        openshift,
+        config,
+        environment: options.environment.clone(),
+        trace: options.trace,
+        ..Settings::default()
+    };
+    let mut world = World::new(inventory, loader, extra, settings)?;
+    if let Some(dir) = &options.facts {
+        warnings.extend(facts::supplied::load(dir, &mut world)?);
+    }
+    let mut world = Arc::new(world);
+    let profile = match (options.profile, &options.playbook) {
+        (Some(profile), _) => profile,
+        (None, Some(_)) => Profile::None,
+        (None, None) => facts::detect(&world, options.templates.is_some())?,
+    };
+    if profile == Profile::OpenShift && !openshift {
+        Arc::make_mut(&mut world)
+            .change_settings(|settings| (settings.legacy, settings.openshift) = (true, true));
+    }
+    if let Some(playbook) = playbook(options, profile) {
+        Arc::make_mut(&mut world).set_playbook_dir(playbook.parent().unwrap_or(Path::new("")))?;
+    }
+    let computed = facts::compute(&mut world, profile, options.playbook.is_none());
+    Ok((world, profile, computed.map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })?))
+}

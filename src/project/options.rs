@@ -1,0 +1,38 @@
+//! What to load and how to render it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::facts::Profile;
+use crate::run::ProgressHook;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Files, directories or comma lists of hosts. With none, those that `ansible.cfg` names.
+    pub inventories: Vec<PathBuf>,
+    /// The arguments of `-e`.
+    pub extra_vars: Vec<String>,
+    pub limit: Option<String>,
+    /// Each entry may be a comma list.
+    pub tags: Vec<String>,
+    pub skip_tags: Vec<String>,
+    pub vault_password_files: Vec<PathBuf>,
+    /// Evaluated in place of the built-in playbook.
+    pub playbook: Option<PathBuf>,
+    /// Without it: none for a user's playbook, and otherwise detected.
+    pub profile: Option<Profile>,
+    pub templates: Option<PathBuf>,
+    pub base: Option<PathBuf>,
+    pub legacy: bool,
+    pub facts: Option<PathBuf>,
+    /// Later files win.
+    pub results: Vec<PathBuf>,
+    pub allow_unknown: bool,
+    /// The threads that evaluate hosts; one for each core by default. A project has a pool of its own.
+    pub jobs: Option<usize>,
+    /// What `ANSIBLE_*` settings and the `env` lookup see.
+    pub environment: BTreeMap<String, String>,
+    /// Record which variables are read.
+    pub trace: bool,
+    pub progress: Option<ProgressHook>,
+}

@@ -1,0 +1,154 @@
+//! Where roles, playbooks and included files are looked for.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Frame;
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::files;
+use crate::value::Result;
+
+pub struct FoundRole {
+    pub name: Arc<str>,
+    pub dir: PathBuf,
+    pub collection: Option<Arc<str>>,
+}
+
+/// `beside` is the directory that holds the role which depends on this one.
+pub fn role(
+    name: &str,
+    collections: &[Arc<str>],
+    beside: Option<&Path>,
+    playbook_dir: &Path,
+    config: &Config,
+) -> Result<FoundRole> {
+    let listed = collections.iter().map(|collection| (&**collection, name));
+    for (collection, short) in split_collection(name).into_iter().chain(listed) {
+        let inner = Path::new("roles").join(short.replace('.', "/"));
+        if let Some(dir) = in_collection(collection, &inner, playbook_dir, config) {
+            return Ok(FoundRole { name: short.into(), dir, collection: Some(collection.into()) });
+        }
+    }
+    let roots = role_roots(beside, playbook_dir, config);
+    if let Some(dir) = roots.iter().map(|root| root.join(name)).find(|dir| files::is_dir(dir)) {
+        return Ok(FoundRole { name: name.into(), dir, collection: None });
+    }
+    if let Some(last) = Path::new(name).file_name().filter(|_| files::is_dir(Path::new(name))) {
+        return Ok(FoundRole { name: last.to_string_lossy().into(), dir: name.into(), collection: None });
+    }
+    let shown: Vec<_> = roots.iter().map(|root| files::absolute(root).display().to_string()).collect();
+    let missing = Diagnostic::error("missing-file", format!("the role `{name}` was not found"))
+        .note(format!("looked in {}", shown.join(", ")));
+    let present = roots.iter().flat_map(|root| files::list(root).unwrap_or_default());
+    Err(match near_spelling(name, present.filter_map(|dir| Some(dir.file_name()?.to_str()?.to_owned()))) {
+        Some(near) => missing.help(format!("did you mean `{near}`?")).into(),
+        None => missing.into(),
+    })
+}
+
+pub fn role_roots(beside: Option<&Path>, playbook_dir: &Path, config: &Config) -> Vec<PathBuf> {
+    let mut roots = vec![playbook_dir.join("roles")];
+    roots.extend(config.roles_path.iter().cloned());
+    roots.extend(beside.map(PathBuf::from));
+    roots.push(playbook_dir.into());
+    roots
+}
+
+/// The file of `import_playbook`, which a collection may hold.
+pub fn playbook(name: &str, playbook_dir: &Path, config: &Config) -> PathBuf {
+    let of_collection = split_collection(name).and_then(|(collection, short)| {
+        ["yml", "yaml"].iter().find_map(|extension| {
+            let inner = format!("playbooks/{}.{extension}", short.replace('.', "/"));
+            in_collection(collection, Path::new(&inner), playbook_dir, config)
+        })
+    });
+    of_collection.unwrap_or_else(|| playbook_dir.join(name))
+}
+
+/// `namespace.collection` and the rest of a qualified name.
+fn split_collection(name: &str) -> Option<(&str, &str)> {
+    let (at, _) = name.match_indices('.').nth(1).filter(|_| !name.contains('/'))?;
+    Some((&name[..at], &name[at + 1..]))
+}
+
+fn in_collection(collection: &str, inner: &Path, playbook_dir: &Path, config: &Config) -> Option<PathBuf> {
+    let roots =
+        std::iter::once(playbook_dir.join("collections")).chain(config.collections_path.iter().cloned());
+    roots
+        .map(
+            |root| {
+                if root.ends_with("ansible_collections") { root } else { root.join("ansible_collections") }
+            },
+        )
+        .map(|root| root.join(collection.replace('.', "/")).join(inner))
+        .find(|path| files::exists(path))
+}
+
+/// The directories in which an include or import looks for its file, in order.
+pub fn task_dirs(frame: &Frame, import: bool, playbook_dir: &Path) -> Vec<PathBuf> {
+    let part = if frame.handlers { "handlers" } else { "tasks" };
+    let role = frame.role().map(|it| it.role.dir.as_path());
+    let home = role.map_or_else(|| playbook_dir.into(), |role| role.join(part));
+    let mut dirs = Vec::new();
+    if role.is_some() && !import {
+        dirs.push(home.clone());
+    }
+    let mut nested = PathBuf::new();
+    for inclusion in frame.inclusions.iter().rev() {
+        nested = inclusion.written_dir.join(&nested);
+        let dir = home.join(&nested);
+        match role {
+            Some(role) if frame.role().is_some_and(|it| it.role.real_dir == nested) => {
+                dirs.extend([home.clone(), role.into()]);
+            }
+            Some(_) => dirs.extend([dir.join(part), dir]),
+            None => dirs.extend([dir, home.clone()]),
+        }
+    }
+    dirs.push(home);
+    if let Some(role) = role {
+        dirs.extend([role.join("tasks"), role.into(), playbook_dir.join(part), playbook_dir.into()]);
+    }
+    dirs
+}
+
+pub fn task_file(name: &str, frame: &Frame, import: bool, playbook_dir: &Path) -> Result<PathBuf> {
+    let dirs = task_dirs(frame, import, playbook_dir);
+    dirs.iter().map(|dir| dir.join(name)).find(|path| files::is_file(path)).ok_or_else(|| {
+        let expected = dirs.first().map_or_else(|| name.into(), |dir| dir.join(name));
+        Diagnostic::error("missing-file", format!("{} does not exist", expected.display())).into()
+    })
+}
+
+/// What a template could expand to, if each expression in it stands for any text.
+pub fn wildcard(template: &str) -> glob::Pattern {
+    let first = ["{{", "{%"].iter().filter_map(|open| template.find(open)).min();
+    let last = ["}}", "%}"].iter().filter_map(|close| template.rfind(close)).max();
+    let pattern = match first.zip(last) {
+        Some((first, last)) => {
+            format!(
+                "{}*{}",
+                glob::Pattern::escape(&template[..first]),
+                glob::Pattern::escape(&template[last + 2..])
+            )
+        }
+        None => glob::Pattern::escape(template),
+    };
+    glob::Pattern::new(&pattern).unwrap_or_default()
+}
+
+/// The entries of `dirs` that `template` could name, relative to their directory.
+pub fn candidates(template: &str, dirs: &[PathBuf]) -> indexmap::IndexMap<String, PathBuf> {
+    let literal = &template[..template.find('{').unwrap_or(template.len())];
+    let folder = &literal[..literal.rfind('/').map_or(0, |at| at + 1)];
+    let pattern = wildcard(template);
+    let mut found = indexmap::IndexMap::new();
+    for path in dirs.iter().flat_map(|dir| files::list(&dir.join(folder)).unwrap_or_default()) {
+        let name = format!("{folder}{}", path.file_name().unwrap_or_default().to_string_lossy());
+        if pattern.matches(&name) {
+            found.entry(name).or_insert(path);
+        }
+    }
+    found
+}

@@ -1,0 +1,63 @@
+//! A task's arguments: from `module_defaults`, `args` and the task itself.
+
+use std::sync::Arc;
+
+use crate::node::{Entry, Node};
+use crate::playbook::short_name;
+use crate::run::evaluate::texts;
+use crate::run::plan::TaskStep;
+use crate::value::{Map, Result, Value};
+use crate::vars::Scope;
+
+/// The key of what `key=value` text holds besides its pairs.
+pub const RAW: &str = "_raw_params";
+
+/// Later sources win, and an omitted value lets an earlier one through.
+/// `expand` may leave unknown values as markers; only a whole source that is unknown fails.
+pub fn arguments(
+    step: &TaskStep,
+    module: &str,
+    mut expand: impl FnMut(&Arc<Node>) -> Result<Value>,
+) -> Result<Map> {
+    let action = &step.task.action;
+    let last_word = |name: &str| name.rsplit('.').next().map(str::to_owned);
+    let is_for_module =
+        |entry: &&Entry| entry.key.as_str().is_some_and(|it| last_word(it) == last_word(module));
+    let defaults = step.keywords.module_defaults.iter().rfind(is_for_module).map(|entry| &entry.value);
+    let mut args = Map::with_capacity_and_hasher(action.entries().len(), Default::default());
+    let raw = action.raw.as_ref().map(&mut expand).transpose()?;
+    let raw_is_mapping = raw.as_ref().is_some_and(|raw| raw.as_dict().is_some()) && module != "set_fact";
+    for source in defaults.into_iter().chain(&action.computed).filter(|it| !it.is_null()) {
+        add_mapping(&mut args, &expand(source)?).map_err(|error| error.at(&source.span))?;
+    }
+    match raw {
+        Some(raw) if raw_is_mapping => add_mapping(&mut args, &raw)?,
+        Some(Value::Omit) | None => {}
+        Some(raw) => _ = args.insert(RAW.into(), raw),
+    }
+    for Entry { key, value, .. } in action.entries() {
+        let is_deferred = matches!(
+            (short_name(module), key.as_str()),
+            ("assert", Some("that")) | ("include_tasks" | "include_role", Some("apply"))
+        );
+        let value = match value.constant() {
+            _ if is_deferred => continue,
+            Some(constant) => constant.clone(),
+            None => expand(value)?,
+        };
+        if !matches!(value, Value::Omit) {
+            args.insert(key.clone(), value);
+        }
+    }
+    Ok(args)
+}
+
+fn add_mapping(args: &mut Map, source: &Value) -> Result<()> {
+    let dict = source.as_dict().ok_or_else(|| source.mismatch("a mapping of arguments"))?;
+    args.extend(Map::clone(&*dict.entries()?));
+    Ok(())
+}
+
+pub fn notifications(step: &TaskStep, scope: &Scope) -> Result<Vec<Arc<str>>> {
+    step.keywords.notify.as_ref().map_or(Ok(Vec::new()), |names| texts(&scope.expand(names)?))
+}
