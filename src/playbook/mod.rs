@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use action::{Action, short_name};
 pub use catalog::Catalog;
 pub use keywords::Keywords;
-pub use play::{Import, Play, PlaybookEntry, Prompt};
+pub use play::{Play, PlaybookEntry, Prompt};
 pub use role::{EntryPoints, Role, RoleEntry};
 pub use task::{Block, Item, Loop, Task};
 

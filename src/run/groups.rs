@@ -241,10 +241,6 @@ struct OpenGroups {
 }
 
 impl LazyDict for OpenGroups {
-    fn is_view(&self) -> bool {
-        true
-    }
-
     fn keys(&self) -> Result<Arc<Vec<Value>>> {
         Err(self.doubt.error())
     }

@@ -102,10 +102,6 @@ impl From<Map> for TaskResult {
 }
 
 impl LazyDict for TaskResult {
-    fn is_view(&self) -> bool {
-        true
-    }
-
     fn keys(&self) -> Result<Arc<Vec<Value>>> {
         match &self.rest {
             Rest::Absent => Ok(Arc::new(self.known.keys().cloned().collect())),

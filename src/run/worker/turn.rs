@@ -196,7 +196,10 @@ impl Worker<'_> {
             };
             match finished.possible() {
                 Some(doubt) => {
-                    return Ok((reply, if doubt.exists() { failed.or(&Truth::Maybe(doubt)) } else { failed }));
+                    return Ok((
+                        reply,
+                        if doubt.exists() { failed.or(&Truth::Maybe(doubt)) } else { failed },
+                    ));
                 }
                 None if attempt <= retries => {}
                 None => {
