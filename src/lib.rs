@@ -1,5 +1,7 @@
 //! Renders Ansible inventories and playbooks into per-host configuration files, offline.
 
+mod checks;
+mod cli;
 mod commands;
 mod config;
 mod diagnostic;
@@ -18,6 +20,7 @@ mod json;
 mod keyvalue;
 mod limits;
 mod loader;
+mod mask;
 mod merge;
 mod modules;
 mod node;
@@ -25,6 +28,7 @@ mod output;
 mod playbook;
 mod project;
 mod pyregex;
+mod report;
 mod run;
 mod secrets;
 mod source;
@@ -34,3 +38,6 @@ mod value;
 mod vars;
 mod vault;
 mod yaml;
+
+#[doc(hidden)]
+pub use cli::main;

@@ -10,6 +10,8 @@ pub const ITEMS: usize = 2_000_000;
 pub const INTEGER_BITS: u64 = 16_384;
 /// The stack of every thread that evaluates input.
 pub const STACK_BYTES: usize = 64 << 20;
+/// Files that `lint` searches for a use of a variable that seems misspelt.
+pub const LINTED_FILES: usize = 100_000;
 /// Bytes in one regular expression.
 pub const REGEX_BYTES: usize = 1 << 20;
 /// Backtracking steps in one search with a regular expression.

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `noderender` program.
+
+fn main() -> std::process::ExitCode {
+    noderender::main()
+}

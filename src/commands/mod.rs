@@ -1,3 +1,8 @@
 //! Questions about a project, answered as data for `cli` to print.
 
+pub mod compare;
+pub mod credentials;
+pub mod explain;
+pub mod init;
+pub mod lint;
 pub mod route;

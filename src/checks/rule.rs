@@ -1,0 +1,76 @@
+//! The lint rules. Their names are a promise: they are in users' scripts and settings.
+
+use serde::{Deserialize, Deserializer, de};
+
+use crate::diagnostic::Diagnostic;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rule {
+    UndefinedInGroup,
+    MisspeltVariable,
+    FalseString,
+    AmbiguousEnvFile,
+    BarePercent,
+    BrokenEnvironment,
+    RepeatedExecStart,
+    DropInName,
+    MissingSection,
+    CancelledDropIn,
+    LongLine,
+    NoProxyEntry,
+    BooleanFlag,
+}
+
+/// Each rule with its name and what it finds.
+pub const RULES: [(Rule, &str, &str); 13] = [
+    (Rule::UndefinedInGroup, "undefined-in-group", "What is undefined for a host that is in one group alone"),
+    (Rule::MisspeltVariable, "misspelt-variable", "An unread variable spelled almost like one that is read"),
+    (Rule::FalseString, "false-string", "Text such as 'false' used as a condition, where it is true"),
+    (
+        Rule::AmbiguousEnvFile,
+        "ambiguous-env-file",
+        "An environment file that sh and systemd read differently",
+    ),
+    (Rule::BarePercent, "bare-percent", "A % in a unit that systemd takes for a specifier"),
+    (Rule::BrokenEnvironment, "broken-environment", "An Environment= line of which systemd drops a part"),
+    (Rule::RepeatedExecStart, "repeated-exec-start", "A second ExecStart= with no reset before it"),
+    (Rule::DropInName, "drop-in-name", "A drop-in whose name does not end in .conf"),
+    (Rule::MissingSection, "missing-section", "A setting in a unit or drop-in that is in no section"),
+    (Rule::CancelledDropIn, "cancelled-drop-in", "An environment file that overrides a drop-in's value"),
+    (Rule::LongLine, "long-line", "A line or variable too long for systemd or the kernel"),
+    (Rule::NoProxyEntry, "no-proxy-entry", "A NO_PROXY entry that its readers ignore"),
+    (Rule::BooleanFlag, "boolean-flag", "A flag written `--flag false`, which turns it on"),
+];
+
+impl Rule {
+    pub fn name(self) -> &'static str {
+        RULES[self as usize].1
+    }
+
+    pub fn named(name: &str) -> Result<Self, String> {
+        let rule = RULES.iter().find(|(_, each, _)| *each == name).map(|(rule, ..)| *rule);
+        rule.ok_or_else(|| format!("unknown rule `{name}`; `noderender lint --help` lists the rules"))
+    }
+
+    pub fn finding(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::warning(self.name(), message)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::named(&String::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_is_found_by_its_own_name() {
+        for (rule, ..) in RULES {
+            assert_eq!(Rule::named(rule.name()), Ok(rule));
+        }
+    }
+}

@@ -1,0 +1,399 @@
+//! The commands and options. One definition feeds parsing, `--help`, the manual and completions.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+use serde::Deserialize;
+
+use crate::checks::{RULES, Rule};
+
+const EXAMPLES: &str = "\
+Examples:
+  noderender inventory.yml -o out                      Render the built-in files
+  noderender inventory.yml --playbook site.yml -o out  Render your own playbook
+  noderender check inventory.yml --golden golden       Fail if the files have changed
+  noderender explain inventory.yml --host n1 ntp_pool  Show where a value came from
+  noderender init my-cluster                           Start a project
+
+Exit status:
+  0  Done
+  1  The input is at fault, or check, diff or lint found something
+  2  Wrong usage, or an I/O failure";
+
+/// Render an Ansible inventory into each host's configuration files, offline
+#[derive(Parser)]
+#[command(name = "noderender", bin_name = "noderender", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, arg_required_else_help = true, args_override_self = true)]
+#[command(override_usage = "noderender [OPTIONS] INVENTORY... -o DIR\n       noderender COMMAND [OPTIONS]")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    render: Render,
+    #[command(flatten)]
+    display: Display,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write every host's files to DIR/<host>/<absolute path> (the default)
+    #[command(after_help = "Examples:
+  noderender render inventory.yml -o out
+  noderender render -i hosts --playbook site.yml --limit web -e @release.yml -o out")]
+    Render(Render),
+    /// Render in memory and compare with a committed golden tree
+    #[command(after_help = "Examples:
+  noderender check inventory.yml --golden golden --update --redact
+  noderender check --format github")]
+    Check(Check),
+    /// Show what differs between two trees, and which services restart
+    #[command(after_help = "Examples:
+  noderender diff deployed out
+  noderender diff collected out --ignore-modes")]
+    Diff(Diff),
+    /// Find faults that a passing render hides
+    #[command(after_help = "Examples:
+  noderender lint inventory.yml --playbook site.yml
+  noderender lint inventory.yml --allow no-proxy-entry")]
+    Lint(Lint),
+    /// Show a variable's value, where it was set and what it overrode
+    #[command(override_usage = "noderender explain [OPTIONS] INVENTORY... --host HOST VARIABLE")]
+    #[command(after_help = "Examples:
+  noderender explain inventory.yml --host node1 openshift_http_proxy
+  noderender explain inventory.yml --host node1 NO_PROXY")]
+    Explain(Explain),
+    /// Say whether each service reaches a URL directly or through the proxy
+    #[command(override_usage = "noderender route [OPTIONS] INVENTORY... --host HOST URL")]
+    #[command(after_help = "Example:
+  noderender route inventory.yml --host node1 https://172.30.0.1:443")]
+    Route(Route),
+    /// Print the facts computed for an installer's inventory
+    #[command(after_help = "Example:
+  noderender facts inventory.yml --host node1")]
+    Facts(Facts),
+    /// Print one template or expression for one host
+    #[command(override_usage = "noderender template [OPTIONS] INVENTORY... --host HOST FILE
+       noderender template [OPTIONS] INVENTORY... --host HOST --expr EXPRESSION")]
+    #[command(after_help = "Examples:
+  noderender template inventory.yml --host node1 templates/motd.j2
+  noderender template inventory.yml --host node1 --expr 'groups.masters | first'")]
+    Template(Template),
+    /// Print the inventory, as ansible-inventory does
+    #[command(after_help = "Examples:
+  noderender inventory hosts.ini --list
+  noderender inventory hosts.ini --graph")]
+    Inventory(Inventory),
+    /// Write a starter project that passes `check`
+    #[command(after_help = "Example:
+  noderender init my-cluster && cd my-cluster && noderender check")]
+    Init {
+        /// Where to write it. No existing file is replaced
+        #[arg(value_hint = ValueHint::DirPath)]
+        dir: PathBuf,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:
+  noderender completions bash > ~/.local/share/bash-completion/completions/noderender")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    #[command(after_help = "Example:
+  noderender man > ~/.local/share/man/man1/noderender.1")]
+    Man,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// Inventory files or directories
+    #[arg(value_name = "INVENTORY")]
+    pub sources: Vec<PathBuf>,
+    /// Where to write. It is replaced whole, or not at all
+    #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub output: Option<PathBuf>,
+    /// Write <redacted> in place of secrets. Such a tree cannot be deployed
+    #[arg(long)]
+    pub redact: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Inventory files or directories
+    #[arg(value_name = "INVENTORY")]
+    pub sources: Vec<PathBuf>,
+    /// The committed tree
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub golden: Option<PathBuf>,
+    /// Accept the changes: rewrite the golden tree
+    #[arg(long)]
+    pub update: bool,
+    /// Keep vault values, URL passwords and cloud keys out of the golden tree
+    #[arg(long)]
+    pub redact: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// An earlier render, or files collected from hosts as <host>/<absolute path>
+    #[arg(value_name = "OLD_DIR", value_hint = ValueHint::DirPath)]
+    pub old: PathBuf,
+    /// A render
+    #[arg(value_name = "NEW_DIR", value_hint = ValueHint::DirPath)]
+    pub new: PathBuf,
+    /// Do not compare modes, for files that lost theirs when they were collected
+    #[arg(long)]
+    pub ignore_modes: bool,
+    /// Accepted for the sake of scripts: a diff never shows a secret
+    #[arg(long, hide = true)]
+    redact: bool,
+}
+
+#[derive(Args)]
+pub struct Lint {
+    /// Inventory files or directories
+    #[arg(value_name = "INVENTORY")]
+    pub sources: Vec<PathBuf>,
+    /// Do not report these rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_parser())]
+    pub allow: Vec<Rule>,
+    /// Accepted for the sake of scripts: a finding never shows a secret
+    #[arg(long, hide = true)]
+    redact: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// Inventory files or directories, then the variable or a dotted path into it
+    #[arg(value_name = "INVENTORY... VARIABLE", required = true)]
+    pub words: Vec<PathBuf>,
+    /// Whose variable
+    #[arg(long)]
+    pub host: String,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Route {
+    /// Inventory files or directories, then the URL
+    #[arg(value_name = "INVENTORY... URL", required = true)]
+    pub words: Vec<PathBuf>,
+    /// Where the request starts
+    #[arg(long)]
+    pub host: String,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Facts {
+    /// Inventory files or directories
+    #[arg(value_name = "INVENTORY")]
+    pub sources: Vec<PathBuf>,
+    /// Only this host's
+    #[arg(long)]
+    pub host: Option<String>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+pub struct Template {
+    /// Inventory files or directories, then the template unless --expr is given
+    #[arg(value_name = "INVENTORY... FILE")]
+    pub words: Vec<PathBuf>,
+    /// Whose variables to use
+    #[arg(long)]
+    pub host: String,
+    /// A Jinja expression, with or without {{ }}
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true)]
+    pub expr: Option<String>,
+    /// Print <redacted> in place of secrets
+    #[arg(long)]
+    pub redact: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("view").required(true))]
+pub struct Inventory {
+    /// Inventory files or directories
+    #[arg(value_name = "INVENTORY")]
+    pub sources: Vec<PathBuf>,
+    /// Every group and host, as JSON
+    #[arg(long, group = "view")]
+    pub list: bool,
+    /// One host's variables, as JSON
+    #[arg(long, group = "view")]
+    pub host: Option<String>,
+    /// The tree of groups and hosts. --graph=GROUP starts at that group
+    #[arg(long, group = "view", value_name = "GROUP", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "all")]
+    pub graph: Option<String>,
+    /// Print <redacted> in place of secrets
+    #[arg(long)]
+    pub redact: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+/// What to evaluate. `noderender.yml` may hold any of these.
+#[derive(Args)]
+#[command(next_help_heading = "Input", about = None, long_about = None)]
+pub struct Inputs {
+    /// Another inventory file or directory, or a list of hosts with a comma in it
+    #[arg(short, long, value_name = "INVENTORY", alias = "inventory-file")]
+    pub inventory: Vec<PathBuf>,
+    /// Variables that beat all others: key=value, YAML or JSON, or @FILE
+    #[arg(short, long, value_name = "VARS")]
+    pub extra_vars: Vec<String>,
+    /// Only the hosts that match this pattern
+    #[arg(short, long, value_name = "PATTERN")]
+    pub limit: Option<String>,
+    /// Only the tasks with these tags
+    #[arg(short, long, value_delimiter = ',')]
+    pub tags: Vec<String>,
+    /// Not the tasks with these tags
+    #[arg(long, value_name = "TAGS", value_delimiter = ',')]
+    pub skip_tags: Vec<String>,
+    /// A file that holds a vault password
+    #[arg(long, value_name = "FILE", alias = "vault-pass-file")]
+    pub vault_password_file: Vec<PathBuf>,
+    /// Evaluate this playbook instead of the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub playbook: Option<PathBuf>,
+    /// Whose facts and groups to compute [default: detected, or none with --playbook]
+    #[arg(long)]
+    pub profile: Option<ProfileName>,
+    /// Render DIR/<group>/etc/x.conf.j2 as /etc/x.conf on that group's hosts
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub templates: Option<PathBuf>,
+    /// What hosts hold beforehand: DIR/<host>/etc/..., or else DIR/etc/...
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub base: Option<PathBuf>,
+    /// Accept what older Ansible did and 2.19 refuses
+    #[arg(long)]
+    pub legacy: bool,
+    /// Gathered facts: Ansible's jsonfile cache, or the output of `setup --tree`
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub facts: Option<PathBuf>,
+    /// Values for registered results that cannot be known offline
+    #[arg(long, value_name = "FILE")]
+    pub results: Vec<PathBuf>,
+    /// Write the files that are decided and list the others, instead of failing
+    #[arg(long)]
+    pub allow_unknown: bool,
+    /// How many threads to use [default: one a core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Read the usual arguments from FILE [default: the nearest noderender.yml]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Do not read noderender.yml
+    #[arg(long, conflicts_with = "config")]
+    pub no_config: bool,
+}
+
+/// How to report.
+#[derive(Args)]
+#[command(next_help_heading = "Reporting", about = None, long_about = None)]
+pub struct Display {
+    /// Text, one JSON document, or text with GitHub annotations
+    #[arg(long, global = true, default_value = "human")]
+    pub format: Format,
+    /// When to use colour. NO_COLOR turns `auto` off
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Fail on a warning, before anything is written
+    #[arg(long, global = true)]
+    pub deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+    Github,
+}
+
+#[derive(Clone, Copy, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ProfileName {
+    Openshift,
+    Kubespray,
+    None,
+}
+
+fn rule_parser() -> impl TypedValueParser<Value = Rule> {
+    let names = RULES.map(|(_, name, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).try_map(|name| Rule::named(&name))
+}
+
+pub fn parse(mut words: Vec<OsString>) -> Result<(Command, Display), clap::Error> {
+    if let Some(at) = misplaced_command(&words) {
+        words[1..=at].rotate_right(1);
+    }
+    let Cli { command, render, display } = Cli::try_parse_from(words)?;
+    Ok((command.unwrap_or(Command::Render(render)), display))
+}
+
+/// Where the command is in `noderender --format json check`, which clap would take for a render.
+fn misplaced_command(words: &[OsString]) -> Option<usize> {
+    if !words.get(1)?.as_encoded_bytes().starts_with(b"-") {
+        return None;
+    }
+    let cli = Cli::command();
+    let takes_value = |word: &str| {
+        cli.get_arguments().filter(|arg| arg.get_action().takes_values()).any(|arg| {
+            arg.get_long().is_some_and(|long| word == format!("--{long}"))
+                || arg.get_short().is_some_and(|short| word == format!("-{short}"))
+        })
+    };
+    let mut at = 1;
+    loop {
+        match words.get(at)?.to_str()? {
+            "--" => return None,
+            word if word.starts_with('-') => at += 1 + usize::from(takes_value(word)),
+            word => return (cli.find_subcommand(word).is_some() && !Path::new(word).exists()).then_some(at),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(line: &str) -> (Command, Display) {
+        parse(line.split(' ').map(OsString::from).collect()).unwrap()
+    }
+
+    #[test]
+    fn the_definition_is_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn options_may_come_before_the_command() {
+        let (command, display) = parsed("noderender --format json --legacy -l check check inventory.yml");
+        let Command::Check(check) = command else { panic!("not a check") };
+        assert_eq!(
+            (check.inputs.limit.as_deref(), &*check.sources),
+            (Some("check"), &["inventory.yml".into()][..])
+        );
+        assert!(display.format == Format::Json);
+    }
+
+    #[test]
+    fn inventories_and_options_may_be_interleaved() {
+        let Command::Explain(explain) = parsed("noderender explain a b --host h name").0 else { panic!() };
+        assert_eq!(explain.words, ["a", "b", "name"].map(PathBuf::from));
+    }
+}

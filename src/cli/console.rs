@@ -1,0 +1,160 @@
+//! Standard output and standard error, in the format that was asked for.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ColorChoice;
+use serde_json::{Value as Json, json};
+
+use super::args::{Display, Format};
+use super::{Outcome, Status};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::loader::Loader;
+use crate::report::github::Annotation;
+use crate::report::style::{self, Page};
+use crate::report::{self, Report};
+use crate::secrets::Secrets;
+use crate::value::Error;
+
+/// The version of the JSON documents. Keys may be added within one version, but none removed or changed.
+const JSON_FORMAT: u32 = 1;
+
+pub struct Console {
+    format: Format,
+    color_out: bool,
+    color_err: bool,
+    deny_warnings: bool,
+    /// It holds the run's secrets.
+    loader: Arc<Loader>,
+    /// What `--format json` prints at the end.
+    result: serde_json::Map<String, Json>,
+    diagnostics: Vec<Json>,
+    printed: bool,
+    write_error: Option<io::Error>,
+}
+
+impl Console {
+    pub fn new(display: &Display) -> Self {
+        let color = |detected| match display.color {
+            ColorChoice::Auto => detected != anstream::ColorChoice::Never,
+            chosen => chosen == ColorChoice::Always,
+        };
+        Self {
+            format: display.format,
+            color_out: color(anstream::AutoStream::choice(&io::stdout())),
+            color_err: color(anstream::AutoStream::choice(&io::stderr())),
+            deny_warnings: display.deny_warnings,
+            loader: Arc::new(Loader::new(Vec::new())),
+            result: serde_json::Map::new(),
+            diagnostics: Vec::new(),
+            printed: false,
+            write_error: None,
+        }
+    }
+
+    pub fn deny_warnings(&mut self) {
+        self.deny_warnings = true;
+    }
+
+    pub fn hide_secrets_of(&mut self, loader: &Arc<Loader>) {
+        self.loader = loader.clone();
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        self.loader.secrets()
+    }
+
+    pub fn shows_progress(&self) -> bool {
+        io::stderr().is_terminal()
+    }
+
+    /// Fails under `--deny-warnings`, so call it before anything is written.
+    pub fn warn(&mut self, warnings: &[Diagnostic]) -> Outcome<()> {
+        self.diagnose(warnings);
+        if self.deny_warnings && !warnings.is_empty() {
+            let message = format!("{} denied by --deny-warnings", style::count(warnings.len(), "warning"));
+            return Err(Error::from(Diagnostic::error("denied-warnings", message)).into());
+        }
+        Ok(())
+    }
+
+    /// A command's result.
+    pub fn report(&mut self, report: &impl Report) {
+        if self.format == Format::Json {
+            if let Json::Object(fields) = report.json(self.secrets()) {
+                self.result.extend(fields);
+            }
+            return;
+        }
+        let mut page = Page::new(self.color_out);
+        report.write(&mut page, self.secrets());
+        self.print(page.into_text().as_bytes());
+        if self.format == Format::Github {
+            self.annotate(report.annotations(self.secrets()));
+        }
+    }
+
+    /// A result that is text for a program to read. In a JSON document it is the value of `key`.
+    pub fn text(&mut self, key: &str, text: &str) {
+        if self.format == Format::Json {
+            self.result.insert(key.to_owned(), text.into());
+        } else {
+            self.print(text.as_bytes());
+        }
+    }
+
+    /// Output that is the same in every format. It takes the place of the JSON document.
+    pub fn print(&mut self, bytes: &[u8]) {
+        self.printed = true;
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+            // A reader that has seen enough, such as `head`, is no fault and changes no exit status.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => self.write_error = Some(error),
+            _ => {}
+        }
+    }
+
+    pub fn finish(&mut self, command: &str, outcome: Outcome) -> Status {
+        let status = outcome.unwrap_or_else(|mut failure| {
+            failure.loader.iter().for_each(|loader| self.hide_secrets_of(loader));
+            // Errors come last, where the eye lands.
+            failure.diagnostics.sort_by_key(|each| each.severity == Severity::Error);
+            self.diagnose(&failure.diagnostics);
+            let status = if failure.io { Status::Trouble } else { Status::Fault };
+            super::keep(failure);
+            status
+        });
+        if self.format == Format::Json && !self.printed {
+            let mut document = json!({"format": JSON_FORMAT, "command": command, "status": status as u8});
+            std::mem::take(&mut self.result).into_iter().for_each(|(key, value)| document[key] = value);
+            document["diagnostics"] = std::mem::take(&mut self.diagnostics).into();
+            self.print(format!("{document:#}\n").as_bytes());
+        }
+        let Some(error) = self.write_error.take() else { return status };
+        self.diagnose(&[Error::io("write", Path::new("standard output"), &error).into_diagnostic()]);
+        Status::Trouble
+    }
+
+    fn diagnose(&mut self, diagnostics: &[Diagnostic]) {
+        let loader = self.loader.clone();
+        let (all, secrets) = (diagnostics.iter(), loader.secrets());
+        let mut page = Page::new(self.color_err);
+        all.clone().for_each(|each| report::diagnostic::write(&mut page, each, secrets));
+        // There is nowhere left to report a failure to write to standard error.
+        _ = io::stderr().write_all(page.into_text().as_bytes());
+        match self.format {
+            Format::Human => {}
+            Format::Json => self.diagnostics.extend(all.map(|each| report::diagnostic::json(each, secrets))),
+            Format::Github => {
+                self.annotate(all.map(|each| report::diagnostic::annotation(each, secrets)).collect());
+            }
+        }
+    }
+
+    fn annotate(&mut self, annotations: Vec<Annotation>) {
+        let workspace = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
+        let commands: String = annotations.iter().map(|each| each.command(workspace.as_deref())).collect();
+        self.print(commands.as_bytes());
+    }
+}

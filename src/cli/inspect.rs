@@ -1,0 +1,160 @@
+//! The commands that answer a question and write nothing.
+
+use std::path::{Path, PathBuf};
+
+use super::console::Console;
+use super::progress::Progress;
+use super::settings::Settings;
+use super::{Outcome, Status, args, keep, render, usage};
+use crate::commands::{explain, lint, route};
+use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::inventory::{HostId, Inventory};
+use crate::jinja::Syntax;
+use crate::json;
+use crate::mask;
+use crate::node::{self, Node};
+use crate::project::{Failure, Options, Project, Sources};
+use crate::report::explain::Explained;
+use crate::report::route::Routes;
+use crate::report::value::{self, Evaluated};
+use crate::source::SourceFile;
+use crate::value::{Error, Result, Value};
+use crate::vars::{Scope, Stack};
+
+pub fn inventory(args: args::Inventory, console: &mut Console) -> Outcome {
+    let options = Settings::new(args.sources, args.inputs, console)?.options;
+    let Sources { loader, mut inventory, extra, .. } = Sources::load(&options)?;
+    console.hide_secrets_of(&loader);
+    let playbook_dir = options.playbook.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+    inventory.set_playbook_dir(playbook_dir, &loader)?;
+    let inventory = keep(inventory);
+    let limit = options.limit.map(|pattern| inventory.limit(&pattern, &loader)).transpose()?;
+    console.warn(&loader.take_warnings())?;
+    if let Some(group) = &args.graph {
+        console.text("text", &inventory.graph(group, limit.as_deref())?);
+        return Ok(Status::Done);
+    }
+    let listing = match &args.host {
+        Some(name) => inventory.host_listing(find_host(inventory, name)?, &extra),
+        None => inventory.listing(limit.as_deref(), &extra),
+    };
+    let listing = if args.redact { value::hidden("", &listing, loader.secrets())? } else { listing };
+    console.print((json::emit(keep(listing), &json::EmitOptions::nice())? + "\n").as_bytes());
+    Ok(Status::Done)
+}
+
+pub fn facts(args: args::Facts, console: &mut Console) -> Outcome {
+    let options = Settings::new(args.sources, args.inputs, console)?.options;
+    let project = load(&options, console)?;
+    let (inventory, computed) = (project.world().inventory(), project.computed());
+    let facts = match (&args.host, &options.limit) {
+        (Some(name), _) => computed.facts_of(find_host(inventory, name)?),
+        (None, limit) => {
+            let hosts = inventory.limit(limit.as_deref().unwrap_or("all"), project.world().loader())?;
+            let hosts =
+                hosts.into_iter().map(|host| (inventory.host_name(host).clone(), computed.facts_of(host)));
+            Value::dict([
+                ("profile", project.profile().name().into()),
+                ("release", computed.release.as_deref().map_or(Value::None, Value::from)),
+                ("groups", computed.groups()),
+                ("hosts", Value::dict(hosts)),
+            ])
+        }
+    };
+    let layout = json::EmitOptions { sort_keys: false, ensure_ascii: false, ..json::EmitOptions::nice() };
+    console.print((json::emit(&value::hidden("", &facts, console.secrets())?, &layout)? + "\n").as_bytes());
+    Ok(Status::Done)
+}
+
+pub fn template(mut args: args::Template, console: &mut Console) -> Outcome {
+    let file = args.expr.is_none().then(|| last_word(&mut args.words, "a template or --expr")).transpose()?;
+    let project = load(&Settings::new(args.words, args.inputs, console)?.options, console)?;
+    let world = project.world();
+    let scope = Scope::new(world, find_host(world.inventory(), &args.host)?, &Stack::default());
+    let evaluated = project.install(|| match (&file, &args.expr) {
+        (Some(file), _) => scope.render_file(file, &Syntax::default()).map(Value::from),
+        (None, text) => evaluate(&scope, text.as_deref().unwrap_or_default()),
+    });
+    let value = evaluated.map_err(|error| Failure { diagnostics: scope.describe(&error), ..error.into() })?;
+    console.warn(&world.loader().take_warnings())?;
+    match (value.as_str().filter(|_| file.is_some()), args.redact) {
+        (Some(text), false) => console.text("text", text),
+        (Some(text), true) => console.text("text", &mask::lines(console.secrets(), text)),
+        (None, false) => console.report(&Evaluated::new(&value)?),
+        (None, true) => console.report(&Evaluated::new(&value::hidden("", &value, console.secrets())?)?),
+    }
+    Ok(Status::Done)
+}
+
+fn evaluate(scope: &Scope, text: &str) -> Result<Value> {
+    let node = Node::text(text, SourceFile::new("<--expr>", text).whole());
+    if node::is_template(text) { scope.expand(&node) } else { scope.evaluate(&node) }
+}
+
+pub fn explain(mut args: args::Explain, console: &mut Console) -> Outcome {
+    let variable = last_word(&mut args.words, "a variable")?.to_string_lossy().into_owned();
+    let options = Options {
+        trace: true,
+        allow_unknown: true,
+        ..Settings::new(args.words, args.inputs, console)?.options
+    };
+    let project = load(&options, console)?;
+    let host = find_host(project.world().inventory(), &args.host)?;
+    let explanation = project.install(|| explain::explain(project, host, &variable));
+    if explanation.value.is_ok() || !explanation.definitions.is_empty() {
+        console.report(&Explained { host: &args.host, explanation: &explanation });
+    }
+    explanation
+        .value
+        .map(|_| Status::Done)
+        .map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })
+}
+
+pub fn route(mut args: args::Route, console: &mut Console) -> Outcome {
+    let url = last_word(&mut args.words, "a URL")?.to_string_lossy().into_owned();
+    let options = Settings::new(args.words, args.inputs, console)?.options;
+    let (project, run) = render::evaluate(&options, &Progress::start(console.shows_progress()), console)?;
+    find_host(project.world().inventory(), &args.host)?;
+    let tree = run.rendered.hosts.iter().find(|tree| **tree.host() == args.host);
+    let tree = tree.ok_or_else(|| {
+        Error::from(Diagnostic::error("unknown-host", format!("nothing is rendered for `{}`", args.host)))
+    })?;
+    console.report(&Routes { host: &args.host, services: route::route(tree, &url)?, url: &url });
+    Ok(Status::Done)
+}
+
+pub fn lint(args: args::Lint, console: &mut Console) -> Outcome {
+    let Settings { options, allow, .. } = Settings::new(args.sources, args.inputs, console)?;
+    let progress = Progress::start(console.shows_progress());
+    let lint =
+        keep(lint::lint(&Options { progress: progress.hook(), ..options }, &[allow, args.allow].concat())?);
+    drop(progress);
+    console.hide_secrets_of(lint.run.world.loader());
+    let warned = console.warn(&lint.run.warnings);
+    console.report(lint);
+    warned.map(|()| if lint.findings.is_empty() { Status::Done } else { Status::Fault })
+}
+
+fn load(options: &Options, console: &mut Console) -> Outcome<&'static Project> {
+    let project = keep(Project::load(options)?);
+    console.hide_secrets_of(project.world().loader());
+    console.warn(project.warnings())?;
+    Ok(project)
+}
+
+/// The argument that follows the inventories.
+fn last_word(words: &mut Vec<PathBuf>, what: &str) -> Outcome<PathBuf> {
+    words.pop().ok_or_else(|| usage(&format!("{what} is needed"), "give it after the inventories"))
+}
+
+fn find_host(inventory: &Inventory, name: &str) -> Result<HostId> {
+    inventory.host_id(name).ok_or_else(|| {
+        let names: Vec<_> = inventory.hosts().map(|host| inventory.host_name(host)).collect();
+        let in_full = names.iter().find(|each| each.split('.').next() == Some(name));
+        let help = match in_full.or_else(|| near_spelling(name, &names)) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("it has {}", crate::report::style::hosts(&names)),
+        };
+        Diagnostic::error("unknown-host", format!("the inventory has no host `{name}`")).help(help).into()
+    })
+}

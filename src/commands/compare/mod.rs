@@ -1,0 +1,151 @@
+//! What differs between two trees, with each change told once for all the hosts that share it.
+
+mod drift;
+mod group;
+mod lines;
+mod list;
+mod pair;
+mod shown;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use list::ListChange;
+pub use pair::{Attribute, Status};
+pub use shown::{Hunk, Line};
+
+use crate::output::{Host, Mode, Presence, Snapshot};
+use crate::secrets::Secrets;
+use crate::tree::TaskOrigin;
+use crate::value::Result;
+
+/// How to read the old tree.
+#[derive(Clone, Copy)]
+pub enum Basis {
+    /// The new tree is a fresh render, and all that a manifest records must agree.
+    Golden {
+        /// The mode that git gave the golden tree's plain files.
+        checkout_mode: Option<Mode>,
+        /// Hosts that the render did not cover are no strays.
+        limited: bool,
+    },
+    /// Two directories. One without a manifest holds files collected from hosts.
+    Directories { ignore_modes: bool },
+}
+
+#[derive(Default)]
+pub struct Comparison {
+    /// By path, the most widely shared first.
+    pub changes: Vec<Change>,
+    /// The hosts on which each service restarts.
+    pub restarts: BTreeMap<Arc<str>, Vec<Arc<str>>>,
+    /// The paths that differ, counted once for each host.
+    pub differing: usize,
+    pub differing_hosts: usize,
+    /// The files and links of the new tree.
+    pub compared: usize,
+    pub compared_hosts: usize,
+    /// Hosts of the render for which no files were collected.
+    pub uncollected: Vec<Arc<str>>,
+}
+
+/// Changes to one path that all of `hosts` share.
+pub struct Change {
+    pub path: Arc<str>,
+    pub status: Status,
+    pub hosts: Vec<Arc<str>>,
+    pub attributes: Vec<Attribute>,
+    /// As they are on the first host, with secrets hidden.
+    pub hunks: Vec<Hunk>,
+    /// Whether the changed lines hold something of each host's own, such as its name.
+    pub varies: bool,
+    pub origin: Option<Arc<TaskOrigin>>,
+    pub template: Option<Arc<Path>>,
+}
+
+/// A comparison whose changes are yet to be put into words.
+pub struct Differences {
+    comparison: Comparison,
+    by_path: BTreeMap<Arc<str>, Vec<pair::Difference>>,
+}
+
+impl Differences {
+    pub fn is_empty(&self) -> bool {
+        self.by_path.is_empty()
+    }
+
+    pub fn describe(self, secrets: &Secrets) -> Result<Comparison> {
+        let grouped = self.by_path.par_iter().map(|(_, differences)| group::changes(differences, secrets));
+        let changes = grouped.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        Ok(Comparison { changes, ..self.comparison })
+    }
+}
+
+pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Differences> {
+    let mut comparison = Comparison::default();
+    let mut names: BTreeSet<_> = old.hosts.keys().chain(new.hosts.keys()).collect();
+    let in_both = |name: &Arc<str>| old.hosts.contains_key(name) && new.hosts.contains_key(name);
+    match basis {
+        Basis::Golden { limited: true, .. } => names.retain(|name| new.hosts.contains_key(*name)),
+        // With no host in common, everything is shown: nothing compared must not pass for no drift.
+        Basis::Directories { .. }
+            if old.has_manifest != new.has_manifest && names.iter().any(|it| in_both(it)) =>
+        {
+            let rendered = if old.has_manifest { old } else { new };
+            let uncollected =
+                rendered.hosts.iter().filter(|(name, host)| !in_both(name) && !host.paths.is_empty());
+            comparison.uncollected = uncollected.map(|(name, _)| name.clone()).collect();
+            names.retain(|name| in_both(name));
+        }
+        _ => {}
+    }
+
+    let absent = Host::default();
+    let of_host = |name: &&Arc<str>| {
+        let [before, after] = [old, new].map(|tree| tree.hosts.get(*name).unwrap_or(&absent));
+        match basis {
+            Basis::Directories { ignore_modes } if old.has_manifest != new.has_manifest => {
+                let (collected, rendered) = if new.has_manifest { (before, after) } else { (after, before) };
+                let mut found = drift::differences(name, collected, rendered, ignore_modes)?;
+                found.iter_mut().filter(|_| old.has_manifest).for_each(drift::reverse);
+                Ok((found, files(rendered)))
+            }
+            _ => Ok((between_renders(name, before, after, basis)?, files(after))),
+        }
+    };
+    let by_host = names.par_iter().map(of_host).collect::<Result<Vec<_>>>()?;
+
+    let mut by_path = BTreeMap::<_, Vec<_>>::new();
+    for (differences, compared) in by_host {
+        comparison.compared += compared;
+        comparison.compared_hosts += 1;
+        comparison.differing += differences.len();
+        comparison.differing_hosts += usize::from(!differences.is_empty());
+        for difference in differences {
+            for service in &difference.restart {
+                let hosts = comparison.restarts.entry(service.clone()).or_default();
+                if hosts.last() != Some(&difference.host) {
+                    hosts.push(difference.host.clone());
+                }
+            }
+            by_path.entry(difference.path.clone()).or_default().push(difference);
+        }
+    }
+    Ok(Differences { comparison, by_path })
+}
+
+fn between_renders(name: &Arc<str>, old: &Host, new: &Host, basis: Basis) -> Result<Vec<pair::Difference>> {
+    let only_old = old.paths.keys().filter(|path| !new.paths.contains_key(*path));
+    let of_path = |path: &Arc<str>| {
+        let items = [old, new].map(|host| host.paths.get(path).filter(|it| it.presence != Presence::Missing));
+        pair::difference(name, path, items, basis).transpose()
+    };
+    new.paths.keys().chain(only_old).filter_map(of_path).collect()
+}
+
+fn files(host: &Host) -> usize {
+    host.paths.values().filter(|item| item.content.is_some() || item.target.is_some()).count()
+}

@@ -1,0 +1,28 @@
+//! Text such as `false`, which is all that an INI `[group:vars]` section can hold, used as a condition.
+
+use super::Definition;
+use crate::checks::Rule;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::vars::World;
+
+/// How many of a variable's definitions a finding points to.
+const PLACES: usize = 3;
+
+pub fn check(definitions: &[Definition], world: &World) -> Vec<Diagnostic> {
+    let mut findings = Diagnostics::default();
+    for (span, text) in world.false_strings() {
+        let words: Vec<_> = span.text().split(|each: char| !each.is_alphanumeric() && each != '_').collect();
+        let is_cause =
+            |each: &&Definition| each.node.as_str() == Some(&*text) && words.contains(&&*each.name);
+        let causes: Vec<_> = definitions.iter().filter(is_cause).take(PLACES).collect();
+        let subject = causes.first().map_or_else(|| "this".to_owned(), |cause| format!("`{}`", cause.name));
+        let finding = Rule::FalseString
+            .finding(format!("{subject} is the text '{text}', which is true as a condition"))
+            .at(&span)
+            .help("add `| bool`, or set a real boolean: `false` in YAML, `False` in an INI inventory");
+        findings.push(
+            causes.iter().fold(finding, |finding, cause| finding.related(&cause.node.span, "set here")),
+        );
+    }
+    findings.into_vec()
+}

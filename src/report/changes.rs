@@ -1,0 +1,218 @@
+//! A comparison of two trees: unified diffs, then what restarts.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use super::github::{Annotation, Place};
+use super::style::{self, ADDED, NOTICE, PLACE, Page, REMOVED, STRONG, count};
+use super::{Report, diagnostic};
+use crate::checks;
+use crate::commands::compare::{Attribute, Change, Comparison, Line, ListChange, Status};
+use crate::loader::Loader;
+use crate::secrets::Secrets;
+use crate::source::Span;
+
+/// Changes to one path beyond this many are only counted, unless the format is JSON.
+const CHANGES_A_PATH: usize = 20;
+/// Unchanged lines are cut to this length.
+const CONTEXT_BYTES: usize = 160;
+
+pub struct Changes<'a> {
+    pub comparison: &'a Comparison,
+    /// For `check`.
+    pub golden: Option<Golden<'a>>,
+}
+
+pub struct Golden<'a> {
+    pub dir: &'a Path,
+    pub updated: bool,
+    pub loader: &'a Loader,
+}
+
+impl Report for Changes<'_> {
+    fn write(&self, page: &mut Page, _: &Secrets) {
+        let Comparison { changes, restarts, differing, differing_hosts, compared, compared_hosts, .. } =
+            self.comparison;
+        for same_path in changes.chunk_by(|one, other| one.path == other.path) {
+            for change in same_path.iter().take(CHANGES_A_PATH) {
+                page.styled(STRONG, self.title(change));
+                write_body(page, change);
+                page.line("");
+            }
+            if let Some(rest @ [first, ..]) = same_path.get(CHANGES_A_PATH..) {
+                let more = count(rest.len(), "more change");
+                page.styled(NOTICE, format_args!("{}: {more}, which --format json lists\n", first.path));
+            }
+        }
+        let extent = format!("{} on {}", count(*differing, "path"), count(*differing_hosts, "host"));
+        let whole = format!("{} on {}", count(*compared, "file"), count(*compared_hosts, "host"));
+        match &self.golden {
+            Some(Golden { dir, .. }) if *differing == 0 => {
+                page.styled(ADDED, format_args!("{} is up to date: {whole}", dir.display()));
+            }
+            Some(Golden { dir, updated: true, .. }) => {
+                page.line(format_args!("Updated {}: {extent}", dir.display()))
+            }
+            Some(Golden { dir, .. }) => {
+                page.styled(REMOVED, format_args!("{} differs in {extent}", dir.display()));
+                page.line("If that is what you meant, run the same command with --update.");
+            }
+            None if *differing == 0 => page.styled(ADDED, format_args!("No differences: {whole}")),
+            None => {
+                page.line(format_args!("Differences in {extent}"));
+                if restarts.is_empty() {
+                    page.line("No service restarts");
+                }
+                for (service, hosts) in restarts {
+                    page.styled(NOTICE, format_args!("Restarts {service} on {}", style::hosts(hosts)));
+                }
+            }
+        }
+    }
+
+    fn json(&self, _: &Secrets) -> Json {
+        let names = |hosts: &[Arc<str>]| hosts.iter().map(ToString::to_string).collect::<Vec<_>>();
+        let change = |change: &Change| {
+            let attribute = |it: &Attribute| {
+                let [old, new] = [&it.old, &it.new].map(|value| Some(value).filter(|it| !it.is_empty()));
+                (it.name.replace(' ', "_"), json!({"old": old, "new": new}))
+            };
+            let lists = lines(change).filter_map(|line| match line {
+                Line::List(list, _) => {
+                    Some(json!({"line": list.head, "added": list.added, "removed": list.removed}))
+                }
+                _ => None,
+            });
+            let mut diff = Page::new(false);
+            write_hunks(&mut diff, change);
+            json!({
+                "path": &*change.path,
+                "change": format!("{:?}", change.status).to_lowercase(),
+                "hosts": names(&change.hosts),
+                "attributes": change.attributes.iter().map(attribute).collect::<serde_json::Map<_, _>>(),
+                "diff": diff.into_text(),
+                "lists": lists.collect::<Vec<_>>(),
+                "varies": change.varies,
+                "location": self.source(change).as_ref().map(diagnostic::location),
+            })
+        };
+        let restarts = self.comparison.restarts.iter().map(|(service, hosts)| (&**service, names(hosts)));
+        let mut document = json!({
+            "hosts": self.comparison.compared_hosts,
+            "files": self.comparison.compared,
+            "differing": self.comparison.differing,
+            "changes": self.comparison.changes.iter().map(change).collect::<Vec<_>>(),
+            "restarts": restarts.collect::<BTreeMap<_, _>>(),
+        });
+        if let Some(golden) = &self.golden {
+            document["updated"] = golden.updated.into();
+        }
+        document
+    }
+
+    fn annotations(&self, _: &Secrets) -> Vec<Annotation> {
+        let annotation = |change: &Change| {
+            let mut message = Page::new(false);
+            message.line(self.title(change));
+            write_body(&mut message, change);
+            let in_golden = || {
+                let file = self
+                    .golden
+                    .as_ref()?
+                    .dir
+                    .join(&*change.hosts[0])
+                    .join(change.path.trim_start_matches('/'));
+                let first = change.hunks.first();
+                let context = first
+                    .map_or(0, |it| it.lines.iter().take_while(|it| matches!(it, Line::Context(_))).count());
+                Some(Place { file, line: first.map_or(0, |hunk| hunk.old.start) + context + 1, column: 1 })
+            };
+            let source = self.source(change).filter(diagnostic::is_users);
+            Annotation {
+                level: if self.golden.as_ref().is_some_and(|it| it.updated) { "notice" } else { "error" },
+                title: format!("{} differs", change.path),
+                message: message.into_text().trim_end().to_owned(),
+                place: source.as_ref().map(Place::from).or_else(in_golden),
+            }
+        };
+        let by_path = self.comparison.changes.chunk_by(|one, other| one.path == other.path);
+        by_path.flat_map(|changes| changes.iter().take(CHANGES_A_PATH)).map(annotation).collect()
+    }
+}
+
+impl Changes<'_> {
+    fn title(&self, change: &Change) -> String {
+        let is_gate = self.golden.as_ref().is_some_and(|golden| !golden.updated);
+        let status = match (change.status, is_gate) {
+            (Status::Changed, _) => "changed",
+            (Status::Added, false) => "added",
+            (Status::Removed, false) => "removed",
+            (Status::Added, true) => "missing",
+            (Status::Removed, true) => "stray",
+        };
+        format!("{status} {} on {}", change.path, style::hosts(&change.hosts))
+    }
+
+    /// The template line or the task behind a change to a fresh render.
+    fn source(&self, change: &Change) -> Option<Span> {
+        let first_added = lines(change).find_map(|line| match line {
+            Line::Added(text) => Some(text.clone()),
+            Line::List(list, _) => Some(list.head.clone()),
+            _ => None,
+        });
+        let (task, loader) = (change.origin.as_ref()?, self.golden.as_ref()?.loader);
+        Some(checks::source_of(first_added.as_deref(), task, change.template.as_deref(), loader))
+    }
+}
+
+fn lines(change: &Change) -> impl Iterator<Item = &Line> {
+    change.hunks.iter().flat_map(|hunk| &hunk.lines)
+}
+
+fn write_body(page: &mut Page, change: &Change) {
+    for Attribute { name, old, new } in &change.attributes {
+        let [before, after] = [old, new].map(|value| if value.is_empty() { "(none)" } else { value });
+        match change.status {
+            Status::Added if old.is_empty() => page.styled(NOTICE, format_args!("{name}: {new}")),
+            Status::Removed if new.is_empty() => page.styled(NOTICE, format_args!("{name}: {old}")),
+            _ => page.styled(NOTICE, format_args!("{name}: {before} -> {after}")),
+        }
+    }
+    if change.varies {
+        page.line(format_args!(
+            "(as on {}; the other hosts have their own values around it)",
+            change.hosts[0]
+        ));
+    }
+    write_hunks(page, change);
+}
+
+fn write_hunks(page: &mut Page, change: &Change) {
+    let range = |range: &Range<usize>| match range.len() {
+        0 => format!("{},0", range.start),
+        1 => range.end.to_string(),
+        length => format!("{},{length}", range.start + 1),
+    };
+    for hunk in &change.hunks {
+        page.styled(PLACE, format_args!("@@ -{} +{} @@", range(&hunk.old), range(&hunk.new)));
+        for line in &hunk.lines {
+            match line {
+                Line::Context(text) => page.line(format_args!(" {}", style::cut(text, CONTEXT_BYTES))),
+                Line::Removed(text) => page.styled(REMOVED, format_args!("-{text}")),
+                Line::Added(text) => page.styled(ADDED, format_args!("+{text}")),
+                Line::NoNewline => page.line("\\ No newline at end of file"),
+                Line::List(ListChange { head, removed, added }, entries) => {
+                    page.styled(NOTICE, format_args!("~{head}... (a list of {entries})"));
+                    removed
+                        .iter()
+                        .for_each(|entry| page.styled(REMOVED, format_args!("-    {}", entry.trim())));
+                    added.iter().for_each(|entry| page.styled(ADDED, format_args!("+    {}", entry.trim())));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Values as they are shown: without secrets, as text or JSON.
+
+use serde_json::{Value as Json, json};
+
+use super::Report;
+use super::style::Page;
+use crate::mask;
+use crate::secrets::{REDACTED, Secrets};
+use crate::value::{Result, Value};
+
+/// `value` with its secrets replaced. `name` is the variable or key that holds it.
+pub fn hidden(name: &str, value: &Value, secrets: &Secrets) -> Result<Value> {
+    if let Some(items) = value.as_sequence() {
+        return items
+            .iter()
+            .map(|item| hidden(name, item, secrets))
+            .collect::<Result<Vec<_>>>()
+            .map(Value::from);
+    }
+    Ok(match value {
+        Value::Dict(dict) => {
+            let entry = |(key, value): (&Value, &Value)| {
+                Ok((key.clone(), hidden(key.as_str().unwrap_or_default(), value, secrets)?))
+            };
+            Value::dict(dict.entries()?.iter().map(entry).collect::<Result<Vec<_>>>()?)
+        }
+        Value::Str(text) if mask::is_credential(name) && !mask::is_harmless(text) => REDACTED.into(),
+        Value::Str(text) => mask::lines(secrets, text).into(),
+        Value::Int(_) | Value::BigInt(_) | Value::Float(_) => {
+            let is_secret = mask::is_credential(name) || secrets.found_in(value.to_text()?.as_bytes());
+            if is_secret { REDACTED.into() } else { value.clone() }
+        }
+        _ => value.clone(),
+    })
+}
+
+/// What JSON cannot hold exactly, such as a date or a huge number, becomes its text.
+pub fn to_json(value: &Value) -> Result<Json> {
+    if let Some(items) = value.as_sequence() {
+        return items.iter().map(to_json).collect();
+    }
+    Ok(match value {
+        Value::None => Json::Null,
+        Value::Bool(flag) => json!(flag),
+        Value::Int(number) => json!(number),
+        Value::Float(number) if number.is_finite() => json!(number),
+        Value::Dict(dict) => {
+            let entry = |(key, value): (&Value, &Value)| Ok((key.to_text()?.to_string(), to_json(value)?));
+            Json::Object(dict.entries()?.iter().map(entry).collect::<Result<_>>()?)
+        }
+        _ => json!(&*value.to_text()?),
+    })
+}
+
+/// The result of `template --expr`.
+pub struct Evaluated {
+    text: String,
+    json: Json,
+}
+
+impl Evaluated {
+    pub fn new(value: &Value) -> Result<Self> {
+        Ok(Self { text: format!("{}\n", value.to_text()?), json: to_json(value)? })
+    }
+}
+
+impl Report for Evaluated {
+    fn write(&self, page: &mut Page, _: &Secrets) {
+        page.append(&self.text);
+    }
+
+    fn json(&self, _: &Secrets) -> Json {
+        json!({"text": self.text, "value": self.json})
+    }
+}
