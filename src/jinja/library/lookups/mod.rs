@@ -5,6 +5,7 @@ mod loops;
 mod password;
 mod search;
 mod sequence;
+mod settings;
 mod tables;
 mod variables;
 
@@ -27,7 +28,7 @@ pub fn lookup(name: &str) -> Option<Lookup> {
 
 fn builtin(name: &str) -> Option<Lookup> {
     Some(match name {
-        "config" => variables::config,
+        "config" => settings::config,
         "csvfile" => tables::csvfile,
         "dict" => loops::dict,
         "env" => variables::env,

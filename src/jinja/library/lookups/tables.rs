@@ -103,7 +103,7 @@ pub fn csvfile(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     }
     let mut found = Vec::new();
     for term in terms {
-        let key = inline_options(&term.to_text()?, &CSV_OPTIONS, &mut options)?.ok_or_else(no_key)?;
+        let key = inline_options(term.expect_str()?, &CSV_OPTIONS, &mut options)?.ok_or_else(no_key)?;
         let text = table_text(context, &options, "ansible.csv")?.replace("\r\n", "\n").replace('\r', "\n");
         let delimiter = options.text("delimiter", "TAB")?;
         let rows = community::csv_rows(&text, if &*delimiter == "TAB" { "\t" } else { &delimiter })?;

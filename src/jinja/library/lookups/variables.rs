@@ -1,11 +1,8 @@
-//! The lookups that read variables, the inventory, the environment and Ansible's settings.
+//! The lookups that read variables, the inventory and the environment.
 
-use crate::config::Gathering;
-use crate::jinja::library::disk::path_value;
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::options::Options;
 use crate::jinja::library::{Args, Context, elements};
-use crate::merge::HashBehaviour;
 use crate::pyregex::{Flags, Regex};
 use crate::value::{Cause, Error, Map, Result, Value, check_depth};
 
@@ -64,41 +61,6 @@ pub fn inventory_hostnames(context: &dyn Context, args: Args) -> Result<Vec<Valu
         Err(error) if matches!(error.cause(), Cause::Failed) => Ok(Vec::new()),
         hosts => Ok(hosts?.into_iter().map(Value::from).collect()),
     }
-}
-
-/// Only the settings that noderender reads itself.
-pub fn config(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
-    let (terms, options) = Options::read(args)?;
-    if options.flag("show_origin", false)
-        || options.get("plugin_type").or(options.get("plugin_name")).is_some()
-    {
-        return Err(Error::unsupported("lookup('config') with show_origin or a plugin"));
-    }
-    let config = context.config();
-    let paths = |paths: &[std::path::PathBuf]| {
-        Value::list(paths.iter().map(|it| path_value(&crate::files::absolute(it))))
-    };
-    let setting = |term: &Value| {
-        Ok(match term.expect_str()? {
-            "ALLOW_BROKEN_CONDITIONALS" => config.allow_broken_conditionals.into(),
-            "ANY_ERRORS_FATAL" => config.any_errors_fatal.into(),
-            "COLLECTIONS_PATHS" => paths(&config.collections_path),
-            "DEFAULT_FORCE_HANDLERS" => config.force_handlers.into(),
-            "DEFAULT_GATHERING" => match config.gathering {
-                Gathering::Implicit => "implicit".into(),
-                Gathering::Explicit => "explicit".into(),
-                Gathering::Smart => "smart".into(),
-            },
-            "DEFAULT_HASH_BEHAVIOUR" if config.hash_behaviour == HashBehaviour::Merge => "merge".into(),
-            "DEFAULT_HASH_BEHAVIOUR" => "replace".into(),
-            "DEFAULT_PRIVATE_ROLE_VARS" => config.private_role_vars.into(),
-            "DEFAULT_ROLES_PATH" => paths(&config.roles_path),
-            "ERROR_ON_MISSING_HANDLER" => config.error_on_missing_handler.into(),
-            "INJECT_FACTS_AS_VARS" => config.inject_facts_as_vars.into(),
-            other => return Err(Error::unsupported(format_args!("looking up the setting {other}"))),
-        })
-    };
-    terms.iter().map(setting).collect()
 }
 
 /// Joins the lists, or merges the dicts, of the variables whose names match, in name order.

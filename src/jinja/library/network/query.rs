@@ -186,12 +186,12 @@ impl Subject {
         Some(match (query, address.0) {
             ("int", _) if self.has_prefix => format!("{}/{}", address.number(), net.length()).into(),
             ("int", _) => address.number().into(),
-            ("ipv4" | "v4" | "wrap", IpAddr::V4(_)) | ("ipv6" | "v6", IpAddr::V6(_)) => self.original.clone(),
-            ("ipv4" | "v4", IpAddr::V6(v6)) => {
+            ("ipv4" | "wrap", IpAddr::V4(_)) | ("ipv6", IpAddr::V6(_)) => self.original.clone(),
+            ("ipv4", IpAddr::V6(v6)) => {
                 let inner = v6.to_ipv4().zip(net.length().checked_sub(96));
                 or_false(inner.map(|(v4, length)| Address(v4.into()).with_prefix(length).into()))
             }
-            ("ipv6" | "v6", IpAddr::V4(v4)) => {
+            ("ipv6", IpAddr::V4(v4)) => {
                 Address(v4.to_ipv6_mapped().into()).with_prefix(net.length() + 96).into()
             }
             ("wrap", _) if self.has_prefix => format!("[{address}]/{}", net.length()).into(),
