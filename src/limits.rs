@@ -13,7 +13,7 @@ pub const STACK_BYTES: usize = 64 << 20;
 /// Files that `lint` searches for a use of a variable that seems misspelt.
 pub const LINTED_FILES: usize = 100_000;
 /// Bytes in one regular expression.
-pub const REGEX_BYTES: usize = 1 << 20;
+pub const REGEX_BYTES: usize = 256 << 10;
 /// Backtracking steps in one search with a regular expression.
 pub const REGEX_BACKTRACKS: usize = 10_000_000;
 /// Values that the aliases of one YAML document stand for.

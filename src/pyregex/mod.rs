@@ -10,9 +10,14 @@ use fancy_regex::{RegexBuilder, RegexInput};
 use parking_lot::RwLock;
 
 use crate::limits::{REGEX_BACKTRACKS, REGEX_BYTES};
+use crate::value::budget::{self, Evaluation};
 use crate::value::{Error, Result, check_items, check_text};
 use replacement::Replacement;
 use translate::{Subject, Translation, translate};
+
+/// A search's cost is not known beforehand, so the budget is checked after every few.
+const SEARCH_TICKS: usize = 1024;
+const LONG_TEXT: usize = 32 << 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flags {
@@ -29,6 +34,7 @@ pub struct Regex {
     flags: Flags,
     /// The name of each group, the whole match first.
     names: Vec<Option<String>>,
+    looks_ahead: bool,
     /// Built on first use, for each `Mode` and kind of `Subject`.
     programs: [OnceLock<Result<Box<fancy_regex::Regex>>>; 12],
 }
@@ -60,7 +66,14 @@ impl Regex {
             return Err(Error::limit("a regular expression's size", format_args!("{REGEX_BYTES} bytes")));
         }
         let Translation { names, .. } = translate(pattern, flags, Subject::of(""))?;
-        let regex = Arc::new(Self { pattern: pattern.into(), flags, names, programs: Default::default() });
+        let looks_ahead = ["(?=", "(?!", "(?>", "*+", "++"].iter().any(|sign| pattern.contains(sign));
+        let regex = Arc::new(Self {
+            pattern: pattern.into(),
+            flags,
+            names,
+            looks_ahead,
+            programs: Default::default(),
+        });
         let mut caches = CACHES.write();
         let cache = caches.entry(flags).or_default();
         if cache.len() >= CACHE_SIZE {
@@ -81,12 +94,17 @@ impl Regex {
 
     /// Whether `re.search` finds anything.
     pub fn is_match(&self, text: &str) -> Result<bool> {
+        if text.len() > LONG_TEXT {
+            return Ok(self.search(text)?.is_some());
+        }
+        budget::spend(SEARCH_TICKS)?;
         self.program(Mode::Any, Subject::of(text))?.is_match(text).map_err(|_| self.too_costly())
     }
 
     /// As `re.search`.
     pub fn search<'a>(&'a self, text: &'a str) -> Result<Option<Match<'a>>> {
-        self.run(Mode::Any, Subject::of(text), RegexInput::new(text))
+        let _budget = Evaluation::begin()?;
+        self.next_match(text, Subject::of(text), 0, false)
     }
 
     /// As `re.match`.
@@ -101,12 +119,13 @@ impl Regex {
 
     /// As `re.finditer`. It ends after an error.
     pub fn find_iter<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Result<Match<'a>>> {
-        let subject = Subject::of(text);
+        let (subject, budget) = (Subject::of(text), Evaluation::begin());
         let (mut position, mut count) = (Some((0, false)), 0);
         std::iter::from_fn(move || {
             let (at, after_empty) = position.take()?;
             count += 1;
-            let found = check_items(count).and_then(|()| self.next_match(text, subject, at, after_empty));
+            let allowed = budget.as_ref().map_err(Error::clone).and_then(|_| check_items(count));
+            let found = allowed.and_then(|()| self.next_match(text, subject, at, after_empty));
             if let Ok(Some(found)) = &found {
                 position = Some((found.whole.end, found.whole.is_empty()));
             }
@@ -146,7 +165,15 @@ impl Regex {
             }
             at += next.len_utf8();
         }
-        self.run(Mode::Any, subject, RegexInput::new(text).from_pos(at))
+        let input = RegexInput::new(text);
+        if !self.looks_ahead || text.len() <= LONG_TEXT {
+            return self.run(Mode::Any, subject, input.from_pos(at));
+        }
+        // A look-ahead may read to the end from every place, and one search cannot be interrupted.
+        let places = (at..=text.len()).filter(|place| text.is_char_boundary(*place));
+        let mut attempts =
+            places.map(|place| self.run(Mode::Any, subject, input.clone().from_pos(place).anchored(true)));
+        attempts.find_map(Result::transpose).transpose()
     }
 
     fn run<'a>(
@@ -155,6 +182,7 @@ impl Regex {
         subject: Subject,
         input: RegexInput<'a, str>,
     ) -> Result<Option<Match<'a>>> {
+        budget::spend(SEARCH_TICKS)?;
         let (program, text) = (self.program(mode, subject)?, input.haystack());
         let found = if self.group_count() == 0 {
             program.find_input(input).map(|found| Some((found?.range(), Vec::new())))

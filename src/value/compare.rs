@@ -7,7 +7,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
-use super::{Error, Result, Value, check_depth};
+use super::{Error, Result, Value, budget, check_depth};
 
 impl Value {
     /// As Python's `==`. Unlike Rust's, it fails on a marker.
@@ -62,7 +62,7 @@ impl Value {
 fn equals(left: &Value, right: &Value, depth: usize) -> Result<bool> {
     check_depth(depth)?;
     Ok(match (left.defined()?.plain(), right.defined()?.plain()) {
-        (Value::Str(a), Value::Str(b)) => a == b,
+        (Value::Str(a), Value::Str(b)) => a.len() == b.len() && compare_text(a, b)?.is_eq(),
         (Value::None, Value::None) | (Value::Omit, Value::Omit) => true,
         (Value::List(_), Value::List(_)) | (Value::Tuple(_), Value::Tuple(_)) => {
             let (a, b) = (left.iterate()?, right.iterate()?);
@@ -104,7 +104,7 @@ fn compare(left: &Value, right: &Value, depth: usize) -> Result<Option<Ordering>
         Error::new(format!("cannot order instances of '{}' and '{}'", left.type_name(), right.type_name()))
     };
     match (left.defined()?.plain(), right.defined()?.plain()) {
-        (Value::Str(a), Value::Str(b)) => Ok(Some(a.cmp(b))),
+        (Value::Str(a), Value::Str(b)) => compare_text(a, b).map(Some),
         (Value::List(_), Value::List(_)) | (Value::Tuple(_), Value::Tuple(_)) => {
             let (a, b) = (left.iterate()?, right.iterate()?);
             match first_difference(&a, &b, depth)? {
@@ -116,6 +116,13 @@ fn compare(left: &Value, right: &Value, depth: usize) -> Result<Option<Ordering>
         _ if left.is_number() && right.is_number() => Ok(compare_numbers(left, right)),
         _ => Err(unordered()),
     }
+}
+
+fn compare_text(left: &str, right: &str) -> Result<Ordering> {
+    if left.len() > 256 {
+        budget::spend(left.len() / 256)?;
+    }
+    Ok(left.cmp(right))
 }
 
 /// Exact, also for an integer that no float can hold.

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use crate::value::{Dict, Error, Map, Result, Value};
+use crate::value::{Dict, Error, Map, Result, Value, budget};
 
 /// Ansible gives up on a call once it reads an undefined or failed element, even just to move it.
 /// An unknown one stands for a proper value, so it may be moved.
@@ -17,6 +17,7 @@ pub fn movable(element: &Value) -> Result<&Value> {
 /// The items of any iterable, all [`movable`].
 pub fn items(value: &Value) -> Result<Arc<Vec<Value>>> {
     let items = value.iterate()?;
+    budget::spend(items.len())?;
     items.iter().try_for_each(|item| movable(item).map(drop))?;
     Ok(items)
 }
@@ -24,6 +25,7 @@ pub fn items(value: &Value) -> Result<Arc<Vec<Value>>> {
 /// The entries of a dict, all [`movable`].
 pub fn entries(dict: &Dict) -> Result<Arc<Map>> {
     let entries = dict.entries()?;
+    budget::spend(entries.len())?;
     entries.values().try_for_each(|item| movable(item).map(drop))?;
     Ok(entries)
 }

@@ -1,5 +1,6 @@
 //! What Python does to text, for the methods and filters that share it.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -56,7 +57,8 @@ pub fn is_in_case(text: &str, case: fn(char) -> bool) -> bool {
 
 /// Whether `strip(characters)` removes a character.
 pub fn stripped_by(characters: Option<&str>) -> impl Fn(char) -> bool {
-    move |each| characters.map_or_else(|| is_space(each), |set| set.contains(each))
+    let set = characters.map(|set| set.chars().collect::<BTreeSet<_>>());
+    move |each| set.as_ref().map_or_else(|| is_space(each), |set| set.contains(&each))
 }
 
 /// As `str.splitlines`.

@@ -12,6 +12,8 @@ use escapes::push_literal;
 /// A pattern that matches nothing.
 pub(super) const NEVER: &str = r"[^\x00-\x{10FFFF}]";
 const GROUP_DEPTH: usize = 50;
+/// Each takes milliseconds to compile.
+const UNICODE_CLASSES: usize = 1000;
 
 /// What is known of the text to search. The usual text allows a far cheaper program.
 #[derive(Clone, Copy)]
@@ -70,6 +72,12 @@ pub(super) fn translate(pattern: &str, flags: Flags, subject: Subject) -> Result
     }
     if it.highest_condition >= it.names.len() {
         return Err(it.invalid("invalid group reference"));
+    }
+    if it.out.matches(r"\p{").count() > UNICODE_CLASSES {
+        return Err(Error::limit(
+            "a regular expression's size",
+            format_args!("{UNICODE_CLASSES} Unicode classes"),
+        ));
     }
     let source = if it.flags.ignore_case { format!("(?i:{})", it.out) } else { it.out };
     Ok(Translation { source, names: it.names })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
-use crate::value::{Error, Result, Value, check_items};
+use crate::value::{Error, Result, Value, budget, check_items};
 
 pub const TABLE: Table = &[
     ("combinations", combinations),
@@ -119,6 +119,7 @@ fn arrangements(
     loop {
         rows.push(Value::tuple(indices[..size].iter().map(|at| pool[*at].clone())));
         check_rows(rows.len(), size)?;
+        budget::spend(indices.len() / 8)?;
         if advance(&mut indices).is_none() {
             return Ok(rows.into());
         }

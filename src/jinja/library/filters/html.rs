@@ -1,7 +1,7 @@
 //! Filters that escape and strip HTML.
 
 use crate::jinja::library::registry::Table;
-use crate::jinja::library::strings::is_space;
+use crate::jinja::library::strings::{self, is_space};
 use crate::jinja::library::{Args, Context, Slot, markup};
 use crate::value::{Error, Result, Value, check_text};
 
@@ -44,8 +44,7 @@ fn striptags(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
         rest = after;
     }
     kept.push_str(rest);
-    unescape(&kept.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
-        .map(Value::from)
+    unescape(&strings::join(kept.split(is_space).filter(|word| !word.is_empty()), " ")?).map(Value::from)
 }
 
 fn unescape(text: &str) -> Result<String> {

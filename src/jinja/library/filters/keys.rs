@@ -1,7 +1,7 @@
 //! The `attribute` and `case_sensitive` arguments, which pick what to look at in each element.
 
 use crate::jinja::library::{Context, elements};
-use crate::value::{Cause, Result, Value};
+use crate::value::{Cause, Result, Value, budget};
 
 /// A dotted attribute such as `spec.ports.0`.
 pub struct Path<'a> {
@@ -24,6 +24,7 @@ impl<'a> Path<'a> {
 
     /// What is missing on the way is replaced by `default`, or else gives a marker.
     pub fn follow(&self, element: &Value, default: Option<&Value>) -> Result<Value> {
+        budget::spend(self.steps.len())?;
         self.steps.iter().try_fold(element.clone(), |value, step| {
             Ok(match (self.context.item(&value, step)?, default) {
                 (Value::Marker(error), Some(default))
@@ -38,14 +39,15 @@ impl<'a> Path<'a> {
 
     /// The value to compare. Text is in lower case unless `case_sensitive`.
     pub fn key(&self, element: &Value, case_sensitive: bool) -> Result<Value> {
-        Ok(folded(elements::movable(&self.follow(element, None)?)?, case_sensitive))
+        folded(elements::movable(&self.follow(element, None)?)?, case_sensitive)
     }
 }
 
-pub fn folded(value: &Value, case_sensitive: bool) -> Value {
+pub fn folded(value: &Value, case_sensitive: bool) -> Result<Value> {
+    budget::spend(value.as_str().map_or(0, str::len) / 8)?;
     let is_lower = |text: &str| text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-    match value.as_str() {
+    Ok(match value.as_str() {
         Some(text) if !case_sensitive && !is_lower(text) => text.to_lowercase().into(),
         _ => value.clone(),
-    }
+    })
 }

@@ -62,7 +62,7 @@ fn dictsort(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     }
     let key = |pair: &Value| {
         let (key, value) = elements::unpack_pair(pair)?;
-        Ok(folded(if by == "key" { &key } else { &value }, case_sensitive))
+        folded(if by == "key" { &key } else { &value }, case_sensitive)
     };
     elements::sorted_by(&elements::pairs(value.expect_dict()?)?, reverse.int_or(0)? != 0, key)
         .map(Value::from)

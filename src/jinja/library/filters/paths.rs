@@ -1,9 +1,11 @@
 //! Filters that take paths apart and put them together, without looking at any disk.
 
+use std::sync::Arc;
+
 use super::nesting::is_sequence;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, markup};
-use crate::value::{Error, Result, Value, check_text};
+use crate::value::{Error, Result, Value, budget, check_text};
 
 pub const TABLE: Table = &[
     ("basename", |_, value, args| Ok(split(path(value, args)?, &['/']).1.into())),
@@ -80,7 +82,7 @@ pub fn normalise(path: &str) -> String {
     if root.is_empty() && kept.is_empty() { ".".into() } else { root.to_owned() + &kept.join("/") }
 }
 
-fn several(value: &Value, args: Args) -> Result<std::sync::Arc<Vec<Value>>> {
+fn several(value: &Value, args: Args) -> Result<Arc<Vec<Value>>> {
     args.none()?;
     if !is_sequence(value) || !value.truthy()? {
         return Err(value.mismatch("a list of one or more paths"));
@@ -95,6 +97,7 @@ fn path_join(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let mut joined = String::new();
     for part in several(value, args)?.iter() {
         let part = part.expect_str()?;
+        budget::spend(part.len() / 64)?;
         if part.starts_with('/') {
             joined.clear();
         }
@@ -110,6 +113,7 @@ fn commonpath(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let mut common: Vec<_> = components(first).collect();
     for path in paths.iter() {
         let path = path.expect_str()?;
+        budget::spend(path.len() / 8)?;
         if path.starts_with('/') != first.starts_with('/') {
             return Err(Error::new("cannot mix absolute and relative paths"));
         }

@@ -4,7 +4,7 @@ use super::keys::Path;
 use crate::jinja::library::operators::{self, Operator};
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
-use crate::value::{Error, Missing, Result, Value, check_items, check_text};
+use crate::value::{Error, Missing, Result, Value, budget, check_items, check_text};
 
 pub const TABLE: Table = &[
     ("batch", batch),
@@ -86,7 +86,10 @@ fn sum(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
             }
             Ok(total.into())
         }
-        start => terms.try_fold(start, |total, term| operators::binary(Operator::Add, &total, &term?)),
+        start => terms.try_fold(start, |total, term| {
+            budget::spend(total.as_sequence().map_or(1, |items| items.len()))?;
+            operators::binary(Operator::Add, &total, &term?)
+        }),
     }
 }
 

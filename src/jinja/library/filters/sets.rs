@@ -9,7 +9,7 @@ use super::set_order::{self, Operation};
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
-use crate::value::{Error, Result, Value};
+use crate::value::{Error, Result, Value, budget};
 
 pub const TABLE: Table = &[
     ("difference", |_, value, args| operate(Operation::Difference, value, args)),
@@ -58,9 +58,10 @@ fn keep(items: &[Value], mut wanted: impl FnMut(&Value) -> Result<bool>) -> Resu
 
 /// Equal values have equal fingerprints. What lies deep inside is left to the comparison.
 fn fingerprint(value: &Value, depth: usize) -> Result<u64> {
+    budget::spend(1 + value.as_str().map_or(0, str::len) / 64)?;
     let mut hasher = FixedState::default().build_hasher();
     match value.defined()?.plain() {
-        Value::List(_) | Value::Tuple(_) | Value::Dict(_) if depth > 3 => {}
+        Value::List(_) | Value::Tuple(_) | Value::Dict(_) if depth > 8 => {}
         Value::List(_) | Value::Tuple(_) => {
             for item in value.iterate()?.iter() {
                 fingerprint(item, depth + 1)?.hash(&mut hasher);

@@ -7,7 +7,7 @@ mod spec;
 pub use braces::braces;
 pub use percent::percent;
 
-use crate::value::{Result, Value};
+use crate::value::{Result, Value, budget};
 
 /// The conversions `s`, `r` and `a`.
 fn convert(value: &Value, conversion: char) -> Result<String> {
@@ -17,11 +17,13 @@ fn convert(value: &Value, conversion: char) -> Result<String> {
         code @ ..0x10000 => format!("\\u{code:04x}"),
         code => format!("\\U{code:08x}"),
     };
-    match conversion {
-        's' => Ok(value.to_text()?.to_string()),
-        'r' => value.repr(),
-        _ => Ok(value.repr()?.chars().map(escape).collect()),
-    }
+    let text = match conversion {
+        's' => value.to_text()?.to_string(),
+        'r' => value.repr()?,
+        _ => value.repr()?.chars().map(escape).collect(),
+    };
+    budget::spend(text.len() / 64)?;
+    Ok(text)
 }
 
 /// Takes a run of digits off the front. One too long to read is too large for any limit.

@@ -163,7 +163,8 @@ impl Spec {
     fn grouped(&self, digits: &str, least: i64) -> Result<String> {
         let Some(separator) = self.grouping.filter(|_| !digits.is_empty()) else { return Ok(digits.into()) };
         let size = if matches!(self.kind, Some('b' | 'o' | 'x' | 'X')) { 4 } else { 3 };
-        check_text(least.max(0) as usize)?;
+        let least = least.max(0);
+        check_text(least as usize)?;
         let digits = pad(digits, least - (least - 1) / (size + 1), '0', Align::Right)?;
         let mut out = String::new();
         for (at, digit) in digits.char_indices() {

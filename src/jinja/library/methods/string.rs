@@ -79,6 +79,7 @@ pub fn call(context: &dyn Context, value: &Value, name: &str, args: Args) -> Res
         "encode" => {
             let [encoding, errors] = args.bind(["encoding", "errors"])?;
             let bytes = Encoding::named(encoding.str_or("utf-8")?)?.encode(text, errors.str_or("strict")?)?;
+            check_items(bytes.len())?;
             Ok(Value::Object(Arc::new(Bytes(bytes))))
         }
         "maketrans" => translation_table(args.unnamed()?),

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::strings::{Category, runs};
 use crate::jinja::library::{Args, Context, Slot, numbers};
-use crate::value::{Error, Result, Value};
+use crate::value::{Error, Result, Value, check_items};
 
 pub const TABLE: Table = &[("version", version), ("version_compare", version)];
 
@@ -30,6 +30,7 @@ fn version(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let kind =
         if strict.flag_or(false)? { "strict" } else { kind.given().map_or(Ok(""), Value::expect_str)? };
     let texts = [&*value.to_text()?, &*other.to_text()?];
+    check_items(texts[0].len().max(texts[1].len()))?;
     let order = match kind {
         "" | "loose" => loose(texts[0]).compare(&loose(texts[1])).ok().flatten(),
         "strict" => compare(texts, read_strict, Ord::cmp),
