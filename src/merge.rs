@@ -87,10 +87,6 @@ impl Entries {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
     pub fn into_vec(self) -> Vec<Entry> {
         self.entries
     }

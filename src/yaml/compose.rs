@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use libyaml_safer::{EventData, ScalarStyle};
 
 use super::Document;
@@ -41,6 +42,8 @@ pub struct Composer<'a> {
     values: usize,
     aliased_values: usize,
     deepest: usize,
+    /// For a mapping that overrides what it inherits, by where it starts: all its entries, the losers too.
+    with_overridden: HashMap<usize, Vec<Entry>>,
     duplicate_keys: Vec<Diagnostic>,
 }
 
@@ -54,6 +57,7 @@ impl<'a> Composer<'a> {
             values: 0,
             aliased_values: 0,
             deepest: 0,
+            with_overridden: HashMap::default(),
             duplicate_keys: Vec::new(),
         })
     }
@@ -158,7 +162,8 @@ impl<'a> Composer<'a> {
             _ if tag == "!unsafe" && self.trust != Trust::Data => self.trust = Trust::Unsafe,
             _ => return Err(unknown_tag(tag, &span)),
         }
-        let (mut kind, end) = if is_list { self.list(depth + 1)? } else { self.map(depth + 1)? };
+        let (mut kind, end) =
+            if is_list { self.list(depth + 1)? } else { self.map(span.range().start, depth + 1)? };
         self.trust = outer_trust;
         if let (Some("omap" | "pairs"), Kind::List(items)) = (standard, &kind) {
             kind = Kind::List(items.iter().map(|item| pair(item)).collect::<Result<_>>()?);
@@ -212,8 +217,9 @@ impl<'a> Composer<'a> {
         }
     }
 
-    fn map(&mut self, depth: usize) -> Result<(Kind, usize)> {
-        let (mut own, mut inherited) = (Entries::default(), Entries::default());
+    fn map(&mut self, start: usize, depth: usize) -> Result<(Kind, usize)> {
+        let mut own = Entries::default();
+        let mut merge: Option<Entry> = None;
         let end = loop {
             let (event, key_span) = self.events.next()?;
             let key = match event {
@@ -230,7 +236,11 @@ impl<'a> Composer<'a> {
             let (event, span) = self.events.next()?;
             let value = self.node(event, span, depth)?;
             match key {
-                None => inherit(&mut inherited, &value, &key_span)?,
+                None => {
+                    let later = Entry { key: "<<".into(), key_span, value };
+                    self.duplicate_keys
+                        .extend(merge.replace(later.clone()).map(|earlier| duplicate_key(&earlier, &later)));
+                }
                 Some(key) => {
                     if let Some((earlier, later)) = own.insert(Entry { key, key_span, value }) {
                         self.duplicate_keys.push(duplicate_key(&earlier, later));
@@ -240,11 +250,30 @@ impl<'a> Composer<'a> {
         };
         let mut entries = own.into_vec();
         let end = end_of(&end, entries.last().map(|entry| &entry.value));
-        if !inherited.is_empty() {
-            inherited.extend(entries);
-            entries = inherited.into_vec();
+        if let Some(merge) = merge {
+            let written = [self.inherited(&merge)?, entries].concat();
+            let mut merged = Entries::default();
+            merged.extend(written.iter().cloned());
+            entries = merged.into_vec();
+            if written.len() > entries.len() {
+                self.with_overridden.insert(start, written);
+            }
         }
         Ok((Kind::Map(entries), end))
+    }
+
+    /// Of several mappings after `<<` the first wins, except with an entry that a later one has inherited too.
+    fn inherited(&self, merge: &Entry) -> Result<Vec<Entry>> {
+        let mut by_place = indexmap::IndexMap::<usize, &Entry, RandomState>::default();
+        for source in merge.value.as_list().unwrap_or(std::slice::from_ref(&merge.value)).iter().rev() {
+            let visible = source
+                .as_map()
+                .ok_or_else(|| syntax_error("`<<` takes a mapping or a list of mappings", &merge.key_span))?;
+            for entry in self.with_overridden.get(&source.span.range().start).map_or(visible, Vec::as_slice) {
+                by_place.entry(entry.key_span.range().start).or_insert(entry);
+            }
+        }
+        Ok(by_place.into_values().cloned().collect())
     }
 
     fn key(&mut self, event: EventData, span: &Span, depth: usize) -> Result<Value> {
@@ -264,17 +293,6 @@ const STANDARD_TAG: &str = "tag:yaml.org,2002:";
 /// A block collection has no closing bracket, and ends with its last value.
 fn end_of(closing: &Span, last: Option<&Arc<Node>>) -> usize {
     last.filter(|_| closing.range().is_empty()).map_or(closing, |node| &node.span).range().end
-}
-
-/// Of several mappings after `<<`, the first wins.
-fn inherit(inherited: &mut Entries, value: &Arc<Node>, span: &Span) -> Result<()> {
-    for source in value.as_list().unwrap_or(std::slice::from_ref(value)).iter().rev() {
-        let entries = source
-            .as_map()
-            .ok_or_else(|| syntax_error("`<<` takes a mapping or a list of mappings", span))?;
-        inherited.extend(entries.iter().cloned());
-    }
-    Ok(())
 }
 
 /// An item of `!!omap` or `!!pairs`.

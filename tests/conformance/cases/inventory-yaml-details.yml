@@ -138,3 +138,16 @@
             hosts: {node1: }
       more:
         hosts: {node1: {b: 2}}
+
+- name: merge-of-mappings-with-a-common-base
+  kind: inventory
+  files:
+    inventory.yml: |
+      all:
+        hosts:
+          base: &base {k: base, j: base}
+          plain: &plain {<<: *base}
+          changed: &changed {<<: *base, k: changed}
+          plain_first: {<<: [*plain, *changed]}
+          changed_first: {<<: [*changed, *plain]}
+          base_first: {<<: [*base, *changed]}
