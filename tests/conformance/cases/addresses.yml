@@ -36,7 +36,7 @@
     {{ [True | ansible.utils.ipaddr] }}
     {{ [False | ansible.utils.ipaddr] }}
     {{ ['0' | ansible.utils.ipaddr] }}
-    {{ [340282366920938463463374607431768211456 | ansible.utils.ipaddr] }}
+    {{ ['340282366920938463463374607431768211456' | ansible.utils.ipaddr] }}
     {{ [[none, 1.5, {}, ['10.0.0.1', 'x'], ['x'], 7] | ansible.utils.ipaddr] }}
     {{ [['10.0.0.0/0', '0.0.0.0'] | ansible.utils.ipaddr('prefix')] }}
     {{ ['10.0.0.1' | ansible.utils.ipaddr(none)] }}

@@ -3,6 +3,7 @@
     users:
       - {name: a, keys: [1, 2], db: {hosts: [h], port: 1}}
       - {name: b}
+    others: [{db: {hosts: [h], port: 1}}, {db: 1}, {hosts: [i]}]
   template: |
     {{ [q('items')] }}
     {{ [q('items', 'ab', (1, 2), {'a': 1}, none)] }}
@@ -21,7 +22,7 @@
     {{ [q('random_choice', 'only')] }}
     {{ [q('random_choice')] }}
     {{ [q('subelements', users, 'keys', {'skip_missing': true})] }}
-    {{ [q('subelements', users, 'db.hosts', {'skip_missing': 'yes'})] }}
+    {{ [q('subelements', others, 'db.hosts', {'skip_missing': 'yes'})] }}
     {{ [q('subelements', {'x': {'keys': [3]}, 'y': {'skipped': true}}, 'keys')] }}
     {{ [q('subelements', {'skipped': true}, 'keys')] }}
     {{ [q('sequence', '3')] }}
@@ -41,6 +42,7 @@
     users:
       - {name: a, keys: [1, 2], db: {hosts: [h], port: 1}}
       - {name: b}
+    others: [{db: {hosts: [h], port: 1}}, {db: 1}, {hosts: [i]}]
   files:
     site.yml: |
       - hosts: node1

@@ -95,7 +95,7 @@ pub fn nested(_: &dyn Context, args: Args) -> Result<Vec<Value>> {
 
 pub fn cartesian(_: &dyn Context, args: Args) -> Result<Vec<Value>> {
     let columns = columns(args, |term| match term {
-        Value::List(_) | Value::Tuple(_) | Value::Object(_) => elements::items(term),
+        Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Object(_) => elements::items(term),
         Value::Str(text) => Ok(Arc::new(vec![text.trim().into()])),
         _ => Ok(Arc::new(vec![term.clone()])),
     })?;

@@ -49,6 +49,11 @@ impl Address {
         })
     }
 
+    /// Where Ansible goes by way of a number, an IPv6 address below 2^32 comes back as IPv4.
+    pub fn renumbered(self) -> Self {
+        Self::from_number(self.number(), true).unwrap_or(self)
+    }
+
     pub fn with_prefix(self, length: u8) -> Option<Net> {
         IpNet::new(self.0, length).ok().map(Net)
     }
@@ -153,7 +158,7 @@ impl Net {
     /// The address `steps` away, if a host may have it.
     pub fn usable_neighbour(self, steps: impl Into<BigInt>) -> Option<Address> {
         let ((first, last), found) = (self.usable()?, self.address().plus(steps).ok()?);
-        (first.0..=last.0).contains(&found.0).then_some(found)
+        (first.0..=last.0).contains(&found.0).then_some(found.renumbered())
     }
 }
 

@@ -236,14 +236,17 @@ impl Subject {
     fn host_range(&self, query: &str) -> Result<Option<Value>> {
         let net = self.net;
         Ok(Some(match query {
-            "first_usable" => net.usable().map(|(first, _)| first).into(),
-            "last_usable" => net.usable().map(|(_, last)| last).into(),
-            "range_usable" => net.usable().map(|(first, last)| format!("{first}-{last}")).into(),
+            "first_usable" => net.usable().map(|(first, _)| first.renumbered()).into(),
+            "last_usable" => net.usable().map(|(_, last)| last.renumbered()).into(),
+            "range_usable" => net
+                .usable()
+                .map(|(first, last)| format!("{}-{}", first.renumbered(), last.renumbered()))
+                .into(),
             "next_usable" => net.usable_neighbour(1).into(),
             "previous_usable" => net.usable_neighbour(-1).into(),
             "peer" => match net.usable().filter(|_| net.host_bits() <= 2) {
-                Some((first, last)) if net.address() == first => last.into(),
-                Some((first, last)) if net.address() == last => first.into(),
+                Some((first, last)) if net.address() == first => last.renumbered().into(),
+                Some((first, last)) if net.address() == last => first.renumbered().into(),
                 _ => return Err(Error::new(format!("{net} is not a host on a point-to-point network"))),
             },
             _ => return Ok(None),

@@ -171,14 +171,16 @@ pub fn cidr_merge(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     }
 }
 
-/// As in Ansible, the result grows from the network that starts last, until it reaches the first.
+/// As in Ansible, the result grows from the network that starts last, at least once, until it reaches the first.
 fn span(nets: &[IpNet]) -> Result<Option<Net>> {
     if let [only] = nets {
         return Ok(Some(Net(*only)));
     }
     let lowest = nets.iter().map(IpNet::network).min();
     let Some((lowest, highest)) = lowest.zip(nets.iter().map(IpNet::trunc).max()) else { return Ok(None) };
-    let found = std::iter::successors(Some(highest), IpNet::supernet).find(|net| net.contains(&lowest));
+    let is_host = highest.prefix_len() == highest.max_prefix_len();
+    let smallest = highest.supernet().filter(|_| !is_host).unwrap_or(highest);
+    let found = std::iter::successors(Some(smallest), IpNet::supernet).find(|net| net.contains(&lowest));
     found.map(|net| Some(Net(net))).ok_or_else(|| Error::new("cannot span both IPv4 and IPv6"))
 }
 
