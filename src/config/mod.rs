@@ -62,6 +62,8 @@ pub struct Config {
     pub force_valid_group_names: bool,
     /// Whether a comma list of hosts may hold ranges.
     pub ranges_in_host_lists: bool,
+    /// No setting of Ansible's: openshift-ansible's example inventory names a child group that it never declares.
+    pub allow_undeclared_children: bool,
     pub warnings: Vec<Diagnostic>,
     settings: Arc<Settings>,
 }
@@ -185,6 +187,7 @@ impl Config {
                 .iter()
                 .find(|it| it.ends_with("host_list"))
                 .is_some_and(|it| it.ends_with("advanced_host_list")),
+            allow_undeclared_children: false,
             warnings: Vec::new(),
             settings: Arc::new(settings.clone()),
         })

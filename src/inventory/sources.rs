@@ -41,7 +41,7 @@ impl Inventory {
         let (loader, config) = (&Loader::default(), &Config::default());
         let mut reader = Reader { inventory: Self::empty(config), loader, config };
         reader.inventory.current_source = Some(file.path().into());
-        ini::read(&mut reader.inventory, file, loader)?;
+        ini::read(&mut reader.inventory, file, loader, config)?;
         reader.finish(None)
     }
 }
@@ -115,6 +115,8 @@ impl Reader<'_> {
         if is_empty {
             let warning =
                 Diagnostic::warning("inventory", format!("{} holds no inventory file", path.display()));
+            let warning =
+                warning.note(format!("these endings are ignored: {}", self.config.ignored_endings.join(" ")));
             self.loader.react(if depth == 0 { Reaction::Error } else { Reaction::Warn }, warning)?;
         }
         Ok(())
@@ -163,7 +165,7 @@ impl Reader<'_> {
             ),
         };
         // Ansible takes whatever is not YAML for INI. If that fails too, the likelier format explains why.
-        ini::read(&mut self.inventory, &file, self.loader).map_err(|not_ini| {
+        ini::read(&mut self.inventory, &file, self.loader, self.config).map_err(|not_ini| {
             if looks_like_yaml(file.text()).unwrap_or(named_as_yaml) { not_yaml } else { not_ini }
         })
     }

@@ -75,14 +75,17 @@ pub fn syntax_error(problem: impl std::fmt::Display, span: &Span) -> Diagnostic 
 pub const QUOTE_TEMPLATES: &str = "quote a value that starts with a template: \"{{ name }}\"";
 
 fn likely_cause(span: &Span) -> Option<&'static str> {
-    let line = span.file().text().lines().nth(span.line() - 1)?;
+    let lines = || span.file().text().lines().take(span.line());
+    let line = lines().last()?;
     let content = line.trim_start_matches([' ', '\t', '-']);
     if line[..line.len() - content.len()].contains('\t') || span.text() == "\t" {
         Some("this line is indented with a tab; YAML takes only spaces there")
     } else if content.starts_with("{{") || content.contains(": {{") {
         Some(QUOTE_TEMPLATES)
-    } else if line.contains('\u{a0}') {
-        Some("this line holds a no-break space (U+00A0), which YAML does not take for a space")
+    } else if lines().skip(span.line().saturating_sub(2)).any(|line| line.contains('\u{a0}')) {
+        Some(
+            "this line or the one before holds a no-break space (U+00A0), which YAML does not take for a space",
+        )
     } else {
         None
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{literal, words};
-use crate::diagnostic::near_spelling;
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, near_spelling};
 use crate::inventory::{GroupId, Inventory, UNGROUPED, fault};
 use crate::loader::Loader;
 use crate::node::{Node, Vars};
@@ -38,7 +39,12 @@ struct Reader<'a> {
     undeclared: IndexMap<String, Undeclared>,
 }
 
-pub fn read(inventory: &mut Inventory, file: &Arc<SourceFile>, loader: &Loader) -> Result<()> {
+pub fn read(
+    inventory: &mut Inventory,
+    file: &Arc<SourceFile>,
+    loader: &Loader,
+    config: &Config,
+) -> Result<()> {
     let mut reader =
         Reader { inventory, loader, group: UNGROUPED, section: Section::Hosts, undeclared: IndexMap::new() };
     let whole = file.whole();
@@ -47,18 +53,30 @@ pub fn read(inventory: &mut Inventory, file: &Arc<SourceFile>, loader: &Loader) 
             reader.line(&part_of(&whole, line))?;
         }
     }
-    let Some((name, undeclared)) = reader.undeclared.iter().min_by_key(|(_, it)| it.mention.range().start)
-    else {
-        return Ok(());
-    };
-    let error = fault(format!("the group '{name}' is used but never declared"), &undeclared.mention);
-    Err(match near_spelling(name, reader.inventory.groups()) {
-        Some(near) => error.help(format!("did you mean '{near}'?")),
-        None => error.help(format!("add a line `[{name}]` to this file, even with no hosts under it")),
-    })
+    reader.finish(config)
 }
 
 impl Reader<'_> {
+    fn finish(mut self, config: &Config) -> Result<()> {
+        self.undeclared.sort_by_key(|_, undeclared| undeclared.mention.range().start);
+        let declared: Vec<_> = self.inventory.groups().cloned().collect();
+        for (name, Undeclared { mention, parents }) in self.undeclared {
+            let message = format!("the group '{name}' is used but never declared");
+            if let Some(near) = near_spelling(&name, &declared) {
+                return Err(fault(message, &mention).help(format!("did you mean '{near}'?")));
+            }
+            let help = format!("add a line `[{name}]` to this file, even with no hosts under it");
+            if parents.is_empty() || !config.allow_undeclared_children {
+                return Err(fault(message, &mention).help(help));
+            }
+            let warning = Diagnostic::warning("undeclared-group", message).at(&mention).help(help);
+            self.loader.warn(warning.note("it counts as empty here, but Ansible 2.19 rejects the file"));
+            let child = self.inventory.declare_group(&name, &mention)?;
+            parents.into_iter().try_for_each(|parent| self.inventory.link(parent, child, &mention))?;
+        }
+        Ok(())
+    }
+
     fn line(&mut self, line: &Span) -> Result<()> {
         let text = line.text();
         if let Some((name, kind)) = header(text) {
