@@ -66,7 +66,7 @@ impl Engine {
             return text.into();
         }
         match self.run(text, form, syntax, origin, resolver) {
-            Ok(Value::Str(rendered)) if !is_expression => restore_newlines(rendered, text, syntax),
+            Ok(value) if !is_expression => restore_newlines(value, text, syntax),
             Ok(value) => value,
             Err(error) => error.at(origin).into(),
         }
@@ -152,11 +152,12 @@ pub fn check_syntax(text: &str) -> Result<()> {
 }
 
 /// Ansible ends the result with at least as many newlines as the template had.
-fn restore_newlines(rendered: Arc<str>, template: &str, syntax: &Syntax) -> Value {
+fn restore_newlines(value: Value, template: &str, syntax: &Syntax) -> Value {
+    let Some(rendered) = value.as_str() else { return value };
     let final_newlines = |text: &str| text.len() - text.trim_end_matches('\n').len();
-    match final_newlines(template).saturating_sub(final_newlines(&rendered)) {
-        0 => rendered.into(),
-        missing => [&*rendered, &syntax.newline_sequence.repeat(missing)].concat().into(),
+    match final_newlines(template).saturating_sub(final_newlines(rendered)) {
+        0 => value,
+        missing => [rendered, &syntax.newline_sequence.repeat(missing)].concat().into(),
     }
 }
 

@@ -6,7 +6,7 @@ use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, Expr, U
 use minijinja::value::ValueKind;
 
 use super::analysis::{argument, operands};
-use super::{Form, Lowered, Lowering, NOTHING, literal, offsets};
+use super::{Form, Lowered, Lowering, NOTHING, literal, offsets, syntax_error};
 use crate::jinja::Role;
 use crate::jinja::library::operators::Operator;
 use crate::jinja::program::{Argument, Callee, Comparison, Op, Path, Shape};
@@ -222,10 +222,13 @@ impl<'s> Lowering<'s> {
                     Some(self.string(expression)?).filter(|it| !embedded || !is_template(it)).map(Value::from)
                 }
                 (flag, ValueKind::Bool) => Some(flag.is_true().into()),
-                (number, ValueKind::Number) if number.is_integer() => {
-                    u128::try_from(number.clone()).ok().map(Value::from)
+                (number, ValueKind::Number) => {
+                    let range = offsets(expression.span());
+                    match literal::number(&self.prepared.text[range.clone()], number.is_integer()) {
+                        None => return self.fail(syntax_error("a number is malformed"), range),
+                        number => number,
+                    }
                 }
-                (number, ValueKind::Number) => f64::try_from(number.clone()).ok().map(Value::from),
                 _ => Some(Value::None),
             },
             Expr::Tuple(_) => items()?.map(Value::tuple),

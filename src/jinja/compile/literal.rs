@@ -1,6 +1,25 @@
-//! String literals. minijinja's escapes are not Python's, so we decode them from the source.
+//! Literals. minijinja's escapes and integers are not Python's, so we decode them from the source.
 
-use crate::value::{Error, Result};
+use num_bigint::BigInt;
+
+use crate::value::{Error, Result, Value};
+
+/// `None` for what minijinja takes and Jinja does not, such as `007` and `1.`.
+pub fn number(source: &str, is_integer: bool) -> Option<Value> {
+    let digits = source.replace('_', "").to_lowercase();
+    if !is_integer {
+        return digits.parse::<f64>().ok().filter(|_| !digits.ends_with('.')).map(Value::from);
+    }
+    let (digits, radix) = match digits.split_at_checked(2) {
+        Some(("0b", rest)) => (rest, 2),
+        Some(("0o", rest)) => (rest, 8),
+        Some(("0x", rest)) => (rest, 16),
+        _ if digits.starts_with('0') && digits.bytes().any(|digit| digit != b'0') => return None,
+        _ => (&*digits, 10),
+    };
+    let is_bounded = digits.len() as u64 <= crate::limits::INTEGER_BITS / 4;
+    is_bounded.then(|| BigInt::parse_bytes(digits.as_bytes(), radix))?.map(Value::from)
+}
 
 /// The value of one or more adjacent quoted literals.
 pub fn decode(source: &str, verbatim: bool) -> Result<String> {

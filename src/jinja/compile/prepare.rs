@@ -27,7 +27,7 @@ impl Prepared {
         let body = &original[header..];
         let dropped = body.match_indices("\r\n").enumerate().map(|(count, (at, _))| at - count).collect();
         let text = body.replace("\r\n", "\n").replace('\r', "\n");
-        let masked = mask_backslashes(&text);
+        let masked = mask_long_numbers(mask_backslashes(&text));
         let mut prepared =
             Self { text, masked, config: config(syntax)?, header, dropped, inserted: Vec::new() };
         prepared.apply(scan(&prepared.masked, &prepared.config, is_expression)?);
@@ -77,6 +77,20 @@ fn mask_backslashes(text: &str) -> String {
         if hidden { '\u{1}' } else { each }
     };
     if text.contains('\\') { text.chars().map(mask).collect() } else { text.to_owned() }
+}
+
+/// Zeroes any run of digits that minijinja's 128 bits might not hold.
+fn mask_long_numbers(mut text: String) -> String {
+    const LONG: usize = 38;
+    let mut start = 0;
+    while let Some(found) = text[start..].find(|it: char| it.is_ascii_digit()) {
+        let digits = start + found;
+        start = digits + text[digits..].bytes().take_while(u8::is_ascii_digit).count();
+        if start - digits > LONG {
+            text.replace_range(digits..start, &"0".repeat(start - digits));
+        }
+    }
+    text
 }
 
 #[derive(Default)]

@@ -263,6 +263,10 @@ impl<'s> Lowering<'s> {
         let name = self.temporary();
         let locals: Vec<_> = parameters.iter().map(|each| self.local(each)).collect();
         self.tag(format!("macro {name}({})", locals.join(",")));
+        // minijinja does not enclose a name that the macro sets too, unless a read of it comes first.
+        let enclosed: Vec<_> = self.scopes.iter().flatten().map(|each| self.local(each)).collect();
+        self.tag(format!("if false and [{}]", enclosed.join(",")));
+        self.tag("endif");
         self.scope(parameters, body, lower)?;
         self.tag("endmacro");
         Ok(name)

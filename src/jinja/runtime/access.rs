@@ -74,9 +74,7 @@ pub fn member(value: &Value, key: &Value, attribute_first: bool, legacy: bool) -
     }
     let as_attribute = || if let Value::Str(name) = key { attribute(value, name, legacy) } else { None };
     match key {
-        // As in Python, a dict hashes its key and so trips on a marker; a list merely lacks the item.
-        Value::Marker(error) if value.as_dict().is_some() && !error.is_unknown() => Err(error.clone()),
-        Value::Marker(_) => Ok(Some(key.clone())),
+        Value::Marker(error) => Err(error.clone()),
         _ if attribute_first => as_attribute().map_or_else(|| item(value, key), |found| Ok(Some(found))),
         _ => Ok(item(value, key)?.or_else(as_attribute)),
     }

@@ -69,7 +69,8 @@ impl Runtime {
                     return Err(Error::unsupported("`count` on a list that is not a literal").help(help));
                 }
                 self.caller().track_secrets(std::iter::once(receiver), &result);
-                result
+                // Ansible's copy of a variable shares none of the parts that have not been read yet.
+                if name == "copy" && self.mutation.is_adopted(receiver) { self.mutation.freeze(result)? } else { result }
             }
         };
         self.returned(site, value)
