@@ -232,6 +232,7 @@ pub fn check_directory_depth(dir: &Path, depth: usize) -> Result<()> {
 }
 
 fn source_file(path: &Path, text: String, secret: bool) -> Arc<SourceFile> {
+    let path = files::relative(path);
     if secret { SourceFile::decrypted(path, text) } else { SourceFile::new(path, text) }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
 use super::analysis::{bodies, target_names};
-use super::{Lowered, Lowering, NOTHING, offsets};
+use super::{Form, Lowered, Lowering, NOTHING, offsets};
 use crate::jinja::program::Op;
 
 impl<'s> Lowering<'s> {
@@ -17,7 +17,11 @@ impl<'s> Lowering<'s> {
         self.tag("endwith");
         if let Some(range) = extends {
             let parent = self.apply(NOTHING, Op::EnterParent, &[], range.clone());
-            self.run_template(&parent, range);
+            self.run_template(&parent);
+        }
+        // Site numbers mean nothing outside their own template, so it is the included one that hands back.
+        if self.form == Form::Included {
+            self.run(NOTHING, Op::Leave, 0..0);
         }
         Ok(())
     }
@@ -58,15 +62,15 @@ impl<'s> Lowering<'s> {
     pub(super) fn include(&mut self, include: &Spanned<ast::Include<'s>>) -> Lowered {
         let range = offsets(include.span());
         let with_context = self.context_marker(&include.name, &range).unwrap_or(true);
-        let name = self.enter(&include.name, with_context, include.ignore_missing, range.clone())?;
-        self.run_template(&name, range);
+        let name = self.enter(&include.name, with_context, include.ignore_missing, range)?;
+        self.run_template(&name);
         Ok(())
     }
 
     pub(super) fn import(&mut self, name: &Expr<'s>, range: Range<usize>) -> Lowered<String> {
         let with_context = self.context_marker(name, &range).unwrap_or(false);
-        let name = self.enter(name, with_context, false, range.clone())?;
         self.run(NOTHING, Op::BeginCapture, range.clone());
+        let name = self.enter(name, with_context, false, range.clone())?;
         self.tag(format!("include {name}"));
         Ok(self.apply(NOTHING, Op::Module, &[], range))
     }
@@ -94,11 +98,10 @@ impl<'s> Lowering<'s> {
         Ok(self.apply(&name, Op::Enter { locals, with_context, ignore_missing }, &values, range))
     }
 
-    fn run_template(&mut self, name: &str, range: Range<usize>) {
+    fn run_template(&mut self, name: &str) {
         let name = self.hold(name);
         self.tag(format!("if {name}"));
         self.tag(format!("include {name}"));
-        self.run(NOTHING, Op::Leave, range);
         self.tag("endif");
     }
 

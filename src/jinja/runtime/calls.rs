@@ -70,7 +70,11 @@ impl Runtime {
                 }
                 self.caller().track_secrets(std::iter::once(receiver), &result);
                 // Ansible's copy of a variable shares none of the parts that have not been read yet.
-                if name == "copy" && self.mutation.is_adopted(receiver) { self.mutation.freeze(result)? } else { result }
+                if name == "copy" && self.mutation.is_adopted(receiver) {
+                    self.mutation.freeze(result)?
+                } else {
+                    result
+                }
             }
         };
         self.returned(site, value)

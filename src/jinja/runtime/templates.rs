@@ -17,6 +17,7 @@ pub struct Templates {
     contexts: Vec<Names>,
     /// The frames that includes will return to.
     pub returns: Vec<usize>,
+    last_left: usize,
     /// The frame of each template's parent, by the template's frame.
     parents: HashMap<usize, usize>,
 }
@@ -189,13 +190,14 @@ impl Runtime {
     }
 
     pub(super) fn leave(&mut self) {
-        self.frame = self.templates.returns.pop().unwrap_or(0);
+        let outer = self.templates.returns.pop().unwrap_or(0);
+        self.templates.last_left = std::mem::replace(&mut self.frame, outer);
     }
 
     pub(super) fn module(&mut self) -> Result<Value> {
-        let (members, printed) = (self.names().values.clone(), self.output.end()?);
-        self.leave();
-        Ok(Value::Object(Arc::new(Module { members, printed })))
+        let context = self.frames[self.templates.last_left].context;
+        let members = context.map(|it| self.templates.contexts[it].values.clone()).unwrap_or_default();
+        Ok(Value::Object(Arc::new(Module { members, printed: self.output.end()? })))
     }
 
     /// From here on the template's own output is dropped; its parent prints instead.
