@@ -1,6 +1,14 @@
 //! Tests that run the binary, one module a topic.
 
 mod collections;
+mod book;
+mod check;
+mod diff;
+mod fleet;
 mod fuzz_inputs;
 mod inventory_input;
+mod lint;
+mod reporting;
+mod settings;
 mod support;
+mod transcript;

@@ -3,3 +3,8 @@
 #[expect(dead_code, reason = "shared with the command-line tests, which use all of it")]
 #[path = "../cli/support.rs"]
 mod support;
+#[path = "../cli/transcript.rs"]
+mod transcript;
+
+mod book;
+mod install;
