@@ -197,6 +197,13 @@ fn write_hunks(page: &mut Page, change: &Change) {
         1 => range.end.to_string(),
         length => format!("{},{length}", range.start + 1),
     };
+    if !change.hunks.is_empty() {
+        let file = |tree, absent| match change.status == absent {
+            true => "/dev/null".to_owned(),
+            false => format!("{tree}/{}{}", change.hosts[0], change.path),
+        };
+        page.line(format_args!("--- {}\n+++ {}", file("old", Status::Added), file("new", Status::Removed)));
+    }
     for hunk in &change.hunks {
         page.styled(PLACE, format_args!("@@ -{} +{} @@", range(&hunk.old), range(&hunk.new)));
         for line in &hunk.lines {

@@ -50,7 +50,7 @@ fn a_made_up_host_has_what_a_new_host_would_be_given() {
     project.write("site.yml", play("all", &[&line("[ip, rack]")]));
     assert_eq!(rules(&project, LINT), NOTHING);
     project.write("site.yml", play("all", &[&line("db_port")]));
-    project.run(LINT).exits(1).prints("once a host is in `web` or `spare` alone").prints("1 finding\n");
+    project.run(LINT).exits(1).prints("for a host in `web` or `spare` alone").prints("1 finding\n");
     project.run(&format!("{LINT} --limit a")).exits(1);
 }
 

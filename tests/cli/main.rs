@@ -1,8 +1,8 @@
 //! Tests that run the binary, one module a topic.
 
-mod collections;
 mod book;
 mod check;
+mod collections;
 mod diff;
 mod fleet;
 mod fuzz_inputs;

@@ -66,7 +66,7 @@ fn is_finding(error: &Diagnostic, options: &Options) -> bool {
 fn finding(error: Diagnostic, hosts: &[&MadeUp]) -> Diagnostic {
     let mut groups: Vec<_> = hosts.iter().map(|host| format!("`{}`", host.group)).collect();
     groups.dedup();
-    let message = format!("{}, once a host is in {} alone", error.message, groups.join(" or "));
+    let message = format!("for a host in {} alone, {}", groups.join(" or "), error.message);
     let mut finding = Rule::UndefinedInGroup.finding(message);
     finding.notes.extend(hosts.iter().take(1).map(|MadeUp { group, also_in, has_members, .. }| {
         match &**also_in {
