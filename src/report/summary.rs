@@ -1,6 +1,7 @@
 //! The few lines that end a render.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value as Json, json};
@@ -43,10 +44,11 @@ impl Report for Summary<'_> {
 
         let skipped = &self.run.skipped;
         if !skipped.is_empty() {
-            let names: Vec<_> =
-                skipped.iter().map(|it| format!("{} ({})", it.name, it.tasks.len())).collect();
+            let mut commonest: Vec<_> = skipped.iter().collect();
+            commonest.sort_by_key(|module| Reverse(module.tasks.len()));
+            let names: Vec<_> = commonest.iter().map(|it| format!("{} {}", it.tasks.len(), it.name)).collect();
             let tasks = count(skipped.iter().map(|module| module.tasks.len()).sum(), "task");
-            page.line(format_args!("Not run: {tasks} of {}", style::abbreviate(&names)));
+            page.line(format_args!("Not run: {tasks} ({})", style::abbreviate(&names)));
         }
         let writers: Vec<_> =
             skipped.iter().filter(|it| it.writes_files).map(|it| it.name.to_string()).collect();
@@ -89,7 +91,7 @@ fn write_undecided(page: &mut Page, run: &Run, secrets: &Secrets) {
     if run.undecided.is_empty() {
         return;
     }
-    let mut by_path = BTreeMap::<_, (Vec<_>, std::collections::BTreeSet<_>)>::new();
+    let mut by_path = BTreeMap::<_, (Vec<_>, BTreeSet<_>)>::new();
     for file in &run.undecided {
         let (hosts, needs) = by_path.entry(&file.path).or_default();
         hosts.push(&*file.host);
