@@ -60,7 +60,10 @@ enum Role {
 
 /// Hosts that share a file share its reading.
 #[derive(Default)]
-struct Readings(Mutex<HashMap<(Arc<str>, usize, Role), Arc<Reading>>>);
+struct Readings(Mutex<HashMap<FileKey, Arc<Reading>>>);
+
+/// A path, the identity of its content, and how it is read.
+type FileKey = (Arc<str>, usize, Role);
 
 impl Readings {
     fn of(&self, path: &Arc<str>, content: &Content, role: Role) -> Result<Arc<Reading>> {

@@ -112,9 +112,6 @@ pub struct Render {
     /// Where to write. It is replaced whole, or not at all
     #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub output: Option<PathBuf>,
-    /// Write <redacted> in place of secrets. Such a tree cannot be deployed
-    #[arg(long)]
-    pub redact: bool,
     #[command(flatten)]
     pub inputs: Inputs,
 }
@@ -130,9 +127,6 @@ pub struct Check {
     /// Accept the changes: rewrite the golden tree
     #[arg(long)]
     pub update: bool,
-    /// Keep vault values, URL passwords and cloud keys out of the golden tree
-    #[arg(long)]
-    pub redact: bool,
     #[command(flatten)]
     pub inputs: Inputs,
 }
@@ -148,9 +142,6 @@ pub struct Diff {
     /// Do not compare modes, for files that lost theirs when they were collected
     #[arg(long)]
     pub ignore_modes: bool,
-    /// Accepted for the sake of scripts: a diff never shows a secret
-    #[arg(long, hide = true)]
-    redact: bool,
 }
 
 #[derive(Args)]
@@ -161,9 +152,6 @@ pub struct Lint {
     /// Do not report these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_parser())]
     pub allow: Vec<Rule>,
-    /// Accepted for the sake of scripts: a finding never shows a secret
-    #[arg(long, hide = true)]
-    redact: bool,
     #[command(flatten)]
     pub inputs: Inputs,
 }
@@ -215,9 +203,6 @@ pub struct Template {
     /// A Jinja expression, with or without {{ }}
     #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true)]
     pub expr: Option<String>,
-    /// Print <redacted> in place of secrets
-    #[arg(long)]
-    pub redact: bool,
     #[command(flatten)]
     pub inputs: Inputs,
 }
@@ -234,13 +219,9 @@ pub struct Inventory {
     /// One host's variables, as JSON
     #[arg(long, group = "view")]
     pub host: Option<String>,
-    /// The tree of groups and hosts. --graph=GROUP starts at that group
-    #[arg(long, group = "view", value_name = "GROUP", num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = "all")]
-    pub graph: Option<String>,
-    /// Print <redacted> in place of secrets
-    #[arg(long)]
-    pub redact: bool,
+    /// The tree of groups and hosts. A group named after the inventories is its root
+    #[arg(long, group = "view")]
+    pub graph: bool,
     #[command(flatten)]
     pub inputs: Inputs,
 }
@@ -315,6 +296,9 @@ pub struct Display {
     /// Fail on a warning, before anything is written
     #[arg(long, global = true)]
     pub deny_warnings: bool,
+    /// Write <redacted> for vault values, URL passwords and cloud keys. Diffs and diagnostics always do
+    #[arg(long, global = true)]
+    pub redact: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -25,6 +25,8 @@ pub struct Console {
     color_out: bool,
     color_err: bool,
     deny_warnings: bool,
+    /// Whether secrets are hidden in files and data too.
+    pub redact: bool,
     /// It holds the run's secrets.
     loader: Arc<Loader>,
     /// What `--format json` prints at the end.
@@ -45,6 +47,7 @@ impl Console {
             color_out: color(anstream::AutoStream::choice(&io::stdout())),
             color_err: color(anstream::AutoStream::choice(&io::stderr())),
             deny_warnings: display.deny_warnings,
+            redact: display.redact,
             loader: Arc::new(Loader::new(Vec::new())),
             result: serde_json::Map::new(),
             diagnostics: Vec::new(),

@@ -6,7 +6,7 @@ use super::console::Console;
 use super::progress::Progress;
 use super::settings::Settings;
 use super::{Outcome, Status, args, keep, render, usage};
-use crate::commands::{explain, lint, route};
+use crate::commands::{credentials, explain, lint, route};
 use crate::diagnostic::{Diagnostic, near_spelling};
 use crate::inventory::{HostId, Inventory};
 use crate::jinja::Syntax;
@@ -21,7 +21,15 @@ use crate::source::SourceFile;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Scope, Stack};
 
-pub fn inventory(args: args::Inventory, console: &mut Console) -> Outcome {
+pub fn inventory(mut args: args::Inventory, console: &mut Console) -> Outcome {
+    let has_others = args.sources.len() + args.inputs.inventory.len() > 1;
+    let is_group = |word: &mut PathBuf| {
+        args.graph && has_others && !word.exists() && !word.to_string_lossy().contains([',', '.', '/'])
+    };
+    let root = args
+        .sources
+        .pop_if(is_group)
+        .map_or_else(|| "all".into(), |group| group.to_string_lossy().into_owned());
     let options = Settings::new(args.sources, args.inputs, console)?.options;
     let Sources { loader, mut inventory, extra, .. } = Sources::load(&options)?;
     console.hide_secrets_of(&loader);
@@ -30,15 +38,15 @@ pub fn inventory(args: args::Inventory, console: &mut Console) -> Outcome {
     let inventory = keep(inventory);
     let limit = options.limit.map(|pattern| inventory.limit(&pattern, &loader)).transpose()?;
     console.warn(&loader.take_warnings())?;
-    if let Some(group) = &args.graph {
-        console.text("text", &inventory.graph(group, limit.as_deref())?);
+    if args.graph {
+        console.text("text", &inventory.graph(&root, limit.as_deref())?);
         return Ok(Status::Done);
     }
     let listing = match &args.host {
         Some(name) => inventory.host_listing(find_host(inventory, name)?, &extra),
         None => inventory.listing(limit.as_deref(), &extra),
     };
-    let listing = if args.redact { value::hidden("", &listing, loader.secrets())? } else { listing };
+    let listing = if console.redact { value::hidden("", &listing, loader.secrets())? } else { listing };
     console.print((json::emit(keep(listing), &json::EmitOptions::nice())? + "\n").as_bytes());
     Ok(Status::Done)
 }
@@ -77,7 +85,7 @@ pub fn template(mut args: args::Template, console: &mut Console) -> Outcome {
     });
     let value = evaluated.map_err(|error| Failure { diagnostics: scope.describe(&error), ..error.into() })?;
     console.warn(&world.loader().take_warnings())?;
-    match (value.as_str().filter(|_| file.is_some()), args.redact) {
+    match (value.as_str().filter(|_| file.is_some()), console.redact) {
         (Some(text), false) => console.text("text", text),
         (Some(text), true) => console.text("text", &mask::lines(console.secrets(), text)),
         (None, false) => console.report(&Evaluated::new(&value)?),
@@ -138,6 +146,7 @@ pub fn lint(args: args::Lint, console: &mut Console) -> Outcome {
 fn load(options: &Options, console: &mut Console) -> Outcome<&'static Project> {
     let project = keep(Project::load(options)?);
     console.hide_secrets_of(project.world().loader());
+    credentials::register_variables(project.world());
     console.warn(project.warnings())?;
     Ok(project)
 }

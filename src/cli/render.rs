@@ -29,7 +29,7 @@ pub fn render(args: args::Render, console: &mut Console) -> Outcome {
     let (project, run) = evaluate(&settings.options, &progress, console)?;
     progress.stage("writing");
     let changes = project.install(|| {
-        output::write(snapshot(run, args.redact)?, &dir, &write_options(&settings.options, run))
+        output::write(snapshot(run, console.redact)?, &dir, &write_options(&settings.options, run))
     })?;
     drop(progress);
     console.report(&Summary { dir: &dir, changes, project, run });
@@ -54,7 +54,7 @@ pub fn check(args: args::Check, console: &mut Console) -> Outcome {
         );
     }
     // Forgetting the flag once must not put secrets into version control.
-    let redact = args.redact || settings.redact_golden || golden.redacted;
+    let redact = console.redact || settings.redact_golden || golden.redacted;
     let fresh = project.install(|| snapshot(run, redact))?;
     let manifest = dir.join("manifest.json").metadata().ok();
     let checkout_mode = manifest.map(|file| Mode(file.permissions().mode() & 0o7777));

@@ -10,15 +10,13 @@ use crate::node::{Kind, Node};
 use crate::project::Run;
 use crate::secrets::Secrets;
 use crate::value::Result;
+use crate::vars::World;
 
 /// Adds to the run's secrets what an inventory variable or a rendered line holds under a telling name.
 pub fn register(run: &Run) -> Result<()> {
-    let (inventory, secrets) = (run.world.inventory(), run.world.loader().secrets());
+    let secrets = run.world.loader().secrets();
+    register_variables(&run.world);
     let mut seen = HashSet::new();
-    let layers = inventory.hosts().flat_map(|host| inventory.layers(host));
-    for layer in layers.filter(|layer| seen.insert(Arc::as_ptr(&layer.vars).addr())) {
-        layer.vars.iter().for_each(|(name, node)| in_variable(name, node, secrets));
-    }
     let entries = run.rendered.hosts.iter().flat_map(|tree| tree.entries().values());
     let contents = entries.filter_map(|entry| entry.content.as_ref());
     let distinct: Vec<_> = contents.filter(|content| seen.insert(content.identity())).collect();
@@ -26,6 +24,16 @@ pub fn register(run: &Run) -> Result<()> {
         mask::credentials(&String::from_utf8_lossy(&content.bytes()?)).for_each(|value| secrets.add(value));
         Ok(())
     })
+}
+
+pub fn register_variables(world: &World) {
+    let (inventory, secrets) = (world.inventory(), world.loader().secrets());
+    let mut seen = HashSet::new();
+    let layers = inventory.hosts().flat_map(|host| inventory.layers(host));
+    for layer in layers.filter(|layer| seen.insert(Arc::as_ptr(&layer.vars))) {
+        layer.vars.iter().for_each(|(name, node)| in_variable(name, node, secrets));
+    }
+    world.extra_vars().iter().for_each(|(name, node)| in_variable(name, node, secrets));
 }
 
 fn in_variable(name: &str, node: &Node, secrets: &Secrets) {

@@ -109,6 +109,8 @@ fn severity_name(severity: Severity) -> &'static str {
 pub fn file_name(span: &Span) -> String {
     static HERE: LazyLock<PathBuf> = LazyLock::new(|| files::absolute(Path::new("")));
     let path = span.file().path();
+    let plain = path.is_absolute().then(|| files::absolute(path)).filter(|plain| plain.exists());
+    let path = plain.as_deref().unwrap_or(path);
     path.strip_prefix(&*HERE).unwrap_or(path).display().to_string()
 }
 

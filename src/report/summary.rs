@@ -46,7 +46,8 @@ impl Report for Summary<'_> {
         if !skipped.is_empty() {
             let mut commonest: Vec<_> = skipped.iter().collect();
             commonest.sort_by_key(|module| Reverse(module.tasks.len()));
-            let names: Vec<_> = commonest.iter().map(|it| format!("{} {}", it.tasks.len(), it.name)).collect();
+            let names: Vec<_> =
+                commonest.iter().map(|it| format!("{} {}", it.tasks.len(), it.name)).collect();
             let tasks = count(skipped.iter().map(|module| module.tasks.len()).sum(), "task");
             page.line(format_args!("Not run: {tasks} ({})", style::abbreviate(&names)));
         }

@@ -52,6 +52,10 @@ fn a_made_up_host_has_what_a_new_host_would_be_given() {
     project.write("site.yml", play("all", &[&line("db_port")]));
     project.run(LINT).exits(1).prints("for a host in `web` or `spare` alone").prints("1 finding\n");
     project.run(&format!("{LINT} --limit a")).exits(1);
+    project.write("hosts.ini", "[db]\na\n[web:children]\ndb\n[db:vars]\ndb_port=5432\n");
+    project.run(LINT).exits(1).prints("every host in `web` is also in `db`");
+    project.write("hosts.ini", "[eu]\na db_port=1\n[us]\nb\n[us:vars]\ndb_port=2\n[web:children]\neu\nus\n");
+    assert_eq!(rules(&project, LINT), NOTHING);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod book;
 mod check;
 mod collections;
 mod diff;
+mod explain;
 mod fleet;
 mod fuzz_inputs;
 mod inventory_input;

@@ -91,6 +91,17 @@ fn denied_warnings_leave_nothing_written() {
 }
 
 #[test]
+fn a_graph_may_start_at_a_group_and_a_listing_may_be_redacted() {
+    let project =
+        Sandbox::new(&[("hosts", "[web]\na db_password=hunter2 proxy=http://me:hunter3@p\n[db]\nb\n")]);
+    assert_eq!(project.run("inventory -i hosts --graph web").exits(0).stdout, "@web:\n  |--a\n");
+    project.run("inventory --graph hosts").exits(0).prints("@db:");
+    assert_eq!(project.run("inventory hosts --host a").json()["db_password"], "hunter2");
+    let hidden = project.run("inventory hosts --host a --redact").json();
+    assert_eq!(hidden, json!({"db_password": "<redacted>", "proxy": "http://me:<redacted>@p"}));
+}
+
+#[test]
 fn template_prints_exact_text_and_expressions_keep_their_type() {
     let project = fleet(2);
     project.write("raw.j2", "\u{1b}[1m{{ inventory_hostname }}");

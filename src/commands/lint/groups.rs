@@ -108,8 +108,9 @@ fn made_up_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {
             .for_each(|child| parents.entry(child).or_default().push(group.clone()));
     }
     let made_up = |(number, group): (usize, &Arc<str>)| {
-        let members = inventory.own_hosts(group);
-        if members.is_empty() && !inventory.children(group).is_empty() {
+        let members = inventory.group_hosts(group);
+        // Nobody means to put a host straight into a group that only gathers several others.
+        if inventory.children(group).len() > 1 && inventory.own_hosts(group).is_empty() {
             return None;
         }
         let lineage = lineage(group, &parents);
