@@ -58,10 +58,14 @@ pub fn explain(project: &Project, host: HostId, path: &str) -> Explanation {
         }
         _ => Vec::new(),
     };
+    // A role's variables are in scope twice: as the play's, and as its own tasks'.
+    let mut definitions = scope.definitions(root(path));
+    let mut seen = HashSet::new();
+    definitions.retain(|source| seen.insert((Arc::as_ptr(&source.node), source.level, source.owner.clone())));
     Explanation {
         path: path.to_owned(),
         value: value.map_err(|error| scope.describe(&error)),
-        definitions: scope.definitions(root(path)),
+        definitions,
         built_from,
         entries,
     }
