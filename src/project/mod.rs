@@ -80,7 +80,7 @@ impl Sources {
         let sources = if options.inventories.is_empty() { &config.inventory } else { &options.inventories };
         let read = || -> Result<_> {
             Ok((
-                Inventory::load(sources, &loader, &config)?,
+                Inventory::load_limited(sources, options.limit.as_deref(), &loader, &config)?,
                 inventory::extra_vars(&options.extra_vars, &loader, &config)?,
             ))
         };

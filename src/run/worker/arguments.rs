@@ -12,7 +12,7 @@ use crate::vars::Scope;
 /// The key of what `key=value` text holds besides its pairs.
 pub const RAW: &str = "_raw_params";
 
-/// Later sources win, and an omitted value lets an earlier one through.
+/// Later sources win, and `omit` takes away what an earlier one gave.
 /// `expand` may leave unknown values as markers; only a whole source that is unknown fails.
 pub fn arguments(
     step: &TaskStep,
@@ -45,9 +45,10 @@ pub fn arguments(
             Some(constant) => constant.clone(),
             None => expand(value)?,
         };
-        if !matches!(value, Value::Omit) {
-            args.insert(key.clone(), value);
-        }
+        match value {
+            Value::Omit => args.shift_remove(key),
+            value => args.insert(key.clone(), value),
+        };
     }
     Ok(args)
 }
