@@ -99,7 +99,11 @@ impl Runner<'_> {
             Some(failure) => {
                 let undefined = failure.errors.iter().flat_map(Error::each).filter(|it| it.is_undefined());
                 self.diagnostics.extend(undefined.map(|error| as_warning(error, "a `rescue` catches it")));
-                self.play.roster.mark_changed();
+                self.diagnostics.extend(failure.spread_from.map(|task| {
+let message = "this task fails on another host, which fails this one too";
+let note = "after `run_once` or `any_errors_fatal`, Ansible counts the other hosts as failed in spite of a `rescue`";
+Diagnostic::error("task-failed", message).at(&task).note(note).on_host(&host.name)
+}));
                 (failure.details, member.doubt.clone())
             }
             None if maybe.exists() => (Some((maybe.marker(), maybe.marker())), member.doubt.and(&maybe)),
@@ -157,7 +161,7 @@ impl Runner<'_> {
     /// A failed host takes part again from the next play on.
     fn forgive(&mut self, host: HostId) {
         if let Some(failure) = self.hosts[host].failure.take() {
-            self.hosts[host].play.ended = true;
+            (self.hosts[host].play.ended, self.hosts[host].dropped) = (true, false);
             let warnings = failure
                 .errors
                 .iter()

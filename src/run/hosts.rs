@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use super::doubt::{Doubt, Truth};
 use super::handlers::Notice;
 use crate::inventory::{HostId, Inventory};
+use crate::source::Span;
 use crate::tree::{Base, Tree};
 use crate::value::{Error, Value};
 use crate::vars::{Layer, Scope, Stack, World};
@@ -23,16 +24,19 @@ pub struct Member {
 /// Why a host takes no more steps, until a `rescue`.
 #[derive(Default)]
 pub struct Failure {
-    /// None if another host's failure stopped this one.
     pub errors: Vec<Error>,
     /// `ansible_failed_task` and `ansible_failed_result`.
     pub details: Option<(Value, Value)>,
+    /// The task whose failure on another host stopped this one too.
+    pub spread_from: Option<Span>,
 }
 
 pub struct Host {
     pub name: Arc<str>,
     pub tree: Mutex<Tree>,
     pub failure: Option<Box<Failure>>,
+    /// It failed with no `rescue` in sight, so `ansible_play_hosts` lacks it.
+    pub dropped: bool,
 
     pub play: InPlay,
 }
@@ -85,7 +89,7 @@ impl Hosts {
         for name in std::iter::once("localhost".into()).chain(listed).skip(self.by_id.len()) {
             let known = self.strangers.get_mut().remove(&name);
             let tree = Mutex::new(known.unwrap_or_else(|| Tree::new(name.clone(), self.base.clone())));
-            self.by_id.push(Host { name, tree, failure: None, play: InPlay::default() });
+            self.by_id.push(Host { name, tree, failure: None, dropped: false, play: InPlay::default() });
         }
     }
 

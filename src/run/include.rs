@@ -10,7 +10,8 @@ use super::{Flow, Runner};
 use crate::inventory::HostId;
 use crate::node::Vars;
 use crate::playbook::Keywords;
-use crate::value::{Error, Result};
+use crate::value::Result;
+use crate::vars::Level;
 
 /// A recursion whose end is unknown is followed this deep.
 const UNDECIDED_RECURSION: usize = 3;
@@ -56,12 +57,7 @@ impl Runner<'_> {
         planned.iter().try_for_each(|(steps, members)| self.run_steps(steps, members))
     }
 
-    pub(super) fn plan_include(
-        &mut self,
-        step: &TaskStep,
-        target: &Target,
-        item: Vars,
-    ) -> Result<Vec<Step>, Error> {
+    pub(super) fn plan_include(&mut self, step: &TaskStep, target: &Target, item: Vars) -> Result<Vec<Step>> {
         let task = &step.task;
         self.spend(&task.span)?;
         let mut vars = include_variables(task);
@@ -71,7 +67,7 @@ impl Runner<'_> {
             frame =
                 frame.inside(&Keywords { when: Vec::new(), vars: Arc::default(), ..task.keywords.clone() });
         }
-        frame.add_parameters(&vars);
+        frame.add_variables(Level::IncludeParams, &vars);
         if let Some(apply) = task.action.named.get("apply").filter(|apply| !apply.is_null()) {
             frame = frame.inside(&Keywords::applied(apply, self.catalog.dialect)?);
         }

@@ -157,10 +157,11 @@ impl Runner<'_> {
     /// Handlers run after each section.
     fn plan_play(&mut self, play: &Play, imported: &Keywords) -> Result<[Vec<Step>; 3]> {
         let own = Keywords::default().pass_to(&play.keywords);
+        let behaviour = self.world.settings().config.hash_behaviour;
         let conditions =
             Keywords { when: imported.when.clone(), tags: imported.tags.clone(), ..Keywords::default() };
         let (file, dir) = (play.span.file().path(), self.playbook_dir.clone());
-        let frame = Arc::new(Frame::new(conditions.pass_to(&own)).in_file(file, &dir, &play.span));
+        let frame = Arc::new(Frame::new(conditions.pass_to(&own), behaviour).in_file(file, &dir, &play.span));
         let public = !self.world.settings().config.private_role_vars;
         let roles =
             play.roles.iter().map(|entry| self.use_role(entry, None, &own.collections, &mut Vec::new()));
@@ -177,7 +178,11 @@ impl Runner<'_> {
                 .extend(frame.keywords.tags.is_empty().then(|| Node::computed("always", &play.span)));
             self.plan_items(&[Item::Task(Arc::new(task))], &frame, &mut sections[0])?;
         }
-        self.plan_handlers(&play.handlers, Frame::new(own).in_file(file, &dir, &play.span), false)?;
+        self.plan_handlers(
+            &play.handlers,
+            Frame::new(own, behaviour).in_file(file, &dir, &play.span),
+            false,
+        )?;
         let mut of_roles = Vec::new();
         roles.iter().try_for_each(|role| self.plan_role(role, &frame, &mut of_roles))?;
         self.plan_items(&play.pre_tasks, &frame, &mut sections[0])?;
@@ -319,7 +324,7 @@ impl Runner<'_> {
             if doubt.exists() {
                 return doubt.marker();
             }
-            if !(only_remaining && (host.play.ended || host.failure.is_some())) {
+            if !(only_remaining && (host.play.ended || host.dropped)) {
                 names.push(Value::from(host.name.clone()));
             }
         }

@@ -16,7 +16,7 @@ use crate::node::Vars;
 use crate::value::{Map, Value};
 use crate::vars::Scope;
 
-const SERVICE_MODULES: &[&str] = &["service", "systemd", "systemd_service", "sysvinit"];
+pub const SERVICE_MODULES: &[&str] = &["service", "systemd", "systemd_service", "sysvinit"];
 const RESTARTING_VERBS: &[&str] = &[
     "restart",
     "reload",

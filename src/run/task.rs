@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::actions::{Meta, Module};
-use super::doubt::Truth;
+use super::doubt::{Doubt, Truth};
 use super::evaluate::{diagnostics, explained, flag};
-use super::hosts::Member;
-use super::plan::TaskStep;
+use super::hosts::{Failure, Member};
+use super::plan::{Catch, TaskStep};
 use super::worker::{Effect, Job, Report};
 use super::{Flow, Progress, Runner, Stop};
 use crate::inventory::HostId;
@@ -27,8 +27,14 @@ impl Runner<'_> {
         }
         self.refresh_roster(&step.task.span);
         let stack = step.stack(self.play.variables.stack());
-        let run_once = !matches!(step.module, Module::Meta(_))
-            && self.keyword(step.keywords.run_once.as_ref(), first, &stack)?;
+        let run_once = match self.keyword(step.keywords.run_once.as_ref(), first, &stack)? {
+            _ if matches!(step.module, Module::Meta(_)) => false,
+            Truth::Maybe(doubt) => {
+                takers.iter_mut().for_each(|member| member.doubt.add(&doubt));
+                false
+            }
+            known => known.is_yes(),
+        };
         if run_once && self.play.unordered {
             return Err(Error::unsupported("`run_once` under the `free` strategy")
                 .at(&step.task.span)
@@ -45,16 +51,19 @@ impl Runner<'_> {
         let any_failed = reports.iter().any(|report| report.failure.is_some());
         let fatal = step.keywords.any_errors_fatal.as_ref();
         let by_default = fatal.is_none() && self.world.settings().config.any_errors_fatal;
-        let stops_all = any_failed && (once || by_default || self.keyword(fatal, first, &stack)?);
+        let stops_all = any_failed && (once || by_default || self.keyword(fatal, first, &stack)?.is_yes());
         self.apply(step, &takers, reports, run_once, stops_all)
     }
 
-    fn keyword(&self, node: Option<&Arc<Node>>, host: HostId, stack: &Stack) -> Result<bool> {
+    fn keyword(&self, node: Option<&Arc<Node>>, host: HostId, stack: &Stack) -> Result<Truth> {
         if node.is_none() {
-            return Ok(false);
+            return Ok(Truth::No);
         }
         let scope = self.hosts.scope(&self.world, host, stack);
-        flag(&scope, node).map_err(|error| explained(&scope, error))
+        match flag(&scope, node) {
+            Err(error) if error.is_unknown() => Ok(Truth::Maybe(Doubt::of(&error))),
+            known => known.map(Truth::from).map_err(|error| explained(&scope, error)),
+        }
     }
 
     pub(super) fn job<'a>(&'a self, step: &'a TaskStep, stack: &'a Stack) -> Job<'a> {
@@ -121,12 +130,12 @@ impl Runner<'_> {
             let state = &mut self.hosts[host];
             state.play.may_have_failed.add(&report.may_have_failed);
             if report.failure.is_some() {
-                state.failure = report.failure;
+                (state.failure, state.dropped) = (report.failure, step.frame.catch == Catch::Nothing);
                 self.play.roster.mark_changed();
             }
             match (step.module, report.ran.possible(), step.frame.role()) {
                 (Module::Meta(_), Some(doubt), _) => chosen.push(Member { host, doubt }),
-                (_, Some(_), Some(role)) if !role.allow_duplicates => {
+                (_, Some(_), Some(role)) => {
                     let (ran, _) = state.play.roles.entry(role.identity).or_insert((Truth::No, Truth::No));
                     *ran = ran.or(&report.ran);
                 }
@@ -137,7 +146,9 @@ impl Runner<'_> {
             return Err(Stop::Reported);
         }
         for member in batch.iter().filter(|_| stops_all) {
-            self.hosts[member.host].failure.get_or_insert_default();
+            let spread =
+                || Box::new(Failure { spread_from: Some(step.task.span.clone()), ..Failure::default() });
+            self.hosts[member.host].failure.get_or_insert_with(spread);
         }
         self.regroup(changes, &step.task.span)?;
         if matches!(step.module, Module::Meta(meta) if meta != Meta::Nothing) {

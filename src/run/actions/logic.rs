@@ -33,7 +33,12 @@ impl Worker<'_> {
             check_variable_name(&name, &span)?;
             // Hosts that hold the very same node can share what is computed from it.
             let constant = written.map(|entry| &entry.value).filter(|it| it.constant().is_some());
-            let node = self.doubt.cloud(constant.cloned().unwrap_or_else(|| Node::computed(value, &span)));
+            let node = constant.cloned().unwrap_or_else(|| Node::computed(value, &span));
+            let node = if self.doubt.exists() && !has_already(scope, &name, &node) {
+                self.doubt.cloud(node)
+            } else {
+                node
+            };
             if cacheable || self.wants_result() {
                 facts.insert(name.clone().into(), node.unexpanded());
             }
@@ -192,4 +197,15 @@ impl Worker<'_> {
         let item_key = item.values().map(|node| node.unexpanded().repr().map(|it| it + "\n").ok()).collect();
         self.report(Effect::Include(Box::new(Include { target, item, item_key, doubt })));
     }
+}
+
+/// Whether setting the fact would change nothing, so that it does not matter if the task runs.
+fn has_already(scope: &Scope, name: &str, fact: &Node) -> bool {
+    let is_same = |held: &Node| {
+        held.constant().is_some_and(|it| it.repr().is_ok_and(|it| fact.unexpanded().repr().ok() == Some(it)))
+    };
+    scope
+        .definitions(name)
+        .iter()
+        .any(|source| source.level == Level::SetFact.name() && is_same(&source.node))
 }

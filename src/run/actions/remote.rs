@@ -3,6 +3,7 @@
 use super::writers;
 use crate::run::doubt::Truth;
 use crate::run::evaluate::flag;
+use crate::run::restarts::SERVICE_MODULES;
 use crate::run::worker::{Awaited, Effect, Fact, Reply, TaskResult, Worker, task_failed};
 use crate::value::{Input, Map, Result, Value};
 use crate::vars::Scope;
@@ -45,7 +46,13 @@ impl Worker<'_> {
         let dry_run = flag(scope, self.job.step.keywords.check_mode.as_ref())?;
         let changed = reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it));
         let written = writers::written(module, args);
-        self.report(Effect::NotRun { module: module.into(), writes_files: written.is_some() && !dry_run });
+        // The manifest's restarts stand for such a handler.
+        if !(self.job.step.frame.handlers && SERVICE_MODULES.contains(&module)) {
+            self.report(Effect::NotRun {
+                module: module.into(),
+                writes_files: written.is_some() && !dry_run,
+            });
+        }
         if let Some(paths) =
             written.filter(|paths| !paths.is_empty() && !dry_run && changed.possible().is_some())
         {

@@ -42,14 +42,15 @@ pub struct Frame {
     pub search_path: Vec<PathBuf>,
     pub catch: Catch,
     pub handlers: bool,
+    behaviour: HashBehaviour,
     role_layers: Vec<Arc<Layer>>,
     layers: Vec<Arc<Layer>>,
     location: Option<Arc<Layer>>,
 }
 
 impl Frame {
-    pub fn new(keywords: Keywords) -> Self {
-        Self { keywords, ..Self::default() }
+    pub fn new(keywords: Keywords, behaviour: HashBehaviour) -> Self {
+        Self { keywords, behaviour, ..Self::default() }
     }
 
     pub fn role(&self) -> Option<&Arc<RoleUse>> {
@@ -59,20 +60,32 @@ impl Frame {
     /// Inside a block, an import or an include's `apply`.
     pub fn inside(&self, keywords: &Keywords) -> Self {
         let mut frame = Self { keywords: self.keywords.pass_to(keywords), ..self.clone() };
-        frame.layers.extend(task_layer(Level::BlockVars, &keywords.vars));
+        frame.add_variables(Level::BlockVars, &keywords.vars);
         frame
     }
 
-    pub fn add_parameters(&mut self, vars: &Vars) {
-        if !vars.is_empty() {
-            self.layers.push(Layer::new(Level::IncludeParams, vars.clone()));
+    /// The `vars` of a block, a task or an include.
+    pub fn add_variables(&mut self, level: Level, vars: &Vars) {
+        let is_parameter = |level| level == Level::IncludeParams;
+        let mut vars = vars.clone();
+        // Ansible drops these two, which older releases took for keywords.
+        vars.retain(|name, _| is_parameter(level) || !matches!(&**name, "tags" | "when"));
+        if vars.is_empty() {
+            return;
         }
+        // Such variables replace those of the same kind further out, even where others merge.
+        if self.behaviour == HashBehaviour::Merge {
+            for outer in self.layers.iter_mut().filter(|it| is_parameter(it.level) == is_parameter(level)) {
+                Arc::make_mut(outer).vars.retain(|name, _| !vars.contains_key(name));
+            }
+        }
+        self.layers.push(Layer::new(level, vars));
     }
 
     /// Tells a role that another role includes who did, and passes that one's parameters on.
     pub fn add_parent_role(&mut self, span: &Span) {
         let Some(parent) = self.role().cloned() else { return };
-        self.add_parameters(&parent.parameters);
+        self.add_variables(Level::IncludeParams, &parent.parameters);
         let includers = || {
             let included = self.roles.iter().zip(self.roles.iter().skip(1)).filter(|(_, next)| next.included);
             std::iter::once(&parent).chain(included.map(|(role, _)| role).rev())
@@ -92,7 +105,8 @@ impl Frame {
         Ok(())
     }
 
-    pub fn in_role(&self, role: &Arc<RoleUse>, behaviour: HashBehaviour) -> Self {
+    pub fn in_role(&self, role: &Arc<RoleUse>) -> Self {
+        let behaviour = self.behaviour;
         let mut frame = Self { keywords: self.keywords.pass_to(&role.keywords), ..self.clone() };
         frame.keywords.collections = role.collections();
         frame.roles.push(role.clone());
@@ -141,13 +155,6 @@ impl Frame {
         let layers = self.role_layers.iter().chain(&self.layers).chain(&self.location);
         layers.fold(play.clone(), |stack, layer| stack.with(layer.clone()))
     }
-}
-
-/// Ansible drops the variables `tags` and `when` of tasks and blocks.
-pub fn task_layer(level: Level, vars: &Vars) -> Option<Arc<Layer>> {
-    let kept = vars.iter().filter(|(name, _)| !matches!(&***name, "tags" | "when"));
-    (!vars.is_empty())
-        .then(|| Layer::new(level, kept.map(|(name, node)| (name.clone(), node.clone())).collect()))
 }
 
 fn path_value(path: &Path) -> Value {

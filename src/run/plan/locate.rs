@@ -1,6 +1,6 @@
 //! Where roles, playbooks and included files are looked for.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::Frame;
@@ -31,7 +31,7 @@ pub fn role(
         }
     }
     let roots = role_roots(beside, playbook_dir, config);
-    if let Some(dir) = roots.iter().map(|root| root.join(name)).find(|dir| files::is_dir(dir)) {
+    if let Some(dir) = roots.iter().map(|root| tidy(root.join(name))).find(|dir| files::is_dir(dir)) {
         return Ok(FoundRole { name: name.into(), dir, collection: None });
     }
     if let Some(last) = Path::new(name).file_name().filter(|_| files::is_dir(Path::new(name))) {
@@ -63,7 +63,20 @@ pub fn playbook(name: &str, playbook_dir: &Path, config: &Config) -> PathBuf {
             in_collection(collection, Path::new(&inner), playbook_dir, config)
         })
     });
-    of_collection.unwrap_or_else(|| playbook_dir.join(name))
+    of_collection.unwrap_or_else(|| tidy(playbook_dir.join(name)))
+}
+
+/// Without its `..`, unless a link makes that another file.
+fn tidy(path: PathBuf) -> PathBuf {
+    let mut short = PathBuf::new();
+    for component in path.components().filter(|it| *it != Component::CurDir) {
+        match (component, short.components().next_back()) {
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = short.pop(),
+            _ => short.push(component),
+        }
+    }
+    let differs = || path.canonicalize().is_ok_and(|real| short.canonicalize().ok() != Some(real));
+    if short != path && differs() { path } else { short }
 }
 
 /// `namespace.collection` and the rest of a qualified name.
@@ -90,32 +103,27 @@ pub fn task_dirs(frame: &Frame, import: bool, playbook_dir: &Path) -> Vec<PathBu
     let part = if frame.handlers { "handlers" } else { "tasks" };
     let role = frame.role().map(|it| it.role.dir.as_path());
     let home = role.map_or_else(|| playbook_dir.into(), |role| role.join(part));
-    let mut dirs = Vec::new();
-    if role.is_some() && !import {
-        dirs.push(home.clone());
-    }
+    let beside_playbook = [playbook_dir.join(part), playbook_dir.into()];
+    let of_role =
+        role.map(|role| [&[home.clone(), role.join("tasks"), role.into()][..], &beside_playbook].concat());
+    let mut dirs = of_role.clone().filter(|_| !import).unwrap_or_default();
     let mut nested = PathBuf::new();
     for inclusion in frame.inclusions.iter().rev() {
         nested = inclusion.written_dir.join(&nested);
         let dir = home.join(&nested);
-        match role {
-            Some(role) if frame.role().is_some_and(|it| it.role.real_dir == nested) => {
-                dirs.extend([home.clone(), role.into()]);
-            }
-            Some(_) => dirs.extend([dir.join(part), dir]),
+        match frame.role() {
+            Some(role) if role.role.real_dir == nested => break,
+            Some(_) => dirs.extend([dir.join(part), dir].into_iter().chain(beside_playbook.clone())),
             None => dirs.extend([dir, home.clone()]),
         }
     }
-    dirs.push(home);
-    if let Some(role) = role {
-        dirs.extend([role.join("tasks"), role.into(), playbook_dir.join(part), playbook_dir.into()]);
-    }
+    dirs.extend(of_role.unwrap_or_else(|| vec![home]));
     dirs
 }
 
 pub fn task_file(name: &str, frame: &Frame, import: bool, playbook_dir: &Path) -> Result<PathBuf> {
     let dirs = task_dirs(frame, import, playbook_dir);
-    dirs.iter().map(|dir| dir.join(name)).find(|path| files::is_file(path)).ok_or_else(|| {
+    dirs.iter().map(|dir| tidy(dir.join(name))).find(|path| files::is_file(path)).ok_or_else(|| {
         let expected = dirs.first().map_or_else(|| name.into(), |dir| dir.join(name));
         Diagnostic::error("missing-file", format!("{} does not exist", expected.display())).into()
     })

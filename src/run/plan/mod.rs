@@ -19,7 +19,7 @@ use crate::playbook::{Block, Item, Keywords, Task, invalid};
 use crate::source::Span;
 use crate::tree::TaskOrigin;
 use crate::value::{Error, Result, Value};
-use crate::vars::{Layer, Level, Scope, Stack};
+use crate::vars::{Level, Scope, Stack};
 
 pub enum Step {
     Task(Arc<TaskStep>),
@@ -52,15 +52,14 @@ impl TaskStep {
     }
 
     pub fn stack(&self, play: &Stack) -> Stack {
-        let stack = self.frame.stack(play);
         let vars = &self.task.keywords.vars;
-        let layer = match self.module {
-            Module::IncludeTasks | Module::IncludeRole => {
-                Some(Layer::new(Level::IncludeParams, Vars::clone(vars)))
-            }
-            _ => frame::task_layer(Level::TaskVars, vars),
-        };
-        layer.into_iter().fold(stack, |stack, layer| stack.with(layer))
+        if vars.is_empty() {
+            return self.frame.stack(play);
+        }
+        let is_include = matches!(self.module, Module::IncludeTasks | Module::IncludeRole);
+        let mut frame = Frame::clone(&self.frame);
+        frame.add_variables(if is_include { Level::IncludeParams } else { Level::TaskVars }, vars);
+        frame.stack(play)
     }
 }
 

@@ -176,7 +176,7 @@ impl Runner<'_> {
         outer: &Frame,
         steps: &mut Vec<Step>,
     ) -> Result<()> {
-        let frame = outer.in_role(role, self.world.settings().config.hash_behaviour);
+        let frame = outer.in_role(role);
         role.dependencies.iter().try_for_each(|dependency| self.plan_role(dependency, &frame, steps))?;
         let in_file =
             |runner: &Self, file: &Path| frame.clone().in_file(file, &runner.playbook_dir, &role.span);

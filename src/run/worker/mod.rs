@@ -264,7 +264,7 @@ impl Worker<'_> {
                 ]);
 
                 let details = result.clone().map(|result| (task, result));
-                report.failure = Some(Box::new(Failure { errors: done.errors, details }));
+                report.failure = Some(Box::new(Failure { errors: done.errors, details, spread_from: None }));
             }
             _ => {}
         }
