@@ -70,6 +70,10 @@ pub fn has_undefined(error: &Error) -> bool {
     !error.is_final() && error.each().any(Error::is_undefined)
 }
 
+pub fn is_unsupported(error: &Error) -> bool {
+    error.each().all(|fault| fault.diagnostic().code == "unsupported")
+}
+
 pub fn mapping_of(vars: &Vars, span: &Span) -> Arc<Node> {
     let entry = |(name, value): (&Arc<str>, &Arc<Node>)| Entry {
         key: name.clone().into(),

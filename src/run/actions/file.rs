@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use crate::modules::{Call, FileModule, Outcome, failure_result};
+use crate::node::is_template;
 use crate::run::doubt::Doubt;
-use crate::run::evaluate::{flag, has_undefined};
+use crate::run::evaluate::{flag, has_undefined, is_unsupported};
 use crate::run::worker::{Awaited, Effect, RAW, Reply, TaskResult, Worker};
+use crate::tree::Tree;
 use crate::value::{Cause, Error, Input, Map, Result, Value};
 use crate::vars::Scope;
 
@@ -27,16 +29,19 @@ impl Worker<'_> {
         }
         let reads = matches!(name, "stat" | "slurp");
         let dry_run = reads || flag(scope, self.job.step.keywords.check_mode.as_ref())?;
-        let mut outcome = self.call(module, scope, &args, dry_run);
-        if let Err(error) = &outcome
-            && has_undefined(error)
-        {
-            // The template is at fault, so only the path is of any further use.
-            let doubt = self.absorb(scope, error.clone())?;
-            self.doubt.add(&doubt);
-            args.insert("src".into(), doubt.marker());
-            outcome = self.call(module, scope, &args, dry_run);
-        }
+        let outcome = match self.call(module, scope, &args, dry_run) {
+            // What we cannot read is as unknown as the result of any other module.
+            Err(error) if reads && is_unsupported(&error) => return self.remote(name, scope, &args),
+            Err(error) if has_undefined(&error) || is_unsupported(&error) => {
+                let doubt = self.absorb(scope, error)?;
+                self.doubt.add(&doubt);
+                // Only the path is of any further use.
+                let content = args.contains_key("src").then(|| args.insert("src".into(), doubt.marker()));
+                let retried = content.and_then(|_| self.call(module, scope, &args, dry_run).ok());
+                retried.ok_or_else(|| doubt.error())
+            }
+            outcome => outcome,
+        };
         match outcome {
             Ok(Outcome { mut result, paths, warnings }) => {
                 warnings.into_iter().for_each(|warning| self.warn(warning));
@@ -55,7 +60,7 @@ impl Worker<'_> {
             Err(error) if error.is_unknown() => {
                 let doubt = self.doubt.and(&Doubt::of(&error));
                 if !dry_run && args.get("state").and_then(Value::as_str) != Some("directory") {
-                    self.report(Effect::Unplaced { path: self.written_path(&args), doubt: doubt.clone() });
+                    self.give_up(self.written_path(&args), &doubt);
                 }
                 Ok(TaskResult::in_doubt(&doubt).into())
             }
@@ -85,6 +90,14 @@ impl Worker<'_> {
             }
             Ok(outcome)
         })?
+    }
+
+    fn give_up(&mut self, path: Arc<str>, doubt: &Doubt) {
+        let mark = |tree: &mut Tree| tree.mark_undecided(&path, doubt.inputs(), &self.job.step.origin);
+        let is_placed = path.starts_with('/') && !is_template(&path) && self.with_tree(mark).is_ok();
+        if !is_placed {
+            self.report(Effect::Unplaced { path, doubt: doubt.clone() });
+        }
     }
 
     fn written_path(&self, args: &Map) -> Arc<str> {

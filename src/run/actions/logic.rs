@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::node::{Kind, Node, is_template};
 use crate::playbook::check_variable_name;
 use crate::run::doubt::Doubt;
-use crate::run::evaluate::{boolean, flag, integer, texts};
+use crate::run::evaluate::{boolean, flag, integer, is_unsupported, texts};
 use crate::run::include::{Include, Target};
 use crate::run::plan::{RoleRequest, included_file, locate};
 use crate::run::worker::{Effect, Fact, RAW, Reply, TaskResult, Worker, task_failed};
@@ -140,7 +140,7 @@ impl Worker<'_> {
                 }
                 error.into()
             }
-            Err(error) if error.is_unknown() || error.diagnostic().code == "unsupported" => error.into(),
+            Err(error) if error.is_unknown() || is_unsupported(&error) => error.into(),
             value => value?,
         };
         Ok(TaskResult::new([(expression, value)]).into())

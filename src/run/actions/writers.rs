@@ -13,7 +13,7 @@ pub struct Written {
 const UNPACKING: &[&str] = &["unarchive", "git", "subversion", "hg", "synchronize", "iso_extract"];
 /// Their `path` is not a file that they write.
 const NOT_WRITING: &[&str] =
-    &["acl", "alternatives", "capabilities", "find", "read_csv", "wait_for", "xattr"];
+    &["acl", "alternatives", "capabilities", "find", "read_csv", "slurp", "stat", "wait_for", "xattr"];
 /// They write files at places that depend on the host.
 const ELSEWHERE: &[&str] =
     &["apt_key", "authorized_key", "known_hosts", "locale_gen", "sudoers", "timezone", "zypper_repository"];

@@ -13,21 +13,22 @@ pub use repeat::loop_scopes;
 pub use result::{Awaited, TaskResult};
 pub use turn::{Reply, task_failed};
 
+use super::actions::Module;
 use super::doubt::{Doubt, Truth};
-use super::evaluate::{explained, flag, has_undefined};
+use super::evaluate::{explained, flag, has_undefined, is_unsupported};
 use super::groups::Regroup;
 use super::handlers::Notice;
 use super::hosts::{Failure, Hosts, Member};
 use super::include::Include;
 use super::plan::{Catch, TaskStep};
 use super::results::Results;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::inventory::HostId;
 use crate::node::{Node, Vars};
 use crate::source::Span;
 use crate::store::Store;
 use crate::tree::Tree;
-use crate::value::{Cause, Error, Map, Result, Value};
+use crate::value::{Error, Map, Result, Value};
 use crate::vars::{Level, Scope, Stack, World};
 
 /// A task, with all that its hosts share.
@@ -199,24 +200,30 @@ impl Worker<'_> {
     /// Turns an error into doubt if the host can go on: an unknown value, or an undefined one that
     /// no `rescue` is waiting for. That fails the run, but going on finds the other faults too.
     pub fn absorb(&mut self, scope: &Scope, error: Error) -> Result<Doubt> {
-        match error.cause() {
-            Cause::Unknown(_) => Ok(Doubt::of(&error)),
-            Cause::Undefined(_) | Cause::Refused if self.doubt.is_speculative() => Ok(self.doubt.clone()),
-            _ if has_undefined(&error)
-                && (self.job.step.frame.catch == Catch::Nothing || self.ignores_errors(scope)) =>
-            {
-                for mut fault in scope.describe(&error.at(self.span())) {
-                    if self.doubt.exists() {
-                        fault = fault.note(
-                            "the task may not run at all; `--results`, `--facts` or `--base` can settle that",
-                        );
-                    }
-                    self.warn(fault);
-                }
-                Ok(Doubt::after_fault())
-            }
-            _ => Err(error),
+        let step = self.job.step;
+        let (undefined, unsupported) = (has_undefined(&error), is_unsupported(&error));
+        if error.is_unknown() {
+            return Ok(Doubt::of(&error));
         }
+        if self.doubt.is_speculative() && (undefined || unsupported) {
+            return Ok(self.doubt.clone());
+        }
+        let uncaught = undefined && (step.frame.catch == Catch::Nothing || self.ignores_errors(scope));
+        // What may never run is undecided in any case, but a fault in a file's own task still counts.
+        let excused = self.doubt.exists() && (unsupported || (uncaught && step.module != Module::File));
+        if !(uncaught || excused) {
+            return Err(error);
+        }
+        for mut fault in scope.describe(&error.at(self.span())) {
+            if self.doubt.exists() {
+                fault = fault.note("only a live host could tell whether the task runs");
+            }
+            self.warn(Diagnostic {
+                severity: if excused { Severity::Warning } else { Severity::Error },
+                ..fault
+            });
+        }
+        Ok(if excused { self.doubt.clone() } else { Doubt::after_fault() })
     }
 
     /// The value, or a marker in place of an error that the host can go on after.

@@ -8,7 +8,7 @@ use crate::limits;
 use crate::node::{Node, Vars};
 use crate::run::actions::Module;
 use crate::run::doubt::{Doubt, Truth};
-use crate::run::evaluate::{explained, flag, integer};
+use crate::run::evaluate::{explained, flag, integer, is_unsupported};
 use crate::run::handlers::Notice;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Scope};
@@ -165,7 +165,7 @@ impl Worker<'_> {
     /// A value that decides no file by itself, so that what we cannot compute is merely unknown.
     pub fn unused_value(&mut self, scope: &Scope, node: &Arc<Node>) -> Result<Value> {
         match scope.expand_leniently(node) {
-            Err(error) if error.diagnostic().code == "unsupported" => Ok(error.into()),
+            Err(error) if is_unsupported(&error) => Ok(error.into()),
             value => self.or_marker(scope, value),
         }
     }
