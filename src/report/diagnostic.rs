@@ -1,8 +1,6 @@
 //! A diagnostic as text with its source lines, as JSON, and as a GitHub annotation.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use serde_json::{Value as Json, json};
@@ -46,7 +44,7 @@ const LINE_WIDTH: usize = 180;
 
 /// `label` is given for a related place, and not for the fault's own.
 fn place(span: &Span, label: Option<String>, secrets: &Secrets) -> Vec<Element<'static>> {
-    let path = file_name(span);
+    let path = span.file().path().display().to_string();
     let origin = Origin::path(path.clone()).line(span.line()).char_column(span.column());
     let Some(Quote { line, marked, moved }) = Quote::of(span, secrets) else {
         return std::iter::once(origin.into())
@@ -105,17 +103,8 @@ fn severity_name(severity: Severity) -> &'static str {
     }
 }
 
-/// From the working directory, if it is beneath it: Ansible's search paths are absolute.
-pub fn file_name(span: &Span) -> String {
-    static HERE: LazyLock<PathBuf> = LazyLock::new(|| files::absolute(Path::new("")));
-    let path = span.file().path();
-    let plain = path.is_absolute().then(|| files::absolute(path)).filter(|plain| plain.exists());
-    let path = plain.as_deref().unwrap_or(path);
-    path.strip_prefix(&*HERE).unwrap_or(path).display().to_string()
-}
-
 pub fn location(span: &Span) -> Json {
-    json!({"file": file_name(span), "line": span.line(), "column": span.column()})
+    json!({"file": span.file().path().display().to_string(), "line": span.line(), "column": span.column()})
 }
 
 pub fn json(diagnostic: &Diagnostic, secrets: &Secrets) -> Json {

@@ -112,7 +112,7 @@ impl Report for Explained<'_> {
 
 /// What a pseudo-file such as `<command line>` holds has no line worth naming.
 fn place(span: &Span) -> String {
-    let path = diagnostic::file_name(span);
+    let path = span.file().path().display().to_string();
     if path.starts_with('<') && path.ends_with('>') { path } else { format!("{path}:{}", span.line()) }
 }
 

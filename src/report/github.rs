@@ -20,7 +20,7 @@ pub struct Place {
 
 impl From<&Span> for Place {
     fn from(span: &Span) -> Self {
-        Self { file: super::diagnostic::file_name(span).into(), line: span.line(), column: span.column() }
+        Self { file: span.file().path().to_owned(), line: span.line(), column: span.column() }
     }
 }
 

@@ -15,11 +15,7 @@ impl Report for Lint {
             page.line(format_args!("Tried a made-up host in: {}", style::abbreviate(&self.groups.groups)));
         }
         for (group, error) in &self.groups.cut_short {
-            let place = error
-                .span
-                .as_ref()
-                .map(|span| format!(" at {}:{}", diagnostic::file_name(span), span.line()))
-                .unwrap_or_default();
+            let place = error.span.as_ref().map(|span| format!(" at {span}")).unwrap_or_default();
             let reason = secrets.hide(error.message.lines().next().unwrap_or_default());
             page.styled(NOTICE, format_args!("The host in {group} stopped early{place}: {reason}"));
         }

@@ -62,6 +62,16 @@ fn a_change_shared_by_500_hosts_is_shown_once_beside_one_hosts_own() {
 }
 
 #[test]
+fn a_new_file_is_shown_once_whether_it_names_its_own_host_or_all() {
+    for text in ["{{ groups.all | join(' ') }}", "{{ inventory_hostname }}: {{ groups.all | join(',') }}"] {
+        let project = fleet(12);
+        project.write("more/all/etc/peers.j2", text);
+        let document = project.run("check --templates more --format json").exits(1).json();
+        assert_eq!(document["changes"].as_array().unwrap().len(), 1, "{document:#}");
+    }
+}
+
+#[test]
 fn a_change_in_a_long_list_names_its_entries() {
     let project = fleet(40);
     project.write("hosts.ini", "[nodes]\nnode[002:041]\n");

@@ -36,7 +36,7 @@ fn pieces(difference: &Difference) -> Result<Vec<Piece>> {
         let (old, new) = (&old[step.old], &new[step.new]);
         let gist = digest(lines::gist(old, new, &difference.host));
         let repeat = times_seen.entry(gist).and_modify(|times| *times += 1).or_default();
-        Piece { step: index, gist: digest((gist, *repeat)), exact: digest((old, new)) }
+        Piece { step: index, gist: digest((gist, *repeat)), exact: digest((old, new, *repeat)) }
     };
     Ok(changed.map(piece).collect())
 }
@@ -57,6 +57,8 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
     let pieces_of = pieces_of.collect::<Result<HashMap<_, _>>>()?;
 
     let mut sharers_of = IndexMap::<Digest, Sharers>::new();
+    // Equal lines are one change, even where taking out each host's own name would set them apart.
+    let mut gist_of = HashMap::new();
     for (index, difference) in differences.iter().enumerate() {
         let pieces = &pieces_of[&lines::identity(difference)];
         if !difference.attributes.is_empty() || pieces.is_empty() {
@@ -67,7 +69,11 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
                 .push(index);
         }
         for piece in pieces {
-            let sharers = sharers_of.entry(digest((difference.status, piece.gist))).or_default();
+            let mut key = digest((difference.status, *gist_of.entry(piece.exact).or_insert(piece.gist)));
+            if sharers_of.get(&key).is_some_and(|sharers| sharers.hosts.last() == Some(&index)) {
+                key = digest((difference.status, piece.exact, piece.step));
+            }
+            let sharers = sharers_of.entry(key).or_default();
             sharers.varies |= sharers.first.get_or_insert(*piece).exact != piece.exact;
             sharers.hosts.push(index);
         }

@@ -84,7 +84,7 @@ fn key(line: &str) -> &str {
 }
 
 pub fn gist(old: &[&str], new: &[&str], host: &str) -> Gist {
-    let anonymous = |text: &str| text.replace(host, "\0");
+    let anonymous = |text: &str| without_name(text, host);
     let (&[old], &[new]) = (old, new) else {
         return Gist::Lines(anonymous(&old.concat()), anonymous(&new.concat()));
     };
@@ -97,4 +97,20 @@ pub fn gist(old: &[&str], new: &[&str], host: &str) -> Gist {
     let end = old_words.iter().rev().zip(new_words.iter().rev()).take_while(|(old, new)| old == new).count();
     let middle = |words: &[&str]| anonymous(&words[..words.len() - end].concat());
     Gist::Words(anonymous(key(old)), middle(old_words), middle(new_words))
+}
+
+/// A name in a comma list stays, since that is a list of all hosts and the same on each.
+fn without_name(text: &str, host: &str) -> String {
+    let is_joined = |next: char| next.is_alphanumeric() || next == ',';
+    let (mut anonymous, mut done) = (String::new(), 0);
+    for (at, name) in text.match_indices(host) {
+        if !text[..at].trim_end_matches(' ').ends_with(',')
+            && !text[..at].ends_with(is_joined)
+            && !text[at + name.len()..].starts_with(is_joined)
+        {
+            anonymous.extend([&text[done..at], "\0"]);
+            done = at + name.len();
+        }
+    }
+    anonymous + &text[done..]
 }
