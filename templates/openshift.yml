@@ -17,10 +17,15 @@
 - name: Configure the container runtimes
   hosts: nodes:new_nodes:masters:new_masters:etcd:new_etcd:lb
   gather_facts: false
-  roles:
-    - role: docker
+  tasks:
+    - name: Configure Docker
+      ansible.builtin.include_role:
+        name: docker
       when: noderender.docker is not none
-    - role: crio
+
+    - name: Configure cri-o
+      ansible.builtin.include_role:
+        name: crio
       when: noderender.crio
 
 - name: Configure the nodes
