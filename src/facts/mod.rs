@@ -80,6 +80,6 @@ pub fn compute(
 }
 
 /// A dict of facts. One that has no value is left out, as the installers leave it out.
-fn present<const N: usize>(entries: [(&str, Value); N]) -> Value {
+fn present<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     Value::dict(entries.into_iter().filter(|(_, value)| !value.is_none()))
 }

@@ -17,7 +17,10 @@ pub fn common(reader: &Reader, cluster: &Cluster, host: &Host, no_proxy: Option<
     let address = host.address.as_ref().map(|address| Arc::from(address.value.to_string()));
     let plugin = reader.value("os_sdn_network_plugin_name", text);
     let data_dir = host.config_base().replace("/etc", "/var/lib");
-    present([
+    let tool = |name: &str| {
+        Value::from(if host.is_containerized { format!("/usr/local/bin/{name}") } else { name.into() })
+    };
+    let facts = [
         ("hostname", name.clone().into()),
         ("public_hostname", reader.value("openshift_public_hostname", text).unwrap_or(name).into()),
         ("ip", address.clone().into()),
@@ -41,8 +44,25 @@ pub fn common(reader: &Reader, cluster: &Cluster, host: &Host, no_proxy: Option<
         ("no_proxy", no_proxy.map(|list| list.fact.clone()).into()),
         ("generate_no_proxy_hosts", host.generates_no_proxy.into()),
         ("short_version", release.to_string().into()),
-    ])
+        ("client_binary", tool("oc")),
+        ("admin_binary", tool("oadm")),
+    ];
+    let versions = VERSION_TESTS.iter().filter(|_| !release.since(9));
+    present(facts.into_iter().chain(versions.map(|&(name, minor)| (name, release.since(minor).into()))))
 }
+
+/// How the older installers' templates ask for the release.
+const VERSION_TESTS: [(&str, u8); 9] = [
+    ("version_gte_3_1_or_1_1", 1),
+    ("version_gte_3_1_1_or_1_1_1", 1),
+    ("version_gte_3_2_or_1_2", 2),
+    ("version_gte_3_3_or_1_3", 3),
+    ("version_gte_3_4_or_1_4", 4),
+    ("version_gte_3_5_or_1_5", 5),
+    ("version_gte_3_6", 6),
+    ("version_gte_3_7", 7),
+    ("version_gte_3_8", 8),
+];
 
 pub fn all(reader: &Reader, cluster: &Cluster, host: &Host, common: &Value) -> Value {
     let roles = &cluster.roles;
@@ -128,7 +148,9 @@ pub fn set_variables(survey: &mut Survey, cluster: &Cluster, hosts: &PerHost<Hos
     if release.since(8) {
         survey.set_default("openshift_service_type", |host| Some(hosts[&host].service_type.clone().into()));
         survey.set_default("openshift_is_containerized", |host| Some(hosts[&host].is_containerized.into()));
-        survey.set_default("openshift_is_atomic", |_| Some(false.into()));
+        for name in ["openshift_is_atomic", "openshift_use_crio", "openshift_use_crio_only"] {
+            survey.set_default(name, |_| Some(false.into()));
+        }
     }
     if release.has_static_pods() {
         survey.set_default("openshift_portal_net", |_| Some(cluster.networks.portal_net().into()));
