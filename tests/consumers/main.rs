@@ -8,3 +8,12 @@ mod transcript;
 
 mod book;
 mod install;
+
+mod builtin_ansible;
+#[path = "../scenarios/examples.rs"]
+mod examples;
+mod kubernetes;
+mod route;
+#[path = "../scenarios/run.rs"]
+mod scenarios;
+mod systemd;
