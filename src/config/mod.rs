@@ -49,7 +49,7 @@ pub struct Config {
     pub error_on_missing_handler: bool,
     pub force_handlers: bool,
     pub any_errors_fatal: bool,
-    pub invalid_task_attribute_failed: bool,
+
     pub run_tags: Vec<String>,
     pub skip_tags: Vec<String>,
     pub duplicate_keys: Reaction,
@@ -157,8 +157,6 @@ impl Config {
                 .flag(("ERROR_ON_MISSING_HANDLER", "defaults.error_on_missing_handler"), true),
             force_handlers: settings.flag(("FORCE_HANDLERS", "defaults.force_handlers"), false),
             any_errors_fatal: settings.flag(("ANY_ERRORS_FATAL", "defaults.any_errors_fatal"), false),
-            invalid_task_attribute_failed: settings
-                .flag(("INVALID_TASK_ATTRIBUTE_FAILED", "defaults.invalid_task_attribute_failed"), true),
             run_tags: list(("RUN_TAGS", "tags.run"), ""),
             skip_tags: list(("SKIP_TAGS", "tags.skip"), ""),
             duplicate_keys: settings.choice(

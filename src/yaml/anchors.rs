@@ -51,7 +51,9 @@ impl Search {
     fn visit(&mut self, value: &Value, depth: usize) {
         match identity(value) {
             Some(id) if !self.seen.insert(id) => {
-                if self.ways.get(&id) == Some(&1) {
+                // Only plain containers are shared between ways; the others are Ansible's wrappers one for one.
+                let is_plain = matches!(value, Value::List(List::Plain(_)) | Value::Dict(Dict::Plain(_)));
+                if !is_plain || self.ways.get(&id) == Some(&1) {
                     self.recurring.insert(id);
                 }
             }

@@ -25,10 +25,6 @@ pub struct Document {
 }
 
 /// A file's one document. An empty file is null.
-pub fn parse(file: &Arc<SourceFile>) -> Result<Arc<Node>> {
-    parse_document(file).map(|document| document.root)
-}
-
 pub fn parse_document(file: &Arc<SourceFile>) -> Result<Document> {
     Composer::new(file, Trust::Templates)?.only_document()
 }

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn read(text: &str) -> Result<Arc<Node>> {
-    parse(&SourceFile::new("vars.yml", text))
+    parse_document(&SourceFile::new("vars.yml", text)).map(|document| document.root)
 }
 
 fn repr(text: &str) -> String {

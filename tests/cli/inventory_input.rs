@@ -96,7 +96,7 @@ fn a_saved_listing_is_an_inventory() {
     sandbox.write("saved.json", &listing.stdout);
     assert_eq!(sandbox.run("inventory saved.json --list").exits(0).stdout, listing.stdout);
     sandbox
-        .run("template saved.json --host b --expr 'lazy ~ raw ~ groups.site | join'")
+        .run("template saved.json --profile none --host b --expr 'lazy ~ raw ~ groups.site | join'")
         .exits(0)
         .prints("2{{ x }}ba");
 }
