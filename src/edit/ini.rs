@@ -51,15 +51,15 @@ impl Ini {
         // The lines before the first section get a heading too, so that all sections are alike.
         lines.insert(0, "[".into());
         let message = match (self.find_section(&lines), self.state) {
+            (Some(_), State::Present) if self.option.is_empty() => {
+                return Err(Error::new("the section exists, and no `option` is given"));
+            }
             (Some(range), state) => {
                 let mut section = lines[range.clone()].to_vec();
                 let message = match state {
                     State::Present => self.set(&mut section),
                     State::Absent => self.remove(&mut section),
                 };
-                if range.start == 0 && section.is_empty() {
-                    section.push("[".into());
-                }
                 lines.splice(range, section);
                 message
             }
@@ -96,9 +96,6 @@ impl Ini {
 
     /// Lines that have a wanted value keep it, other lines of the option take the rest, and then lines are added.
     fn set(&self, section: &mut Vec<String>) -> Option<&'static str> {
-        if self.option.is_empty() {
-            return None;
-        }
         let mut message = None;
         let mut pending: Vec<&str> = self.values.iter().map(|value| &**value).collect();
         let (mut spare, mut has_bare_line) = (Vec::new(), false);

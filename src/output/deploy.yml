@@ -20,6 +20,11 @@
       {{ nr_path.chmod if 'chmod' in nr_path
          else nr_path.mode if 'secret_lines' in nr_path and (nr_path.kind == 'file' or not nr_found[item.path].exists)
          else omit }}
+    nr_changed: >-
+      {{ nr_earlier | default([])
+         + [nr_removed, nr_directories, nr_recursed, nr_copied, nr_linked, nr_touched, nr_lines, nr_blocks, nr_replaced, nr_options, nr_attributed]
+         | select('defined') | map(attribute='results', default=[]) | flatten(levels=1)
+         | selectattr('changed', 'defined') | selectattr('changed') | map(attribute='item.path') | list }}
 
   tasks:
     - name: Read the manifest
@@ -94,7 +99,7 @@
       ansible.builtin.set_fact:
         nr_plan: >-
           {%- set plan = {'remove': [], 'directory': [], 'parent': [], 'file': [], 'link': [], 'attributes': [], 'touch': [],
-                          'steps': [], 'texts': [], 'ini': {}, 'ini_paths': [], 'managed': nr_old.paths | combine(nr_new)} -%}
+                          'rounds': [], 'texts': [], 'managed': nr_old.paths | combine(nr_new)} -%}
           {%- set queue = [] -%}
           {%- for path, old in nr_old.paths.items() -%}
             {%- set new = nr_new.get(path, {'kind': 'none', 'edits': []}) -%}
@@ -157,14 +162,17 @@
               {%- endif -%}
             {%- endfor -%}
           {%- endfor -%}
+          {%- set modules = ['lineinfile', 'blockinfile', 'replace', 'ini_file'] -%}
+          {%- set reached = {} -%}
           {%- for path, edit in queue -%}
-            {%- if edit.module == 'ini_file' -%}
-              {%- set _ = plan.ini_paths.extend([] if path in plan.ini else [{'path': path}]) -%}
-              {%- set _ = plan.ini.setdefault(path, []).append(edit) -%}
-            {%- else -%}
-              {%- set _ = plan.steps.append({'path': path, 'module': edit.module, 'text': plan.texts | length}) -%}
-              {%- set _ = plan.texts.append(edit) -%}
+            {%- set round, turn = reached.get(path, [0, 0]) -%}
+            {%- set round = round + (modules.index(edit.module) < turn) | int -%}
+            {%- set _ = reached.update({path: [round, modules.index(edit.module)]}) -%}
+            {%- if round == plan.rounds | length -%}
+              {%- set _ = plan.rounds.append({'lineinfile': [], 'blockinfile': [], 'replace': [], 'ini_file': []}) -%}
             {%- endif -%}
+            {%- set _ = plan.rounds[round][edit.module].append({'path': path, 'text': plan.texts | length}) -%}
+            {%- set _ = plan.texts.append(edit) -%}
           {%- endfor -%}
           {{ plan }}
         nr_secret: >-
@@ -256,7 +264,7 @@
             validate: "{{ nr_path.options.validate | default(omit) }}"
           loop: "{{ nr_plan.file }}"
           loop_control: *by_path
-          diff: &unless_secret "{{ ansible_diff_mode and item.path not in nr_secret }}"
+          diff: "{{ ansible_diff_mode and item.path not in nr_secret }}"
           register: nr_copied
 
         - name: Make the links
@@ -282,153 +290,10 @@
           register: nr_touched
 
         - name: Edit the files
-          vars:
-            nr_edit: "{{ nr_plan.texts[item.text] }}"
-          action:
-            module: "ansible.builtin.{{ item.module }}"
-          args:
-            path: "{{ nr_root }}{{ item.path }}"
-            mode: "{{ nr_mode }}"
-            backup: "{{ 'backup' in nr_path.get('options', {}) }}"
-            validate: "{{ nr_path.options.validate | default(omit) }}"
-            create: "{{ nr_edit.create | default(omit) }}"
-            state: "{{ nr_edit.state | default(omit) }}"
-            regexp: "{{ nr_edit.regexp | default(omit) }}"
-            search_string: "{{ nr_edit.search_string | default(omit) }}"
-            line: "{{ nr_edit.line | default(omit) }}"
-            backrefs: "{{ nr_edit.backrefs | default(omit) }}"
-            firstmatch: "{{ nr_edit.firstmatch | default(omit) }}"
-            insertafter: "{{ nr_edit.insertafter | default(omit) }}"
-            insertbefore: "{{ nr_edit.insertbefore | default(omit) }}"
-            block: "{{ nr_edit.block | default(omit) }}"
-            marker: "{{ nr_edit.marker | default(omit) }}"
-            marker_begin: "{{ nr_edit.marker_begin | default(omit) }}"
-            marker_end: "{{ nr_edit.marker_end | default(omit) }}"
-            prepend_newline: "{{ nr_edit.prepend_newline | default(omit) }}"
-            append_newline: "{{ nr_edit.append_newline | default(omit) }}"
-            replace: "{{ nr_edit.replace | default(omit) }}"
-            after: "{{ nr_edit.after | default(omit) }}"
-            before: "{{ nr_edit.before | default(omit) }}"
-            encoding: "{{ nr_edit.encoding | default(omit) }}"
-          loop: "{{ nr_plan.steps }}"
-          loop_control: *by_path
-          no_log: "{{ item.path in nr_secret }}"
-          register: nr_edited
-          # 257 means that the file is missing, and that this edit is only for an existing one.
-          failed_when: nr_edited is failed and nr_edited.rc | default(0) != 257
-
-        - name: Read the INI files
-          ansible.builtin.slurp:
-            src: "{{ nr_root }}{{ item }}"
-          loop: "{{ nr_plan.ini | list }}"
-          register: nr_ini_files
-          failed_when: nr_ini_files is failed and nr_found[item].exists
-          no_log: true
-
-        # ini_file is not a builtin module, so its rules are spelled out here.
-        - name: Edit the INI files
-          vars:
-            nr_read: "{{ nr_ini_files.results | selectattr('item', 'eq', item.path) | first }}"
-            nr_before: "{{ nr_read.content | b64decode if 'content' in nr_read else none }}"
-            nr_after: >-
-              {%- set file = namespace(text=nr_before) -%}
-              {%- macro found(line, option, out) -%}
-                {%- set _ = out.extend(line | regex_findall('^[ \t]*([#;]?)[ \t]*' ~ option | regex_escape ~ '[ \t]*(?:=|$)[ \t]*(.*)')) -%}
-              {%- endmacro -%}
-              {%- for edit in nr_plan.ini[item.path] -%}
-                {%- set text = (file.text or '') | regex_replace('\\A\ufeff', '') | regex_replace('\r\n?', '\n') -%}
-                {%- set lines = ['['] + (text | regex_replace('\n\\Z', '')).split('\n') -%}
-                {%- set original = lines | list -%}
-                {%- set equals = '=' if edit.no_extra_spaces else ' = ' -%}
-                {%- set heads = [] -%}
-                {%- for line in lines -%}
-                  {%- set _ = heads.extend([loop.index0] if line.startswith('[') else []) -%}
-                {%- endfor -%}
-                {%- set sections = [] -%}
-                {%- for start, end in heads | zip(heads[1:] + [lines | length])
-                      if (lines[start] is match('\\[\\s*' ~ edit.section | trim | regex_escape ~ '\\s*]') if edit.section else start == 0) -%}
-                  {%- set unmet = [] -%}
-                  {%- for need in edit.section_has_values -%}
-                    {%- set settings = [] -%}
-                    {%- for line in lines[start:end] -%}{%- set _ = found(line, need.option, settings) -%}{%- endfor -%}
-                    {%- set _ = unmet.extend([] if (settings | map('last') | intersect(need['values']) if need['values'] else settings) else [need]) -%}
-                  {%- endfor -%}
-                  {%- set _ = sections.extend([] if unmet else [[start, end]]) -%}
-                {%- endfor -%}
-                {%- set pending = edit['values'] | list -%}
-                {%- set start, end = sections[0] if sections else [lines | length, lines | length] -%}
-                {%- set section = lines[start:end] -%}
-                {%- set settings = {} -%}
-                {%- for line in section if edit.option -%}
-                  {%- set setting = [] -%}
-                  {%- set _ = found(line, edit.option, setting) -%}
-                  {%- if setting and (not setting[0][0] or (edit.modify_inactive_option and edit.state == 'present')) -%}
-                    {%- set _ = settings.update({loop.index0: setting[0]}) -%}
-                  {%- endif -%}
-                {%- endfor -%}
-                {%- set dropped, given, added = [], {}, [] -%}
-                {%- if edit.state == 'absent' -%}
-                  {%- for at, setting in settings.items() if edit.exclusive or setting[1] in pending -%}
-                    {%- set _ = dropped.append(at) -%}
-                  {%- endfor -%}
-                  {%- set _ = dropped.extend([] if edit.option else range(0 if start else 1, section | length)) -%}
-                {%- else -%}
-                  {%- set scan = namespace(done=false) -%}
-                  {%- for at, setting in settings.items() -%}
-                    {%- if setting[1] in pending -%}
-                      {%- set _ = pending.remove(setting[1]) -%}
-                      {%- set _ = given.update({at: none if edit.allow_no_value and not setting[1] else setting[1]}) -%}
-                    {%- elif edit.allow_no_value and not pending and not scan.done -%}
-                      {%- set _ = given.update({at: none}) -%}
-                      {%- set scan.done = true -%}
-                    {%- endif -%}
-                  {%- endfor -%}
-                  {%- for at in settings | reject('in', given) | list if edit.exclusive and not edit.allow_no_value -%}
-                    {%- set _ = given.update({at: pending.pop(0)}) if pending else dropped.append(at) -%}
-                  {%- endfor -%}
-                  {%- for at, value in given.items()
-                        if not (edit.ignore_spaces and not settings[at][0] and settings[at][1] == (value or '').lstrip(' \t')) -%}
-                    {%- set _ = section.pop(at) -%}
-                    {%- set _ = section.insert(at, edit.option if value is none else edit.option ~ equals ~ value) -%}
-                  {%- endfor -%}
-                  {%- if not sections -%}
-                    {%- set _ = added.append('[' ~ edit.section ~ ']') -%}
-                    {%- for need in edit.section_has_values -%}
-                      {%- if need.option != edit.option -%}
-                        {%- for value in need['values'] -%}{%- set _ = added.append(need.option ~ equals ~ value) -%}{%- endfor -%}
-                        {%- set _ = added.extend([need.option] if edit.allow_no_value and not need['values'] else []) -%}
-                      {%- elif not edit.exclusive -%}
-                        {%- set _ = pending.extend(need['values'] | reject('in', pending) | list) -%}
-                      {%- endif -%}
-                    {%- endfor -%}
-                  {%- endif -%}
-                  {%- for value in pending if edit.option -%}{%- set _ = added.append(edit.option ~ equals ~ value) -%}{%- endfor -%}
-                  {%- set _ = added.extend([edit.option] if edit.option and edit.allow_no_value and not pending and none not in given.values() else []) -%}
-                {%- endif -%}
-                {%- set kept = [] -%}
-                {%- set last = namespace(setting=0) -%}
-                {%- for line in section -%}
-                  {%- if loop.index0 not in dropped -%}
-                    {%- set _ = kept.append(line) -%}
-                    {%- set last.setting = last.setting if line is match('[ \t]*([#;]|$)') else kept | length -%}
-                  {%- endif -%}
-                {%- endfor -%}
-                {%- set lines = lines[:start] + kept[:last.setting] + added + kept[last.setting:] + lines[end:] -%}
-                {%- if (file.text is not none or edit.get('create')) and (lines != original or (text and not text.endswith('\n'))) -%}
-                  {%- set file.text = (lines[1:] + ['']) | join('\n') -%}
-                {%- endif -%}
-              {%- endfor -%}
-              {{ {'text': file.text} }}
-          ansible.builtin.copy:
-            dest: "{{ nr_root }}{{ item.path }}"
-            content: "{{ nr_after.text }}"
-            mode: "{{ nr_mode }}"
-            backup: "{{ 'backup' in nr_path.get('options', {}) }}"
-          loop: "{{ nr_plan.ini_paths }}"
-          loop_control: *by_path
-          when: nr_after.text != nr_before
-          diff: *unless_secret
-          register: nr_ini_edited
+          ansible.builtin.include_tasks: .edits/apply.yml
+          loop: "{{ range(nr_plan.rounds | length) | list }}"
+          loop_control:
+            loop_var: nr_round
 
         - name: Set the attributes of edited files
           ansible.builtin.file:
@@ -443,11 +308,6 @@
 
       always:
         - name: List the services whose files changed
-          vars:
-            nr_changed: >-
-              {{ [nr_removed, nr_directories, nr_recursed, nr_copied, nr_linked, nr_touched, nr_edited, nr_ini_edited, nr_attributed]
-                 | select('defined') | map(attribute='results', default=[]) | flatten(levels=1)
-                 | selectattr('changed', 'defined') | selectattr('changed') | map(attribute='item.path') | list }}
           ansible.builtin.set_fact:
             nr_due: >-
               {{ (nr_old.pending + nr_changed | map('extract', nr_plan.managed, 'restart') | flatten
@@ -460,6 +320,11 @@
           ansible.builtin.copy: *record
           when: nr_restart and nr_due | length > 0
           no_log: true
+
+    - name: Say what systemd is due to do
+      ansible.builtin.debug:
+        msg: "Due: {{ nr_due | join(', ') }}"
+      when: nr_due | length > 0
 
     - name: Reload systemd
       ansible.builtin.systemd:

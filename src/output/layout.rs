@@ -60,10 +60,16 @@ impl<'a> Layout<'a> {
         layout
     }
 
-    /// A file at the top, or with a `path` one in a private directory.
-    pub fn of_file(name: &'a str, path: &'a str, content: &'a Content, mode: u32) -> Self {
+    /// Files in a private directory, or with an empty path the one file that has this name.
+    pub fn of_files(
+        name: &'a str,
+        files: impl IntoIterator<Item = (&'a str, &'a Content)>,
+        mode: u32,
+    ) -> Self {
         let mut nodes = BTreeMap::from([("", Node::Directory { mode: 0o700 })]);
-        nodes.insert(path, Node::File { content, mode, is_current: false });
+        nodes.extend(
+            files.into_iter().map(|(path, content)| (path, Node::File { content, mode, is_current: false })),
+        );
         Self { name, nodes, is_current: false }
     }
 

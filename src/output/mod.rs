@@ -5,6 +5,7 @@ mod item;
 mod layout;
 mod manifest;
 mod names;
+mod own_files;
 mod read;
 mod snapshot;
 mod swap;

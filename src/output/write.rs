@@ -9,12 +9,12 @@ use rustix::fs::FileType;
 
 use super::dir::Dir;
 use super::layout::{Layout, Stage};
-use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest, Members};
-use super::names::{self, LOST_AND_FOUND};
-use super::read::{read_edits, read_manifest};
+use super::manifest::{MANIFEST, Manifest};
+use super::names::LOST_AND_FOUND;
+use super::own_files::OwnFiles;
+use super::read::read_manifest;
 use super::swap::{WORKSHOP, Workshop, carry_over};
-use super::{Changes, DEPLOY, Snapshot, is_host_directory, refusal};
-use crate::store::Content;
+use super::{Changes, Snapshot, is_host_directory, refusal};
 use crate::value::{Error, Result};
 
 /// Up to this many kept hosts are linked into a new tree; beyond it, the changed ones are swapped one by one.
@@ -47,7 +47,11 @@ pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<
         old.refuse_strays(dir)?;
     }
 
-    let own_files = OwnFiles::new(snapshot, &old, options.limited, dir)?;
+    let own_files = OwnFiles::new(
+        snapshot,
+        old.dir.as_ref().zip(old.manifest.as_deref()).filter(|_| options.limited),
+        dir,
+    )?;
     let mut layouts: Vec<_> =
         snapshot.hosts.par_iter().map(|(name, host)| Layout::of_host(name, host)).collect();
     let stale = old.host_directories().filter(|name| !options.limited && !snapshot.hosts.contains_key(*name));
@@ -146,84 +150,5 @@ impl Old {
             }
             None => Ok(()),
         }
-    }
-}
-
-/// The files at the top of the output.
-struct OwnFiles {
-    manifest: Content,
-    /// A digest would let a guess at a short secret be checked.
-    manifest_is_private: bool,
-    edits: Option<Content>,
-    edits_path: String,
-    deploy: Content,
-}
-
-impl OwnFiles {
-    fn new(snapshot: &Snapshot, old: &Old, limited: bool, shown: &Path) -> Result<Self> {
-        let old_manifest = old.manifest.as_ref().filter(|_| limited);
-        let mut manifest = match old_manifest {
-            Some(json) => Manifest::parse(json, shown)?,
-            None => Manifest { redacted: snapshot.redacted, hosts: Members::new() },
-        };
-        manifest.hosts.retain(|name, _| !snapshot.hosts.contains_key(&**name));
-        let keeps_hosts = !manifest.hosts.is_empty();
-        if keeps_hosts && manifest.redacted != snapshot.redacted {
-            let with = if manifest.redacted { "with" } else { "without" };
-            return Err(refusal(format!(
-                "the other hosts in {} were written {with} --redact",
-                shown.display()
-            )));
-        }
-        manifest.redacted = snapshot.redacted;
-
-        let old_edits = old.dir.as_ref().filter(|_| keeps_hosts).map(read_edits).transpose()?.flatten();
-        let mut edits = old_edits
-            .as_deref()
-            .map(|json| manifest::parse_edits(json, shown))
-            .transpose()?
-            .unwrap_or_default();
-        let in_use: foldhash::HashSet<_> =
-            manifest.hosts.values().flat_map(|json| manifest::edit_ids(json)).collect();
-        edits.retain(|id, _| in_use.contains(&**id));
-        let items = || snapshot.hosts.values().flat_map(|host| host.paths.values());
-        for edit in items().flat_map(|item| &item.edits) {
-            if let Some(json) = edit.json.as_ref().filter(|_| !edits.contains_key(&*edit.id)) {
-                edits.insert((*edit.id).into(), json.bytes()?.to_vec().into());
-            }
-        }
-
-        let hosts = snapshot
-            .hosts
-            .par_iter()
-            .map(|(name, host)| Ok(((**name).into(), manifest::host_json(host)?.into())));
-        manifest.hosts.extend(hosts.collect::<Result<Vec<_>>>()?);
-        if keeps_hosts {
-            names::check(manifest.hosts.keys().map(|name| &**name))?;
-        }
-        let json = manifest.to_json();
-        Ok(Self {
-            manifest_is_private: !snapshot.redacted
-                && memchr::memmem::find(&json, b"\"secret_lines\"").is_some(),
-            manifest: Content::new(json),
-            edits: (!edits.is_empty()).then(|| Content::new(manifest::edits_json(&edits))),
-            edits_path: format!("/{EDITS_FILE}"),
-            deploy: Content::new(include_bytes!("deploy.yml").as_slice()),
-        })
-    }
-
-    fn layouts(&self) -> Vec<Layout<'_>> {
-        let edits =
-            self.edits.as_ref().map(|edits| Layout::of_file(EDITS_DIR, &self.edits_path, edits, 0o600));
-        vec![
-            Layout::of_file(
-                MANIFEST,
-                "",
-                &self.manifest,
-                if self.manifest_is_private { 0o600 } else { 0o644 },
-            ),
-            Layout::of_file(DEPLOY, "", &self.deploy, 0o644),
-            edits.unwrap_or_else(|| Layout::empty(EDITS_DIR)),
-        ]
     }
 }

@@ -122,3 +122,42 @@ impl Store {
         Ok(Place::Spilled(file, offset))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::edit::{Change, Line};
+
+    #[test]
+    fn equal_contents_are_kept_once_and_freed_with_their_last_handle() {
+        let store = Store::default();
+        let handles = [b'a', b'a', b'b'].map(|byte| store.bytes([byte; LONG_TEXT]).unwrap());
+        assert_eq!(handles[0].identity(), handles[1].identity());
+        assert_eq!(store.in_memory.load(Ordering::Relaxed), 2 * LONG_TEXT);
+        drop(handles);
+        assert_eq!(store.in_memory.load(Ordering::Relaxed), 0);
+    }
+
+    #[test]
+    fn contents_past_the_budget_come_back_from_disk() {
+        let store = Store::default();
+        store.in_memory.store(MEMORY_BUDGET, Ordering::Relaxed);
+        let handles = [b'a', b'b'].map(|byte| store.bytes([byte; LONG_TEXT]).unwrap());
+        assert_eq!(store.in_memory.load(Ordering::Relaxed), MEMORY_BUDGET);
+        assert_eq!(*handles[0].bytes().unwrap(), [b'a'; LONG_TEXT]);
+        assert_eq!(*handles[1].bytes().unwrap(), [b'b'; LONG_TEXT]);
+    }
+
+    #[test]
+    fn a_long_edit_of_equal_files_is_made_once() {
+        let store = Store::default();
+        let line = Line { line: Some("x".repeat(LONG_TEXT).into()), ..Line::default() };
+        let edit = Edit { change: Change::Line(line), create: false };
+        let after = |text: &[u8]| store.apply(&edit, Some(&Content::new(text))).unwrap().edited.text.unwrap();
+        let first = after(b"a\n");
+        // With nothing left to find by its hash, only a remembered result gives the same handle.
+        store.by_hash.lock().clear();
+        assert_eq!(after(b"a\n").identity(), first.identity());
+        assert!(after(b"b\n").bytes().unwrap().starts_with(b"b\nxx"));
+    }
+}

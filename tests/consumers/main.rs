@@ -3,6 +3,7 @@
 #[expect(dead_code, reason = "shared with the command-line tests, which use all of it")]
 #[path = "../cli/support.rs"]
 mod support;
+<<<<<<< HEAD
 #[path = "../cli/transcript.rs"]
 mod transcript;
 
@@ -17,3 +18,6 @@ mod route;
 #[path = "../scenarios/run.rs"]
 mod scenarios;
 mod systemd;
+=======
+mod deploy;
+>>>>>>> 3052555 (Apply a deploy's edits in rounds, and match Ansible's copies within a host)

@@ -17,6 +17,9 @@ pub const PARAMETERS: &[Parameter] =
 pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let dest = args.path("dest")?;
     let path = disk.tree.resolve(&dest, false)?;
+    if disk.is_directory(&dest)? {
+        return Err(failure(format!("{dest} is a directory")));
+    }
     disk.deciding(&path, |disk| {
         let regexp = args.text("regexp")?.map(|it| Regex::compile(&it, Flags::default())).transpose()?;
         let ignore_hidden = args.flag("ignore_hidden", false)?;

@@ -35,6 +35,12 @@ impl Wanted {
         Self { mode: Some(mode), ..self }
     }
 
+    /// The same for a file that has the mode `bits` beforehand.
+    pub fn starting_from(self, bits: u32) -> Result<Self> {
+        let bits = self.mode.as_ref().map_or(Ok(bits), |mode| mode.apply(bits, false))?;
+        Ok(self.with_mode(Mode::Bits(bits)))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.mode.is_none() && self.others.is_empty()
     }

@@ -96,7 +96,15 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
         {
             return Err(failure("Copied file does not match the expected checksum"));
         }
-        disk.write(&path, content, &wanted(args, source.mode)?, force)?;
+        let mut wanted = wanted(args, source.mode)?;
+        // A copy made on the host keeps its source's mode only where it replaces something.
+        if args.loose_flag("remote_src", false)?
+            && disk.shape(&path)? != Shape::Absent
+            && disk.differs(&path, &content)? == Some(true)
+        {
+            wanted = wanted.starting_from((source.mode)()?)?;
+        }
+        disk.write(&path, content, &wanted, force)?;
         if let Some(entry) = disk.tree.entry_mut(&path) {
             entry.template = source.template;
         }
@@ -144,8 +152,14 @@ fn from_host(args: &Args, disk: &mut Disk) -> Result<Map> {
     let src = args.path("src")?;
     let path = disk.tree.resolve(&src, true)?;
     let found = disk.tree.find(&path)?;
-    if found.shape == Shape::Absent {
+    if found.shape == Shape::Absent || (found.shape == Shape::File && src.ends_with('/')) {
         return Err(failure(format!("Source {src} not found")));
+    }
+    let named = disk.tree.resolve(&src, src.ends_with('/'))?;
+    if named != path
+        && (found.shape == Shape::Directory || named == disk.tree.resolve(&args.path("dest")?, false)?)
+    {
+        return Err(Error::unsupported("`remote_src` with a link to a directory, or a link onto itself,"));
     }
     if found.shape == Shape::Directory || src.ends_with('/') {
         return copy_tree::from_host(args, disk, &path, (!src.ends_with('/')).then(|| base_name(&src)));
@@ -161,9 +175,20 @@ fn from_host(args: &Args, disk: &mut Disk) -> Result<Map> {
 
 fn content_text(value: &Value) -> Result<Arc<str>> {
     match value {
+        Value::Dict(_) | Value::List(_) | Value::Tuple(_) if holds_time(value)? => {
+            Err(Error::new("`content` holds a date, which is not JSON serializable"))
+        }
         Value::Dict(_) | Value::List(_) | Value::Tuple(_) => {
             Ok(json::emit(value, &Default::default())?.into())
         }
         other => other.to_text(),
     }
+}
+
+fn holds_time(value: &Value) -> Result<bool> {
+    let inner = match value {
+        Value::Dict(dict) => Arc::new(dict.entries()?.values().cloned().collect()),
+        other => other.as_sequence().unwrap_or_default(),
+    };
+    inner.iter().try_fold(matches!(value, Value::Time(_)), |found, item| Ok(found || holds_time(item)?))
 }

@@ -29,17 +29,25 @@ pub fn from_project(args: &Args, disk: &mut Disk, dir: &Path, contents_only: boo
 /// `name` is the directory to make inside `dest`, if any.
 pub fn from_host(args: &Args, disk: &mut Disk, dir: &Arc<str>, name: Option<&str>) -> Result<Map> {
     let dest = args.path("dest")?;
+    let (named, real) = (disk.tree.resolve(&dest, false)?, disk.tree.resolve(&dest, true)?);
     let top = disk.tree.resolve(&join(&dest, name.unwrap_or_default()), true)?;
     if Path::new(&*top).starts_with(&**dir) && top != *dir {
         return Err(Error::unsupported("copying a directory into itself"));
     }
     disk.deciding(&top, |disk| {
+        match disk.shape(&real)? {
+            Shape::File if !args.loose_flag("force", true)? => return Ok(()),
+            Shape::Absent if named != real => {
+                return Err(failure(format!("{dest} is a link that leads nowhere")));
+            }
+            _ if dest.ends_with('/') => {
+                disk.make_directories(&real, &Wanted::with_mode_from(args, "directory_mode")?)?
+            }
+            _ => disk.require_parent(&real)?,
+        }
         let mode = disk.tree.find(dir)?.mode.ok_or_else(|| disk.tree.unknown(dir));
-        let is_new = disk.shape(&top)? == Shape::Absent;
-        let directories = Wanted::without_mode(args)?;
-        Walk { args, disk, directories, seen: 0 }.duplicate(dir, &top, is_new && name.is_some())?;
-        let dest = disk.tree.resolve(&dest, true)?;
-        disk.set_attributes(&dest, &copy::wanted(args, &|| mode.clone())?)
+        Walk { args, disk, directories: Wanted::without_mode(args)?, seen: 0 }.duplicate(dir, &top)?;
+        disk.set_attributes(&real, &copy::wanted(args, &|| mode.clone())?)
     })?;
     Ok(result_of([("dest", dest.into())]))
 }
@@ -87,23 +95,24 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// A directory that is new is copied with its modes; files put into an existing one get none.
-    fn duplicate(&mut self, dir: &str, dest: &Arc<str>, with_modes: bool) -> Result<()> {
+    /// What is new or differs takes its source's mode.
+    fn duplicate(&mut self, dir: &str, dest: &Arc<str>) -> Result<()> {
         let children = self.disk.tree.all_children(dir)?;
-        state::directory(self.disk, dest, &self.wanted_for(dir, with_modes)?)?;
+        let is_merge = self.disk.shape(dest)? == Shape::Directory;
+        state::directory(self.disk, dest, &self.wanted_for(dir, !is_merge)?)?;
         for child in children {
             self.count()?;
             let dest = self.disk.tree.resolve(&join(dest, base_name(&child)), false)?;
             let source = self.disk.tree.resolve(&child, self.args.loose_flag("local_follow", false)?)?;
             match self.disk.shape(&source)? {
+                // Ansible leaves a link out of an existing directory unless it is told what to do with it.
+                Shape::Link(_) if is_merge && self.args.value("local_follow")?.is_none() => {}
                 Shape::Link(target) => state::put_link(self.disk, &dest, &target)?,
-                Shape::Directory => {
-                    let existing = self.disk.shape(&dest)?;
-                    self.duplicate(&source, &dest, existing != Shape::Directory)?;
-                }
+                Shape::Directory => self.duplicate(&source, &dest)?,
                 _ => {
-                    let (content, wanted) =
-                        (self.disk.tree.read(&source)?, self.wanted_for(&source, with_modes)?);
+                    let content = self.disk.tree.read(&source)?;
+                    let wanted =
+                        self.wanted_for(&source, self.disk.differs(&dest, &content)? != Some(false))?;
                     self.disk.write(&dest, content, &wanted, true)?;
                 }
             }

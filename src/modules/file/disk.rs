@@ -106,6 +106,15 @@ impl Disk<'_> {
         entry
     }
 
+    /// Whether `path` holds anything but `content`; `None` if only the host could tell.
+    pub fn differs(&self, path: &str, content: &Content) -> Result<Option<bool>> {
+        match self.shape(path)? {
+            Shape::File => known(self.tree.read(path))?.map(|old| Ok(!old.same_bytes(content)?)).transpose(),
+            Shape::Unknown => Ok(None),
+            _ => Ok(Some(true)),
+        }
+    }
+
     /// Replaces `path` by a whole file. Without `force`, one that exists is left as it is.
     pub fn write(&mut self, path: &Arc<str>, content: Content, wanted: &Wanted, force: bool) -> Result<()> {
         let found = self.tree.find(path)?;
@@ -120,14 +129,7 @@ impl Disk<'_> {
         if !is_sure && self.tree.entries().get(path).is_some_and(|it| it.kind != Kind::Attributes) {
             return Err(self.tree.unknown(path));
         }
-        let changed = match found.shape {
-            Shape::Absent | Shape::Link(_) => Some(true),
-            Shape::Unknown => None,
-            _ => known(self.tree.read(path))?
-                .map(|old| old.same_bytes(&content))
-                .transpose()?
-                .map(|same| !same),
-        };
+        let changed = self.differs(path, &content)?;
         let earlier = self.tree.entries().get(path);
         let was_removed = earlier.is_some_and(|earlier| earlier.kind == Kind::Removal);
         let mut entry = Entry {

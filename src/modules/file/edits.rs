@@ -5,7 +5,7 @@ use super::disk::Disk;
 use super::editing::run;
 use super::failure;
 use crate::edit::{Block, Change, Edit, Ini, Line, Replace, Requirement, State, Text};
-use crate::value::{Map, Result, Value};
+use crate::value::{Error, Map, Result, Value};
 
 const PATH: Parameter = &["path", "dest", "destfile", "name"];
 
@@ -133,6 +133,14 @@ pub fn ini(args: &Args, disk: &mut Disk) -> Result<Map> {
             return Err(failure(
                 "Parameter 'value(s)' must be defined if state=present and allow_no_value=False.",
             ));
+        }
+        let is_blank_option = ini.option.is_empty() && args.value("option")?.is_some();
+        let is_whole_top = ini.option.is_empty() && ini.state == State::Absent;
+        if is_blank_option && ini.state == State::Present {
+            return Err(Error::unsupported("`ini_file` with an empty `option`"));
+        }
+        if ini.section.is_empty() && (is_whole_top || !ini.section_has_values.is_empty()) {
+            return Err(Error::unsupported("removing or choosing a section without naming it"));
         }
         let mut distinct = foldhash::HashSet::default();
         let values = ini.values.iter().filter(|value| distinct.insert(&***value)).cloned().collect();

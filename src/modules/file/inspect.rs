@@ -115,10 +115,11 @@ pub fn written(args: &Args, disk: &Disk, dest: &str, path: &str) -> Result<Map> 
     if !disk.call.wants_result {
         return Ok(Map::default());
     }
-    let mut result = described(disk, "dest", dest, path)?;
-    if !disk.paths.is_empty() {
-        result.insert("checksum".into(), from_bytes(disk, path, |bytes| checksum("sha1", bytes).into())?);
+    if disk.paths.is_empty() {
+        return Ok(result_of([("dest", dest.into())]));
     }
+    let mut result = described(disk, "dest", dest, path)?;
+    result.insert("checksum".into(), from_bytes(disk, path, |bytes| checksum("sha1", bytes).into())?);
     if disk.changed == Some(false) && disk.module != "assemble" {
         result.insert("path".into(), dest.into());
     } else {

@@ -51,6 +51,12 @@ pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     if src.is_some() && !matches!(state, "link" | "hard") {
         return Err(failure("src option requires state to be 'link' or 'hard'"));
     }
+    if state == "touch"
+        && matches!(disk.shape(&named)?, Shape::Link(_))
+        && disk.shape(&real()?)? == Shape::Absent
+    {
+        return Err(failure(format!("{given} is a link that leads nowhere")));
+    }
     let path = if follow && matches!(state, "directory" | "file" | "touch") { real()? } else { named };
     match state {
         "absent" => remove(disk, &path)?,
@@ -206,13 +212,16 @@ fn hard_link(
         let missing = || failure("src is required for creating new hardlinks");
         return first_name(disk, path).ok_or_else(missing).and_then(|_| disk.set_attributes(path, wanted));
     };
-    let source = disk.tree.resolve(&src, args.flag("follow", true)?)?;
+    let source = disk.tree.resolve(&src, false)?;
     let found = disk.tree.find(&source)?;
+    if source == *path || matches!(found.shape, Shape::Link(_)) {
+        return Err(Error::unsupported("a hard link to itself or to a symbolic link"));
+    }
     if !matches!(found.shape, Shape::File | Shape::Unknown) {
         return Err(failure(format!("src {src} does not exist or is not a file")));
     }
     let first = first_name(disk, &source).unwrap_or_else(|| source.clone());
-    if first_name(disk, path).as_ref() != Some(&first) && source != *path {
+    if first_name(disk, path).as_ref() != Some(&first) {
         let shape = disk.shape(path)?;
         if !matches!(shape, Shape::Absent | Shape::Unknown) && !args.flag("force", false)? {
             return Err(failure(format!("Cannot link, file exists at destination {path}")));

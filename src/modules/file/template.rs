@@ -44,8 +44,8 @@ pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
 
 fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Result<Content> {
     let mut syntax = Syntax::default();
-    syntax.trim_blocks = args.flag("trim_blocks", syntax.trim_blocks)?;
-    syntax.lstrip_blocks = args.flag("lstrip_blocks", syntax.lstrip_blocks)?;
+    syntax.trim_blocks = args.loose_flag("trim_blocks", syntax.trim_blocks)?;
+    syntax.lstrip_blocks = args.loose_flag("lstrip_blocks", syntax.lstrip_blocks)?;
     for name in PARAMETERS
         .iter()
         .map(|names| names[0])

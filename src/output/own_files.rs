@@ -1,0 +1,87 @@
+//! What an output holds besides the hosts' files: the manifest, the edits and the deploy playbook.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::dir::Dir;
+use super::layout::Layout;
+use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest, Members};
+use super::read::read_edits;
+use super::{DEPLOY, Snapshot, names, refusal};
+use crate::store::Content;
+use crate::value::Result;
+
+pub struct OwnFiles {
+    manifest: Content,
+    /// A digest would let a guess at a short secret be checked.
+    manifest_is_private: bool,
+    /// By path within their directory.
+    edits: [(String, Content); 2],
+    deploy: Content,
+}
+
+impl OwnFiles {
+    /// `kept` is the directory, and its manifest, whose other hosts stay.
+    pub fn new(snapshot: &Snapshot, kept: Option<(&Dir, &[u8])>, shown: &Path) -> Result<Self> {
+        let mut manifest = match kept {
+            Some((_, json)) => Manifest::parse(json, shown)?,
+            None => Manifest { redacted: snapshot.redacted, hosts: Members::new() },
+        };
+        manifest.hosts.retain(|name, _| !snapshot.hosts.contains_key(&**name));
+        let keeps_hosts = !manifest.hosts.is_empty();
+        if keeps_hosts && manifest.redacted != snapshot.redacted {
+            let with = if manifest.redacted { "with" } else { "without" };
+            return Err(refusal(format!(
+                "the other hosts in {} were written {with} --redact",
+                shown.display()
+            )));
+        }
+        manifest.redacted = snapshot.redacted;
+
+        let old_edits = kept.filter(|_| keeps_hosts).map(|(dir, _)| read_edits(dir)).transpose()?.flatten();
+        let mut edits = old_edits
+            .as_deref()
+            .map(|json| manifest::parse_edits(json, shown))
+            .transpose()?
+            .unwrap_or_default();
+        let in_use: foldhash::HashSet<_> =
+            manifest.hosts.values().flat_map(|json| manifest::edit_ids(json)).collect();
+        edits.retain(|id, _| in_use.contains(&**id));
+        let items = || snapshot.hosts.values().flat_map(|host| host.paths.values());
+        for edit in items().flat_map(|item| &item.edits) {
+            if let Some(json) = edit.json.as_ref().filter(|_| !edits.contains_key(&*edit.id)) {
+                edits.insert((*edit.id).into(), json.bytes()?.to_vec().into());
+            }
+        }
+
+        let hosts = snapshot
+            .hosts
+            .par_iter()
+            .map(|(name, host)| Ok(((**name).into(), manifest::host_json(host)?.into())));
+        manifest.hosts.extend(hosts.collect::<Result<Vec<_>>>()?);
+        if keeps_hosts {
+            names::check(manifest.hosts.keys().map(|name| &**name))?;
+        }
+        let json = manifest.to_json();
+        Ok(Self {
+            manifest_is_private: !snapshot.redacted
+                && memchr::memmem::find(&json, b"\"secret_lines\"").is_some(),
+            manifest: Content::new(json),
+            edits: [
+                (format!("/{EDITS_FILE}"), Content::new(manifest::edits_json(&edits))),
+                ("/apply.yml".into(), Content::new(include_bytes!("apply.yml").as_slice())),
+            ],
+            deploy: Content::new(include_bytes!("deploy.yml").as_slice()),
+        })
+    }
+
+    pub fn layouts(&self) -> Vec<Layout<'_>> {
+        let manifest_mode = if self.manifest_is_private { 0o600 } else { 0o644 };
+        vec![
+            Layout::of_files(MANIFEST, [("", &self.manifest)], manifest_mode),
+            Layout::of_files(DEPLOY, [("", &self.deploy)], 0o644),
+            Layout::of_files(EDITS_DIR, self.edits.iter().map(|(path, content)| (&**path, content)), 0o600),
+        ]
+    }
+}

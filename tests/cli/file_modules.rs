@@ -1,0 +1,148 @@
+//! What the file modules do where Ansible is no guide: hosts whose files are unknown, and `--base`.
+
+use std::os::unix::fs::symlink;
+
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, tree};
+
+const RENDER: &str = "hosts --playbook site.yml -o out";
+
+fn project(tasks: &str) -> Sandbox {
+    let playbook = format!("- hosts: all\n  gather_facts: false\n  tasks:{tasks}");
+    Sandbox::new(&[("hosts", "a\nb\n"), ("site.yml", &playbook)])
+}
+
+/// One field of each of host `a`'s paths in the manifest.
+fn recorded(sandbox: &Sandbox, field: &str) -> Value {
+    let manifest: Value = serde_json::from_str(&sandbox.read("out/manifest.json")).unwrap();
+    let paths = manifest["hosts"]["a"]["paths"].as_object().unwrap();
+    paths.iter().filter_map(|(path, item)| Some((path.clone(), item.get(field)?.clone()))).collect()
+}
+
+#[test]
+fn without_a_base_edits_give_fragments_and_keep_their_conditions() {
+    let sandbox = project(
+        r#"
+    - lineinfile: {path: /existing, line: one}
+    - lineinfile: {path: /created, line: two, create: true, mode: u+x}
+    - copy: {dest: /seed, content: "seed\n", force: false}
+    - copy: {dest: /whole, content: "a\n"}
+    - lineinfile: {path: /whole, line: b}
+    - file: {path: /theirs, owner: app}
+    - file: {path: /old, state: absent}
+    - file: {path: /flag, state: touch}
+"#,
+    );
+    sandbox.run(RENDER).exits(0);
+    let files =
+        [("created", "two\n"), ("existing", "one\n"), ("flag", ""), ("seed", "seed\n"), ("whole", "a\nb\n")];
+    assert_eq!(tree(&sandbox.path("out/a")), files.map(|(path, text)| (path.into(), text.into())).into());
+    let kinds = json!({"/created": "edit", "/existing": "edit", "/flag": "edit", "/old": "removal",
+        "/seed": "file", "/theirs": "attributes", "/whole": "file"});
+    assert_eq!(recorded(&sandbox, "kind"), kinds);
+    assert_eq!(
+        recorded(&sandbox, "when"),
+        json!({"/existing": "exists", "/seed": "missing", "/theirs": "exists"})
+    );
+    assert_eq!(recorded(&sandbox, "chmod"), json!({"/created": "u+x"}));
+}
+
+#[test]
+fn what_only_the_host_holds_never_decides_a_file() {
+    let questions = [
+        ("stat: {path: /etc/x}", "r.stat.exists | default(false)"),
+        ("slurp: {src: /etc/x}", "r.content"),
+        ("copy: {dest: /etc/x, content: x}", "r.changed"),
+        ("lineinfile: {path: /etc/x, line: x, create: true}", "r is changed"),
+        ("copy: {src: /etc/x, dest: /etc/y, remote_src: true}", "1"),
+        ("assemble: {src: /etc/x, dest: /etc/y}", "1"),
+    ];
+    for (task, expression) in questions {
+        let tasks = format!(
+            "\n    - {{{task}, register: r}}\n    - copy: {{dest: /answer, content: '={{{{ {expression} }}}}'}}\n"
+        );
+        project(&tasks).run(RENDER).exits(1).says("only a live host could decide");
+    }
+}
+
+#[test]
+fn what_tasks_wrote_or_removed_is_known_without_a_base() {
+    let sandbox = project(
+        r#"
+    - file: {path: /parts, state: absent}
+    - {stat: {path: /parts/old}, register: old}
+    - file: {path: /parts, state: directory}
+    - {copy: {dest: /parts/1, content: one}, register: new}
+    - assemble: {src: /parts, dest: /all}
+    - {slurp: {src: /all}, register: all}
+    - copy: {dest: /answer, content: "{{ old.stat.exists }} {{ new.changed }} {{ all.content | b64decode }}"}
+    - copy: {src: hosts, dest: /usr/local/bin}
+"#,
+    );
+    sandbox.run(RENDER).exits(0);
+    assert_eq!(sandbox.read("out/a/answer"), "False True one");
+    assert_eq!(sandbox.read("out/a/usr/local/bin/hosts"), "a\nb\n");
+}
+
+#[test]
+fn a_hosts_own_base_file_wins_and_links_in_the_base_lead_within_the_host() {
+    let sandbox =
+        project("\n    - lineinfile: {path: '/etc/{{ item }}', line: new}\n      loop: [x, link]\n");
+    sandbox.write("base/etc/x", "common\n");
+    sandbox.write("base/b/etc/x", "own\n");
+    sandbox.write("base/etc/passwd", "base\n");
+    symlink("/etc/passwd", sandbox.path("base/etc/link")).unwrap();
+    sandbox.run(&format!("{RENDER} --base base")).exits(0);
+    assert_eq!(sandbox.read("out/a/etc/x"), "common\nnew\n");
+    assert_eq!(sandbox.read("out/b/etc/x"), "own\nnew\n");
+    assert_eq!(sandbox.read("out/b/etc/passwd"), "base\nnew\n");
+}
+
+#[test]
+fn validate_is_reported_and_never_run() {
+    let sandbox = project("\n    - copy: {dest: /x, content: x, validate: 'touch ran %s'}\n");
+    sandbox.run(RENDER).exits(0).says("`validate` was not run");
+    assert!(!sandbox.path("ran").exists());
+    assert_eq!(recorded(&sandbox, "options"), json!({"/x": {"validate": "touch ran %s"}}));
+}
+
+#[test]
+fn runaway_paths_end_in_an_error() {
+    let cycle =
+        "\n    - file: {path: /a, src: a, state: link, force: true}\n    - copy: {dest: /a/b, content: x}\n";
+    project(cycle).run(RENDER).exits(1).says("too many levels");
+    project("\n    - copy: {dest: \"{{ '/a' * 999 }}\", content: x}\n").run(RENDER).exits(1).says("limit");
+    project("\n    - copy: {dest: \"/{{ 'a' * 999 }}\", content: x}\n").run(RENDER).exits(1).says("limit");
+}
+
+#[test]
+fn hosts_that_share_a_long_line_keep_their_own_files() {
+    let sandbox = project(
+        r#"
+    - lineinfile: {path: /x, regexp: "^N=", line: "N={{ 'n' * 5000 }}", create: true}
+    - lineinfile: {path: /x, line: "{{ inventory_hostname }}"}
+    - lineinfile: {path: /x, regexp: "^N=", line: "N={{ 'm' * 5000 }}"}
+"#,
+    );
+    sandbox.run(RENDER).exits(0);
+    for host in ["a", "b"] {
+        assert_eq!(sandbox.read(&format!("out/{host}/x")), format!("N={}\n{host}\n", "m".repeat(5000)));
+    }
+    assert_eq!(sandbox.read("out/.edits/edits.json").matches("lineinfile").count(), 4);
+}
+
+#[test]
+fn a_copied_directory_keeps_links_when_told_to_and_never_loops() {
+    let sandbox = project(
+        "\n    - copy: {src: dir/, dest: /kept, local_follow: false}\n    - copy: {src: dir/, dest: /followed}\n",
+    );
+    sandbox.write("files/dir/x", "x");
+    symlink("x", sandbox.path("files/dir/link")).unwrap();
+    symlink(".", sandbox.path("files/dir/again")).unwrap();
+    sandbox.run(RENDER).exits(0);
+    let files = |dir: &str| tree(&sandbox.path(dir)).into_values().collect::<Vec<_>>();
+    assert_eq!(files("out/a/kept"), ["-> .", "-> x", "x"]);
+    assert_eq!(files("out/a/followed"), ["-> .", "x", "x"]);
+}
