@@ -268,3 +268,55 @@ pub fn escape(text: &str) -> String {
     }
     out
 }
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn marked(pattern: &str, text: &str) -> Result<String> {
+        Ok(Regex::compile(pattern, Flags::default())?.sub(r"<\g<0>>", text, 0)?.0)
+    }
+
+    #[test]
+    fn one_pattern_serves_every_kind_of_text() {
+        for (text, expected) in [("a b", "a <b>"), ("a b\n", "a <b>\n"), ("a éb", "a <éb>"), ("é\n", "<é>\n")]
+        {
+            assert_eq!(marked(r"\b\w+$", text).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn a_long_text_gives_the_matches_of_a_short_one() {
+        let (pattern, times) = (r"(?<!é)a(?=b)|\Aé", LONG_TEXT / 4);
+        assert_eq!(
+            marked(pattern, &"éab ab".repeat(times)).unwrap(),
+            "<é>ab <a>b".to_owned() + &"éab <a>b".repeat(times - 1)
+        );
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn escaped_text_matches_itself(text in "[ -~\n\té]{0,12}", verbose: bool) {
+            let regex = Regex::compile(&escape(&text), Flags { verbose, ..Flags::default() }).unwrap();
+            prop_assert!(regex.full_match(&text).unwrap().is_some());
+            let longer = text + "x";
+            prop_assert!(regex.full_match(&longer).unwrap().is_none());
+        }
+
+        #[test]
+        fn replacing_each_match_with_itself_changes_nothing(
+            pattern in r"([ab.^$|*+?é]|\\[bwZ]|\(a\|\)|\(\?=b\)|\[\^a\]){0,6}",
+            text in "[abé \n]{0,6}",
+        ) {
+            if let Ok(regex) = Regex::compile(&pattern, Flags::default()) {
+                prop_assert_eq!(regex.sub(r"\g<0>", &text, 0).unwrap().0, text);
+            }
+        }
+    }
+}

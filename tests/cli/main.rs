@@ -11,6 +11,7 @@ mod fleet;
 =======
 mod file_modules;
 >>>>>>> 3052555 (Apply a deploy's edits in rounds, and match Ansible's copies within a host)
+mod filters;
 mod fuzz_inputs;
 mod golden;
 mod inventory_input;

@@ -77,3 +77,53 @@ fn is_known(name: &str, is_ours: bool, is_redirected: bool) -> Result<bool> {
     }
     Ok(is_ours)
 }
+
+#[cfg(test)]
+mod book {
+    use std::collections::BTreeSet;
+    use std::sync::Arc;
+
+    use pretty_assertions::assert_eq;
+
+    use super::{FILTERS, TESTS};
+    use crate::jinja::library::bytes::Bytes;
+    use crate::jinja::library::methods;
+    use crate::value::{Map, Value};
+
+    /// The rows of the table under a heading, each with the names that it lists.
+    fn rows(heading: &str) -> impl Iterator<Item = (&'static str, impl Iterator<Item = &'static str>)> {
+        let mut sections = include_str!("../../../book/src/filters.md").split("\n## ");
+        let section = sections.find(|section| section.starts_with(heading)).unwrap();
+        let rows = section.lines().filter_map(|line| line.strip_prefix("| "));
+        rows.map(|row| (row, row.split('`').skip(1).step_by(2)))
+    }
+
+    #[test]
+    fn lists_exactly_the_filters_and_tests() {
+        for (heading, index) in [("Filters", &FILTERS), ("Tests", &TESTS)] {
+            let listed: BTreeSet<_> = rows(heading).flat_map(|(_, names)| names).collect();
+            assert_eq!(listed, index.keys().copied().collect());
+        }
+    }
+
+    #[test]
+    fn lists_methods_that_exist() {
+        let bytes = Value::Object(Arc::new(Bytes(Vec::new())));
+        let samples = [
+            "".into(),
+            Vec::new().into(),
+            Value::tuple([]),
+            Map::default().into(),
+            1.into(),
+            1.5.into(),
+            bytes,
+        ];
+        for (row, names) in rows("Methods") {
+            for name in names {
+                let sample = samples.iter().find(|sample| row.starts_with(sample.type_name())).unwrap();
+                assert!(methods::exists(sample, name, true), "{name}");
+                assert_eq!(methods::exists(sample, name, false), !row.contains("--legacy"), "{name}");
+            }
+        }
+    }
+}

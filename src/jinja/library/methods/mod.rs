@@ -40,7 +40,8 @@ pub fn exists(value: &Value, name: &str, legacy: bool) -> bool {
         Value::Bool(_) | Value::Int(_) | Value::BigInt(_) => number::INTEGER_NAMES.contains(&name),
         Value::Float(_) => number::FLOAT_NAMES.contains(&name),
         Value::Time(time) => dates::has_method(time, name),
-        // The others have the names of a string's, and are refused when called.
+        Value::Object(object) if object.type_name() == "range" => TUPLE.contains(&name),
+        // Bytes have a string's methods too, which are refused when called.
         _ => {
             value.as_object::<Bytes>().is_some()
                 && (["decode", "hex"].contains(&name) || string::NAMES.contains(&name))
@@ -57,6 +58,7 @@ pub fn call(context: &dyn Context, value: &Value, name: &str, args: Args) -> Res
         }
         Value::Str(_) => string::call(context, value, name, args),
         Value::List(_) | Value::Tuple(_) => list::call(value, name, args),
+        Value::Object(object) if object.type_name() == "range" => list::call(value, name, args),
         Value::Dict(dict) => dict::call(dict, name, args),
         Value::Time(time) => dates::call_method(context, time, name, args),
         _ => match (value.as_object(), name) {
