@@ -33,6 +33,11 @@ impl Worker<'_> {
             // What we cannot read is as unknown as the result of any other module.
             Err(error) if reads && is_unsupported(&error) => return self.remote(name, scope, &args),
             Err(error) if has_undefined(&error) || is_unsupported(&error) => {
+                // With an unknown argument the file is undecided, whatever else we could not do.
+                args.values()
+                    .filter_map(|it| it.defined().err())
+                    .filter(|_| is_unsupported(&error))
+                    .for_each(|it| self.doubt.add(&Doubt::of(&it)));
                 let doubt = self.absorb(scope, error)?;
                 self.doubt.add(&doubt);
                 // Only the path is of any further use.

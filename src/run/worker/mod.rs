@@ -216,7 +216,8 @@ impl Worker<'_> {
         }
         for mut fault in scope.describe(&error.at(self.span())) {
             if self.doubt.exists() {
-                fault = fault.note("only a live host could tell whether the task runs");
+                fault =
+                    fault.note("the task depends on what only a live host knows, and may never get this far");
             }
             self.warn(Diagnostic {
                 severity: if excused { Severity::Warning } else { Severity::Error },
