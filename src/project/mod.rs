@@ -1,6 +1,8 @@
 //! Joins everything: loads an inventory with its settings and facts, and renders it.
 
 mod options;
+#[cfg(test)]
+mod sharing_tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -240,7 +242,7 @@ fn prepare(
         config,
         environment: options.environment.clone(),
         trace: options.trace,
-        ..Settings::default()
+        no_sharing: options.no_sharing,
     };
     let mut world = World::new(inventory, loader, extra, settings)?;
     if let Some(dir) = &options.facts {

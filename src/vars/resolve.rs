@@ -125,7 +125,7 @@ impl Evaluator {
     fn find<'a>(&'a self, place: Place<'a>, name: &str) -> Option<&'a Arc<Node>> {
         match place {
             Place::Layer(_, vars) => vars.get(name),
-            Place::Inventory(layer) => layer.vars.get(name),
+            Place::Inventory(layer) => layer.get(name),
             Place::Gathered => self.world.host(self.host?).facts.variable(name),
         }
     }

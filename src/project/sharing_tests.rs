@@ -1,0 +1,138 @@
+//! Sharing results between hosts, and the number of threads, must never change a byte.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use pretty_assertions::assert_eq;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::{Options, Project};
+
+const NAMES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
+
+/// Definitions of a variable. `@` stands for a later one, so there are no cycles.
+const DEFINITIONS: [&str; 22] = [
+    "1",
+    "true",
+    "1.0",
+    "'1'",
+    "[x, y]",
+    "{k: v}",
+    r#""{{ @ }}""#,
+    r#""{{ @ | default('unset') }}""#,
+    r#""{{ @ | default(missing) | default(0) | type_debug }}""#,
+    r#""{{ inventory_hostname }}""#,
+    r#""{{ group_names | join('+') }}""#,
+    r#""{{ 'left' if @ is defined and @ == 1 else zone }}""#,
+    r#""{{ @ | default('') if 'odd' in group_names else 'even' }}""#,
+    r#"["{{ @ | default(omit) }}", "{{ zone }}"]"#,
+    r#"{k: "{{ @ | default(none) }}", own: "{{ inventory_hostname_short }}"}"#,
+    r#""{{ item | default('no item') }}""#,
+    r#""{{ fact | default('no fact') }}""#,
+    r#""{{ vars['@'] | default('-') }}""#,
+    r#""{{ lookup('vars', '@', default='-') }}""#,
+    r#""{{ lookup('template', 'part.j2', template_vars={'given': @ | default(0)}) }}""#,
+    r#""{% set l = [zone] %}{% set _ = l.append(@ | default(0)) %}{{ l }}""#,
+    r#""{% for n in [1, 2] %}{{ @ | default(n) }}{% endfor %}""#,
+];
+
+const PLAYBOOK: &str = r#"
+- hosts: all
+  gather_facts: false
+  tasks:
+    - template: {src: "{{ item }}.j2", dest: "/etc/before-{{ item }}"}
+      loop: &templates [plain, fleet, locals]
+    - set_fact: {fact: "{{ zone }}"}
+      when: a is defined and a != 1
+    - group_by: {key: "in_{{ zone }}"}
+    - template: {src: "{{ item }}.j2", dest: "/etc/after-{{ item }}"}
+      loop: *templates
+    - copy: {content: "{{ item }} {{ b | default('-') }}", dest: "/etc/item-{{ item | type_debug }}"}
+      loop: [1, true, 1.0, "1"]
+"#;
+
+const TEMPLATES: [(&str, &str); 4] = [
+    ("plain.j2", "{{ a | default('-') }} {{ b | default('-') }} {{ c | default('-') }} {{ template_destpath }}\n"),
+    ("part.j2", "{{ given }}/{{ zone }}"),
+    (
+        "fleet.j2",
+        "{{ inventory_hostname }}\n{% for h in groups.all %}{{ hostvars[h].b | default('-') }} {{ c | default('-') }} \
+         {{ hostvars[h].fact | default('-') }}\n{% endfor %}{% for g in groups %}{{ g }} {% endfor %}\n",
+    ),
+    (
+        "locals.j2",
+        "{% set own = d | default('-') %}{% for n in [1, 2] if n != own %}{{ own }}{{ e | default(n) }}{% endfor %}\n\
+         {% with given = own %}{% include 'part.j2' %}{% endwith %}\n",
+    ),
+];
+
+/// Which variable, which definition, and which later variable that refers to.
+type Assignment = (usize, usize, usize);
+
+fn assignments(most: usize) -> impl Strategy<Value = Vec<Assignment>> {
+    prop::collection::vec((0..NAMES.len(), 0..DEFINITIONS.len(), 1..NAMES.len()), 0..most)
+}
+
+fn write_vars(path: &Path, zone: Option<usize>, assignments: &[Assignment]) {
+    let mut text = zone.map(|zone| format!("zone: z{zone}\n")).unwrap_or_default();
+    let distinct: BTreeMap<_, _> = assignments.iter().map(|&(name, kind, step)| (name, (kind, step))).collect();
+    for (name, (kind, step)) in distinct {
+        let later = NAMES.get(name + step).unwrap_or(&"zone");
+        writeln!(text, "{}: {}", NAMES[name], DEFINITIONS[kind].replace('@', later)).unwrap();
+    }
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+fn render(root: &Path, jobs: usize, no_sharing: bool) -> BTreeMap<String, String> {
+    let options = Options {
+        inventories: vec![root.join("hosts")],
+        playbook: Some(root.join("site.yml")),
+        jobs: Some(jobs),
+        no_sharing,
+        ..Options::default()
+    };
+    let run = Project::load(&options).and_then(|project| project.render());
+    let run = run.unwrap_or_else(|failure| panic!("{:#?}", failure.diagnostics));
+    let mut files = BTreeMap::new();
+    for tree in &run.rendered.hosts {
+        for (path, entry) in tree.entries() {
+            let bytes = entry.content.as_ref().unwrap().bytes().unwrap();
+            files.insert(format!("{}{path}", tree.host()), String::from_utf8(bytes.to_vec()).unwrap());
+        }
+    }
+    files
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 40, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn sharing_and_threads_change_no_byte(
+        everyone in assignments(12),
+        odd_hosts in assignments(3),
+        hosts in prop::collection::vec((prop::option::of(0..2usize), assignments(2)), 2..9),
+    ) {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path();
+        write_vars(&root.join("group_vars/all.yml"), Some(0), &everyone);
+        write_vars(&root.join("group_vars/odd.yml"), None, &odd_hosts);
+        for (index, (zone, overrides)) in hosts.iter().enumerate() {
+            write_vars(&root.join(format!("host_vars/h{index}.yml")), *zone, overrides);
+        }
+        let last = hosts.len() - 1;
+        fs::write(root.join("hosts"), format!("h[0:{last}]\n[odd]\nh[1:{last}:2]\n")).unwrap();
+        for (name, text) in TEMPLATES.into_iter().chain([("site.yml", PLAYBOOK)]) {
+            fs::write(root.join(name), text).unwrap();
+        }
+
+        let alone = render(root, 1, true);
+        assert_eq!(alone.len(), hosts.len() * 10);
+        for jobs in [1, 4] {
+            assert_eq!(render(root, jobs, false), alone);
+        }
+    }
+}
