@@ -1,5 +1,27 @@
 //! Renders Ansible inventories and playbooks into per-host configuration files, offline.
+//!
+//! This is the library behind the `noderender` program. It lets a project run its golden tests from
+//! `cargo test`:
+//!
+//! ```
+//! use noderender::Renderer;
+//!
+//! let renderer = Renderer::new("inventories/openshift-3.2/inventory.yml");
+//! let rendering = renderer.render()?;
+//! rendering.check("tests/golden/openshift-3.2")?;
+//!
+//! let sysconfig = rendering.read("node1.example.com", "/etc/sysconfig/atomic-openshift-node")?;
+//! assert!(String::from_utf8(sysconfig)?.contains("172.30.0.0/16"));
+//!
+//! let changed = renderer.extra_vars("openshift_no_proxy=.corp.example.com").render()?;
+//! let difference = changed.check("tests/golden/openshift-3.2").unwrap_err();
+//! assert!(difference.to_string().contains(".corp.example.com"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+#![warn(missing_docs)]
+
+mod api;
 mod checks;
 mod cli;
 mod commands;
@@ -39,5 +61,7 @@ mod vars;
 mod vault;
 mod yaml;
 
+pub use api::{Error, Renderer, Rendering};
 #[doc(hidden)]
 pub use cli::main;
+pub use facts::Profile;

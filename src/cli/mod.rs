@@ -1,4 +1,4 @@
-//! The command line: arguments in, exit status out. Nothing else prints or reads the environment.
+//! The command line: arguments in, exit status out. Nothing else prints.
 
 mod args;
 mod console;
@@ -29,6 +29,7 @@ enum Status {
 
 type Outcome<T = Status> = Result<T, Failure>;
 
+/// The whole program.
 pub fn main() -> ExitCode {
     // Evaluation recurses deeper than a main thread's stack allows.
     let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(run);

@@ -15,7 +15,7 @@ use crate::checks::Rule;
 use crate::diagnostic::{Diagnostic, near_spelling};
 use crate::facts::Profile;
 use crate::files;
-use crate::project::Options;
+use crate::project::{self, Options};
 use crate::source::SourceFile;
 use crate::value::Error;
 
@@ -153,12 +153,10 @@ fn find() -> Option<PathBuf> {
 
 /// The `ansible.cfg` beside `noderender.yml` applies wherever in the project a command is run.
 fn environment(root: &Path) -> BTreeMap<String, String> {
-    let text = |word: std::ffi::OsString| word.to_string_lossy().into_owned();
-    let mut environment: BTreeMap<_, _> =
-        std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
+    let mut environment = project::environment();
     let config = root.join("ansible.cfg");
     if root != Path::new("") && config.is_file() {
-        environment.entry("ANSIBLE_CONFIG".to_owned()).or_insert_with(|| text(config.into()));
+        environment.entry("ANSIBLE_CONFIG".to_owned()).or_insert_with(|| config.to_string_lossy().into());
     }
     environment
 }

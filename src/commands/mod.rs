@@ -3,6 +3,8 @@
 pub mod compare;
 pub mod credentials;
 pub mod explain;
+pub mod golden;
 pub mod init;
 pub mod lint;
+pub mod publish;
 pub mod route;

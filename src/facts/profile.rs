@@ -8,15 +8,20 @@ use crate::files::BUILTIN;
 use crate::value::Result;
 use crate::vars::{Scope, Stack, World};
 
+/// The installer whose facts and groups are computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Profile {
+    /// openshift-ansible 3.2 to 3.11.
     OpenShift,
+    /// kubespray.
     Kubespray,
+    /// Plain Ansible, with no built-in files.
     None,
 }
 
 impl Profile {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::OpenShift => "openshift",
             Self::Kubespray => "kubespray",

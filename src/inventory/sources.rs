@@ -19,18 +19,10 @@ const SAVE_A_LISTING: &str = "save the output of `ansible-inventory -i SOURCE --
 
 impl Inventory {
     /// Each source is a file, a directory or a comma list of hosts. Warnings go to `loader`.
-    pub fn load(sources: &[PathBuf], loader: &Loader, config: &Config) -> Result<Self> {
-        Self::load_limited(sources, None, loader, config)
-    }
-
+    ///
     /// A variables file that concerns only hosts outside `limit` fails when it is consulted, not now:
     /// it may be a vault with another password.
-    pub fn load_limited(
-        sources: &[PathBuf],
-        limit: Option<&str>,
-        loader: &Loader,
-        config: &Config,
-    ) -> Result<Self> {
+    pub fn load(sources: &[PathBuf], limit: Option<&str>, loader: &Loader, config: &Config) -> Result<Self> {
         let mut reader = Reader { inventory: Self::empty(config), loader, config };
         sources.iter().try_for_each(|source| reader.source(source))?;
         reader.finish(limit)

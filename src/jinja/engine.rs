@@ -48,10 +48,6 @@ impl Engine {
         }
     }
 
-    pub fn dialect(&self) -> Dialect {
-        self.dialect
-    }
-
     /// The value of a template that is written at `origin`. Any failure is a marker.
     pub fn render(
         &self,

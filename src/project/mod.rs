@@ -7,7 +7,7 @@ mod sharing_tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use options::Options;
+pub use options::{Options, environment};
 
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -44,8 +44,6 @@ pub struct Failure {
     pub io: bool,
     /// It knows the secrets that a message must not show.
     pub loader: Option<Arc<Loader>>,
-    /// What was rendered in spite of the errors.
-    pub partial: Option<Box<Run>>,
 }
 
 impl From<Error> for Failure {
@@ -60,7 +58,7 @@ impl From<Error> for Failure {
 
 impl Failure {
     /// Puts the warnings so far before the errors.
-    fn after(mut self, warnings: &[Diagnostic], loader: &Arc<Loader>) -> Self {
+    pub fn after(mut self, warnings: &[Diagnostic], loader: &Arc<Loader>) -> Self {
         self.diagnostics.splice(0..0, warnings.iter().cloned().chain(loader.take_warnings()));
         Self { loader: Some(loader.clone()), ..self }
     }
@@ -82,7 +80,7 @@ impl Sources {
         let sources = if options.inventories.is_empty() { &config.inventory } else { &options.inventories };
         let read = || -> Result<_> {
             Ok((
-                Inventory::load_limited(sources, options.limit.as_deref(), &loader, &config)?,
+                Inventory::load(sources, options.limit.as_deref(), &loader, &config)?,
                 inventory::extra_vars(&options.extra_vars, &loader, &config)?,
             ))
         };
@@ -162,10 +160,13 @@ impl Project {
         diagnostics.extend(
             self.warnings.iter().cloned().chain(loader.take_warnings()).chain(outcome.diagnostics.into_vec()),
         );
-        let failed = diagnostics.has_errors();
+        if diagnostics.has_errors() {
+            let diagnostics = diagnostics.into_vec();
+            return Err(Failure { diagnostics, io: outcome.io_failed, loader: Some(loader.clone()) });
+        }
         let playbook =
             request.playbook.or_else(|| request.templates.map(|dir| dir.join("-"))).unwrap_or_default();
-        let mut run = Run {
+        Ok(Run {
             rendered: Rendered {
                 hosts: outcome.trees,
                 playbook,
@@ -177,16 +178,6 @@ impl Project {
             undecided: outcome.undecided,
             missing_results: outcome.missing_results,
             world: outcome.world,
-        };
-        if !failed {
-            return Ok(run);
-        }
-        let diagnostics = std::mem::take(&mut run.warnings);
-        Err(Failure {
-            diagnostics,
-            io: outcome.io_failed,
-            loader: Some(loader.clone()),
-            partial: Some(Box::new(run)),
         })
     }
 

@@ -38,3 +38,9 @@ pub struct Options {
     pub no_sharing: bool,
     pub progress: Option<ProgressHook>,
 }
+
+/// This process's environment, for [`Options::environment`].
+pub fn environment() -> BTreeMap<String, String> {
+    let text = |word: std::ffi::OsString| word.to_string_lossy().into_owned();
+    std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect()
+}

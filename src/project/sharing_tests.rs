@@ -55,7 +55,10 @@ const PLAYBOOK: &str = r#"
 "#;
 
 const TEMPLATES: [(&str, &str); 4] = [
-    ("plain.j2", "{{ a | default('-') }} {{ b | default('-') }} {{ c | default('-') }} {{ template_destpath }}\n"),
+    (
+        "plain.j2",
+        "{{ a | default('-') }} {{ b | default('-') }} {{ c | default('-') }} {{ template_destpath }}\n",
+    ),
     ("part.j2", "{{ given }}/{{ zone }}"),
     (
         "fleet.j2",
@@ -78,7 +81,8 @@ fn assignments(most: usize) -> impl Strategy<Value = Vec<Assignment>> {
 
 fn write_vars(path: &Path, zone: Option<usize>, assignments: &[Assignment]) {
     let mut text = zone.map(|zone| format!("zone: z{zone}\n")).unwrap_or_default();
-    let distinct: BTreeMap<_, _> = assignments.iter().map(|&(name, kind, step)| (name, (kind, step))).collect();
+    let distinct: BTreeMap<_, _> =
+        assignments.iter().map(|&(name, kind, step)| (name, (kind, step))).collect();
     for (name, (kind, step)) in distinct {
         let later = NAMES.get(name + step).unwrap_or(&"zone");
         writeln!(text, "{}: {}", NAMES[name], DEFINITIONS[kind].replace('@', later)).unwrap();

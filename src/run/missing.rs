@@ -19,7 +19,7 @@ pub fn errors(undecided: &[UndecidedFile], results: Option<&str>) -> Vec<Diagnos
     let about = |file: &UndecidedFile| {
         Diagnostic::error("unknown-value", format!("only a live host could decide {}", file.path))
             .at(&file.task)
-            .note(format!("it depends on {}", shortened(file.inputs.iter().map(describe).collect())))
+            .note(format!("it depends on {}", shortened(file.inputs.iter().map(Input::to_string).collect())))
             .on_host(&file.host)
     };
     let mut errors: Vec<_> = undecided.iter().map(about).collect();
@@ -49,15 +49,6 @@ pub fn errors(undecided: &[UndecidedFile], results: Option<&str>) -> Vec<Diagnos
     }));
     errors.push(last.help("`--allow-unknown` writes the files that are decided"));
     errors
-}
-
-fn describe(input: &Input) -> String {
-    match input {
-        Input::Fact { name, .. } => format!("the fact `{name}`"),
-        Input::Result { name, module, .. } => format!("the result `{name}` of `{module}`"),
-        Input::File { path, .. } => format!("what the host holds at {path}"),
-        Input::Volatile { what } => what.to_string(),
-    }
 }
 
 fn shortened(items: BTreeSet<String>) -> String {

@@ -13,6 +13,8 @@ pub type Map = indexmap::IndexMap<Value, Value, foldhash::fast::RandomState>;
 pub trait LazyList: Send + Sync {
     fn len(&self) -> usize;
     fn get(&self, index: usize) -> Option<Value>;
+    /// Equal for two reads that give one object in Ansible.
+    fn identity(&self) -> usize;
 }
 
 /// A dict whose values are computed when they are read.
@@ -27,6 +29,11 @@ pub trait LazyDict: Send + Sync {
 
     fn entries(&self) -> Result<Map> {
         Ok(self.keys()?.iter().filter_map(|key| Some((key.clone(), self.get(key)?))).collect())
+    }
+
+    /// Equal for two reads that give one object in Ansible.
+    fn identity(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
     /// The host, if these are its variables as `hostvars` shows them.

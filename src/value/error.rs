@@ -60,6 +60,17 @@ pub enum Input {
     Volatile { what: Arc<str> },
 }
 
+impl std::fmt::Display for Input {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Fact { name, .. } => write!(f, "the fact `{name}`"),
+            Self::Result { name, module, .. } => write!(f, "the result `{name}` of `{module}`"),
+            Self::File { path, .. } => write!(f, "what the host holds at {path}"),
+            Self::Volatile { what } => f.write_str(what),
+        }
+    }
+}
+
 impl Error {
     pub fn with_cause(cause: Cause, diagnostic: Diagnostic) -> Self {
         Self(Arc::new(Fault { cause, diagnostic, others: Vec::new() }))

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::layer::Stack;
 use super::scope::Scope;
 use super::views::evaluator_of;
 use super::world::World;
@@ -27,8 +26,12 @@ impl Scope {
     pub fn describe(&self, error: &Error) -> Vec<Diagnostic> {
         let describe = |fault: &Error| {
             let mut diagnostic = fault.diagnostic().clone();
-            if let Cause::Undefined(missing) = fault.cause() {
-                diagnostic.help.extend(self.help(missing));
+            match fault.cause() {
+                Cause::Undefined(missing) => diagnostic.help.extend(self.help(missing)),
+                Cause::Unknown(inputs) if diagnostic.notes.is_empty() => {
+                    diagnostic.notes.extend(inputs.iter().map(|input| format!("it depends on {input}")));
+                }
+                _ => {}
             }
             diagnostic.hosts.extend(self.0.host.map(|host| self.world().inventory().host_name(host).clone()));
             diagnostic
@@ -102,13 +105,6 @@ impl Scope {
             .clone();
         let of_task = self.0.stack.layers().iter().flat_map(|layer| layer.vars.keys().cloned());
         near_spelling(name, of_task.chain(of_hosts))
-    }
-}
-
-impl World {
-    /// As [`Scope::describe`], where there is no task.
-    pub fn describe(self: &Arc<Self>, host: HostId, error: &Error) -> Vec<Diagnostic> {
-        Scope::new(self, host, &Stack::default()).describe(error)
     }
 }
 

@@ -10,7 +10,7 @@ use super::layer::{Level, Stack};
 use super::resolve::Definition;
 use super::sharing::{Found, Read};
 use super::template::Template;
-use super::views::{self, Hostvars, Unexpanded, Variables};
+use super::views::{self, Hostvars, Unexpanded, Variables, Way};
 use super::world::World;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
@@ -114,11 +114,25 @@ impl Evaluator {
 
     /// A container's elements wait until they are read. `variable` is what the node is, or is part of.
     pub fn value(&self, node: &Arc<Node>, variable: Option<&Arc<str>>) -> Value {
+        self.value_by(node, variable, || Way::to_variable(self, node, variable))
+    }
+
+    pub fn value_by(
+        &self,
+        node: &Arc<Node>,
+        variable: Option<&Arc<str>>,
+        way: impl FnOnce() -> Way,
+    ) -> Value {
         if let Some(constant) = node.constant() {
             return constant.clone();
         }
         let lazy = || {
-            Arc::new(Unexpanded { evaluator: self.arc(), node: node.clone(), variable: variable.cloned() })
+            Arc::new(Unexpanded {
+                evaluator: self.arc(),
+                node: node.clone(),
+                variable: variable.cloned(),
+                way: way(),
+            })
         };
         let value = match &node.kind {
             Kind::List(_) => Value::List(List::Lazy(lazy())),

@@ -1,5 +1,6 @@
 //! Containers whose elements are evaluated as they are read: a variable's own, `hostvars` and `vars`.
 
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use super::evaluate::Evaluator;
@@ -15,6 +16,27 @@ pub struct Unexpanded {
     pub evaluator: Arc<Evaluator>,
     pub node: Arc<Node>,
     pub variable: Option<Arc<str>>,
+    pub way: Way,
+}
+
+/// A digest of the variable and keys that lead to a container. Ansible makes one object for each.
+#[derive(Clone, Copy)]
+pub struct Way(usize);
+
+impl Way {
+    pub fn to_variable(evaluator: &Evaluator, node: &Arc<Node>, name: Option<&Arc<str>>) -> Self {
+        Self(std::ptr::from_ref(evaluator).addr()).then((Arc::as_ptr(node), name))
+    }
+
+    fn then(self, step: impl Hash) -> Self {
+        Self(foldhash::quality::FixedState::default().hash_one((self.0, step)) as usize)
+    }
+}
+
+impl Unexpanded {
+    fn element(&self, key: impl Hash, node: &Arc<Node>) -> Value {
+        self.evaluator.value_by(node, self.variable.as_ref(), || self.way.then(key))
+    }
 }
 
 impl LazyList for Unexpanded {
@@ -23,7 +45,11 @@ impl LazyList for Unexpanded {
     }
 
     fn get(&self, index: usize) -> Option<Value> {
-        Some(self.evaluator.value(self.node.as_list()?.get(index)?, self.variable.as_ref()))
+        Some(self.element(index, self.node.as_list()?.get(index)?))
+    }
+
+    fn identity(&self) -> usize {
+        self.way.0
     }
 }
 
@@ -33,14 +59,16 @@ impl LazyDict for Unexpanded {
     }
 
     fn get(&self, key: &Value) -> Option<Value> {
-        Some(self.evaluator.value(self.node.entry(key)?, self.variable.as_ref()))
+        Some(self.element(key, self.node.entry(key)?))
+    }
+
+    fn identity(&self) -> usize {
+        self.way.0
     }
 
     fn entries(&self) -> Result<Map> {
         let entries = self.node.as_map().into_iter().flatten();
-        Ok(entries
-            .map(|it| (it.key.clone(), self.evaluator.value(&it.value, self.variable.as_ref())))
-            .collect())
+        Ok(entries.map(|it| (it.key.clone(), self.element(&it.key, &it.value))).collect())
     }
 
     fn contains(&self, key: &Value) -> Result<bool> {

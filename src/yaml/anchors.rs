@@ -17,10 +17,10 @@ pub type Identity = usize;
 pub fn identity(value: &Value) -> Option<Identity> {
     Some(match value {
         Value::List(List::Plain(it)) => Arc::as_ptr(it).addr(),
-        Value::List(List::Lazy(it)) => Arc::as_ptr(it).addr(),
+        Value::List(List::Lazy(it)) => it.identity(),
         Value::List(List::Mutable(it)) => Arc::as_ptr(it).addr(),
         Value::Dict(Dict::Plain(it)) => Arc::as_ptr(it).addr(),
-        Value::Dict(Dict::Lazy(it)) => Arc::as_ptr(it).addr(),
+        Value::Dict(Dict::Lazy(it)) => it.identity(),
         Value::Dict(Dict::Mutable(it)) => Arc::as_ptr(it).addr(),
         _ => return None,
     })

@@ -1,21 +1,24 @@
 //! Tests that run the binary, one module a topic.
 
+mod api;
 mod book;
 mod check;
 mod collections;
 mod diff;
 mod explain;
 mod facts;
-mod fleet;
 mod file_modules;
 mod filters;
+mod fleet;
 mod fuzz_inputs;
 mod golden;
 mod inventory_input;
+mod layers;
 mod lint;
+mod output;
 mod reporting;
+mod runaway;
 mod scenarios;
 mod settings;
-mod output;
 mod support;
 mod transcript;

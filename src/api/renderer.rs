@@ -1,0 +1,126 @@
+//! The options of a render.
+
+use std::path::PathBuf;
+
+use super::{Error, Rendering};
+use crate::facts::Profile;
+use crate::project::{self, Options, Project};
+use crate::secrets::Secrets;
+
+/// What to render. Each method is the command-line option of the same name.
+///
+/// Like the program, it reads `ansible.cfg` and the environment. It does not read `noderender.yml`.
+#[derive(Clone)]
+#[must_use]
+pub struct Renderer {
+    options: Options,
+    redact: bool,
+}
+
+impl Renderer {
+    /// Starts from one inventory file or directory.
+    pub fn new(inventory: impl Into<PathBuf>) -> Self {
+        let options = Options { environment: project::environment(), ..Options::default() };
+        Self { options, redact: false }.inventory(inventory)
+    }
+
+    /// Adds another inventory source.
+    pub fn inventory(mut self, source: impl Into<PathBuf>) -> Self {
+        self.options.inventories.push(source.into());
+        self
+    }
+
+    /// Evaluates this playbook in place of the built-in one.
+    pub fn playbook(mut self, file: impl Into<PathBuf>) -> Self {
+        self.options.playbook = Some(file.into());
+        self
+    }
+
+    /// Renders `dir/<group>/etc/x.conf.j2` as `/etc/x.conf` on that group's hosts.
+    pub fn templates(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.options.templates = Some(dir.into());
+        self
+    }
+
+    /// Chooses whose facts and groups to compute.
+    pub fn profile(mut self, profile: Profile) -> Self {
+        self.options.profile = Some(profile);
+        self
+    }
+
+    /// Adds variables as `-e` does: `key=value` words, YAML or JSON, or `@file`.
+    pub fn extra_vars(mut self, text: impl Into<String>) -> Self {
+        self.options.extra_vars.push(text.into());
+        self
+    }
+
+    /// Renders only the hosts that match this pattern.
+    pub fn limit(mut self, pattern: impl Into<String>) -> Self {
+        self.options.limit = Some(pattern.into());
+        self
+    }
+
+    /// Runs only the tasks with one of these comma-separated tags.
+    pub fn tags(mut self, tags: impl Into<String>) -> Self {
+        self.options.tags.push(tags.into());
+        self
+    }
+
+    /// Skips the tasks with one of these comma-separated tags.
+    pub fn skip_tags(mut self, tags: impl Into<String>) -> Self {
+        self.options.skip_tags.push(tags.into());
+        self
+    }
+
+    /// Adds a file that holds a vault password.
+    pub fn vault_password_file(mut self, file: impl Into<PathBuf>) -> Self {
+        self.options.vault_password_files.push(file.into());
+        self
+    }
+
+    /// Names the directory of what hosts hold beforehand.
+    pub fn base(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.options.base = Some(dir.into());
+        self
+    }
+
+    /// Names the directory of gathered facts.
+    pub fn facts(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.options.facts = Some(dir.into());
+        self
+    }
+
+    /// Adds a file of registered results that cannot be known offline.
+    pub fn results(mut self, file: impl Into<PathBuf>) -> Self {
+        self.options.results.push(file.into());
+        self
+    }
+
+    /// Accepts what older Ansible did and 2.19 refuses.
+    pub fn legacy(mut self, legacy: bool) -> Self {
+        self.options.legacy = legacy;
+        self
+    }
+
+    /// Leaves out the files that only a live host could decide, where the render would otherwise fail.
+    pub fn allow_unknown(mut self, allow: bool) -> Self {
+        self.options.allow_unknown = allow;
+        self
+    }
+
+    /// Replaces secrets in the rendered files, as a golden tree in version control needs.
+    pub fn redact(mut self, redact: bool) -> Self {
+        self.redact = redact;
+        self
+    }
+
+    /// Renders in memory.
+    ///
+    /// # Errors
+    ///
+    /// If an input cannot be read, a variable is undefined, or a file cannot be rendered exactly.
+    pub fn render(&self) -> Result<Rendering, Error> {
+        let render = || Rendering::new(Project::load(&self.options)?, self.options.clone(), self.redact);
+        render().map_err(|failure| Error::of(failure, &Secrets::default()))
+    }
+}

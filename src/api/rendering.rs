@@ -1,0 +1,115 @@
+//! A finished render: reading it, writing it, and checking it against a golden tree.
+
+use std::path::Path;
+
+use super::error::{Error, describe};
+use crate::commands::{golden, publish};
+use crate::output::Snapshot;
+use crate::project::{Failure, Options, Project, Run};
+use crate::report::changes::{Changes, Golden};
+use crate::report::{Report, style::Page};
+use crate::secrets::Secrets;
+use crate::value;
+
+/// Every host's files, in memory.
+pub struct Rendering {
+    project: Project,
+    options: Options,
+    run: Run,
+    snapshot: Snapshot,
+}
+
+impl Rendering {
+    pub(super) fn new(project: Project, options: Options, redact: bool) -> Result<Self, Failure> {
+        let run = project.render()?;
+        let snapshot = project.install(|| publish::snapshot(&run, redact));
+        let snapshot =
+            snapshot.map_err(|error| Failure::from(error).after(&run.warnings, run.world.loader()))?;
+        Ok(Self { project, options, run, snapshot })
+    }
+
+    /// The hosts, sorted by name.
+    pub fn hosts(&self) -> impl Iterator<Item = &str> {
+        self.snapshot.hosts.keys().map(|name| &**name)
+    }
+
+    /// The sorted absolute paths of a host's files. A host that was not rendered has none.
+    pub fn paths(&self, host: &str) -> impl Iterator<Item = &str> {
+        let items = self.snapshot.hosts.get(host).into_iter().flat_map(|host| &host.paths);
+        items.filter(|(_, item)| item.content.is_some()).map(|(path, _)| &**path)
+    }
+
+    /// The bytes of one file, as [`write`](Self::write) would store them.
+    ///
+    /// # Errors
+    ///
+    /// If the host has no such file.
+    pub fn read(&self, host: &str, path: &str) -> Result<Vec<u8>, Error> {
+        let item = self.snapshot.hosts.get(host).and_then(|host| host.paths.get(path));
+        let content = item.and_then(|item| item.content.as_ref());
+        let content = content.ok_or_else(|| Error::new(format!("no {path} was rendered for {host}")))?;
+        self.attempt(|| Ok(content.bytes()?.to_vec()))
+    }
+
+    /// The warnings, as the program prints them.
+    pub fn warnings(&self) -> Vec<String> {
+        self.run.warnings.iter().map(|each| describe(each, self.secrets())).collect()
+    }
+
+    /// Replaces `dir` with this render, whole or not at all, as `noderender -o` does.
+    ///
+    /// # Errors
+    ///
+    /// If `dir` cannot be written, or holds something that noderender did not write.
+    pub fn write(&self, dir: impl AsRef<Path>) -> Result<(), Error> {
+        let dir = dir.as_ref();
+        self.attempt(|| publish::write(&self.snapshot, dir, &self.options, &self.run).map(drop))
+    }
+
+    /// Compares with a golden tree, as `noderender check` does.
+    ///
+    /// # Errors
+    ///
+    /// If the tree is missing or differs. The error then holds the diffs.
+    pub fn check(&self, golden: impl AsRef<Path>) -> Result<(), Error> {
+        let dir = golden.as_ref();
+        let comparison = self.attempt(|| self.compare(dir, false))?.comparison;
+        if comparison.differing == 0 {
+            return Ok(());
+        }
+        let golden = Some(Golden { dir, updated: false, loader: self.run.world.loader() });
+        let mut page = Page::new(false);
+        Changes { comparison: &comparison, golden }.write(&mut page, self.secrets());
+        Err(Error::new(page.into_text()))
+    }
+
+    /// Makes or updates a golden tree, as `noderender check --update` does. A redacted one stays redacted.
+    ///
+    /// # Errors
+    ///
+    /// As for [`write`](Self::write).
+    pub fn update(&self, golden: impl AsRef<Path>) -> Result<(), Error> {
+        let dir = golden.as_ref();
+        self.attempt(|| {
+            publish::write(&self.compare(dir, true)?.fresh, dir, &self.options, &self.run).map(drop)
+        })
+    }
+
+    fn compare(&self, dir: &Path, for_update: bool) -> value::Result<golden::Checked> {
+        golden::check(&self.run, &golden::read(dir, for_update)?, dir, self.snapshot.redacted)
+    }
+
+    fn attempt<T: Send>(&self, work: impl FnOnce() -> value::Result<T> + Send) -> Result<T, Error> {
+        self.project.install(work).map_err(|error| Error::of(error.into(), self.secrets()))
+    }
+
+    fn secrets(&self) -> &Secrets {
+        self.run.world.loader().secrets()
+    }
+}
+
+impl std::fmt::Debug for Rendering {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(self.hosts().map(|host| (host, Vec::from_iter(self.paths(host))))).finish()
+    }
+}
