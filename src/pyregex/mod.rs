@@ -218,11 +218,20 @@ impl Regex {
                     other => Err(other),
                 })
                 .map(Box::new)
-                .map_err(|error| {
-                    Error::unsupported(format_args!("the regular expression '{}' ({error})", self.pattern))
-                })
+                .map_err(|error| self.not_compiled(&error))
         });
         program.as_deref().map_err(Error::clone)
+    }
+
+    fn not_compiled(&self, error: &fancy_regex::Error) -> Error {
+        let what = format!("the regular expression '{}'", self.pattern);
+        if let fancy_regex::Error::CompileError(cause) = error
+            && let fancy_regex::CompileError::InnerError(inner) = &**cause
+            && let Some(bytes) = inner.size_limit()
+        {
+            return Error::limit(&format!("{what}, once compiled,"), format_args!("{} MiB", bytes >> 20));
+        }
+        Error::unsupported(format_args!("{what} ({error})"))
     }
 
     fn too_costly(&self) -> Error {

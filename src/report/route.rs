@@ -32,7 +32,7 @@ impl Report for Routes<'_> {
                 verdict(&route.decision),
             );
             page.line(format_args!("  {}", secrets.hide(&route.decision.reason)));
-            page.line(format_args!("  set in {}", route.files.join(", ")));
+            page.line(format_args!("  the service reads {}", route.files.join(", ")));
             for alike in route.differences.chunk_by(|one, other| one.decision == other.decision) {
                 let clients: Vec<_> = alike.iter().map(|each| each.client).collect();
                 let decision = &alike[0].decision;

@@ -13,7 +13,7 @@ use libyaml_safer::{
 use super::EmitOptions;
 use super::anchors::{self, Identity};
 use super::scalar::Type;
-use crate::value::{Error, Result, Time, Value, check_depth, check_text, float_repr};
+use crate::value::{Error, Result, Time, Value, budget, check_depth, check_text, float_repr};
 
 /// libyaml escapes characters above U+FFFF and its port does not. These two take the place of each:
 /// they force double quotes too, and their escapes are as wide.
@@ -59,7 +59,8 @@ pub fn emit_with_origins(value: &Value, options: &EmitOptions, origins: &dyn Ori
     let written = writer.document(value);
     let astral = std::mem::take(&mut writer.astral);
     drop(writer);
-    check_text(output.0.len())?;
+    // The emitter turns the writer's error into one of its own, so ask again.
+    check_text(output.0.len()).and_then(|()| budget::spend(0))?;
     written?;
     restore_astral(String::from_utf8_lossy(&output.0).into_owned(), &astral)
 }
@@ -81,7 +82,10 @@ struct Bounded(Vec<u8>);
 impl io::Write for Bounded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.extend_from_slice(bytes);
-        check_text(self.0.len()).map(|()| bytes.len()).map_err(io::Error::other)
+        check_text(self.0.len())
+            .and_then(|()| budget::spend(bytes.len()))
+            .map(|()| bytes.len())
+            .map_err(io::Error::other)
     }
 
     fn flush(&mut self) -> io::Result<()> {

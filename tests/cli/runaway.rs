@@ -67,7 +67,7 @@ fn deep_nesting() {
 #[test]
 fn cyclic_variables_and_values() {
     variables_stop("x: '{{ y }}'\ny: '{{ x }}'", "in terms of itself");
-    variables_stop("x: {a: '{{ x }}'}", "in terms of itself");
+    variables_stop("x: {a: '{{ x }}'}", "limit");
     variables_stop("x: '{{ hostvars.a.x }}'", "limit");
     variables_stop("x: &x [*x]", "alias");
     variables_stop(&chain("v0: 1", 5_000, |name, last| format!("{name}: '{{{{ {last} }}}}'")), "limit");
@@ -114,7 +114,7 @@ fn huge_strings_and_numbers() {
     for expression in [
         "'a' * 10 ** 12",
         "[1] * 10 ** 12",
-        "9 ** 9 ** 9",
+        "9 ** (9 ** 9)",
         "'a' | center(10 ** 12)",
         "'a\\nb' | indent(10 ** 12)",
         "'%999999999999s' % 'a'",
