@@ -31,7 +31,7 @@ pub fn inventory(mut args: args::Inventory, console: &mut Console) -> Outcome {
         .pop_if(is_group)
         .map_or_else(|| "all".into(), |group| group.to_string_lossy().into_owned());
     let options = Settings::new(args.sources, args.inputs, console)?.options;
-    let Sources { loader, mut inventory, extra, .. } = Sources::load(&options)?;
+    let Sources { loader, mut inventory, extra, .. } = Sources::load(&options, false)?;
     console.hide_secrets_of(&loader);
     let playbook_dir = options.playbook.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
     inventory.set_playbook_dir(playbook_dir, &loader)?;

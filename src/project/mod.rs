@@ -73,8 +73,10 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn load(options: &Options) -> Result<Self, Failure> {
-        let config = Config::load(&options.environment)?;
+    /// `for_builtin` accepts what only the Ansible of the installers' time did.
+    pub fn load(options: &Options, for_builtin: bool) -> Result<Self, Failure> {
+        let mut config = Config::load(&options.environment)?;
+        config.allow_undeclared_children = for_builtin || options.is_legacy();
         let loader = Arc::new(Loader::configured(&options.vault_password_files, &config)?);
         config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
         let sources = if options.inventories.is_empty() { &config.inventory } else { &options.inventories };
@@ -118,7 +120,7 @@ impl Project {
         })?;
         let mut warnings = Vec::new();
         let (world, profile, computed) = pool.install(|| {
-            let sources = Sources::load(options)?;
+            let sources = Sources::load(options, options.playbook.is_none())?;
             let loader = sources.loader.clone();
             let prepared = prepare(sources, options, adjust, &mut warnings);
             prepared.map_err(|failure| failure.after(&warnings, &loader))
@@ -228,7 +230,7 @@ fn prepare(
     adjust(&mut inventory)?;
     let openshift = options.profile == Some(Profile::OpenShift);
     let settings = Settings {
-        legacy: options.legacy || openshift,
+        legacy: options.is_legacy(),
         openshift,
         config,
         environment: options.environment.clone(),

@@ -39,6 +39,12 @@ pub struct Options {
     pub progress: Option<ProgressHook>,
 }
 
+impl Options {
+    pub fn is_legacy(&self) -> bool {
+        self.legacy || self.profile == Some(Profile::OpenShift)
+    }
+}
+
 /// This process's environment, for [`Options::environment`].
 pub fn environment() -> BTreeMap<String, String> {
     let text = |word: std::ffi::OsString| word.to_string_lossy().into_owned();

@@ -134,3 +134,17 @@ fn a_directory_that_holds_itself_names_the_limit() {
         sandbox.run("inventory inv --list").exits(1).says("nesting of directories");
     }
 }
+
+#[test]
+fn an_undeclared_child_group_is_empty_only_where_old_inventories_are_expected() {
+    let hosts = "[OSEv3:children]\nmasters\nnfs\n[masters]\nm deployment_type=origin\n";
+    let sandbox = Sandbox::new(&[("hosts", hosts), ("site.yml", "- hosts: all\n")]);
+    for accepted in
+        ["hosts -o out", "hosts -o out --playbook site.yml --legacy", "inventory hosts --list --legacy"]
+    {
+        sandbox.run(accepted).exits(0).says("warning[undeclared-group]");
+    }
+    for refused in ["hosts -o out --playbook site.yml", "inventory hosts --list"] {
+        sandbox.run(refused).exits(1).says("never declared");
+    }
+}

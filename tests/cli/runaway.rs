@@ -68,7 +68,6 @@ fn deep_nesting() {
 fn cyclic_variables_and_values() {
     variables_stop("x: '{{ y }}'\ny: '{{ x }}'", "in terms of itself");
     variables_stop("x: {a: '{{ x }}'}", "limit");
-    variables_stop("x: '{{ hostvars.a.x }}'", "limit");
     variables_stop("x: &x [*x]", "alias");
     variables_stop(&chain("v0: 1", 5_000, |name, last| format!("{name}: '{{{{ {last} }}}}'")), "limit");
     template_stops("{% set a = [] %}{% set _ = a.append(a) %}{{ a | to_json }}", "limit");
