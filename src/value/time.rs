@@ -9,7 +9,7 @@ use chrono::{Datelike, FixedOffset, NaiveDate, NaiveDateTime, TimeDelta, Timelik
 pub enum Time {
     Date(NaiveDate),
     /// Local time, and its offset if it has one.
-    DateTime(NaiveDateTime, Option<FixedOffset>),
+    Moment(NaiveDateTime, Option<FixedOffset>),
     Delta(TimeDelta),
 }
 
@@ -17,7 +17,7 @@ impl Time {
     pub fn type_name(&self) -> &'static str {
         match self {
             Self::Date(_) => "date",
-            Self::DateTime(..) => "datetime",
+            Self::Moment(..) => "datetime",
             Self::Delta(_) => "timedelta",
         }
     }
@@ -26,7 +26,7 @@ impl Time {
     pub fn iso(&self, separator: char) -> String {
         let (mut text, micros) = match self {
             Self::Date(date) => return date.to_string(),
-            Self::DateTime(at, _) => (
+            Self::Moment(at, _) => (
                 format!("{}{separator}{}", at.date(), at.format("%H:%M:%S")),
                 i64::from(at.nanosecond() / 1000),
             ),
@@ -43,7 +43,7 @@ impl Time {
         if micros != 0 {
             let _ = write!(text, ".{micros:06}");
         }
-        if let Self::DateTime(_, Some(offset)) = self {
+        if let Self::Moment(_, Some(offset)) = self {
             let _ = write!(text, "{offset}");
         }
         text
@@ -52,7 +52,7 @@ impl Time {
     pub fn repr(&self) -> String {
         match self {
             Self::Date(date) => format!("datetime.date({}, {}, {})", date.year(), date.month(), date.day()),
-            Self::DateTime(at, offset) => {
+            Self::Moment(at, offset) => {
                 let mut fields =
                     vec![at.month(), at.day(), at.hour(), at.minute(), at.second(), at.nanosecond() / 1000];
                 while fields.len() > 4 && fields.last() == Some(&0) {
@@ -98,8 +98,8 @@ impl Time {
         match (self, other) {
             (Self::Date(a), Self::Date(b)) => Some(a.cmp(b)),
             (Self::Delta(a), Self::Delta(b)) => Some(a.cmp(b)),
-            (Self::DateTime(a, None), Self::DateTime(b, None)) => Some(a.cmp(b)),
-            (Self::DateTime(a, Some(here)), Self::DateTime(b, Some(there))) => {
+            (Self::Moment(a, None), Self::Moment(b, None)) => Some(a.cmp(b)),
+            (Self::Moment(a, Some(here)), Self::Moment(b, Some(there))) => {
                 Some(a.checked_sub_offset(*here)?.cmp(&b.checked_sub_offset(*there)?))
             }
             _ => None,

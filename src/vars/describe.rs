@@ -17,9 +17,11 @@ use crate::value::{Cause, Error, Missing, Value};
 /// Each answer looks at every host, and every host may ask. They are kept by the world's generation.
 #[derive(Default)]
 pub struct HelpCache {
-    defined_elsewhere: Mutex<HashMap<(u64, Vec<Value>), Option<String>>>,
-    spellings: Mutex<HashMap<(u64, Arc<str>), Option<Arc<str>>>>,
+    defined_elsewhere: Answers<Vec<Value>, String>,
+    spellings: Answers<Arc<str>, Arc<str>>,
 }
+
+type Answers<Question, Answer> = Mutex<HashMap<(u64, Question), Option<Answer>>>;
 
 impl Scope {
     /// A diagnostic for each fault in the error.

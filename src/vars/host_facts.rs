@@ -10,10 +10,12 @@ use crate::value::{Error, Input, LazyDict, Map, Result, Value};
 
 const PREFIX: &str = "ansible_";
 
+/// By name without the prefix. The flag says that it was supplied so, and is a variable of that name too.
+type Supplied = IndexMap<Arc<str>, (Arc<Node>, bool)>;
+
 #[derive(Clone, Default)]
 pub struct HostFacts {
-    /// By name without the prefix. The flag says that it was supplied so, and is a variable of that name too.
-    supplied: Option<Arc<IndexMap<Arc<str>, (Arc<Node>, bool)>>>,
+    supplied: Option<Arc<Supplied>>,
     gathered: bool,
     hidden: bool,
 }
@@ -36,7 +38,7 @@ impl HostFacts {
         (self.gathered, self.hidden) = (false, true);
     }
 
-    fn visible(&self) -> Option<&IndexMap<Arc<str>, (Arc<Node>, bool)>> {
+    fn visible(&self) -> Option<&Supplied> {
         self.supplied.as_deref().filter(|_| !self.hidden)
     }
 

@@ -203,10 +203,7 @@ impl Timestamp {
             Some(minutes) => Some(FixedOffset::east_opt(minutes * 60)?),
             None => None,
         };
-        Some(Time::DateTime(
-            date.and_time(NaiveTime::from_hms_micro_opt(hour, minute, second, micro)?),
-            offset,
-        ))
+        Some(Time::Moment(date.and_time(NaiveTime::from_hms_micro_opt(hour, minute, second, micro)?), offset))
     }
 }
 

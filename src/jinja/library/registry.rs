@@ -56,7 +56,7 @@ fn missing(kind: &str, name: &str, known: &Index) -> Error {
     let distances = known.keys().map(|known| (strsim::damerau_levenshtein(known, short(name)), *known));
     match distances.min().filter(|(distance, _)| *distance <= name.len() / 4) {
         Some((_, near)) => error.help(format!("did you mean '{near}'?")),
-        None => error.help(format!("it is not built into Ansible, and plugins are never loaded")),
+        None => error.help("it is not built into Ansible, and plugins are never loaded".to_string()),
     }
 }
 

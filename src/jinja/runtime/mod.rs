@@ -102,10 +102,16 @@ impl Runtime {
             Op::Undecided => self.logic.undecided.take().map_or(false.into(), |it| carry(it.into())),
             Op::Abandon => input.defined().map(|_| VmValue::UNDEFINED)?,
 
-            Op::Text(text) => nothing(self.output.push(text.clone())),
+            Op::Text(text) => {
+                self.output.push(text.clone());
+                nothing(())
+            }
             Op::Emit => self.emit(site, input).map(nothing)?,
             Op::Discard => VmValue::UNDEFINED,
-            Op::BeginCapture => nothing(self.output.begin()),
+            Op::BeginCapture => {
+                self.output.begin();
+                nothing(())
+            }
             Op::Unpack(count) => bridge::unpack(input, *count)?,
             Op::SetAttribute(name) => globals::set_attribute(operands.get(0), name, input).map(nothing)?,
             Op::Export(name) => {
@@ -114,8 +120,14 @@ impl Runtime {
             }
 
             Op::LoopItems => loops::items(input),
-            Op::KeepItem => nothing(loops::keep(input, operands.get(0))),
-            Op::KeptItems => nothing(loops::use_kept(input)),
+            Op::KeepItem => {
+                loops::keep(input, operands.get(0));
+                nothing(())
+            }
+            Op::KeptItems => {
+                loops::use_kept(input);
+                nothing(())
+            }
             Op::Advance => {
                 loops::advance(input, operands.get(0));
                 operands.raw_input().clone()
@@ -127,11 +139,15 @@ impl Runtime {
             Op::Enter { locals, with_context, ignore_missing } => {
                 self.enter(input, with_context.then_some(locals), *ignore_missing, operands)?
             }
-            Op::Leave => nothing(self.leave()),
+            Op::Leave => {
+                self.leave();
+                nothing(())
+            }
             Op::Extends => self.extend(input).map(nothing)?,
             Op::EnterParent => self.enter_parent(),
             Op::DefineBlock { name, required } => {
-                nothing(self.define_block(name, *required, operands.raw_input()))
+                self.define_block(name, *required, operands.raw_input());
+                nothing(())
             }
             _ => {
                 let value = self.value(site, operands).or_else(|error| {

@@ -11,7 +11,7 @@ use crate::value::{Error, Result, Time, Value};
 
 /// `symbol` is Python's: `+`, `-`, `*`, `/`, `//` or `%`. At least one operand is a `Time`.
 pub fn arithmetic(symbol: &str, left: &Value, right: &Value) -> Result<Value> {
-    use Time::{Date, DateTime, Delta};
+    use Time::{Date, Delta, Moment};
     let time = |value: &Value| if let Value::Time(time) = value { Some(**time) } else { None };
     let mismatch =
         || Error::new(format!("cannot apply {symbol} to '{}' and '{}'", left.type_name(), right.type_name()));
@@ -41,14 +41,12 @@ pub fn arithmetic(symbol: &str, left: &Value, right: &Value) -> Result<Value> {
             let days = TimeDelta::days(Time::delta_parts(&delta).0);
             Date(in_range(date.checked_add_signed(if symbol == "+" { days } else { -days }))?)
         }
-        (Some(DateTime(at, offset)), "+" | "-", Some(Delta(delta))) => {
-            DateTime(in_range(at.checked_add_signed(if symbol == "+" { delta } else { -delta }))?, offset)
+        (Some(Moment(at, offset)), "+" | "-", Some(Delta(delta))) => {
+            Moment(in_range(at.checked_add_signed(if symbol == "+" { delta } else { -delta }))?, offset)
         }
         (Some(Date(a)), "-", Some(Date(b))) => Delta(a - b),
-        (Some(DateTime(a, None)), "-", Some(DateTime(b, None))) => Delta(a - b),
-        (Some(DateTime(a, Some(here))), "-", Some(DateTime(b, Some(there)))) => {
-            Delta((a - here) - (b - there))
-        }
+        (Some(Moment(a, None)), "-", Some(Moment(b, None))) => Delta(a - b),
+        (Some(Moment(a, Some(here))), "-", Some(Moment(b, Some(there)))) => Delta((a - here) - (b - there)),
         _ => return Err(mismatch()),
     };
     Ok(found.into())

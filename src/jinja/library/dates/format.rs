@@ -16,7 +16,7 @@ pub fn format(time: &Time, pattern: &str) -> Result<String> {
 
 pub fn moment(time: &Time) -> Moment {
     let (local, offset) = match time {
-        Time::DateTime(local, offset) => (*local, *offset),
+        Time::Moment(local, offset) => (*local, *offset),
         Time::Date(date) => (date.and_time(NaiveTime::MIN), None),
         Time::Delta(_) => Default::default(),
     };

@@ -22,8 +22,8 @@ pub fn attribute(time: &Time, name: &str) -> Option<Value> {
         return parts.into_iter().find(|(each, _)| *each == name).map(|(_, amount)| amount.into());
     }
     match (time, name) {
-        (Time::DateTime(_, None), "tzinfo") => Some(Value::None),
-        (Time::DateTime(..), "tzinfo") => Some(Error::unsupported("a datetime's tzinfo").into()),
+        (Time::Moment(_, None), "tzinfo") => Some(Value::None),
+        (Time::Moment(..), "tzinfo") => Some(Error::unsupported("a datetime's tzinfo").into()),
         _ => fields(time)
             .into_iter()
             .zip(FIELDS)
@@ -51,7 +51,7 @@ pub fn has_method(time: &Time, name: &str) -> bool {
     let lists = |names: &str| names.split_whitespace().any(|each| each == name);
     match time {
         Time::Date(_) => lists(OF_DATE),
-        Time::DateTime(..) => lists(OF_DATE) || lists(OF_DATETIME),
+        Time::Moment(..) => lists(OF_DATE) || lists(OF_DATETIME),
         Time::Delta(_) => name == "total_seconds",
     }
 }
@@ -72,7 +72,7 @@ pub fn call_method(context: &dyn Context, time: &Time, name: &str, args: Args) -
             }
             strftime(&moment, pattern, true)?.into()
         }
-        ("isoformat", Time::DateTime(..)) => isoformat(time, args)?.into(),
+        ("isoformat", Time::Moment(..)) => isoformat(time, args)?.into(),
         ("replace", _) => replace(time, args)?.into(),
         ("strptime", _) => {
             let [text, pattern] = args.bind(["string", "format"])?;
@@ -82,12 +82,12 @@ pub fn call_method(context: &dyn Context, time: &Time, name: &str, args: Args) -
             )?
             .into()
         }
-        ("fromtimestamp" | "utcfromtimestamp", Time::DateTime(..)) => {
+        ("fromtimestamp" | "utcfromtimestamp", Time::Moment(..)) => {
             let [seconds] = args.require(["timestamp"])?;
             let instant = from_epoch(seconds.as_float().ok_or_else(|| seconds.mismatch("a number"))?)?;
             let local =
                 if name == "fromtimestamp" { zone::at(context, instant)?.local } else { instant.naive_utc() };
-            Time::DateTime(in_range(Some(local))?, None).into()
+            Time::Moment(in_range(Some(local))?, None).into()
         }
         _ => {
             if name == "timestamp" && moment.offset.is_none() {
@@ -125,7 +125,7 @@ fn isoformat(time: &Time, args: Args) -> Result<String> {
     let [separator, precision] = args.bind(["sep", "timespec"])?;
     let separator = separator.str_or("T")?;
     let separator = separator.parse().map_err(|_| Error::new("the separator must be one character"))?;
-    let (Time::DateTime(at, offset), Some(precision)) = (time, precision) else {
+    let (Time::Moment(at, offset), Some(precision)) = (time, precision) else {
         return Ok(time.iso(separator));
     };
     let clock = match precision.expect_str()? {
@@ -152,12 +152,12 @@ fn replace(time: &Time, mut args: Args) -> Result<Time> {
         *field = u32::try_from(number).ok().filter(|it| *it < 1_000_000).ok_or_else(out_of_range)?;
     }
     let date = in_range(NaiveDate::from_ymd_opt(fields[0].cast_signed(), fields[1], fields[2]))?;
-    let Time::DateTime(_, offset) = time else { return Ok(Time::Date(date)) };
+    let Time::Moment(_, offset) = time else { return Ok(Time::Date(date)) };
     let local =
         date.and_hms_micro_opt(fields[3], fields[4], fields[5], fields[6]).ok_or_else(out_of_range)?;
     match zone {
-        None => Ok(Time::DateTime(local, *offset)),
-        Some(Value::None) => Ok(Time::DateTime(local, None)),
+        None => Ok(Time::Moment(local, *offset)),
+        Some(Value::None) => Ok(Time::Moment(local, None)),
         Some(other) => Err(other.mismatch("a tzinfo")),
     }
 }

@@ -26,7 +26,7 @@ pub fn now(context: &dyn Context, args: Args) -> Result<Value> {
         Some(_) => instant.naive_utc(),
         None => zone::at(context, instant)?.local,
     };
-    let time = Time::DateTime(local, None);
+    let time = Time::Moment(local, None);
     match truthy(&pattern)? {
         Some(pattern) => format(&time, pattern.expect_str()?).map(Value::from),
         None => Ok(time.into()),

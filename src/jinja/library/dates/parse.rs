@@ -80,7 +80,7 @@ fn assemble(found: &Match) -> Result<Time> {
     let micros = found.named("f").and_then(|digits| format!("{digits:0<6}").parse().ok()).unwrap_or(0);
     let local =
         in_range(date)?.and_hms_micro_opt(hour, number("M").unwrap_or(0), number("S").unwrap_or(0), micros);
-    Ok(Time::DateTime(local.ok_or_else(out_of_range)?, found.named("z").map(offset).transpose()?))
+    Ok(Time::Moment(local.ok_or_else(out_of_range)?, found.named("z").map(offset).transpose()?))
 }
 
 fn offset(text: &str) -> Result<FixedOffset> {

@@ -14,8 +14,10 @@ pub const TABLE: Table = &[
     ("zip_longest", zip_longest),
 ];
 
+type Pool = Arc<Vec<Value>>;
+
 /// The input and each positional argument as a list, and the one keyword that may follow them.
-fn pools(value: &Value, mut args: Args, keyword: &str) -> Result<(Vec<Arc<Vec<Value>>>, Option<Value>)> {
+fn pools(value: &Value, mut args: Args, keyword: &str) -> Result<(Vec<Pool>, Option<Value>)> {
     let others = std::mem::take(&mut args.positional);
     let [option] = args.bind([keyword])?;
     Ok(([value].into_iter().chain(&others).map(Value::iterate).collect::<Result<_>>()?, option))

@@ -12,7 +12,7 @@ use crate::value::{Error, Object, Result, Value};
 pub const TABLE: Table = &[
     ("dictsort", dictsort),
     ("groupby", groupby),
-    ("max", |context, value, args| extreme(context, value, args, |best, key| less(best, key))),
+    ("max", |context, value, args| extreme(context, value, args, less)),
     ("min", |context, value, args| extreme(context, value, args, |best, key| less(key, best))),
     ("sort", sort),
 ];
