@@ -70,7 +70,7 @@ fn cyclic_variables_and_values() {
     variables_stop("x: {a: '{{ x }}'}", "limit");
     variables_stop("x: &x [*x]", "alias");
     variables_stop(&chain("v0: 1", 5_000, |name, last| format!("{name}: '{{{{ {last} }}}}'")), "limit");
-    template_stops("{% set a = [] %}{% set _ = a.append(a) %}{{ a | to_json }}", "limit");
+    template_stops("{% set a = [] | list %}{% set _ = a.append(a) %}{{ a | to_json }}", "limit");
     stops(&[("hosts", "[a:children]\nb\n[b:children]\na\n[a]\nh\n")], "loop");
 }
 
