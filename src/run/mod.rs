@@ -179,7 +179,7 @@ impl Runner<'_> {
         let is_wanted = |host: &Arc<str>| wanted.as_ref().is_none_or(|names| names.contains(host));
         let trees: Vec<_> = self.hosts.into_trees().filter(|tree| is_wanted(tree.host())).collect();
 
-        let mut undecided = std::mem::take(&mut self.ledger.unplaced);
+        let mut undecided = self.ledger.take_unplaced();
         let incomplete = !undecided.is_empty();
         for tree in &trees {
             undecided.extend(tree.undecided().map(|(path, entry)| UndecidedFile {

@@ -45,7 +45,7 @@ pub struct UndecidedFile {
 pub struct Ledger {
     skipped: BTreeMap<Arc<str>, (IndexSet<Span>, bool)>,
     /// Undecided files that no tree can hold, for want of a path or a host.
-    pub unplaced: Vec<UndecidedFile>,
+    unplaced: IndexMap<(Arc<str>, Arc<str>), UndecidedFile>,
     /// The tasks behind each label that a results file can use.
     pub awaited: IndexMap<Arc<str>, IndexSet<Span>>,
 }
@@ -58,15 +58,20 @@ impl Ledger {
     }
 
     pub fn unplaced(&mut self, host: &Arc<str>, path: &str, task: &Span, doubt: &Doubt) {
-        let file = UndecidedFile {
+        let new = || UndecidedFile {
             host: host.clone(),
             path: path.into(),
             task: task.clone(),
-            inputs: doubt.inputs().to_vec(),
+            inputs: Vec::new(),
         };
-        if self.unplaced.last() != Some(&file) {
-            self.unplaced.push(file);
-        }
+        let inputs = &mut self.unplaced.entry((host.clone(), path.into())).or_insert_with(new).inputs;
+        inputs.extend_from_slice(doubt.inputs());
+        inputs.sort();
+        inputs.dedup();
+    }
+
+    pub fn take_unplaced(&mut self) -> Vec<UndecidedFile> {
+        std::mem::take(&mut self.unplaced).into_values().collect()
     }
 
     pub fn may_await(&mut self, label: Arc<str>, task: &Span) {

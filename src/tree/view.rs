@@ -137,7 +137,9 @@ impl Tree {
 
     /// The error that names what would settle a resolved path.
     pub fn unknown(&self, path: &str) -> Error {
-        let own = self.entries.get(path).map(|entry| &*entry.inputs).filter(|inputs| !inputs.is_empty());
+        // An undecided file with no inputs follows a fault that is already reported.
+        let own =
+            self.entries.get(path).filter(|entry| entry.kind == Kind::Undecided).map(|entry| &*entry.inputs);
         let inherited = match self.beneath(path) {
             Ok(Beneath::Unknown(inputs)) => inputs,
             _ => None,

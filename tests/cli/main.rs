@@ -22,3 +22,4 @@ mod scenarios;
 mod settings;
 mod support;
 mod transcript;
+mod unknown;

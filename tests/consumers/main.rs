@@ -4,7 +4,6 @@
 mod examples;
 #[path = "../scenarios/run.rs"]
 mod scenarios;
-#[expect(dead_code, reason = "shared with the command-line tests, which use all of it")]
 #[path = "../cli/support.rs"]
 mod support;
 #[path = "../cli/transcript.rs"]

@@ -57,7 +57,11 @@ pub fn lookup_terms(resolver: &dyn Resolver, name: &str, args: Args) -> Result<V
 
 impl Caller<'_> {
     pub fn apply(self, role: Role, callee: &Callee, input: &Value, args: Args) -> Result<Value> {
-        let function = callee.function.ok_or_else(|| role.missing(&callee.name))?;
+        let Some(function) = callee.function else {
+            // Whatever a collection's plugin does, it makes nothing known of an unknown value.
+            let is_moot = callee.name.contains('.') && input.defined().is_err_and(|it| it.is_unknown());
+            return if is_moot { Ok(input.clone()) } else { Err(role.missing(&callee.name)) };
+        };
         if !function.accepts_markers
             && let Some(marker) = first_marker(std::iter::once(input).chain(args.values()))
         {

@@ -51,6 +51,11 @@ impl Worker<'_> {
             Ok(Outcome { mut result, paths, warnings }) => {
                 warnings.into_iter().for_each(|warning| self.warn(warning));
                 let supplied = self.supplied()?;
+                let is_said_to_fail =
+                    || supplied.as_ref().and_then(|it| it.get("failed")) == Some(&true.into());
+                if name == "slurp" && result.values().any(|it| it.defined().is_err()) && is_said_to_fail() {
+                    return self.remote_result(name);
+                }
                 if self.wants_result() || supplied.is_some() {
                     result = settle(result, supplied.as_ref(), &self.awaited(name), reads);
                 }

@@ -8,8 +8,9 @@ use crate::value::{Dict, Error, Input, LazyDict, Map, Result, Value};
 /// A task that ran has none of these.
 const ONLY_IF_NOT_RUN: &[&str] =
     &["skipped", "skip_reason", "skipped_reason", "false_condition", "unreachable"];
-/// Results that are mappings of the host's answers in turn.
-const NESTED: &[&str] = &["stat", "status"];
+/// Keys that are mappings of the host's answers in turn, with their modules. `uri`'s `status` is a number.
+const NESTED: &[(&str, &str)] =
+    &[("stat", "stat"), ("status", "service"), ("status", "systemd"), ("status", "systemd_service")];
 
 /// A result, or a part of one, that `--results` could supply.
 #[derive(Clone)]
@@ -37,7 +38,7 @@ impl Awaited {
     pub fn value(&self, key: &str, supplied: Option<&Value>) -> Value {
         let known = supplied.and_then(Value::as_dict).and_then(|dict| dict.entries().ok());
         match (supplied, known) {
-            (None, known) | (_, known @ Some(_)) if NESTED.contains(&key) => {
+            (None, known) | (_, known @ Some(_)) if NESTED.contains(&(key, &self.module)) => {
                 TaskResult::partial(known.map(Arc::unwrap_or_clone).unwrap_or_default(), self.key(key))
                     .value()
             }
@@ -67,8 +68,17 @@ impl TaskResult {
         entries.into_iter().map(|(key, value)| (key.into(), value)).collect::<Map>().into()
     }
 
-    pub fn partial(known: Map, rest: Awaited) -> Self {
-        Self { known, rest: Rest::Awaited(rest) }
+    /// The keys that `known` lacks are unknown, unless it shows that the host has nothing more to tell.
+    pub fn partial(mut known: Map, rest: Awaited) -> Self {
+        let says = |key: &str, flag| matches!(known.get(key), Some(Value::Bool(given)) if *given == flag);
+        match &*rest.module {
+            "stat" if says("exists", false) => known.into(),
+            "slurp" if says("failed", true) => {
+                known.entry("msg".into()).or_insert_with(|| rest.value("msg", None));
+                known.into()
+            }
+            _ => Self { known, rest: Rest::Awaited(rest) },
+        }
     }
 
     pub fn in_doubt(doubt: &Doubt) -> Self {
