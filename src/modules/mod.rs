@@ -2,4 +2,4 @@
 
 mod file;
 
-pub use file::{Call, FileModule, Outcome, failure_result, file_module};
+pub use file::{Call, FileModule, Outcome, Sources, failure_result, file_module};

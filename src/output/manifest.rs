@@ -20,6 +20,7 @@ pub const EDITS_FILE: &str = "edits.json";
 
 const FORMAT: u32 = 1;
 const GENERATOR: &str = "noderender";
+const HOST_END: &[u8] = b"\n}}";
 
 /// The members of a JSON object, each as its own JSON text.
 pub type Members<'a> = BTreeMap<Cow<'a, str>, Cow<'a, [u8]>>;
@@ -60,13 +61,40 @@ pub fn is_ours(json: &[u8], dir: &Path) -> Result<bool> {
 
 impl<'a> Manifest<'a> {
     pub fn parse(json: &'a [u8], dir: &Path) -> Result<Self> {
+        if let Some(manifest) = Self::split(json) {
+            return Ok(manifest);
+        }
         let Body { redacted, hosts } = serde_json::from_slice(json).map_err(damaged(dir, MANIFEST))?;
         Ok(Self { redacted, hosts: members(hosts) })
     }
 
+    /// Finds the hosts by their line breaks alone, if the text is laid out as we write it.
+    /// Scanning all its JSON would be much of a `--limit` run on a large fleet.
+    fn split(json: &'a [u8]) -> Option<Self> {
+        let body = |redacted| Some((redacted, json.strip_prefix(head(redacted).as_bytes())?));
+        let (redacted, body) = body(false).or_else(|| body(true))?;
+        let mut rest = body.strip_prefix(b"{\n")?.strip_suffix(b"\n}\n}\n")?;
+        let (mut hosts, host_end) = (Vec::new(), memchr::memmem::Finder::new(HOST_END));
+        loop {
+            let (member, later) = rest.split_at(host_end.find(rest)? + HOST_END.len());
+            let mut names = serde_json::Deserializer::from_slice(member).into_iter::<&str>();
+            let name = names.next()?.ok()?;
+            let host = member[names.byte_offset()..].strip_prefix(b": ")?;
+            // Such as the markers of a merge conflict.
+            let is_foreign = |at: usize| !matches!(host[at + 1..], [b' ', b' ', b'"', ..] | [b'}', b'}']);
+            if memchr::memchr_iter(b'\n', host).any(is_foreign) {
+                return None;
+            }
+            hosts.push((name.into(), host.into()));
+            if later.is_empty() {
+                return Some(Self { redacted, hosts: hosts.into_iter().collect() });
+            }
+            rest = later.strip_prefix(b",\n")?;
+        }
+    }
+
     pub fn to_json(&self) -> Vec<u8> {
-        let redacted = if self.redacted { "\"redacted\": true,\n" } else { "" };
-        let mut json = format!("{}{redacted}\"hosts\": ", opening()).into_bytes();
+        let mut json = head(self.redacted).into_bytes();
         write_object(&self.hosts, &mut json);
         json.extend(b"}\n");
         json
@@ -90,7 +118,7 @@ pub fn host_json(host: &Host) -> Result<Vec<u8>> {
             json.extend(b": ");
             serde_json::to_writer(&mut json, item)?;
         }
-        json.extend(b"\n}}");
+        json.extend(HOST_END);
         Ok(json)
     };
     write().map_err(|error: serde_json::Error| Error::new(format!("cannot write the manifest: {error}")))
@@ -117,6 +145,11 @@ fn opening() -> String {
     format!("{{\n\"format\": {FORMAT},\n\"generator\": \"{GENERATOR}\",\n")
 }
 
+/// All that comes before the object of hosts.
+fn head(redacted: bool) -> String {
+    format!("{}{}\"hosts\": ", opening(), if redacted { "\"redacted\": true,\n" } else { "" })
+}
+
 fn members(raw: BTreeMap<String, &RawValue>) -> Members<'_> {
     raw.into_iter().map(|(name, json)| (name.into(), json.get().as_bytes().into())).collect()
 }
@@ -137,5 +170,34 @@ fn damaged(dir: &Path, name: &str) -> impl FnOnce(serde_json::Error) -> Error {
     move |error| {
         refusal(format!("{} is damaged: {error}", dir.join(name).display()))
             .help("render all hosts into it again")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+    use crate::output::Item;
+
+    fn written() -> Vec<u8> {
+        let host = Host { paths: [("/a\n}}".into(), Item::default())].into(), ..Host::default() };
+        let hosts = [("a", &host), ("empty", &Host::default())];
+        let hosts = hosts.map(|(name, host)| (name.into(), host_json(host).unwrap().into()));
+        Manifest { redacted: true, hosts: hosts.into() }.to_json()
+    }
+
+    #[test]
+    fn splitting_by_lines_finds_what_a_json_parser_does() {
+        let json = written();
+        let (split, parsed) =
+            (Manifest::split(&json).unwrap(), serde_json::from_slice::<Body>(&json).unwrap());
+        assert_eq!((split.redacted, split.hosts), (parsed.redacted, members(parsed.hosts)));
+    }
+
+    #[test]
+    fn a_merge_conflict_inside_a_host_is_damage() {
+        let json = String::from_utf8(written()).unwrap().replacen("\n  ", "\n<<<<<<< HEAD\n  ", 1);
+        assert!(Manifest::parse(json.as_bytes(), Path::new("out")).is_err());
     }
 }

@@ -112,7 +112,7 @@ impl Project {
         adjust: impl FnOnce(&mut Inventory) -> Result<()> + Send,
     ) -> Result<Self, Failure> {
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(options.jobs.unwrap_or(0))
+            .num_threads(threads(options.jobs))
             .stack_size(limits::STACK_BYTES)
             .build();
         let pool = pool.map_err(|error| {
@@ -214,6 +214,13 @@ impl Project {
             progress: options.progress.clone(),
         })
     }
+}
+
+/// Under `ulimit -v`, the threads' stacks may take a quarter of the address space.
+fn threads(asked: Option<usize>) -> usize {
+    let wanted = asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let cap = rustix::process::getrlimit(rustix::process::Resource::As).current;
+    cap.map_or(wanted, |bytes| wanted.min(bytes as usize / 4 / limits::STACK_BYTES).max(1))
 }
 
 fn playbook(options: &Options, profile: Profile) -> Option<PathBuf> {

@@ -12,6 +12,7 @@ use super::plan::{Catch, TaskStep};
 use super::worker::{Effect, Job, Report};
 use super::{Flow, Progress, Runner, Stop};
 use crate::inventory::HostId;
+use crate::modules::Sources;
 use crate::node::Node;
 use crate::value::{Cause, Error, Result};
 use crate::vars::Stack;
@@ -74,6 +75,7 @@ impl Runner<'_> {
             hosts: &self.hosts,
             results: &self.request.results,
             store: &self.store,
+            sources: Sources::new(&step.frame.search_path),
             playbook_dir: &self.playbook_dir,
         }
     }

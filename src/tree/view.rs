@@ -1,5 +1,6 @@
 //! Looking into a tree as a module looks at a host: through links, and down to the base.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::sync::Arc;
@@ -40,11 +41,11 @@ impl Tree {
     /// The path with no dots and no known links, the last name excepted unless `follow` is set.
     pub fn resolve(&self, path: &str, follow: bool) -> Result<Arc<str>> {
         check_path(path)?;
-        let mut pending: Vec<Box<str>> = names(path).rev().map(Into::into).collect();
+        let mut pending: Vec<Cow<str>> = names(path).rev().map(Cow::from).collect();
         let (mut resolved, mut hops) = (String::with_capacity(path.len()), 0);
         while let Some(name) = pending.pop() {
             let start = resolved.len();
-            if &*name == ".." {
+            if name == ".." {
                 if start == 0 && hops == 0 {
                     return Err(unsafe_path(format!("the path {path} climbs above the host's root")));
                 }
@@ -60,7 +61,7 @@ impl Tree {
                     return Err(Error::new(format!("too many levels of symbolic links in {path}")));
                 }
                 resolved.truncate(if target.starts_with('/') { 0 } else { start });
-                pending.extend(names(&target).rev().map(Into::into));
+                pending.extend(names(&target).rev().map(|name| name.to_owned().into()));
             }
         }
         if hops > 0 && !resolved.is_empty() {
@@ -196,8 +197,8 @@ impl Tree {
 
 /// The directory of a resolved path; the root has none.
 pub fn parent(path: &str) -> Option<&str> {
-    let (dir, name) = path.rsplit_once('/')?;
-    (!name.is_empty()).then_some(if dir.is_empty() { "/" } else { dir })
+    let slash = path.bytes().rposition(|byte| byte == b'/')?;
+    (slash + 1 < path.len()).then(|| &path[..slash.max(1)])
 }
 
 /// As Python's `os.path.join`.
@@ -227,10 +228,10 @@ fn check_path(path: &str) -> Result<()> {
     if path.len() > PATH_BYTES {
         return Err(Error::limit("a path's length", format_args!("{PATH_BYTES} bytes")));
     }
-    if names(path).count() > PATH_DEPTH {
+    if path.len() > PATH_DEPTH && names(path).count() > PATH_DEPTH {
         return Err(Error::limit("a path's depth", format_args!("{PATH_DEPTH} directories")));
     }
-    if names(path).any(|name| name.len() > NAME_BYTES) {
+    if path.len() > NAME_BYTES && names(path).any(|name| name.len() > NAME_BYTES) {
         return Err(Error::limit("a file name's length", format_args!("{NAME_BYTES} bytes")));
     }
     if path.contains('\0') {

@@ -12,7 +12,8 @@ fn stops(files: &[(&str, &str)], message: &str) {
     let project =
         Sandbox::new(&[("hosts", "a\n"), ("site.yml", &playbook), ("t.j2", "{{ x | default(1) }}")]);
     files.iter().for_each(|(path, text)| project.write(path, text));
-    let script = r#"ulimit -v 2097152 && ulimit -t 120 && exec "$0" hosts --playbook site.yml -o out"#;
+    let script =
+        r#"ulimit -v 2097152 && ulimit -t 120 && exec "$0" hosts --playbook site.yml --jobs 64 -o out"#;
     Outcome::of(project.command("sh").args(["-c", script, BINARY])).exits(1).says(message);
     assert!(!project.path("out").exists());
 }

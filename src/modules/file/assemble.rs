@@ -56,7 +56,7 @@ fn on_host(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>) -
 
 fn in_project(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>) -> Result<Vec<Content>> {
     let src = args.required("src")?;
-    let dir = copy::find_source(disk.call, "files", &src)?;
+    let dir = disk.call.sources.find("files", &src)?;
     if !files::is_dir(&dir) {
         return Err(failure(format!("Source ({src}) is not a directory")));
     }

@@ -1,6 +1,6 @@
 //! `copy` of one file: from `content`, from the project, or from elsewhere on the host.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::args::{Args, Parameter};
@@ -8,8 +8,6 @@ use super::attributes::Wanted;
 use super::disk::Disk;
 use super::mode::Mode;
 use super::{Call, copy_tree, failure, inspect};
-use crate::diagnostic::Diagnostic;
-use crate::jinja::library::lookups::find_file;
 use crate::store::Content;
 use crate::tree::{Shape, join};
 use crate::value::{Error, Map, Result, Value};
@@ -54,7 +52,7 @@ pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
         }
         (Some(_), None) if args.loose_flag("remote_src", false)? => from_host(args, disk),
         (Some(src), None) => {
-            let path = find_source(disk.call, "files", &src)?;
+            let path = disk.call.sources.find("files", &src)?;
             if files::is_dir(&path) {
                 return copy_tree::from_project(args, disk, &path, src.ends_with('/'));
             }
@@ -124,17 +122,6 @@ pub fn wanted(args: &Args, source_mode: &dyn Fn() -> Result<u32>) -> Result<Want
         return Wanted::from_args(args);
     }
     Ok(Wanted::without_mode(args)?.with_mode(Mode::Bits(source_mode()?)))
-}
-
-pub fn find_source(call: &Call, subdir: &str, name: &str) -> Result<PathBuf> {
-    find_file(call.search_path, subdir, name).ok_or_else(|| {
-        let missing = Diagnostic::error("missing-file", format!("Could not find or access '{name}'"));
-        missing
-            .note(format!(
-                "it was looked for in `{subdir}/` of the role and of the playbook, and beside them"
-            ))
-            .into()
-    })
 }
 
 pub fn read_source(args: &Args, call: &Call, path: &Path) -> Result<Content> {

@@ -10,14 +10,15 @@ mod editing;
 mod edits;
 mod inspect;
 mod mode;
+mod sources;
 mod state;
 mod template;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use args::{Args, COMMON, Parameter};
 use disk::Disk;
+pub use sources::Sources;
 
 use crate::diagnostic::Diagnostic;
 use crate::loader::Loader;
@@ -59,7 +60,7 @@ pub struct Call<'a> {
     pub args: &'a Map,
     pub scope: &'a Scope,
     pub loader: &'a Loader,
-    pub search_path: &'a [PathBuf],
+    pub sources: &'a Sources<'a>,
     pub task: &'a Arc<TaskOrigin>,
     pub store: &'a Store,
     pub check_mode: bool,

@@ -32,12 +32,12 @@ pub fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     if args.value("content")?.is_some() || args.loose_flag("remote_src", false)? {
         return Err(Error::new("`template` takes neither `content` nor `remote_src`"));
     }
-    let path = copy::find_source(disk.call, "templates", &src)?;
+    let path = disk.call.sources.find("templates", &src)?;
     let source = Source {
         name: Some(copy::base_name(&src)),
         content: render(args, disk.call, &path, &src, &dest),
         mode: &|| files::mode(&path),
-        template: Some(path.as_path().into()),
+        template: Some(path.clone()),
     };
     copy::install(args, disk, source)
 }

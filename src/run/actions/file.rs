@@ -87,7 +87,7 @@ impl Worker<'_> {
             args,
             scope,
             loader: self.job.world.loader(),
-            search_path: &step.frame.search_path,
+            sources: &self.job.sources,
             task: &step.origin,
             store: self.job.store,
             check_mode: dry_run || self.doubt.exists(),

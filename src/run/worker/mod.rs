@@ -24,6 +24,7 @@ use super::plan::{Catch, TaskStep};
 use super::results::Results;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::inventory::HostId;
+use crate::modules::Sources;
 use crate::node::{Node, Vars};
 use crate::source::Span;
 use crate::store::Store;
@@ -39,6 +40,7 @@ pub struct Job<'a> {
     pub hosts: &'a Hosts,
     pub results: &'a Results,
     pub store: &'a Store,
+    pub sources: Sources<'a>,
     pub playbook_dir: &'a Path,
 }
 

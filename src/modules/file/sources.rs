@@ -1,0 +1,37 @@
+//! Where a task's `src` files are, looked for once for all its hosts.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::RwLock;
+
+use crate::diagnostic::Diagnostic;
+use crate::jinja::library::lookups::find_file;
+use crate::value::Result;
+
+pub struct Sources<'a> {
+    search_path: &'a [PathBuf],
+    /// By name, with the subdirectory that it was looked for in.
+    found: RwLock<HashMap<Box<str>, (&'static str, Arc<Path>)>>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(search_path: &'a [PathBuf]) -> Self {
+        Self { search_path, found: RwLock::default() }
+    }
+
+    pub fn find(&self, subdir: &'static str, name: &str) -> Result<Arc<Path>> {
+        if let Some((_, path)) = self.found.read().get(name).filter(|(within, _)| *within == subdir) {
+            return Ok(path.clone());
+        }
+        let Some(path) = find_file(self.search_path, subdir, name).map(Arc::<Path>::from) else {
+            let places =
+                format!("it was looked for in `{subdir}/` of the role and of the playbook, and beside them");
+            let missing = Diagnostic::error("missing-file", format!("Could not find or access '{name}'"));
+            return Err(missing.note(places).into());
+        };
+        self.found.write().insert(name.into(), (subdir, path.clone()));
+        Ok(path)
+    }
+}
