@@ -6,6 +6,10 @@ pub const VALUE_DEPTH: usize = 200;
 pub const TEXT_BYTES: usize = 64 << 20;
 /// Items in one list or dict.
 pub const ITEMS: usize = 2_000_000;
+/// Values at every depth of what one template gives.
+pub const RESULT_VALUES: usize = 10_000_000;
+/// Values and stretches of text that one template prints.
+pub const PRINTED_PIECES: usize = 4_000_000;
 /// Bits in one integer.
 pub const INTEGER_BITS: u64 = 16_384;
 /// The stack of every thread that evaluates input.
@@ -58,5 +62,7 @@ pub const INCLUDE_DEPTH: usize = 150;
 pub const PLANNED_TASKS: usize = 200_000;
 /// What each host adds to that, since hosts may each include something else.
 pub const PLANNED_TASKS_PER_HOST: usize = 1_000;
+/// Tasks and loop items that one host takes.
+pub const TURNS: usize = 500_000;
 /// Attempts at a task whose `until` does not hold.
 pub const RETRIES: i64 = 1_000;

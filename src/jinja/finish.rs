@@ -1,5 +1,6 @@
 //! Turns what a template computed into plain data: nothing lazy, omitted or undefined is left.
 
+use crate::limits;
 use crate::value::{Dict, Error, List, Map, Result, Value, check_depth};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,31 +13,42 @@ pub enum Finish {
     KeepUnknown,
 }
 
+#[derive(Default)]
+struct Met {
+    faults: Vec<Error>,
+    /// A list that holds another twice, many levels deep, is small in memory and endless to walk.
+    values: usize,
+}
+
 /// It fails with every marker that it finds.
 pub fn finish(value: &Value, mode: Finish) -> Result<Value> {
-    let mut faults = Vec::new();
-    let finished = walk(value, mode, 0, &mut faults)?;
-    match Error::join(faults) {
+    let mut met = Met::default();
+    let finished = walk(value, mode, 0, &mut met)?;
+    match Error::join(met.faults) {
         Some(error) => Err(error),
         None => Ok(finished.unwrap_or_else(|| value.clone())),
     }
 }
 
 /// `None` if the value is finished as it is, so that large shared lists are not copied.
-fn walk(value: &Value, mode: Finish, depth: usize, faults: &mut Vec<Error>) -> Result<Option<Value>> {
+fn walk(value: &Value, mode: Finish, depth: usize, met: &mut Met) -> Result<Option<Value>> {
     check_depth(depth)?;
+    met.values += 1;
+    if met.values > limits::RESULT_VALUES {
+        return Err(Error::limit("one result", format_args!("{} values", limits::RESULT_VALUES)));
+    }
     Ok(match value {
         Value::Marker(error) if error.is_final() => return Err(error.clone()),
         Value::Marker(error) if mode == Finish::KeepUnknown && error.is_unknown() => None,
         Value::Marker(error) => {
-            faults.push(error.clone());
+            met.faults.push(error.clone());
             None
         }
         Value::List(_) | Value::Tuple(_) => {
             let items = value.iterate()?;
             let mut copy = (!matches!(value, Value::List(List::Plain(_)))).then(Vec::new);
             for (index, item) in items.iter().enumerate() {
-                let (finished, omitted) = (walk(item, mode, depth + 1, faults)?, matches!(item, Value::Omit));
+                let (finished, omitted) = (walk(item, mode, depth + 1, met)?, matches!(item, Value::Omit));
                 if finished.is_some() || omitted || copy.is_some() {
                     let copy = copy.get_or_insert_with(|| items[..index].to_vec());
                     copy.extend((!omitted).then(|| finished.unwrap_or_else(|| item.clone())));
@@ -46,12 +58,12 @@ fn walk(value: &Value, mode: Finish, depth: usize, faults: &mut Vec<Error>) -> R
         }
         Value::Dict(dict) => {
             let entries = match dict.entries() {
-                Err(error) if error.is_unknown() => return walk(&error.into(), mode, depth, faults),
+                Err(error) if error.is_unknown() => return walk(&error.into(), mode, depth, met),
                 entries => entries?,
             };
             let mut copy = (!matches!(dict, Dict::Plain(_))).then(Map::default);
             for (index, (key, item)) in entries.iter().enumerate() {
-                let (finished, omitted) = (walk(item, mode, depth + 1, faults)?, matches!(item, Value::Omit));
+                let (finished, omitted) = (walk(item, mode, depth + 1, met)?, matches!(item, Value::Omit));
                 if finished.is_some() || omitted || copy.is_some() {
                     let earlier = || {
                         entries.iter().take(index).map(|(key, item)| (key.clone(), item.clone())).collect()
@@ -64,7 +76,7 @@ fn walk(value: &Value, mode: Finish, depth: usize, faults: &mut Vec<Error>) -> R
         }
         Value::Object(_) if mode == Finish::Print => None,
         Value::Object(object) => match object.base() {
-            Some(data) => Some(walk(data, mode, depth + 1, faults)?.unwrap_or_else(|| data.clone())),
+            Some(data) => Some(walk(data, mode, depth + 1, met)?.unwrap_or_else(|| data.clone())),
             None => {
                 return Err(Error::new(format!("a value of type '{}' cannot be stored", object.type_name())));
             }

@@ -216,11 +216,11 @@ impl Project {
     }
 }
 
-/// Under `ulimit -v`, the threads' stacks may take a quarter of the address space.
+/// Under `ulimit -v`, the threads' stacks may take an eighth of the address space.
 fn threads(asked: Option<usize>) -> usize {
     let wanted = asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let cap = rustix::process::getrlimit(rustix::process::Resource::As).current;
-    cap.map_or(wanted, |bytes| wanted.min(bytes as usize / 4 / limits::STACK_BYTES).max(1))
+    cap.map_or(wanted, |bytes| wanted.min(bytes as usize / 8 / limits::STACK_BYTES).max(1))
 }
 
 fn playbook(options: &Options, profile: Profile) -> Option<PathBuf> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use parking_lot::Mutex;
 
@@ -37,7 +38,8 @@ pub struct Host {
     pub failure: Option<Box<Failure>>,
     /// It failed with no `rescue` in sight, so `ansible_play_hosts` lacks it.
     pub dropped: bool,
-
+    /// Tasks and loop items so far.
+    pub turns: AtomicUsize,
     pub play: InPlay,
 }
 
@@ -89,7 +91,14 @@ impl Hosts {
         for name in std::iter::once("localhost".into()).chain(listed).skip(self.by_id.len()) {
             let known = self.strangers.get_mut().remove(&name);
             let tree = Mutex::new(known.unwrap_or_else(|| Tree::new(name.clone(), self.base.clone())));
-            self.by_id.push(Host { name, tree, failure: None, dropped: false, play: InPlay::default() });
+            self.by_id.push(Host {
+                name,
+                tree,
+                failure: None,
+                dropped: false,
+                turns: 0.into(),
+                play: InPlay::default(),
+            });
         }
     }
 

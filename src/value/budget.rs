@@ -97,9 +97,10 @@ fn check_memory(first: &mut Option<usize>) -> Result<()> {
             format_args!("{} MiB", limits::EVALUATION_BYTES >> 20),
         ));
     }
+    // The allocator reserves addresses far ahead of their use, so their count would tell nothing.
     match getrlimit(Resource::As).current {
-        Some(cap) if usage.virtual_mem as u64 > cap / 4 * 3 => {
-            Err(Error::limit("the memory in use", "three quarters of the address space allowed"))
+        Some(cap) if usage.physical_mem as u64 > cap / 3 => {
+            Err(Error::limit("the memory in use", "a third of the address space allowed"))
         }
         _ => Ok(()),
     }

@@ -6,15 +6,21 @@ const PLAY: &str = "- hosts: all\n  gather_facts: false\n  tasks:\n";
 const TEMPLATE_TASK: &str = "    - template: {src: t.j2, dest: /t}\n";
 
 /// `files` replace those of a small project that renders. The cap on processor time turns a hang into a signal.
-#[track_caller]
-fn stops(files: &[(&str, &str)], message: &str) {
+fn render(files: &[(&str, &str)]) -> (Sandbox, Outcome) {
     let playbook = [PLAY, TEMPLATE_TASK].concat();
     let project =
         Sandbox::new(&[("hosts", "a\n"), ("site.yml", &playbook), ("t.j2", "{{ x | default(1) }}")]);
     files.iter().for_each(|(path, text)| project.write(path, text));
     let script =
         r#"ulimit -v 2097152 && ulimit -t 120 && exec "$0" hosts --playbook site.yml --jobs 64 -o out"#;
-    Outcome::of(project.command("sh").args(["-c", script, BINARY])).exits(1).says(message);
+    let outcome = Outcome::of(project.command("sh").args(["-c", script, BINARY]));
+    (project, outcome)
+}
+
+#[track_caller]
+fn stops(files: &[(&str, &str)], message: &str) {
+    let (project, outcome) = render(files);
+    outcome.exits(1).says(message);
     assert!(!project.path("out").exists());
 }
 
@@ -95,6 +101,7 @@ fn cyclic_includes() {
 fn endless_template_loops() {
     let range = "{% for _ in range(99999) %}";
     template_stops(&[range.repeat(3), "{% endfor %}".repeat(3)].concat(), "limit");
+    template_stops(&[&range.repeat(2), "text", &"{% endfor %}".repeat(2)].concat(), "limit");
     template_stops("{% for i in [1] recursive %}{{ loop([1]) }}{% endfor %}", "limit");
     template_stops("{{ range(10 ** 12) | list }}", "limit");
     template_stops("{{ range(40) | permutations | list }}", "limit");
@@ -106,6 +113,15 @@ fn endless_task_loops() {
     tasks_stop("    - debug:\n      with_sequence: start=0 end=999999999999\n", &[], "limit");
     tasks_stop("    - set_fact: {a: 1}\n      until: false\n      retries: 999999999\n", &[], "limit");
     let long = "\"{{ range(9999) | list }}\"";
+    let inner =
+        format!("- {{set_fact: {{a: 1}}, when: false, loop: {long}, loop_control: {{loop_var: inner}}}}");
+    tasks_stop(
+        &format!("    - {{include_tasks: inner.yml, loop: {long}}}\n"),
+        &[("inner.yml", &inner)],
+        "limit",
+    );
+    let doubled = "{s: '{{ [s | default(1), s | default(1)] }}'}";
+    tasks_stop(&format!("    - {{set_fact: {doubled}, loop: {long}}}\n"), &[], "limit");
     tasks_stop(&format!("    - debug:\n      with_nested: [{long}, {long}]\n"), &[], "limit");
 }
 
@@ -149,4 +165,11 @@ fn regular_expressions_that_blow_up() {
     template_stops("{{ 'a' is match('((a{999}){999}){999}') }}", "limit");
     let edit = "    - copy: {dest: /t, content: \"{{ 'a' * 60 }}\"}\n    - replace: {path: /t, regexp: '(a+)+\\1b'}\n";
     tasks_stop(edit, &[], "limit");
+}
+
+#[test]
+fn large_but_sound_input_renders_under_the_cap() {
+    let (project, outcome) = render(&[("t.j2", "{{ range(999999) | sum }}")]);
+    outcome.exits(0);
+    assert_eq!(project.read("out/a/t"), "499998500001");
 }

@@ -158,25 +158,22 @@ impl Runtime {
     }
 
     /// Whether the loop has to run.
-    pub(super) fn recall(&mut self, site: &Site, operands: Operands) -> bool {
+    pub(super) fn recall(&mut self, site: &Site, operands: Operands) -> Result<bool> {
         let frame = self.current();
         let locals = operands.locals().map(|value| value.cloned().unwrap_or(Value::Omit)).collect::<Vec<_>>();
         // What reaches an included template or a changed variable is not in the host's record of reads.
         if frame.context.is_some() || self.mutation.has_begun() {
             self.recalled.push(None);
-            return true;
+            return Ok(true);
         }
         let file = Arc::as_ptr(frame.origin.file()).addr();
         let piece = [std::ptr::from_ref(site).addr(), file, frame.origin.range().start];
         match self.resolver.recall(piece, &locals) {
-            Ok(printed) => {
-                self.output.push(printed);
-                false
-            }
+            Ok(printed) => self.output.push(printed).map(|()| false),
             Err(mark) => {
                 self.recalled.push(Some(Pending { piece, locals, mark }));
                 self.output.begin();
-                true
+                Ok(true)
             }
         }
     }
@@ -185,7 +182,7 @@ impl Runtime {
         if let Some(Pending { piece, locals, mark }) = self.recalled.pop().flatten() {
             let printed = self.output.end()?;
             self.resolver.remember(piece, &locals, mark, &printed);
-            self.output.push(printed);
+            self.output.push(printed)?;
         }
         Ok(())
     }

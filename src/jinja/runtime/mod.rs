@@ -102,10 +102,7 @@ impl Runtime {
             Op::Undecided => self.logic.undecided.take().map_or(false.into(), |it| carry(it.into())),
             Op::Abandon => input.defined().map(|_| VmValue::UNDEFINED)?,
 
-            Op::Text(text) => {
-                self.output.push(text.clone());
-                nothing(())
-            }
+            Op::Text(text) => self.output.push(text.clone()).map(nothing)?,
             Op::Emit => self.emit(site, input).map(nothing)?,
             Op::Discard => VmValue::UNDEFINED,
             Op::BeginCapture => {
@@ -133,7 +130,7 @@ impl Runtime {
                 operands.raw_input().clone()
             }
             Op::NeverRan => loops::never_ran(input).into(),
-            Op::Recall => self.recall(site, operands).into(),
+            Op::Recall => self.recall(site, operands)?.into(),
             Op::Remember => self.remember().map(nothing)?,
 
             Op::Enter { locals, with_context, ignore_missing } => {

@@ -3,7 +3,8 @@
 use super::Runtime;
 use crate::jinja::program::Site;
 use crate::jinja::{Finish, finish};
-use crate::value::{Error, Result, Value, budget, check_items, check_text};
+use crate::limits;
+use crate::value::{Error, Result, Value, budget, check_text};
 
 #[derive(Default)]
 pub struct Output {
@@ -13,10 +14,15 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn push(&mut self, value: Value) {
+    pub fn push(&mut self, value: Value) -> Result<()> {
+        if self.pieces.len() >= limits::PRINTED_PIECES {
+            let limit = format_args!("{} pieces of text", limits::PRINTED_PIECES);
+            return Err(Error::limit("what one template prints", limit));
+        }
         if !value.is_none() {
             self.pieces.push(value);
         }
+        Ok(())
     }
 
     pub fn begin(&mut self) {
@@ -72,7 +78,6 @@ pub fn join(mut pieces: Vec<Value>) -> Result<Value> {
 
 impl Runtime {
     pub(super) fn emit(&mut self, site: &Site, value: &Value) -> Result<()> {
-        check_items(self.output.pieces.len() / 4)?;
         let value = match value {
             Value::Marker(error) if error.is_final() => return Err(error.clone()),
             Value::Object(_) => match super::templates::printed_by(value) {
@@ -82,8 +87,7 @@ impl Runtime {
             _ => self.adopt(value.clone())?,
         };
         let value = self.placed(value, site);
-        self.output.push(value);
-        Ok(())
+        self.output.push(value)
     }
 
     /// The value of everything printed since the last capture began, which `failure` cut short.

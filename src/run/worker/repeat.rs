@@ -174,6 +174,7 @@ impl Worker<'_> {
         items: &Arc<Vec<Value>>,
         scope: &Scope,
     ) -> Result<Done> {
+        self.check_turns(items.len())?;
         let (mut reached, mut all, mut results) =
             (self.doubt.clone(), Done { ignored: true, ..Done::default() }, Vec::new());
         let mut broke_off = Doubt::default();

@@ -1,6 +1,7 @@
 //! One go at a task: its conditions, its module, and the keywords that judge the result.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::{Done, TaskResult, Worker, notifications};
 use crate::diagnostic::Diagnostic;
@@ -34,8 +35,17 @@ impl From<TaskResult> for Reply {
 impl Worker<'_> {
     /// It fails only for what ends the run.
     pub(super) fn turn(&mut self, scope: &Scope) -> Result<Done> {
+        self.check_turns(1)?;
+        self.job.hosts[self.host].turns.fetch_add(1, Ordering::Relaxed);
         let done = self.attempt(scope);
         self.judge(scope, done)
+    }
+
+    pub(super) fn check_turns(&self, coming: usize) -> Result<()> {
+        if self.job.hosts[self.host].turns.load(Ordering::Relaxed) + coming > limits::TURNS {
+            return Err(Error::limit("the number of tasks and loop items on one host", limits::TURNS));
+        }
+        Ok(())
     }
 
     /// Turns an error into the task's failure, and applies `ignore_errors`.
