@@ -49,7 +49,12 @@ pub struct Config {
     pub error_on_missing_handler: bool,
     pub force_handlers: bool,
     pub any_errors_fatal: bool,
-
+    /// How hosts are reached, which tasks see as variables such as `ansible_user`.
+    pub remote_user: Option<String>,
+    pub remote_port: Option<i64>,
+    pub transport: String,
+    pub timeout: i64,
+    pub pipelining: bool,
     pub run_tags: Vec<String>,
     pub skip_tags: Vec<String>,
     pub duplicate_keys: Reaction,
@@ -157,6 +162,13 @@ impl Config {
                 .flag(("ERROR_ON_MISSING_HANDLER", "defaults.error_on_missing_handler"), true),
             force_handlers: settings.flag(("FORCE_HANDLERS", "defaults.force_handlers"), false),
             any_errors_fatal: settings.flag(("ANY_ERRORS_FATAL", "defaults.any_errors_fatal"), false),
+            remote_user: settings.text(("REMOTE_USER", "defaults.remote_user")),
+            remote_port: settings.integer(("REMOTE_PORT", "defaults.remote_port"))?,
+            transport: settings.text(("TRANSPORT", "defaults.transport")).unwrap_or_else(|| "ssh".into()),
+            timeout: settings.integer(("TIMEOUT", "defaults.timeout"))?.unwrap_or(10),
+            pipelining: ["defaults.pipelining", "connection.pipelining"]
+                .iter()
+                .any(|key| settings.flag(("PIPELINING", key), false)),
             run_tags: list(("RUN_TAGS", "tags.run"), ""),
             skip_tags: list(("SKIP_TAGS", "tags.skip"), ""),
             duplicate_keys: settings.choice(

@@ -51,6 +51,14 @@ impl Settings {
         self.find(names).map_or(default, |(setting, _)| is_true(&setting.text))
     }
 
+    pub fn integer(&self, names: Names) -> Result<Option<i64>> {
+        let parse = |(setting, _): (Setting, _)| {
+            let wrong = |_| fault(&format!("{} must be an integer", names.1), &setting.span);
+            unquote(&setting.text).trim().parse().map_err(wrong)
+        };
+        self.find(names).map(parse).transpose()
+    }
+
     pub fn list(&self, names: Names) -> Option<Vec<String>> {
         let (setting, _) = self.find(names)?;
         Some(

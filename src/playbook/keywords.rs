@@ -75,7 +75,7 @@ pub struct Keywords {
     pub check_mode: Option<Arc<Node>>,
     pub no_log: Option<Arc<Node>>,
     pub environment: Vec<Arc<Node>>,
-    /// Without effect, except that an undefined variable in one fails the task.
+    /// Some show as variables such as `ansible_user`, and an undefined variable in any fails the task.
     pub connection: Vec<Entry>,
 }
 
@@ -118,6 +118,10 @@ impl Keywords {
         Ok(true)
     }
 
+    pub fn connection_keyword(&self, name: &str) -> Option<Arc<Node>> {
+        self.connection.iter().find(|entry| key(entry) == name).and_then(|entry| present(&entry.value))
+    }
+
     /// What holds for `inner` when it stands inside `self`. Names and variables are not inherited.
     pub fn pass_to(&self, inner: &Self) -> Self {
         fn both<T: Clone>(outer: &[T], inner: &[T]) -> Vec<T> {
@@ -143,7 +147,7 @@ impl Keywords {
             check_mode: nearest(|it| &it.check_mode),
             no_log: nearest(|it| &it.no_log),
             environment: both(&self.environment, &inner.environment),
-            connection: connection.filter(|entry| entry.value.constant().is_none()).cloned().collect(),
+            connection: connection.cloned().collect(),
         }
     }
 }

@@ -91,12 +91,15 @@ impl Runner<'_> {
             ("ansible_play_name", name),
             (
                 "ansible_inventory_sources",
-                Value::list(
-                    request.inventories.iter().map(|it| files::absolute(it).to_string_lossy().into_owned()),
+                Value::tuple(
+                    request
+                        .inventories
+                        .iter()
+                        .map(|it| files::absolute(it).to_string_lossy().as_ref().into()),
                 ),
             ),
-            ("ansible_run_tags", Value::list(request.tags.only.iter().cloned())),
-            ("ansible_skip_tags", Value::list(request.tags.skip.iter().cloned())),
+            ("ansible_run_tags", Value::tuple(request.tags.only.iter().cloned().map(Value::from))),
+            ("ansible_skip_tags", Value::tuple(request.tags.skip.iter().cloned().map(Value::from))),
         ];
         let limit =
             request.limit.as_deref().filter(|_| self.limit_is_visible).map(|it| ("ansible_limit", it.into()));

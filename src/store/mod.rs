@@ -19,7 +19,7 @@ use memo::Memo;
 use crate::edit::{Edit, Edited, LONG_TEXT, Text};
 use crate::value::{Error, Result, check_text};
 
-const MEMORY_BUDGET: usize = 160 << 20;
+const MEMORY_BUDGET: usize = 96 << 20;
 
 /// One per run. Short contents bypass it: they are cheaper to repeat than to look up.
 #[derive(Default)]

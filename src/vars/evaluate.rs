@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
+use super::connection::Connection;
 use super::layer::{Level, Stack};
 use super::resolve::Definition;
 use super::sharing::{Found, Read};
@@ -30,6 +31,7 @@ pub struct Evaluator {
     pub in_task: bool,
     pub highest_host_level: Level,
     pub template: Option<Template>,
+    pub connection: Option<Arc<Connection>>,
     this: Weak<Self>,
     record: Mutex<Record>,
 }
@@ -80,6 +82,7 @@ impl Evaluator {
                 in_task: true,
                 highest_host_level: Level::Magic,
                 template: None,
+                connection: None,
                 this: this.clone(),
                 record: Mutex::default(),
             };
@@ -93,6 +96,7 @@ impl Evaluator {
         Self::new(&self.world, self.host, self.stack.clone(), |derived| {
             (derived.in_task, derived.highest_host_level) = (self.in_task, self.highest_host_level);
             derived.template.clone_from(&self.template);
+            derived.connection.clone_from(&self.connection);
             adjust(derived);
         })
     }

@@ -111,13 +111,13 @@ impl World {
 }
 
 impl Evaluator {
-    /// Those that beat every definition by the user.
+    /// Those that Ansible defines. Few of them can be overridden.
     pub(super) fn magic(&self, name: &str) -> Option<Definition> {
         let world = &self.world;
         Some(Definition::Value(match name {
             "hostvars" if self.in_task => return Some(Definition::Hostvars(world.generation)),
             "vars" if self.in_task => return Some(Definition::Vars),
-            "environment" if self.in_task => Vec::new().into(),
+            "environment" if self.in_task => return Some(self.task_environment()),
             "groups" => world.groups(),
             "playbook_dir" => {
                 let dir = world.playbook_dir.as_deref().unwrap_or(Path::new("."));
@@ -140,19 +140,7 @@ impl Evaluator {
         if name == "ansible_managed" {
             return self.ansible_managed();
         }
-        let alias = match setting {
-            _ if !self.in_task => None,
-            "host" | "user" | "port" => self.defined(&format!("ansible_ssh_{setting}")),
-            "ssh_host" | "ssh_user" | "ssh_port" => self.defined(&name.replace("_ssh", "")),
-            _ => None,
-        };
-        let default = || match setting {
-            "host" | "ssh_host" if self.in_task => Some(own.clone().into()),
-            "connection" if self.in_task => Some("ssh".into()),
-            "timeout" if self.in_task => Some(10.into()),
-            "shell_executable" if self.in_task => Some("/bin/sh".into()),
-            _ => self.world.host(host).facts.unknown(own, name),
-        };
-        alias.or_else(|| default().map(Definition::Value))
+        let of_connection = self.in_task.then(|| self.connection_variable(setting)).flatten();
+        of_connection.or_else(|| self.world.host(host).facts.unknown(own, name).map(Definition::Value))
     }
 }

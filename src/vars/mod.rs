@@ -1,5 +1,6 @@
 //! Variables: their precedence, their lazy evaluation, and the sharing of results between hosts.
 
+mod connection;
 mod describe;
 mod evaluate;
 mod host_facts;
@@ -13,6 +14,7 @@ mod trace;
 mod views;
 mod world;
 
+pub use connection::Connection;
 pub use layer::{Layer, Level, Stack};
 pub use resolve::Source;
 pub use scope::Scope;

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::evaluate::Evaluator;
 use super::layer::{Layer, Level};
 use super::magic;
-use crate::inventory::InventoryLayer;
+use crate::inventory::{InventoryLayer, InventoryLevel};
 use crate::merge::{HashBehaviour, merge};
 use crate::node::{Node, Vars};
 use crate::value::Value;
@@ -53,13 +53,30 @@ impl Evaluator {
         if let Some(definition) = self.template.as_ref().and_then(|template| template.resolve(name)) {
             return definition;
         }
-        let overridden =
-            || self.own_layers().take_while(|it| it.level == Level::Magic).find_map(|it| it.vars.get(name));
         let found = match self.magic(name) {
-            Some(definition) => Some(overridden().map_or(definition, Definition::from)),
+            Some(definition) => Some(self.over_magic(name).map_or(definition, Definition::from)),
             None => self.defined(name).or_else(|| self.fallback(name)),
         };
         found.unwrap_or(Definition::Absent)
+    }
+
+    /// A host's name and groups rank only as its variables in an inventory file do.
+    fn over_magic(&self, name: &str) -> Option<&Arc<Node>> {
+        let is_the_hosts = name.starts_with("inventory_") || name == "group_names";
+        let found = self.places(|place| {
+            let is_above = match place {
+                Place::Layer(Level::Magic, _) => true,
+                Place::Layer(level, _) => is_the_hosts && level > Level::RoleDefaults,
+                Place::Inventory(layer) => is_the_hosts && layer.level > InventoryLevel::Host,
+                Place::Gathered => is_the_hosts,
+            };
+            if is_above {
+                self.find(place, name).map_or(Continue(()), |node| Break(Some(node)))
+            } else {
+                Break(None)
+            }
+        });
+        found.break_value().flatten()
     }
 
     pub(super) fn defined(&self, name: &str) -> Option<Definition> {

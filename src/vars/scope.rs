@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::connection::Connection;
 use super::evaluate::Evaluator;
 use super::layer::{Layer, Level, Stack};
 use super::resolve::Source;
@@ -39,6 +40,10 @@ impl Scope {
 
     pub fn with(&self, layer: Arc<Layer>) -> Self {
         Self(self.0.derive(|derived| derived.stack = derived.stack.with(layer)))
+    }
+
+    pub fn connected(&self, connection: Connection) -> Self {
+        Self(self.0.derive(|derived| derived.connection = Some(Arc::new(connection))))
     }
 
     /// Without what tasks have set, as the names of `vars_files` see the host.

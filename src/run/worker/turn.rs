@@ -6,13 +6,13 @@ use std::sync::atomic::Ordering;
 use super::{Done, TaskResult, Worker, notifications};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::node::{Node, Vars};
+use crate::node::{Kind, Node, Vars};
 use crate::run::actions::Module;
 use crate::run::doubt::{Doubt, Truth};
 use crate::run::evaluate::{explained, flag, integer, is_unsupported};
 use crate::run::handlers::Notice;
 use crate::value::{Error, Result, Value};
-use crate::vars::{Layer, Level, Scope};
+use crate::vars::{Connection, Layer, Level, Scope};
 
 /// What a module answers.
 #[derive(Default)]
@@ -86,17 +86,22 @@ impl Worker<'_> {
         let step = self.job.step;
         // Before 2.19, a task that was skipped needed no delegate.
         let delegate_first = !self.job.world.settings().legacy;
+        self.delegate = None;
         if delegate_first {
             self.choose_delegate(scope)?;
         }
-        let Some(doubt) = self.conditions(scope, &step.keywords.when)?.possible() else {
-            return Ok(self.skipped(scope));
+        let before = self.connected(scope);
+        let Some(doubt) = self.conditions(&before, &step.keywords.when)?.possible() else {
+            return Ok(self.skipped(&before));
         };
         self.doubt.add(&doubt);
-        if !delegate_first {
-            self.choose_delegate(scope)?;
-        }
         self.check_keywords(scope)?;
+        let scope = &if delegate_first {
+            before
+        } else {
+            self.choose_delegate(scope)?;
+            self.connected(scope)
+        };
         let (mut reply, failed) = self.try_until_done(scope)?;
         let changed = reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it)).given(&self.doubt);
         let ran = if reply.result.key("skipped").is_some_and(|it| Truth::of(&it).is_yes()) {
@@ -142,8 +147,20 @@ impl Worker<'_> {
         Done { result, ..Done::default() }
     }
 
+    fn connected(&self, scope: &Scope) -> Scope {
+        let keywords = &self.job.step.keywords;
+        if self.delegate.is_none() && keywords.connection.is_empty() && keywords.environment.is_empty() {
+            return scope.clone();
+        }
+        scope.connected(Connection {
+            user: keywords.connection_keyword("remote_user"),
+            transport: keywords.connection_keyword("connection"),
+            delegate: self.delegate.clone(),
+            environment: Some(Node::new(Kind::List(keywords.environment.clone()), self.span().clone())),
+        })
+    }
+
     fn choose_delegate(&mut self, scope: &Scope) -> Result<()> {
-        self.delegate = None;
         let Some(node) =
             self.job.step.keywords.delegate_to.as_ref().filter(|it| !it.is_null() && it.as_str() != Some(""))
         else {

@@ -1,0 +1,88 @@
+//! The connection variables that a task sees where nothing defines them.
+
+use std::sync::Arc;
+
+use super::evaluate::Evaluator;
+use super::resolve::Definition;
+use crate::node::Node;
+use crate::value::{Error, Value};
+
+/// What a task says of how to reach its host.
+#[derive(Clone, Default)]
+pub struct Connection {
+    /// The keywords `remote_user` and `connection`.
+    pub user: Option<Arc<Node>>,
+    pub transport: Option<Arc<Node>>,
+    pub delegate: Option<Value>,
+    /// The list of the task's `environment` keywords.
+    pub environment: Option<Arc<Node>>,
+}
+
+impl Evaluator {
+    /// `setting` is the variable's name after `ansible_`.
+    pub(super) fn connection_variable(&self, setting: &str) -> Option<Definition> {
+        let config = &self.world.settings().config;
+        let refused = || Error::unsupported(format_args!("the variable `ansible_{setting}`")).into();
+        Some(Definition::Value(match setting {
+            "host" | "user" | "port" | "connection" => return self.of_target(setting),
+            "ssh_host" | "ssh_user" | "ssh_port" => return self.of_target(&setting["ssh_".len()..]),
+            "pipelining" | "ssh_pipelining" => config.pipelining.into(),
+            "timeout" | "ssh_timeout" => config.timeout.into(),
+            "shell_executable" => "/bin/sh".into(),
+            "delegated_vars" if self.delegate().is_some() => refused(),
+            "current_hosts" | "failed_hosts" | "module_compression" => refused(),
+            _ => return None,
+        }))
+    }
+
+    pub(super) fn task_environment(&self) -> Definition {
+        let given = self.connection.as_ref().and_then(|it| it.environment.as_ref());
+        given.map_or_else(|| Definition::Value(Vec::new().into()), Definition::from)
+    }
+
+    fn delegate(&self) -> Option<&Value> {
+        self.connection.as_ref()?.delegate.as_ref()
+    }
+
+    /// Of the delegate, or else of the host.
+    fn of_target(&self, setting: &str) -> Option<Definition> {
+        let own = self.world.inventory().host_name(self.host?);
+        let name = match self.delegate() {
+            Some(unknown @ Value::Marker(_)) => return Some(Definition::Value(unknown.clone())),
+            delegate => delegate.and_then(Value::as_str).unwrap_or(own),
+        };
+        let given = if name == &**own { self.given(setting) } else { self.given_to_delegate(name, setting) };
+        given.or_else(|| self.by_default(setting, name))
+    }
+
+    /// Under either of its spellings.
+    fn given(&self, setting: &str) -> Option<Definition> {
+        self.defined(&format!("ansible_{setting}"))
+            .or_else(|| self.defined(&format!("ansible_ssh_{setting}")))
+    }
+
+    fn given_to_delegate(&self, name: &str, setting: &str) -> Option<Definition> {
+        let host = self.world.inventory().host_id(name)?;
+        Some(match self.derive(|it| it.host = Some(host)).given(setting)? {
+            Definition::Node(node) => {
+                let what = format_args!("reading a delegate's `ansible_{setting}` that is a template");
+                Definition::Value(Error::unsupported(what).at(&node.span).into())
+            }
+            constant => constant,
+        })
+    }
+
+    fn by_default(&self, setting: &str, host: &str) -> Option<Definition> {
+        let (config, task) = (&self.world.settings().config, self.connection.as_deref());
+        let (keyword, usual) = match setting {
+            "user" => (task.and_then(|it| it.user.as_ref()), config.remote_user.as_deref().map(Value::from)),
+            "port" => (None, config.remote_port.map(Value::from)),
+            "connection" => (
+                task.and_then(|it| it.transport.as_ref().filter(|_| it.delegate.is_none())),
+                Some(config.transport.as_str().into()),
+            ),
+            _ => (None, Some(host.into())),
+        };
+        keyword.map(Definition::from).or(usual.map(Definition::Value))
+    }
+}
