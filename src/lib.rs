@@ -26,6 +26,7 @@ mod checks;
 mod cli;
 mod commands;
 mod config;
+mod controller;
 mod diagnostic;
 mod digits;
 mod edit;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, RwLock};
 
 use crate::config::{Config, Reaction};
+use crate::controller::ChangedFiles;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::node::{Kind, Node, Vars};
 use crate::secrets::Secrets;
@@ -21,6 +22,7 @@ pub struct Loader {
     /// Of variables files, each with its dot.
     extensions: Vec<String>,
     secrets: Secrets,
+    pub changed: ChangedFiles,
     bytes: Cache<PathBuf, Arc<[u8]>>,
     sources: Cache<PathBuf, Arc<SourceFile>>,
     data: Cache<PathBuf, Arc<Node>>,
@@ -42,6 +44,7 @@ impl Loader {
             duplicate_keys: config.duplicate_keys,
             extensions: config.yaml_extensions,
             secrets: Secrets::default(),
+            changed: ChangedFiles::default(),
             bytes: Cache::default(),
             sources: Cache::default(),
             data: Cache::default(),
@@ -66,11 +69,13 @@ impl Loader {
 
     /// A file's contents, decrypted if it is a vault.
     pub fn bytes(&self, path: &Path) -> Result<Arc<[u8]>> {
+        self.changed.check(path)?;
         self.bytes.get(path, || Ok(self.whole(path)?.0.into()))
     }
 
     /// A file's exact UTF-8 text, for templates.
     pub fn source(&self, path: &Path) -> Result<Arc<SourceFile>> {
+        self.changed.check(path)?;
         self.sources.get(path, || {
             let (bytes, secret) = self.whole(path)?;
             Ok(source_file(path, encoding::utf8(path, &bytes)?.into(), secret))
@@ -88,6 +93,7 @@ impl Loader {
 
     /// A JSON or YAML file. An empty one is null.
     pub fn data(&self, path: &Path) -> Result<Arc<Node>> {
+        self.changed.check(path)?;
         self.data.get(path, || self.parse(&self.text(path)?))
     }
 

@@ -11,6 +11,8 @@ use super::hosts::{Failure, Member};
 use super::plan::{Catch, TaskStep};
 use super::worker::{Effect, Job, Report};
 use super::{Flow, Progress, Runner, Stop};
+use crate::controller::Extent;
+use crate::files;
 use crate::inventory::HostId;
 use crate::modules::Sources;
 use crate::node::Node;
@@ -49,11 +51,27 @@ impl Runner<'_> {
             self.ledger.may_await(step.label(), &step.task.span);
         }
         let reports = self.evaluate(step, &stack, &takers);
+        self.note_changes_on_localhost(step, &takers);
         let any_failed = reports.iter().any(|report| report.failure.is_some());
         let fatal = step.keywords.any_errors_fatal.as_ref();
         let by_default = fatal.is_none() && self.world.settings().config.any_errors_fatal;
         let stops_all = any_failed && (once || by_default || self.keyword(fatal, first, &stack)?.is_yes());
         self.apply(step, &takers, reports, run_once, stops_all)
+    }
+
+    fn note_changes_on_localhost(&self, step: &TaskStep, takers: &[Member]) {
+        let is_reached =
+            |local: &HostId| step.keywords.delegate_to.is_some() || takers.iter().any(|it| it.host == *local);
+        let Some(local) = self.world.inventory().host_id("localhost").filter(is_reached) else { return };
+        let project = files::absolute(&self.playbook_dir);
+        for (path, is_tree) in self.hosts[local].tree.lock().changed_paths() {
+            let extent = match is_tree {
+                true if project.starts_with(path) => Extent::NewFilesInTree,
+                true => Extent::Tree,
+                false => Extent::File,
+            };
+            self.world.loader().changed.add(path.as_ref(), extent);
+        }
     }
 
     fn keyword(&self, node: Option<&Arc<Node>>, host: HostId, stack: &Stack) -> Result<Truth> {
@@ -75,7 +93,7 @@ impl Runner<'_> {
             hosts: &self.hosts,
             results: &self.request.results,
             store: &self.store,
-            sources: Sources::new(&step.frame.search_path),
+            sources: Sources::new(&step.frame.search_path, &self.world.loader().changed),
             playbook_dir: &self.playbook_dir,
         }
     }

@@ -101,6 +101,14 @@ impl Tree {
         self.foreign.insert(path, Foreign { recursive, inputs: inputs.into() });
     }
 
+    /// The paths whose contents tasks have or may have changed, and whether that goes for all beneath.
+    pub fn changed_paths(&self) -> impl Iterator<Item = (&str, bool)> {
+        let own =
+            self.entries.iter().filter(|(_, it)| !matches!(it.kind, Kind::Directory | Kind::Attributes));
+        let own = own.map(|(path, it)| (&**path, matches!(it.kind, Kind::Removal | Kind::Link)));
+        own.chain(self.foreign.iter().map(|(path, it)| (&**path, it.recursive)))
+    }
+
     pub fn add_restart(&mut self, path: &str, service: &Arc<str>) {
         if let Some(entry) = self.entries.get_mut(path)
             && let Err(at) = entry.restarts.binary_search(service)

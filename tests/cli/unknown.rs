@@ -153,3 +153,27 @@ fn an_undefined_variable_is_not_reported_again_as_an_unknown_file() {
         .says("`nope`")
         .never_shows("unknown-value");
 }
+
+#[test]
+fn a_file_that_a_task_makes_on_localhost_is_not_read_from_our_disk() {
+    let made = "dest: '{{ playbook_dir }}/made'}, delegate_to: localhost}\n";
+    for (make, is_stale) in [("copy: {content: new", true), ("get_url: {url: 'http://x/y'", false)] {
+        for read in [
+            "- copy: {src: '{{ playbook_dir }}/made', dest: /f}\n",
+            &writing("{{ lookup('file', playbook_dir ~ '/made') }}"),
+        ] {
+            let project = project(&format!("- {{{make}, {made}{read}"));
+            project.write(if is_stale { "made" } else { "other" }, "stale");
+            project.run(RENDER).exits(1).says("only a live host could decide /f").says("on localhost");
+        }
+    }
+}
+
+#[test]
+fn unpacking_beside_the_project_leaves_its_templates_known() {
+    let unpack = "- {unarchive: {src: x, dest: '{{ playbook_dir }}'}, delegate_to: localhost}\n";
+    let project = project(&format!("{unpack}- template: {{src: '{{{{ playbook_dir }}}}/t.j2', dest: /f}}"));
+    project.write("t.j2", "known");
+    project.run(RENDER).exits(0);
+    assert_eq!(project.read("out/a/f"), "known");
+}

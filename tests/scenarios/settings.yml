@@ -45,6 +45,10 @@
       NO_PROXY: .cluster.local,10.0.0.11,10.0.0.9,10.1.0.0/16,Z,b,e1.example.com,m1.example.com,n1.example.com,172.30.0.0/16,172.30.7.7
   never_says: [warning]
 
+- name: a-misspelt-deployment-type-is-pointed-out
+  vars: {openshift_deployment_type: Origin}
+  says: [warning, "`Origin`", atomic-openshift]
+
 - name: networks-are-checked
   then:
     - vars: {openshift_portal_net: 172.30.3.4/16}

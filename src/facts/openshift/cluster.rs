@@ -91,7 +91,16 @@ fn deployment_type_variable(reader: &Reader, release: Release) -> &'static str {
 }
 
 pub fn deployment_type(reader: &Reader, release: Release) -> Option<Arc<str>> {
-    reader.value(deployment_type_variable(reader, release), word)
+    const KNOWN: [&str; 5] = ["origin", "openshift-enterprise", "enterprise", "atomic-enterprise", "online"];
+    let given = reader.parsed(deployment_type_variable(reader, release), word)?;
+    if !KNOWN.contains(&&*given.value) {
+        let message =
+            format!("is `{}`, which no installer knows; services are named `atomic-openshift`", given.value);
+        reader.report(
+            given.warning("deployment-type", message).help("write `origin` or `openshift-enterprise`"),
+        );
+    }
+    Some(given.value)
 }
 
 /// Only one that the user states. Older installers ask the host which version it has.

@@ -125,6 +125,7 @@ pub fn wanted(args: &Args, source_mode: &dyn Fn() -> Result<u32>) -> Result<Want
 }
 
 pub fn read_source(args: &Args, call: &Call, path: &Path) -> Result<Content> {
+    call.loader.changed.check(path)?;
     let bytes =
         if args.loose_flag("decrypt", true)? { call.loader.bytes(path)? } else { files::read(path)?.into() };
     let is_binary_vault = || Ok::<_, Error>(str::from_utf8(&bytes).is_err() && *files::read(path)? != *bytes);

@@ -6,24 +6,29 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::RwLock;
 
+use crate::controller::ChangedFiles;
 use crate::diagnostic::Diagnostic;
 use crate::jinja::library::lookups::find_file;
 use crate::value::Result;
 
 pub struct Sources<'a> {
     search_path: &'a [PathBuf],
+    changed: &'a ChangedFiles,
     /// By name, with the subdirectory that it was looked for in.
     found: RwLock<HashMap<Box<str>, (&'static str, Arc<Path>)>>,
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(search_path: &'a [PathBuf]) -> Self {
-        Self { search_path, found: RwLock::default() }
+    pub fn new(search_path: &'a [PathBuf], changed: &'a ChangedFiles) -> Self {
+        Self { search_path, changed, found: RwLock::default() }
     }
 
     pub fn find(&self, subdir: &'static str, name: &str) -> Result<Arc<Path>> {
         if let Some((_, path)) = self.found.read().get(name).filter(|(within, _)| *within == subdir) {
             return Ok(path.clone());
+        }
+        if name.starts_with('/') {
+            self.changed.check(name.as_ref())?;
         }
         let Some(path) = find_file(self.search_path, subdir, name).map(Arc::<Path>::from) else {
             let places =

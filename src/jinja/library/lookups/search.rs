@@ -36,7 +36,11 @@ pub fn expand(context: &dyn Context, name: &str) -> Result<String> {
 }
 
 fn find(context: &dyn Context, subdir: &str, name: &str) -> Result<Option<PathBuf>> {
-    Ok(find_file(&context.search_path(), subdir, &expand(context, name)?))
+    let name = expand(context, name)?;
+    if name.starts_with('/') {
+        context.loader().changed.check(name.as_ref())?;
+    }
+    Ok(find_file(&context.search_path(), subdir, &name))
 }
 
 pub fn require(context: &dyn Context, subdir: &str, name: &str) -> Result<PathBuf> {
