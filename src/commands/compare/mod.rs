@@ -121,7 +121,7 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
     for (differences, compared) in by_host {
         comparison.compared += compared;
-        comparison.compared_hosts += 1;
+        comparison.compared_hosts += usize::from(compared > 0);
         comparison.differing += differences.len();
         comparison.differing_hosts += usize::from(!differences.is_empty());
         for difference in differences {
