@@ -1,6 +1,7 @@
 //! Runs one task on all its hosts against a frozen world, then applies the effects in order.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
@@ -100,11 +101,22 @@ impl Runner<'_> {
 
     fn evaluate(&self, step: &TaskStep, stack: &Stack, takers: &[Member]) -> Vec<Report> {
         let job = self.job(step, stack);
+        // A limit ends the run, so the other hosts need not each reach it too.
+        let is_over = AtomicBool::new(false);
+        let run = |member: &Member| {
+            let report = if is_over.load(Ordering::Relaxed) { Report::default() } else { job.run(member) };
+            let is_limit =
+                |it: &Effect| matches!(it, Effect::Refuse(error) if error.diagnostic().code == "limit");
+            if report.effects.iter().any(is_limit) {
+                is_over.store(true, Ordering::Relaxed);
+            }
+            report
+        };
         // Hosts that delegate may write to one tree, so their order matters.
         if takers.len() == 1 || step.keywords.delegate_to.is_some() {
-            return takers.iter().map(|member| job.run(member)).collect();
+            return takers.iter().map(run).collect();
         }
-        takers.par_iter().map(|member| job.run(member)).collect()
+        takers.par_iter().map(run).collect()
     }
 
     fn apply(

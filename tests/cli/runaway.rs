@@ -153,6 +153,12 @@ fn huge_strings_and_numbers() {
 }
 
 #[test]
+fn a_limit_that_one_host_reaches_spares_the_others() {
+    let (_, outcome) = render(&[("hosts", "h[1:500]"), ("t.j2", "{{ inventory_hostname * 10 ** 12 }}")]);
+    outcome.exits(1).says("limit").never_shows("500 hosts");
+}
+
+#[test]
 fn huge_host_ranges() {
     for hosts in ["h[0:999999999999]", "h[0:999]-[0:999]-[0:999]"] {
         stops(&[("hosts", hosts)], "limit");
