@@ -14,9 +14,11 @@ use crate::value::Result;
 pub struct Sources<'a> {
     search_path: &'a [PathBuf],
     changed: &'a ChangedFiles,
-    /// By name, with the subdirectory that it was looked for in.
-    found: RwLock<HashMap<Box<str>, (&'static str, Arc<Path>)>>,
+    found: RwLock<HashMap<Box<str>, Found>>,
 }
+
+/// The subdirectory that a name was looked for in, and where it is.
+type Found = (&'static str, Arc<Path>);
 
 impl<'a> Sources<'a> {
     pub fn new(search_path: &'a [PathBuf], changed: &'a ChangedFiles) -> Self {
