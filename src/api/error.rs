@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::project::Failure;
 use crate::report::{self, style::Page};
 use crate::secrets::Secrets;
@@ -19,7 +19,7 @@ impl Error {
     }
 
     pub(super) fn of(mut failure: Failure, secrets: &Secrets) -> Self {
-        failure.diagnostics.sort_by_key(|each| each.severity == Severity::Error);
+        failure.put_errors_last();
         let secrets = failure.loader.as_ref().map_or(secrets, |loader| loader.secrets());
         Self::new(failure.diagnostics.iter().map(|each| describe(each, secrets)).collect())
     }

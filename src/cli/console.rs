@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::args::{Display, Format};
 use super::{Outcome, Status};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::loader::Loader;
 use crate::report::github::Annotation;
 use crate::report::style::{self, Page};
@@ -121,8 +121,7 @@ impl Console {
     pub fn finish(&mut self, command: &str, outcome: Outcome) -> Status {
         let status = outcome.unwrap_or_else(|mut failure| {
             failure.loader.iter().for_each(|loader| self.hide_secrets_of(loader));
-            // Errors come last, where the eye lands.
-            failure.diagnostics.sort_by_key(|each| each.severity == Severity::Error);
+            failure.put_errors_last();
             self.diagnose(&failure.diagnostics);
             let status = if failure.io { Status::Trouble } else { Status::Fault };
             super::keep(failure);

@@ -13,6 +13,7 @@ use crate::output::Snapshot;
 use crate::project::{Options, Project, Run};
 use crate::report::changes::{Changes, Golden};
 use crate::report::init::Created;
+use crate::report::style;
 use crate::report::summary::Summary;
 use crate::secrets::Secrets;
 use crate::value::{Error, Result};
@@ -47,7 +48,7 @@ pub fn check(args: args::Check, console: &mut Console) -> Outcome {
     let redact = console.redact || settings.redact_golden;
     let checked = keep(project.install(|| golden::check(run, golden, &dir, redact))?);
     if args.update {
-        progress.suspend(|| console.warn(checked.exposed_secrets(&dir).as_slice()))?;
+        progress.suspend(|| console.warn(exposed_secrets(&checked.fresh, &dir).as_slice()))?;
         project.install(|| publish::write(&checked.fresh, &dir, &settings.options, run))?;
     }
     drop(progress);
@@ -92,4 +93,14 @@ pub fn evaluate(
     let run = keep(project.render()?);
     progress.suspend(|| console.warn(&run.warnings))?;
     Ok((project, run))
+}
+
+/// The warning for an update that would write secrets.
+fn exposed_secrets(fresh: &Snapshot, dir: &Path) -> Option<Diagnostic> {
+    let items = fresh.hosts.values().flat_map(|host| host.paths.values());
+    let files = items.filter(|item| !item.secret_lines.is_empty()).count();
+    let message = format!("{} holds secrets in {}", dir.display(), style::count(files, "file"));
+    (files > 0 && !fresh.redacted).then(|| {
+        Diagnostic::warning("secret-in-golden-tree", message).help("add --redact before you commit it")
+    })
 }

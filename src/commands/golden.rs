@@ -38,16 +38,3 @@ pub fn check(run: &Run, golden: &Snapshot, dir: &Path, redact: bool) -> Result<C
     }
     Ok(Checked { comparison: differences.describe(run.world.loader().secrets())?, fresh })
 }
-
-impl Checked {
-    /// The warning for an update that would write secrets.
-    pub fn exposed_secrets(&self, dir: &Path) -> Option<Diagnostic> {
-        let items = self.fresh.hosts.values().flat_map(|host| host.paths.values());
-        let files = items.filter(|item| !item.secret_lines.is_empty()).count();
-        let plural = if files == 1 { "" } else { "s" };
-        let message = format!("{} holds secrets in {files} file{plural}", dir.display());
-        (files > 0 && !self.fresh.redacted).then(|| {
-            Diagnostic::warning("secret-in-golden-tree", message).help("add --redact before you commit it")
-        })
-    }
-}

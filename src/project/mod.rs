@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use options::{Options, environment};
 
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::facts::{self, Computed, Profile};
 use crate::inventory::{self, Inventory};
 use crate::limits;
@@ -57,6 +57,11 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
+    /// For showing: errors come last, where the eye lands.
+    pub fn put_errors_last(&mut self) {
+        self.diagnostics.sort_by_key(|each| each.severity == Severity::Error);
+    }
+
     /// Puts the warnings so far before the errors.
     pub fn after(mut self, warnings: &[Diagnostic], loader: &Arc<Loader>) -> Self {
         self.diagnostics.splice(0..0, warnings.iter().cloned().chain(loader.take_warnings()));

@@ -58,9 +58,7 @@ impl Doubt {
     pub fn and(&self, other: &Self) -> Self {
         match (&self.0, &other.0) {
             (Some(left), Some(right)) if !Arc::ptr_eq(left, right) => {
-                let mut inputs = [&left.inputs[..], &right.inputs[..]].concat();
-                inputs.sort();
-                inputs.dedup();
+                let inputs = Input::union(&left.inputs, &right.inputs);
                 Self(Some(Arc::new(Reason { inputs, speculative: left.speculative || right.speculative })))
             }
             _ => Self(self.0.clone().or_else(|| other.0.clone())),

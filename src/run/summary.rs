@@ -65,9 +65,7 @@ impl Ledger {
             inputs: Vec::new(),
         };
         let inputs = &mut self.unplaced.entry((host.clone(), path.into())).or_insert_with(new).inputs;
-        inputs.extend_from_slice(doubt.inputs());
-        inputs.sort();
-        inputs.dedup();
+        *inputs = Input::union(inputs, doubt.inputs());
     }
 
     pub fn take_unplaced(&mut self) -> Vec<UndecidedFile> {

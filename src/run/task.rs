@@ -105,8 +105,7 @@ impl Runner<'_> {
         let is_over = AtomicBool::new(false);
         let run = |member: &Member| {
             let report = if is_over.load(Ordering::Relaxed) { Report::default() } else { job.run(member) };
-            let is_limit =
-                |it: &Effect| matches!(it, Effect::Refuse(error) if error.diagnostic().code == "limit");
+            let is_limit = |it: &Effect| matches!(it, Effect::Refuse(error) if error.is_limit());
             if report.effects.iter().any(is_limit) {
                 is_over.store(true, Ordering::Relaxed);
             }

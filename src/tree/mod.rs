@@ -120,9 +120,7 @@ impl Tree {
     /// From now on only `inputs` could tell what `path` holds, until a task replaces it whole.
     pub fn mark_undecided(&mut self, path: &Arc<str>, inputs: &[Input], task: &Arc<TaskOrigin>) {
         let earlier = self.entries.get(path).map_or(&[][..], |entry| &entry.inputs);
-        let mut inputs = [earlier, inputs].concat();
-        inputs.sort();
-        inputs.dedup();
+        let inputs = Input::union(earlier, inputs);
         self.put(path, Entry { inputs, ..Entry::new(Kind::Undecided, task) });
     }
 

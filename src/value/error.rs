@@ -60,6 +60,16 @@ pub enum Input {
     Volatile { what: Arc<str> },
 }
 
+impl Input {
+    /// Sorted, and each once.
+    pub fn union(left: &[Self], right: &[Self]) -> Vec<Self> {
+        let mut inputs = [left, right].concat();
+        inputs.sort();
+        inputs.dedup();
+        inputs
+    }
+}
+
 impl std::fmt::Display for Input {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
@@ -126,6 +136,10 @@ impl Error {
 
     pub fn is_undefined(&self) -> bool {
         matches!(self.cause(), Cause::Undefined(_))
+    }
+
+    pub fn is_limit(&self) -> bool {
+        self.diagnostic().code == "limit"
     }
 
     pub fn is_unknown(&self) -> bool {

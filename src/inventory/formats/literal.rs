@@ -13,7 +13,7 @@ use crate::value::{Error, Map, Result, Value, check_depth, float_repr};
 pub fn typed(text: &str, span: &Span) -> Result<Arc<Node>> {
     let mut parser = Parser { rest: text, refusal: None };
     match (parser.whole(), parser.refusal) {
-        (_, Some(error)) if error.diagnostic().code == "limit" => Err(error.at(span)),
+        (_, Some(error)) if error.is_limit() => Err(error.at(span)),
         (None, _) => Ok(Node::text(text, span.clone())),
         (Some(_), Some(error)) => Err(error.at(span)),
         (Some(literal), None) => node(&literal.into_value(span)?, span),

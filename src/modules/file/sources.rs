@@ -8,7 +8,7 @@ use parking_lot::RwLock;
 
 use crate::controller::ChangedFiles;
 use crate::diagnostic::Diagnostic;
-use crate::jinja::library::lookups::find_file;
+use crate::jinja::library::lookups::find_unchanged;
 use crate::value::Result;
 
 pub struct Sources<'a> {
@@ -29,10 +29,8 @@ impl<'a> Sources<'a> {
         if let Some((_, path)) = self.found.read().get(name).filter(|(within, _)| *within == subdir) {
             return Ok(path.clone());
         }
-        if name.starts_with('/') {
-            self.changed.check(name.as_ref())?;
-        }
-        let Some(path) = find_file(self.search_path, subdir, name).map(Arc::<Path>::from) else {
+        let Some(path) = find_unchanged(self.search_path, subdir, name, self.changed)?.map(Arc::<Path>::from)
+        else {
             let places =
                 format!("it was looked for in `{subdir}/` of the role and of the playbook, and beside them");
             let missing = Diagnostic::error("missing-file", format!("Could not find or access '{name}'"));

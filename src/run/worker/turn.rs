@@ -149,12 +149,15 @@ impl Worker<'_> {
 
     fn connected(&self, scope: &Scope) -> Scope {
         let keywords = &self.job.step.keywords;
-        if self.delegate.is_none() && keywords.connection.is_empty() && keywords.environment.is_empty() {
+        let [user, transport] = ["remote_user", "connection"].map(|name| keywords.connection_keyword(name));
+        // A new scope starts with nothing evaluated, which a mere `become` is not worth.
+        if user.is_none() && transport.is_none() && self.delegate.is_none() && keywords.environment.is_empty()
+        {
             return scope.clone();
         }
         scope.connected(Connection {
-            user: keywords.connection_keyword("remote_user"),
-            transport: keywords.connection_keyword("connection"),
+            user,
+            transport,
             delegate: self.delegate.clone(),
             environment: Some(Node::new(Kind::List(keywords.environment.clone()), self.span().clone())),
         })

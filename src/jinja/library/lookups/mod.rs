@@ -9,7 +9,7 @@ mod settings;
 mod tables;
 mod variables;
 
-pub use search::find_file;
+pub use search::{find_file, find_unchanged};
 
 use super::options::{Options, volatile};
 use super::registry::short;

@@ -3,6 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::controller::ChangedFiles;
 use crate::diagnostic::Diagnostic;
 use crate::files;
 use crate::jinja::library::disk::{account, expand_user, expand_variables, glob, path_value};
@@ -27,6 +28,19 @@ pub fn find_file(search_path: &[PathBuf], subdir: &str, name: &str) -> Option<Pa
     })
 }
 
+/// As [`find_file`], but an absolute path that a task has changed is unknown, whether or not we have it.
+pub fn find_unchanged(
+    search_path: &[PathBuf],
+    subdir: &str,
+    name: &str,
+    changed: &ChangedFiles,
+) -> Result<Option<PathBuf>> {
+    if name.starts_with('/') {
+        changed.check(name.as_ref())?;
+    }
+    Ok(find_file(search_path, subdir, name))
+}
+
 /// An absolute path may use `~` and environment variables.
 pub fn expand(context: &dyn Context, name: &str) -> Result<String> {
     match name.starts_with(['~', '/']) {
@@ -37,10 +51,7 @@ pub fn expand(context: &dyn Context, name: &str) -> Result<String> {
 
 fn find(context: &dyn Context, subdir: &str, name: &str) -> Result<Option<PathBuf>> {
     let name = expand(context, name)?;
-    if name.starts_with('/') {
-        context.loader().changed.check(name.as_ref())?;
-    }
-    Ok(find_file(&context.search_path(), subdir, &name))
+    find_unchanged(&context.search_path(), subdir, &name, &context.loader().changed)
 }
 
 pub fn require(context: &dyn Context, subdir: &str, name: &str) -> Result<PathBuf> {
