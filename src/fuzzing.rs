@@ -2,12 +2,16 @@
 
 use std::sync::LazyLock;
 
-use crate::formats::{envfile, unit};
+use crate::consumers::{envfile, unit};
+use crate::data::json;
+use crate::data::keyvalue;
+use crate::data::node::Vars;
+use crate::data::yaml;
+use crate::diagnostic::source::SourceFile;
+use crate::input::loader::Loader;
 use crate::inventory::Inventory;
-use crate::loader::Loader;
-use crate::node::Vars;
-use crate::source::SourceFile;
-use crate::{jinja, json, keyvalue, limits, yaml};
+use crate::jinja;
+use crate::limits;
 
 pub fn ini(text: &str) {
     if let Ok(inventory) = Inventory::from_ini(&SourceFile::new("hosts", text)) {

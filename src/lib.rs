@@ -22,47 +22,31 @@
 #![warn(missing_docs)]
 
 mod api;
-mod checks;
 mod cli;
 mod commands;
-mod config;
-mod controller;
+mod consumers;
+mod data;
 mod diagnostic;
-mod digits;
-mod edit;
-mod encoding;
-mod escapes;
-mod facts;
-mod files;
-mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
+mod hostfs;
+mod input;
 mod inventory;
 mod jinja;
-mod json;
-mod keyvalue;
 mod limits;
-mod loader;
-mod mask;
-mod merge;
 mod modules;
-mod node;
 mod output;
 mod playbook;
+mod profiles;
 mod project;
-mod pyregex;
+mod python;
 mod report;
 mod run;
 mod secrets;
-mod source;
-mod store;
-mod tree;
 mod value;
 mod vars;
-mod vault;
-mod yaml;
 
 pub use api::{Error, Renderer, Rendering};
 #[doc(hidden)]
 pub use cli::main;
-pub use facts::Profile;
+pub use profiles::Profile;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, Rendering};
-use crate::facts::Profile;
+use crate::profiles::Profile;
 use crate::project::{self, Options, Project};
 use crate::secrets::Secrets;
 

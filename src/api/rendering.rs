@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::error::{Error, describe};
-use crate::commands::{golden, publish};
+use crate::commands::{check, render};
 use crate::output::Snapshot;
 use crate::project::{Failure, Options, Project, Run};
 use crate::report::changes::{Changes, Golden};
@@ -22,7 +22,7 @@ pub struct Rendering {
 impl Rendering {
     pub(super) fn new(project: Project, options: Options, redact: bool) -> Result<Self, Failure> {
         let run = project.render()?;
-        let snapshot = project.install(|| publish::snapshot(&run, redact));
+        let snapshot = project.install(|| render::snapshot(&run, redact));
         let snapshot =
             snapshot.map_err(|error| Failure::from(error).after(&run.warnings, run.world.loader()))?;
         Ok(Self { project, options, run, snapshot })
@@ -63,7 +63,7 @@ impl Rendering {
     /// If `dir` cannot be written, or holds something that noderender did not write.
     pub fn write(&self, dir: impl AsRef<Path>) -> Result<(), Error> {
         let dir = dir.as_ref();
-        self.attempt(|| publish::write(&self.snapshot, dir, &self.options, &self.run).map(drop))
+        self.attempt(|| render::write(&self.snapshot, dir, &self.options, &self.run).map(drop))
     }
 
     /// Compares with a golden tree, as `noderender check` does.
@@ -91,12 +91,12 @@ impl Rendering {
     pub fn update(&self, golden: impl AsRef<Path>) -> Result<(), Error> {
         let dir = golden.as_ref();
         self.attempt(|| {
-            publish::write(&self.compare(dir, true)?.fresh, dir, &self.options, &self.run).map(drop)
+            render::write(&self.compare(dir, true)?.fresh, dir, &self.options, &self.run).map(drop)
         })
     }
 
-    fn compare(&self, dir: &Path, for_update: bool) -> value::Result<golden::Checked> {
-        golden::check(&self.run, &golden::read(dir, for_update)?, dir, self.snapshot.redacted)
+    fn compare(&self, dir: &Path, for_update: bool) -> value::Result<check::Checked> {
+        check::check(&self.run, &check::read(dir, for_update)?, dir, self.snapshot.redacted)
     }
 
     fn attempt<T: Send>(&self, work: impl FnOnce() -> value::Result<T> + Send) -> Result<T, Error> {

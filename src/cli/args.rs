@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use serde::Deserialize;
 
-use crate::checks::{RULES, Rule};
+use crate::commands::lint::rendered::{RULES, Rule};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use super::args::{Display, Format};
 use super::{Outcome, Status};
 use crate::diagnostic::Diagnostic;
-use crate::loader::Loader;
+use crate::input::loader::Loader;
 use crate::report::github::Annotation;
 use crate::report::style::{self, Page};
 use crate::report::{self, Report};

@@ -7,7 +7,7 @@ use super::progress::Progress;
 use super::settings::Settings;
 use super::{Outcome, Status, args, keep, usage};
 use crate::commands::compare::{self, Basis, Comparison};
-use crate::commands::{golden, init, publish};
+use crate::commands::{check, init, render};
 use crate::diagnostic::Diagnostic;
 use crate::output::Snapshot;
 use crate::project::{Options, Project, Run};
@@ -28,7 +28,7 @@ pub fn render(args: args::Render, console: &mut Console) -> Outcome {
     let (project, run) = evaluate(&settings.options, &progress, console)?;
     progress.stage("writing");
     let changes = project.install(|| {
-        publish::write(keep(publish::snapshot(run, console.redact)?), &dir, &settings.options, run)
+        render::write(keep(render::snapshot(run, console.redact)?), &dir, &settings.options, run)
     })?;
     drop(progress);
     console.report(&Summary { dir: &dir, changes, project, run });
@@ -44,12 +44,12 @@ pub fn check(args: args::Check, console: &mut Console) -> Outcome {
     let progress = Progress::start(console.shows_progress());
     let (project, run) = evaluate(&settings.options, &progress, console)?;
     progress.stage("comparing");
-    let golden = keep(project.install(|| golden::read(&dir, args.update))?);
+    let golden = keep(project.install(|| check::read(&dir, args.update))?);
     let redact = console.redact || settings.redact_golden;
-    let checked = keep(project.install(|| golden::check(run, golden, &dir, redact))?);
+    let checked = keep(project.install(|| check::check(run, golden, &dir, redact))?);
     if args.update {
         progress.suspend(|| console.warn(exposed_secrets(&checked.fresh, &dir).as_slice()))?;
-        project.install(|| publish::write(&checked.fresh, &dir, &settings.options, run))?;
+        project.install(|| render::write(&checked.fresh, &dir, &settings.options, run))?;
     }
     drop(progress);
     let golden = Some(Golden { dir: &dir, updated: args.update, loader: run.world.loader() });

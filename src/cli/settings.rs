@@ -11,12 +11,12 @@ use serde::de::{self, Deserializer, IntoDeserializer};
 use super::args::{Cli, Inputs, ProfileName};
 use super::console::Console;
 use super::{Outcome, usage};
-use crate::checks::Rule;
+use crate::commands::lint::rendered::Rule;
+use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Diagnostic, near_spelling};
-use crate::facts::Profile;
-use crate::files;
+use crate::input::files;
+use crate::profiles::Profile;
 use crate::project::{self, Options};
-use crate::source::SourceFile;
 use crate::value::Error;
 
 const FILE_NAME: &str = "noderender.yml";

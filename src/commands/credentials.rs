@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::mask;
-use crate::node::{Kind, Node};
+use crate::data::node::{Kind, Node};
 use crate::project::Run;
 use crate::secrets::Secrets;
+use crate::secrets::mask;
 use crate::value::Result;
 use crate::vars::World;
 

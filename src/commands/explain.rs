@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crate::data::node::Node;
 use crate::diagnostic::Diagnostic;
-use crate::facts::Exemption;
+use crate::diagnostic::source::SourceFile;
 use crate::inventory::HostId;
-use crate::node::Node;
+use crate::profiles::Exemption;
 use crate::project::Project;
-use crate::source::SourceFile;
 use crate::value::Value;
 use crate::vars::{Reading, Scope, Source, Stack};
 

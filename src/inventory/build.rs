@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{ALL, Group, GroupId, Host, HostId, Inventory, LOCALHOST_NAMES, UNGROUPED, address, fault};
-use crate::config::Config;
+use crate::data::node::{Node, Vars};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::{SourceFile, Span};
+use crate::input::ansible_cfg::Config;
+use crate::input::loader::Loader;
 use crate::limits;
-use crate::loader::Loader;
-use crate::node::{Node, Vars};
-use crate::source::{SourceFile, Span};
 use crate::value::{Error, Input, Result, Value};
 
 impl Inventory {

@@ -1,11 +1,11 @@
 //! The variables of `-e` arguments.
 
-use crate::config::Config;
+use crate::data::keyvalue;
+use crate::data::node::{Node, Vars};
 use crate::diagnostic::Diagnostic;
-use crate::keyvalue;
-use crate::loader::{Loader, variables};
-use crate::node::{Node, Vars};
-use crate::source::SourceFile;
+use crate::diagnostic::source::SourceFile;
+use crate::input::ansible_cfg::Config;
+use crate::input::loader::{Loader, variables};
 use crate::value::Result;
 
 /// Each argument is `key=value` words, JSON or YAML in braces, or `@file`.

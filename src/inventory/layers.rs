@@ -6,10 +6,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{ALL, GroupId, HostId, Inventory};
-use crate::files;
-use crate::loader::Loader;
-use crate::node::{Node, Vars};
-use crate::source::SourceFile;
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::SourceFile;
+use crate::input::files;
+use crate::input::loader::Loader;
 use crate::value::{Error, Result};
 
 /// Where in an inventory a variable was set, lowest precedence first.

@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 
 use super::{ALL, GroupId, HostId, Inventory};
+use crate::data::json::{UNSAFE_KEY, VAULT_KEY};
+use crate::data::node::{Kind, Node, Vars, is_template};
 use crate::diagnostic::Diagnostic;
-use crate::json::{UNSAFE_KEY, VAULT_KEY};
-use crate::node::{Kind, Node, Vars, is_template};
 use crate::value::{Map, Result, Value, check_text};
 
 /// Ansible sets these itself, and leaves them out of a listing even where an inventory sets them too.

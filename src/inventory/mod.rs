@@ -3,9 +3,9 @@
 mod address;
 mod build;
 mod extra;
-mod formats;
 mod layers;
 mod listing;
+mod parse;
 mod pattern;
 mod sources;
 
@@ -19,11 +19,11 @@ pub use address::split_port;
 pub use extra::extra_vars;
 pub use layers::{InventoryLayer, InventoryLevel};
 
-use crate::config::Reaction;
+use crate::data::merge::HashBehaviour;
+use crate::data::node::Vars;
 use crate::diagnostic::Diagnostic;
-use crate::merge::HashBehaviour;
-use crate::node::Vars;
-use crate::source::Span;
+use crate::diagnostic::source::Span;
+use crate::input::ansible_cfg::Reaction;
 use crate::value::Error;
 use layers::VarsDirectory;
 

@@ -5,10 +5,10 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::{ALL, HostId, Inventory, address};
-use crate::config::Reaction;
 use crate::diagnostic::{Diagnostic, near_spelling};
-use crate::loader::Loader;
-use crate::pyregex::{Flags, Regex};
+use crate::input::ansible_cfg::Reaction;
+use crate::input::loader::Loader;
+use crate::python::re::{Flags, Regex};
 use crate::value::{Error, Result};
 
 impl Inventory {

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::formats::{ini, saved, toml, yaml};
 use super::layers::VarsDirectory;
+use super::parse::{ini, saved, toml, yaml};
 use super::{Inventory, UNGROUPED, fault, split_port};
-use crate::config::{Config, Reaction};
+use crate::data::node::{Node, Vars};
 use crate::diagnostic::Diagnostic;
-use crate::loader::{Loader, check_directory_depth};
-use crate::node::{Node, Vars};
-use crate::pyregex::{Flags, Regex};
-use crate::source::SourceFile;
+use crate::diagnostic::source::SourceFile;
+use crate::input::ansible_cfg::{Config, Reaction};
+use crate::input::decode;
+use crate::input::files;
+use crate::input::loader::{Loader, check_directory_depth};
+use crate::python::re::{Flags, Regex};
 use crate::value::{Cause, Error, Result};
-use crate::{encoding, files};
 
 const SAVE_A_LISTING: &str = "save the output of `ansible-inventory -i SOURCE --list` to a .json file, and give that file as the inventory";
 
@@ -131,7 +132,7 @@ impl Reader<'_> {
         let named_as_yaml = extension.as_ref().is_some_and(|it| self.config.yaml_extensions.contains(it));
         let file = match self.loader.text(path) {
             Err(error) if error.diagnostic().code == "encoding" && !named_as_yaml => {
-                let text = encoding::without_comments(&files::read(path)?).ok_or(error)?;
+                let text = decode::without_comments(&files::read(path)?).ok_or(error)?;
                 SourceFile::new(path, text)
             }
             file => file?,

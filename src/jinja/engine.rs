@@ -12,7 +12,7 @@ use super::compile::{Form, Misplaced, compile};
 use super::program::Program;
 use super::runtime::{self, Runtime};
 use super::{Dialect, Resolver, Syntax};
-use crate::source::{SourceFile, Span};
+use crate::diagnostic::source::{SourceFile, Span};
 use crate::value::budget::Evaluation;
 use crate::value::{Error, Result, Value};
 

@@ -18,9 +18,9 @@ pub use runtime::lookup_terms;
 pub use syntax::Syntax;
 
 use self::library::Function;
-use crate::config::Config;
-use crate::loader::Loader;
-use crate::source::Span;
+use crate::diagnostic::source::Span;
+use crate::input::ansible_cfg::Config;
+use crate::input::loader::Loader;
 use crate::value::{Error, Map, Result, Value};
 
 /// What a template may ask of the host that it is rendered for.

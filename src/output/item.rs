@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::edit::{Edit, is_default};
-use crate::store::Content;
-use crate::tree::{Attributes, Condition, Kind, TaskOrigin};
+use crate::hostfs::edit::{Edit, is_default};
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Attributes, Condition, Kind, TaskOrigin};
 use crate::value::{Error, Result};
 
 #[derive(Clone, Debug, Default, Deserialize)]

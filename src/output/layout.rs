@@ -11,8 +11,8 @@ use rustix::fs::{self, AtFlags, FileType, OFlags};
 use super::Changes;
 use super::dir::{Dir, Visit, bits};
 use super::item::Host;
-use crate::store::Content;
-use crate::tree::Kind;
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::Kind;
 use crate::value::{Error, Result};
 
 pub struct Layout<'a> {

@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest, Members};
 use super::read::read_edits;
 use super::{DEPLOY, Snapshot, names, refusal};
-use crate::store::Content;
+use crate::hostfs::store::Content;
 use crate::value::Result;
 
 pub struct OwnFiles {

@@ -12,9 +12,9 @@ use super::item::{Host, Item, Mode, Presence};
 use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest};
 use super::swap::INCOMPLETE;
 use super::{Snapshot, is_host_directory, refusal};
+use crate::hostfs::store::{Content, Store};
+use crate::hostfs::tree::Kind;
 use crate::limits::TEXT_BYTES;
-use crate::store::{Content, Store};
-use crate::tree::Kind;
 use crate::value::{Error, Result};
 
 impl Snapshot {

@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use super::item::{Digest, Host, Item, KeptEdit, Mode};
 use super::names;
-use crate::files;
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Entry, Kind, Rendered, TaskOrigin, Tree};
+use crate::input::files;
 use crate::secrets::{REDACTED, Secrets};
-use crate::store::Content;
-use crate::tree::{Entry, Kind, Rendered, TaskOrigin, Tree};
 use crate::value::{Error, Result};
 
 /// An output in memory: a fresh render, or a directory that was read.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{invalid, key};
-use crate::keyvalue;
-use crate::node::{Entry, Kind, Node};
-use crate::source::Span;
+use crate::data::keyvalue;
+use crate::data::node::{Entry, Kind, Node};
+use crate::diagnostic::source::Span;
 use crate::value::Result;
 
 /// Their argument is a command line, in which `a=b` is only a word.

@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 
 use super::task::Parser;
 use super::{Dialect, EntryPoints, Item, PlaybookEntry, Role, play};
-use crate::loader::Loader;
-use crate::merge::HashBehaviour;
-use crate::source::Span;
+use crate::data::merge::HashBehaviour;
+use crate::diagnostic::source::Span;
+use crate::input::loader::Loader;
 use crate::value::Result;
 
 type Cache<K, V> = Mutex<HashMap<K, Arc<V>>>;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Dialect, check_variable_name, invalid, key, mapping, one_or_many, outdated, present};
-use crate::node::{Entry, Node, Vars};
+use crate::data::node::{Entry, Node, Vars};
 use crate::value::Result;
 
 /// They say how to reach a host, so they change no file.

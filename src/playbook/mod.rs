@@ -16,9 +16,9 @@ pub use play::{Play, PlaybookEntry, Prompt};
 pub use role::{EntryPoints, Role, RoleEntry};
 pub use task::{Block, Item, Loop, Task};
 
+use crate::data::node::{Entry, Node};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, near_spelling};
-use crate::node::{Entry, Node};
-use crate::source::Span;
 use crate::value::{Error, Result};
 
 /// Which spellings are accepted.

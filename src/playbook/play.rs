@@ -8,9 +8,9 @@ use super::{
     Dialect, Item, Keywords, RoleEntry, invalid, key, mapping, one_or_many, outdated, present, sequence,
     short_name, unknown_keyword,
 };
-use crate::keyvalue;
-use crate::node::{Entry, Node};
-use crate::source::Span;
+use crate::data::keyvalue;
+use crate::data::node::{Entry, Node};
+use crate::diagnostic::source::Span;
 use crate::value::Result;
 
 const PLAY: &[&str] = &[

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::keywords::{Owner, collections};
 use super::{Catalog, Dialect, Keywords, invalid, key, mapping, sequence, unknown_keyword};
-use crate::files;
-use crate::node::{Node, Vars};
-use crate::source::Span;
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
+use crate::input::files;
 use crate::value::Result;
 
 const META: &[&str] = &["allow_duplicates", "argument_specs", "dependencies", "galaxy_info"];

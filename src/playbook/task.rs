@@ -7,8 +7,8 @@ use super::{
     Action, Dialect, Keywords, check_variable_name, invalid, key, mapping, one_or_many, outdated, present,
     sequence, unknown_keyword,
 };
-use crate::node::{Entry, Kind, Node};
-use crate::source::Span;
+use crate::data::node::{Entry, Kind, Node};
+use crate::diagnostic::source::Span;
 use crate::value::Result;
 
 const TASK: &[&str] = &[

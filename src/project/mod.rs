@@ -9,17 +9,17 @@ use std::sync::Arc;
 
 pub use options::{Options, environment};
 
-use crate::config::Config;
+use crate::data::node::Vars;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
-use crate::facts::{self, Computed, Profile};
+use crate::hostfs::tree::{Base, Rendered};
+use crate::input::ansible_cfg::Config;
+use crate::input::loader::Loader;
 use crate::inventory::{self, Inventory};
 use crate::limits;
-use crate::loader::Loader;
-use crate::node::Vars;
+use crate::profiles::{self, Computed, Profile};
 use crate::run::{self, Request, Results, SkippedModule, Tags, UndecidedFile};
-use crate::tree::{Base, Rendered};
 use crate::value::{Cause, Error, Result};
-use crate::vars::{Settings, World};
+use crate::vars::{Settings, World, supplied_facts};
 
 /// A render that succeeded.
 pub struct Run {
@@ -192,7 +192,7 @@ impl Project {
         let (options, loader, config) = (&self.options, self.world.loader(), &self.world.settings().config);
         let playbook = playbook(options, self.profile);
         if playbook.is_none() && options.templates.is_none() && options.profile.is_none() {
-            return Err(facts::no_profile().into());
+            return Err(profiles::no_profile().into());
         }
         if let Some(limit) = &options.limit
             && self.world.inventory().limit(limit, loader)?.is_empty()
@@ -229,7 +229,7 @@ fn threads(asked: Option<usize>) -> usize {
 }
 
 fn playbook(options: &Options, profile: Profile) -> Option<PathBuf> {
-    options.playbook.clone().or_else(|| facts::builtin_playbook(profile))
+    options.playbook.clone().or_else(|| profiles::builtin_playbook(profile))
 }
 
 fn prepare(
@@ -251,13 +251,13 @@ fn prepare(
     };
     let mut world = World::new(inventory, loader, extra, settings)?;
     if let Some(dir) = &options.facts {
-        warnings.extend(facts::supplied::load(dir, &mut world)?);
+        warnings.extend(supplied_facts::load(dir, &mut world)?);
     }
     let mut world = Arc::new(world);
     let profile = match (options.profile, &options.playbook) {
         (Some(profile), _) => profile,
         (None, Some(_)) => Profile::None,
-        (None, None) => facts::detect(&world, options.templates.is_some())?,
+        (None, None) => profiles::detect(&world, options.templates.is_some())?,
     };
     if profile == Profile::OpenShift && !openshift {
         Arc::make_mut(&mut world)
@@ -266,6 +266,6 @@ fn prepare(
     if let Some(playbook) = playbook(options, profile) {
         Arc::make_mut(&mut world).set_playbook_dir(playbook.parent().unwrap_or(Path::new("")))?;
     }
-    let computed = facts::compute(&mut world, profile, options.playbook.is_none());
+    let computed = profiles::compute(&mut world, profile, options.playbook.is_none());
     Ok((world, profile, computed.map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })?))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::facts::Profile;
+use crate::profiles::Profile;
 use crate::run::ProgressHook;
 
 #[derive(Clone, Default)]

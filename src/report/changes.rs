@@ -10,11 +10,11 @@ use serde_json::{Value as Json, json};
 use super::github::{Annotation, Place};
 use super::style::{self, ADDED, NOTICE, PLACE, Page, REMOVED, STRONG, count};
 use super::{Report, diagnostic};
-use crate::checks;
 use crate::commands::compare::{Attribute, Change, Comparison, Line, ListChange, Status};
-use crate::loader::Loader;
+use crate::commands::lint::rendered;
+use crate::diagnostic::source::Span;
+use crate::input::loader::Loader;
 use crate::secrets::Secrets;
-use crate::source::Span;
 
 /// Changes to one path beyond this many are only counted, unless the format is JSON.
 const CHANGES_A_PATH: usize = 20;
@@ -165,7 +165,7 @@ impl Changes<'_> {
             _ => None,
         });
         let (task, loader) = (change.origin.as_ref()?, self.golden.as_ref()?.loader);
-        Some(checks::source_of(first_added.as_deref(), task, change.template.as_deref(), loader))
+        Some(rendered::source_of(first_added.as_deref(), task, change.template.as_deref(), loader))
     }
 }
 

@@ -8,10 +8,11 @@ use serde_json::{Value as Json, json};
 use super::github::Annotation;
 
 use super::style::{self, Page};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::input::files;
 use crate::secrets::Secrets;
-use crate::source::Span;
-use crate::{files, mask};
+use crate::secrets::mask;
 
 pub fn write(page: &mut Page, diagnostic: &Diagnostic, secrets: &Secrets) {
     let shown = |text: &str| style::printable(&secrets.hide(text)).into_owned();
@@ -148,7 +149,7 @@ pub fn is_users(span: &Span) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::SourceFile;
+    use crate::diagnostic::source::SourceFile;
 
     fn text(diagnostic: &Diagnostic) -> String {
         let mut page = Page::new(false);

@@ -7,10 +7,10 @@ use serde_json::{Value as Json, json};
 use super::style::{self, ADDED, PLACE, Page, STRONG};
 use super::{Report, diagnostic, value};
 use crate::commands::explain::{Explanation, Ingredient};
-use crate::facts::Exemption;
-use crate::node::{Kind, Node};
+use crate::data::node::{Kind, Node};
+use crate::diagnostic::source::Span;
+use crate::profiles::Exemption;
 use crate::secrets::{REDACTED, Secrets};
-use crate::source::Span;
 use crate::value::Value;
 use crate::vars::Source;
 

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 
 pub struct Annotation {
     /// "error" or "warning".

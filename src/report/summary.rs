@@ -8,8 +8,8 @@ use serde_json::{Value as Json, json};
 
 use super::style::{self, NOTICE, Page, STRONG, count};
 use super::{Report, diagnostic};
-use crate::facts::Profile;
 use crate::output::Changes;
+use crate::profiles::Profile;
 use crate::project::{Project, Run};
 use crate::secrets::Secrets;
 use crate::value::Input;

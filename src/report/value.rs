@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::Report;
 use super::style::Page;
-use crate::mask;
+use crate::secrets::mask;
 use crate::secrets::{REDACTED, Secrets};
 use crate::value::{Result, Value};
 

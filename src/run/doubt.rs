@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::node::Node;
+use crate::data::node::Node;
 use crate::value::{Cause, Error, Input, Result, Value};
 
 /// Why a task may or may not run. The default is no doubt at all.

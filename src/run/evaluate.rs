@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::data::node::{Entry, Kind, Node, Vars};
 use crate::diagnostic::Diagnostic;
-use crate::node::{Entry, Kind, Node, Vars};
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Scope};
 

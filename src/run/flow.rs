@@ -7,10 +7,10 @@ use super::doubt::{Doubt, Truth};
 use super::hosts::{Failure, Member};
 use super::plan::{Step, TaskStep};
 use super::{Flow, Runner};
+use crate::data::node::Node;
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::inventory::HostId;
-use crate::node::Node;
-use crate::source::Span;
 use crate::value::{Error, Value};
 use crate::vars::Level;
 

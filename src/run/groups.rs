@@ -9,10 +9,10 @@ use super::doubt::Doubt;
 use super::evaluate::magic;
 use super::hosts::Member;
 use super::variables::Slot;
-use crate::files;
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
+use crate::input::files;
 use crate::inventory::{HostId, Inventory, InventoryLevel};
-use crate::node::{Node, Vars};
-use crate::source::Span;
 use crate::value::{Dict, LazyDict, Map, Result, Value};
 use crate::vars::{Layer, Level};
 

@@ -7,10 +7,10 @@ use super::doubt::Truth;
 use super::hosts::Member;
 use super::plan::{Catch, Frame, Step, TaskStep};
 use super::{Flow, Runner};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Severity, near_spelling};
 use crate::inventory::HostId;
 use crate::playbook::Item;
-use crate::source::Span;
 use crate::value::Result;
 
 /// One name of a task's `notify`.

@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 
 use super::doubt::{Doubt, Truth};
 use super::handlers::Notice;
+use crate::diagnostic::source::Span;
+use crate::hostfs::tree::{Base, Tree};
 use crate::inventory::{HostId, Inventory};
-use crate::source::Span;
-use crate::tree::{Base, Tree};
 use crate::value::{Error, Value};
 use crate::vars::{Layer, Scope, Stack, World};
 

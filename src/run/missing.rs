@@ -116,6 +116,6 @@ fn placeholder(key: &str) -> &'static str {
 /// Quoted unless YAML reads it back as the same text.
 fn key(name: &str) -> String {
     let is_word = name.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '_' | '-' | '.'));
-    let is_text = is_word && crate::yaml::from_str(name).is_ok_and(|it| it.as_str() == Some(name));
+    let is_text = is_word && crate::data::yaml::from_str(name).is_ok_and(|it| it.as_str() == Some(name));
     if is_text { name.into() } else { serde_json::Value::from(name).to_string() }
 }

@@ -30,11 +30,11 @@ pub use summary::{Progress, ProgressHook, SkippedModule, UndecidedFile};
 pub use tags::Tags;
 
 use crate::diagnostic::Diagnostics;
-use crate::files;
+use crate::diagnostic::source::Span;
+use crate::hostfs::store::Store;
+use crate::hostfs::tree::{Base, Tree};
+use crate::input::files;
 use crate::playbook::{Catalog, Dialect, Keywords};
-use crate::source::Span;
-use crate::store::Store;
-use crate::tree::{Base, Tree};
 use crate::value::{Cause, Error, Result};
 use crate::vars::World;
 

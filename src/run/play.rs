@@ -10,13 +10,13 @@ use super::hosts::{InPlay, Member};
 use super::plan::{Frame, Step, locate};
 use super::variables::{PlayVariables, Slot};
 use super::{Flow, Runner};
-use crate::config::Gathering;
+use crate::data::node::{Node, Vars};
 use crate::diagnostic::Diagnostic;
-use crate::files;
+use crate::diagnostic::source::Span;
+use crate::input::ansible_cfg::Gathering;
+use crate::input::files;
 use crate::inventory::HostId;
-use crate::node::{Node, Vars};
 use crate::playbook::{Item, Keywords, Play, PlaybookEntry, Task, invalid};
-use crate::source::Span;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level};
 

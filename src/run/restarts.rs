@@ -11,8 +11,8 @@ use super::handlers::tasks;
 use super::include::Target;
 use super::plan::{TaskStep, included_file};
 use super::worker::{Job, arguments, loop_scopes, notifications};
+use crate::data::node::Vars;
 use crate::inventory::HostId;
-use crate::node::Vars;
 use crate::value::{Map, Value};
 use crate::vars::Scope;
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::plan::TaskStep;
+use crate::data::node::{Entry, Kind, Node};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory};
-use crate::loader::Loader;
-use crate::node::{Entry, Kind, Node};
-use crate::source::Span;
 use crate::value::{Error, Map, Result, Value};
 
 /// Keys whose type is checked, since YAML reads `1.10` as a number and `no` as a boolean.

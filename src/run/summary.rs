@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::doubt::Doubt;
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 use crate::value::Input;
 
 /// Called before each task.

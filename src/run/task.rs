@@ -12,11 +12,11 @@ use super::hosts::{Failure, Member};
 use super::plan::{Catch, TaskStep};
 use super::worker::{Effect, Job, Report};
 use super::{Flow, Progress, Runner, Stop};
-use crate::controller::Extent;
-use crate::files;
+use crate::data::node::Node;
+use crate::input::files;
+use crate::input::localhost_changes::Extent;
 use crate::inventory::HostId;
 use crate::modules::Sources;
-use crate::node::Node;
 use crate::value::{Cause, Error, Result};
 use crate::vars::Stack;
 

@@ -8,13 +8,13 @@ use super::doubt::Doubt;
 use super::hosts::Member;
 use super::plan::Frame;
 use super::{Flow, Runner};
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Diagnostic, near_spelling};
-use crate::files;
+use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::limits;
-use crate::node::{Node, Vars};
 use crate::playbook::Task;
-use crate::source::SourceFile;
 use crate::value::{Error, Result};
 
 /// For one destination: its sources, weakest first, and which of them each host gets.

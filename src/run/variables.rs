@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 
 use super::evaluate::magic;
 use super::plan::RoleUse;
-use crate::merge::HashBehaviour;
-use crate::node::Vars;
-use crate::source::Span;
+use crate::data::merge::HashBehaviour;
+use crate::data::node::Vars;
+use crate::diagnostic::source::Span;
 use crate::value::Value;
 use crate::vars::{Layer, Level, Stack};
 

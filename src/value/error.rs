@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Value;
 use crate::diagnostic::Diagnostic;
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

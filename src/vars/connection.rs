@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::evaluate::Evaluator;
 use super::resolve::Definition;
-use crate::node::Node;
+use crate::data::node::Node;
 use crate::value::{Error, Value};
 
 /// What a task says of how to reach its host.

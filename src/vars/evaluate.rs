@@ -13,13 +13,13 @@ use super::sharing::{Found, Read};
 use super::template::Template;
 use super::views::{self, Hostvars, Unexpanded, Variables, Way};
 use super::world::World;
-use crate::config::Config;
+use crate::data::node::{Kind, Node};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::Span;
+use crate::input::ansible_cfg::Config;
+use crate::input::loader::Loader;
 use crate::inventory::HostId;
 use crate::jinja::{Engine, Form, Mark, Piece, Resolver, Syntax};
-use crate::loader::Loader;
-use crate::node::{Kind, Node};
-use crate::source::Span;
 use crate::value::budget::Evaluation;
 use crate::value::{Dict, Error, List, Map, Result, Value};
 

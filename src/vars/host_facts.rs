@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::node::Node;
-use crate::source::Span;
+use crate::data::node::Node;
+use crate::diagnostic::source::Span;
 use crate::value::{Error, Input, LazyDict, Map, Result, Value};
 
 const PREFIX: &str = "ansible_";

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::node::Vars;
+use crate::data::node::Vars;
 
 /// Lowest first. The inventory's own levels lie between `RoleDefaults` and `Facts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -7,7 +7,7 @@ use super::evaluate::Evaluator;
 use super::host_facts::FactsView;
 use super::resolve::Definition;
 use super::world::World;
-use crate::files;
+use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Dict, Error, Input, Value};
 

@@ -9,6 +9,7 @@ mod magic;
 mod resolve;
 mod scope;
 mod sharing;
+pub mod supplied_facts;
 mod template;
 mod trace;
 mod views;

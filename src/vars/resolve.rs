@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use super::evaluate::Evaluator;
 use super::layer::{Layer, Level};
 use super::magic;
+use crate::data::merge::{HashBehaviour, merge};
+use crate::data::node::{Node, Vars};
 use crate::inventory::{InventoryLayer, InventoryLevel};
-use crate::merge::{HashBehaviour, merge};
-use crate::node::{Node, Vars};
 use crate::value::Value;
 
 /// What a name stands for, as far as can be told without evaluating it.

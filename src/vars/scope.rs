@@ -8,11 +8,11 @@ use super::evaluate::Evaluator;
 use super::layer::{Layer, Level, Stack};
 use super::resolve::Source;
 use super::world::World;
+use crate::data::node::{Node, is_template};
 use crate::diagnostic::Diagnostic;
 use crate::inventory::HostId;
 use crate::jinja::library::Args;
 use crate::jinja::{self, Finish, Form, Resolver, Syntax, finish};
-use crate::node::{Node, is_template};
 use crate::value::budget::Evaluation;
 use crate::value::{Error, Result, Value};
 

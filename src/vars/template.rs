@@ -9,10 +9,10 @@ use super::layer::{Layer, Level};
 use super::magic::{path_value, volatile};
 use super::resolve::Definition;
 use super::sharing::{Read, flatten};
-use crate::files;
+use crate::data::node::Node;
+use crate::diagnostic::source::SourceFile;
+use crate::input::files;
 use crate::jinja::{Finish, Form, Resolver, Syntax, finish};
-use crate::node::Node;
-use crate::source::SourceFile;
 use crate::value::{Map, Result, Value};
 
 /// No variable can have this name. Reading it records that a search began beside the task's template.

@@ -9,8 +9,8 @@ use super::evaluate::Evaluator;
 use super::layer::Layer;
 use super::scope::Scope;
 use super::world::World;
+use crate::diagnostic::source::Span;
 use crate::inventory::HostId;
-use crate::source::Span;
 
 #[derive(Default)]
 pub struct Trace {

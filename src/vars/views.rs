@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::evaluate::Evaluator;
 use super::layer::Stack;
 use super::world::World;
+use crate::data::node::Node;
 use crate::inventory::HostId;
 use crate::jinja::Resolver;
-use crate::node::Node;
 use crate::value::{Dict, LazyDict, LazyList, List, Map, Result, Value, check_depth};
 
 /// A list or dict that holds templates.

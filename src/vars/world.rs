@@ -10,13 +10,13 @@ use super::layer::{Layer, Level};
 use super::sharing::Shared;
 use super::trace::Trace;
 use super::{describe, magic};
-use crate::config::Config;
+use crate::data::merge::HashBehaviour;
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
+use crate::input::ansible_cfg::Config;
+use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory, InventoryLayer};
 use crate::jinja::{Dialect, Engine};
-use crate::loader::Loader;
-use crate::merge::HashBehaviour;
-use crate::node::{Node, Vars};
-use crate::source::Span;
 use crate::value::{Map, Result};
 
 #[derive(Clone, Debug, Default)]

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::pair::{Attribute, Difference, Secrecy, Side, Status};
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Condition, Kind};
 use crate::output::{Host, Item, Presence};
-use crate::store::Content;
-use crate::tree::{Condition, Kind};
 use crate::value::Result;
 
 pub fn differences(

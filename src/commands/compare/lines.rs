@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::list::{self, ListChange};
 use super::pair::{Difference, Side};
-use crate::store::Content;
+use crate::hostfs::store::Content;
 use crate::value::Result;
 
 /// A run of equal lines, one line that became another, or a run of other lines that come and go.

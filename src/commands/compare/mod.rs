@@ -17,9 +17,9 @@ pub use list::ListChange;
 pub use pair::{Attribute, Status};
 pub use shown::{Hunk, Line};
 
+use crate::hostfs::tree::TaskOrigin;
 use crate::output::{Host, Mode, Presence, Snapshot};
 use crate::secrets::Secrets;
-use crate::tree::TaskOrigin;
 use crate::value::Result;
 
 /// How to read the old tree.

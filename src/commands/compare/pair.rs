@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Basis;
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Attributes, Condition, Kind, TaskOrigin};
 use crate::output::{Item, Mode, Presence};
-use crate::store::Content;
-use crate::tree::{Attributes, Condition, Kind, TaskOrigin};
 use crate::value::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::lines::{self, Step};
 use super::list::{self, ListChange};
 use super::pair::{Difference, Secrecy, Side};
-use crate::mask;
+use crate::secrets::mask;
 use crate::secrets::{REDACTED, Secrets};
 use crate::value::Result;
 

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::checks::Rule;
+use crate::commands::lint::rendered::Rule;
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::inventory::{HostId, Inventory, InventoryLevel};
-use crate::node::{Node, Vars};
 use crate::project::{Options, Project};
-use crate::source::{SourceFile, Span};
 
 #[derive(Default)]
 pub struct Tried {

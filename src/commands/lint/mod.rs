@@ -2,14 +2,15 @@
 
 mod false_strings;
 mod groups;
+pub mod rendered;
 mod spelling;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::checks::{self, Rule};
+use crate::commands::lint::rendered::Rule;
+use crate::data::node::Node;
 use crate::diagnostic::Diagnostic;
-use crate::node::Node;
 use crate::project::{Failure, Options, Project, Run};
 use crate::vars::{Level, World};
 
@@ -39,7 +40,7 @@ pub fn lint(options: &Options, allow: &[Rule]) -> Result<Lint, Failure> {
     let definitions = definitions(&run.world);
     findings.extend(spelling::check(&definitions, &run.world, &options));
     findings.extend(false_strings::check(&definitions, &run.world));
-    findings.extend(project.install(|| checks::check(&run.rendered.hosts, run.world.loader()))?);
+    findings.extend(project.install(|| rendered::check(&run.rendered.hosts, run.world.loader()))?);
 
     let found = findings.len();
     findings.retain(|finding| allow.iter().all(|rule| rule.name() != finding.code));

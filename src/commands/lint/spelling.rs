@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Definition;
-use crate::checks::Rule;
+use crate::commands::lint::rendered::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics, near_spelling};
-use crate::files;
+use crate::input::files;
 use crate::project::Options;
 use crate::vars::World;
 

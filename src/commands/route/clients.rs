@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::services::Environment;
 use super::target::Target;
-use crate::formats::no_proxy::{entries, split_port};
+use crate::consumers::no_proxy::{entries, split_port};
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Decision {

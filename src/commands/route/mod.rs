@@ -6,7 +6,7 @@ mod target;
 
 use serde::Serialize;
 
-use crate::tree::Tree;
+use crate::hostfs::tree::Tree;
 use crate::value::Result;
 pub use clients::Decision;
 use target::Target;

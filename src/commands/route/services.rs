@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::consumers::{Assignment, envfile, shell, unit};
 use crate::diagnostic::Diagnostic;
-use crate::formats::{Assignment, envfile, shell, unit};
-use crate::tree::{Kind, Tree};
+use crate::hostfs::tree::{Kind, Tree};
 use crate::value::Result;
 
 pub type Environment = BTreeMap<String, String>;

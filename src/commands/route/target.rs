@@ -2,8 +2,8 @@
 
 use std::net::IpAddr;
 
+use crate::consumers::no_proxy::split_port;
 use crate::diagnostic::Diagnostic;
-use crate::formats::no_proxy::split_port;
 use crate::value::Result;
 
 pub struct Target {

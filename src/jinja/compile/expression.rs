@@ -7,10 +7,10 @@ use minijinja::value::ValueKind;
 
 use super::analysis::{argument, operands};
 use super::{Form, Lowered, Lowering, NOTHING, literal, offsets, syntax_error};
+use crate::data::node::is_template;
 use crate::jinja::Role;
 use crate::jinja::library::operators::Operator;
 use crate::jinja::program::{Argument, Callee, Comparison, Op, Path, Shape};
-use crate::node::is_template;
 use crate::value::Value;
 
 impl<'s> Lowering<'s> {

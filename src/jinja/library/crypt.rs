@@ -6,8 +6,9 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use super::options::{truthy, volatile};
 use super::registry::Table;
 use super::{Args, Context, Slot};
+use crate::limits;
+use crate::secrets::vault;
 use crate::value::{Error, Result, Value};
-use crate::{limits, vault};
 
 pub const FILTERS: Table = &[("password_hash", password_hash), ("unvault", unvault), ("vault", to_vault)];
 

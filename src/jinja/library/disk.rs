@@ -5,9 +5,11 @@ use std::path::{Component, Path, PathBuf};
 
 use super::registry::Table;
 use super::{Args, Context, Slot};
-use crate::pyregex::{Flags, Regex};
+use crate::input::files;
+use crate::limits;
+use crate::python::re::{Flags, Regex};
+use crate::secrets::vault;
 use crate::value::{Error, Result, Value, check_items, check_text};
-use crate::{files, limits, vault};
 
 pub const FILTERS: Table = &[
     ("expanduser", |context, input, args| {

@@ -9,7 +9,6 @@ mod disk;
 mod elements;
 mod extended;
 mod filters;
-mod format;
 mod ini;
 mod json_query;
 pub mod lookups;
@@ -20,10 +19,11 @@ mod numbers;
 mod openshift;
 pub mod operators;
 mod options;
+mod predicates;
 mod random;
 mod registry;
+mod str_format;
 mod strings;
-mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -67,8 +67,8 @@ pub trait Context {
     fn is_legacy(&self) -> bool;
     /// Whether openshift-ansible's own filters exist.
     fn is_openshift(&self) -> bool;
-    fn loader(&self) -> &crate::loader::Loader;
-    fn config(&self) -> &crate::config::Config;
+    fn loader(&self) -> &crate::input::loader::Loader;
+    fn config(&self) -> &crate::input::ansible_cfg::Config;
 }
 
 pub type Call = fn(&dyn Context, &Value, Args) -> Result<Value>;

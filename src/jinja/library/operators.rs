@@ -7,7 +7,7 @@ use num_integer::Integer;
 use num_traits::{Pow, Signed, ToPrimitive, Zero};
 
 use super::numbers::check_bits;
-use super::{dates, format, markup, strings};
+use super::{dates, markup, str_format, strings};
 use crate::value::{Error, Object, Result, Value, check_items, check_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Result<Value> 
         }
         (Mul, Value::Str(_) | Value::List(_) | Value::Tuple(_), _) => repeat(left, right.expect_int()?),
         (Mul, _, Value::Str(_) | Value::List(_) | Value::Tuple(_)) => repeat(right, left.expect_int()?),
-        (Rem, Value::Str(_), _) => format::percent(left, right),
+        (Rem, Value::Str(_), _) => str_format::percent(left, right),
         (_, Value::Time(_), _) | (_, _, Value::Time(_)) if operator != Pow => {
             dates::arithmetic(operator.symbol(), left, right)
         }

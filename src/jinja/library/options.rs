@@ -71,9 +71,9 @@ impl Options {
     /// A list, or a string of entries between commas.
     pub fn list(&self, name: &str) -> Result<Option<Arc<Vec<Value>>>> {
         let convert = |value: &Value| match value {
-            Value::Str(text) => {
-                Ok(Arc::new(text.split(',').map(|it| crate::keyvalue::unquote(it.trim()).into()).collect()))
-            }
+            Value::Str(text) => Ok(Arc::new(
+                text.split(',').map(|it| crate::data::keyvalue::unquote(it.trim()).into()).collect(),
+            )),
             _ => value.as_sequence().ok_or_else(|| value.mismatch(&format!("a list for '{name}'"))),
         };
         self.get(name).map(convert).transpose()

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::{Call, Function, extended, filters, tests};
+use super::{Call, Function, extended, filters, predicates};
 use crate::value::{Error, Result};
 
 pub(super) type Table = &'static [(&'static str, Call)];
 type Index = foldhash::HashMap<&'static str, Function>;
 
 static FILTERS: LazyLock<Index> = LazyLock::new(|| index(filters::TABLES, filters::MARKER_AWARE));
-static TESTS: LazyLock<Index> = LazyLock::new(|| index(tests::TABLES, tests::MARKER_AWARE));
+static TESTS: LazyLock<Index> = LazyLock::new(|| index(predicates::TABLES, predicates::MARKER_AWARE));
 
 fn index(tables: &[Table], marker_aware: Table) -> Index {
     let entry = |accepts_markers| move |&(name, call): &(_, Call)| (name, Function { call, accepts_markers });

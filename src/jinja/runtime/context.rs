@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{access, globals, spend_on};
-use crate::config::Config;
+use crate::input::ansible_cfg::Config;
+use crate::input::loader::Loader;
 use crate::jinja::library::{Args, Context, lookups};
 use crate::jinja::program::Callee;
 use crate::jinja::{Resolver, Role, Syntax};
-use crate::loader::Loader;
 use crate::value::{Cause, Error, Map, Result, Value, budget};
 
 #[derive(Clone, Copy)]

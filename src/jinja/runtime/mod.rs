@@ -25,7 +25,7 @@ use super::Resolver;
 use super::engine::locate;
 use super::library::operators;
 use super::program::{Op, Program, Site};
-use crate::source::Span;
+use crate::diagnostic::source::Span;
 use crate::value::{Map, Result, Value, budget, check_text};
 
 /// The state of one render, with all the templates that it includes.

@@ -8,7 +8,7 @@ use minijinja::Value as VmValue;
 use super::bridge::{Operands, carry};
 use super::macros::Invocation;
 use super::{Frame, Runtime, Step};
-use crate::files;
+use crate::input::files;
 use crate::jinja::Form;
 use crate::value::{Error, Object, Result, Value};
 

@@ -137,7 +137,7 @@ pub fn text_of(value: &Value) -> Result<Arc<str>> {
     match value {
         Value::Str(text) => Ok(text.clone()),
         Value::None => Ok("".into()),
-        _ => crate::json::from_str(&crate::json::emit(value, &Default::default())?)?.to_text(),
+        _ => crate::data::json::from_str(&crate::data::json::emit(value, &Default::default())?)?.to_text(),
     }
 }
 

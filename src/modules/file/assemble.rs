@@ -5,10 +5,10 @@ use super::attributes::Wanted;
 use super::copy::{self, base_name};
 use super::disk::Disk;
 use super::{failure, inspect};
-use crate::files;
-use crate::pyregex::{Flags, Regex};
-use crate::store::Content;
-use crate::tree::Shape;
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::Shape;
+use crate::input::files;
+use crate::python::re::{Flags, Regex};
 use crate::value::{Map, Result, check_text};
 
 pub const PARAMETERS: &[Parameter] =

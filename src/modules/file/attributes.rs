@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::args::Args;
 use super::mode::Mode;
-use crate::tree::{Attributes, Entry, Kind};
+use crate::hostfs::tree::{Attributes, Entry, Kind};
 use crate::value::Result;
 
 /// What one task asks for.

@@ -8,10 +8,11 @@ use super::attributes::Wanted;
 use super::disk::Disk;
 use super::mode::Mode;
 use super::{Call, copy_tree, failure, inspect};
-use crate::store::Content;
-use crate::tree::{Shape, join};
+use crate::data::json;
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Shape, join};
+use crate::input::files;
 use crate::value::{Error, Map, Result, Value};
-use crate::{files, json};
 
 pub const PARAMETERS: &[Parameter] = &[
     &["src"],

@@ -9,9 +9,9 @@ use super::copy::{self, base_name};
 use super::disk::Disk;
 use super::mode::Mode;
 use super::{failure, result_of, state};
-use crate::files;
+use crate::hostfs::tree::{Shape, join};
+use crate::input::files;
 use crate::limits::COPIED_PATHS;
-use crate::tree::{Shape, join};
 use crate::value::{Error, Map, Result};
 
 /// With `contents_only` the directory itself is not made inside `dest`.

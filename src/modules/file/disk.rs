@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::attributes::{Wanted, either};
 use super::{Call, failure};
-use crate::store::Content;
-use crate::tree::{Condition, Entry, Found, Kind, Shape, Tree, parent};
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Condition, Entry, Found, Kind, Shape, Tree, parent};
 use crate::value::{Cause, Result};
 
 /// Every Linux host has these, so a `dest` that names one is a directory even without a base.

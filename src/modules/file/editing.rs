@@ -7,9 +7,9 @@ use super::attributes::Wanted;
 use super::disk::{Disk, known};
 use super::{NOTHING_TO_EDIT, failure, inspect, result_of};
 use crate::diagnostic::Diagnostic;
-use crate::edit::{Block, Change, Edit, Edited, Line, State};
-use crate::store::{Applied, Content};
-use crate::tree::{Condition, Entry, Kind, Shape, parent};
+use crate::hostfs::edit::{Block, Change, Edit, Edited, Line, State};
+use crate::hostfs::store::{Applied, Content};
+use crate::hostfs::tree::{Condition, Entry, Kind, Shape, parent};
 use crate::value::{Cause, Map, Result, Value};
 
 pub fn run(args: &Args, disk: &mut Disk, edit: impl FnOnce() -> Result<Edit>) -> Result<Map> {

@@ -4,7 +4,7 @@ use super::args::{Args, Parameter, text_of};
 use super::disk::Disk;
 use super::editing::run;
 use super::failure;
-use crate::edit::{Block, Change, Edit, Ini, Line, Replace, Requirement, State, Text};
+use crate::hostfs::edit::{Block, Change, Edit, Ini, Line, Replace, Requirement, State, Text};
 use crate::value::{Error, Map, Result, Value};
 
 const PATH: Parameter = &["path", "dest", "destfile", "name"];

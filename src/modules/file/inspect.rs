@@ -6,7 +6,7 @@ use sha2::Digest;
 use super::args::{Args, Parameter};
 use super::disk::Disk;
 use super::{failure, result_of};
-use crate::tree::Shape;
+use crate::hostfs::tree::Shape;
 use crate::value::{Error, Input, Map, Result, Value};
 
 pub const SLURP: &[Parameter] = &[&["src", "path"]];

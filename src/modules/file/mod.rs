@@ -21,9 +21,9 @@ use disk::Disk;
 pub use sources::Sources;
 
 use crate::diagnostic::Diagnostic;
-use crate::loader::Loader;
-use crate::store::Store;
-use crate::tree::{Kind, TaskOrigin, Tree};
+use crate::hostfs::store::Store;
+use crate::hostfs::tree::{Kind, TaskOrigin, Tree};
+use crate::input::loader::Loader;
 use crate::value::{Error, Map, Result, Value};
 use crate::vars::Scope;
 

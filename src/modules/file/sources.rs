@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::RwLock;
 
-use crate::controller::ChangedFiles;
 use crate::diagnostic::Diagnostic;
+use crate::input::localhost_changes::ChangedFiles;
 use crate::jinja::library::lookups::find_unchanged;
 use crate::value::Result;
 

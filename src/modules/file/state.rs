@@ -7,9 +7,9 @@ use super::attributes::Wanted;
 use super::copy::base_name;
 use super::disk::{Disk, known};
 use super::{failure, inspect};
-use crate::edit::{Change, Edit};
-use crate::store::Content;
-use crate::tree::{Condition, Entry, Kind, Shape, join, parent};
+use crate::hostfs::edit::{Change, Edit};
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Condition, Entry, Kind, Shape, join, parent};
 use crate::value::{Error, Map, Result};
 
 pub const PARAMETERS: &[Parameter] = &[

@@ -6,10 +6,10 @@ use super::Call;
 use super::args::{Args, Parameter};
 use super::copy::{self, Source};
 use super::disk::Disk;
-use crate::edit::Encoding;
-use crate::files;
+use crate::hostfs::edit::Encoding;
+use crate::hostfs::store::Content;
+use crate::input::files;
 use crate::jinja::Syntax;
-use crate::store::Content;
 use crate::value::{Error, Map, Result};
 
 pub const PARAMETERS: &[Parameter] = &[

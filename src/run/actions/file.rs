@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::data::node::is_template;
+use crate::hostfs::tree::Tree;
 use crate::modules::{Call, FileModule, Outcome, failure_result};
-use crate::node::is_template;
 use crate::run::doubt::Doubt;
 use crate::run::evaluate::{flag, has_undefined, is_unsupported};
 use crate::run::worker::{Awaited, Effect, RAW, Reply, TaskResult, Worker};
-use crate::tree::Tree;
 use crate::value::{Cause, Error, Input, Map, Result, Value};
 use crate::vars::Scope;
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::only;
+use crate::data::node::{Node, Vars};
 use crate::inventory::split_port;
-use crate::node::{Node, Vars};
 use crate::run::doubt::Doubt;
 use crate::run::evaluate::listed;
 use crate::run::groups::{Name, Regroup};

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::only;
+use crate::data::node::{Kind, Node, is_template};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::node::{Kind, Node, is_template};
 use crate::playbook::check_variable_name;
 use crate::run::doubt::Doubt;
 use crate::run::evaluate::{boolean, flag, integer, is_unsupported, texts};

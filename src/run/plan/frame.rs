@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::roles::RoleUse;
-use crate::files;
+use crate::data::merge::HashBehaviour;
+use crate::data::node::Vars;
+use crate::diagnostic::source::Span;
+use crate::input::files;
 use crate::limits;
-use crate::merge::HashBehaviour;
-use crate::node::Vars;
 use crate::playbook::Keywords;
 use crate::run::evaluate::magic;
-use crate::source::Span;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Stack};
 

@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::Frame;
-use crate::config::Config;
 use crate::diagnostic::{Diagnostic, near_spelling};
-use crate::files;
+use crate::input::ansible_cfg::Config;
+use crate::input::files;
 use crate::value::Result;
 
 pub struct FoundRole {

@@ -13,11 +13,11 @@ pub use roles::{Identity, RoleRequest, RoleUse};
 use super::Runner;
 use super::actions::Module;
 use super::evaluate::{explained, texts};
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
+use crate::hostfs::tree::TaskOrigin;
 use crate::limits;
-use crate::node::{Node, Vars};
 use crate::playbook::{Block, Item, Keywords, Task, invalid};
-use crate::source::Span;
-use crate::tree::TaskOrigin;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Level, Scope, Stack};
 

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Frame, Step, locate};
-use crate::node::{Node, Vars};
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
 use crate::playbook::{EntryPoints, Keywords, Role, RoleEntry, Task, invalid};
 use crate::run::Runner;
 use crate::run::evaluate::{boolean, mapping_of};
-use crate::source::Span;
 use crate::value::{Error, Map, Result, Value};
 
 pub struct RoleUse {

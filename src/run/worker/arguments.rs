@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::node::{Entry, Node};
+use crate::data::node::{Entry, Node};
 use crate::playbook::short_name;
 use crate::run::evaluate::texts;
 use crate::run::plan::TaskStep;

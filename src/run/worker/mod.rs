@@ -22,13 +22,13 @@ use super::hosts::{Failure, Hosts, Member};
 use super::include::Include;
 use super::plan::{Catch, TaskStep};
 use super::results::Results;
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::hostfs::store::Store;
+use crate::hostfs::tree::Tree;
 use crate::inventory::HostId;
 use crate::modules::Sources;
-use crate::node::{Node, Vars};
-use crate::source::Span;
-use crate::store::Store;
-use crate::tree::Tree;
 use crate::value::{Error, Map, Result, Value};
 use crate::vars::{Level, Scope, Stack, World};
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Done, TaskResult, Worker};
-use crate::node::{Node, Vars};
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
 use crate::playbook::{Loop, check_variable_name};
 use crate::run::doubt::{Doubt, Truth};
 use crate::run::evaluate::{computed, flag};
 use crate::run::plan::TaskStep;
-use crate::source::Span;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Scope};
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::{Done, TaskResult, Worker, notifications};
+use crate::data::node::{Kind, Node, Vars};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::node::{Kind, Node, Vars};
 use crate::run::actions::Module;
 use crate::run::doubt::{Doubt, Truth};
 use crate::run::evaluate::{explained, flag, integer, is_unsupported};

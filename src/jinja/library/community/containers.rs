@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
-use crate::pyregex::{self, Flags, Regex};
+use crate::python::re::{self, Flags, Regex};
 use crate::value::{Error, Map, Result, Value};
 
 pub const FILTERS: Table = &[
@@ -79,9 +79,9 @@ fn groupby_as_dict(_: &dyn Context, input: &Value, args: Args) -> Result<Value> 
 fn key_pattern(target: &Value, matching: &Option<Value>) -> Result<Arc<Regex>> {
     let target = target.expect_str()?;
     let pattern = match matching.str_or("equal")? {
-        "equal" => format!(r"{}\Z", pyregex::escape(target)),
-        "starts_with" => pyregex::escape(target),
-        "ends_with" => format!(r"(?s).*{}\Z", pyregex::escape(target)),
+        "equal" => format!(r"{}\Z", re::escape(target)),
+        "starts_with" => re::escape(target),
+        "ends_with" => format!(r"(?s).*{}\Z", re::escape(target)),
         "regex" => target.into(),
         other => return Err(Error::new(format!("unknown matching_parameter '{other}'"))),
     };

@@ -3,7 +3,7 @@
 use chrono::{Days, FixedOffset, Month, NaiveDate};
 
 use super::{in_range, out_of_range};
-use crate::pyregex::{self, Flags, Match, Regex};
+use crate::python::re::{self, Flags, Match, Regex};
 use crate::value::{Error, Result, Time};
 
 pub fn strptime(text: &str, pattern: &str) -> Result<Time> {
@@ -22,7 +22,7 @@ fn to_regex(pattern: &str) -> Result<String> {
             continue;
         }
         if character != '%' || letters.next_if_eq(&'%').is_some() {
-            regex += &pyregex::escape(character.encode_utf8(&mut [0; 4]));
+            regex += &re::escape(character.encode_utf8(&mut [0; 4]));
             continue;
         }
         let letter = letters.next().unwrap_or(' ');

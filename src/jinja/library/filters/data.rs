@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::data::json;
+use crate::data::yaml;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, markup};
 use crate::value::{Error, Result, Value};
-use crate::{json, yaml};
 
 pub const TABLE: Table = &[
     ("from_json", from_json),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot};
-use crate::pyregex::{self, Flags, Match, Regex};
+use crate::python::re::{self, Flags, Match, Regex};
 use crate::value::{Error, Result, Value, check_text};
 
 pub const TABLE: Table = &[
@@ -86,7 +86,7 @@ fn group_index(regex: &Regex, reference: &str) -> Result<Option<usize>> {
 fn regex_escape(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let text = value.to_text()?;
     let escaped = match args.bind(["re_type"])?[0].str_or("python")? {
-        "python" => pyregex::escape(&text),
+        "python" => re::escape(&text),
         "posix_basic" => text
             .chars()
             .flat_map(|each| r"[].^$*\".contains(each).then_some('\\').into_iter().chain([each]))

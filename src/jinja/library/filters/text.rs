@@ -2,7 +2,7 @@
 
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::strings::{self, Align, is_alphanumeric, is_space};
-use crate::jinja::library::{Args, Context, Slot, format, markup, methods};
+use crate::jinja::library::{Args, Context, Slot, markup, methods, str_format};
 use crate::value::{Error, Result, Value, check_text};
 
 pub const TABLE: Table = &[
@@ -57,7 +57,7 @@ fn format(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
         (true, false) => Value::dict(args.keywords),
         (false, false) => return Err(Error::new("cannot take positional and keyword arguments at once")),
     };
-    format::percent(&string(value)?, &arguments)
+    str_format::percent(&string(value)?, &arguments)
 }
 
 fn replace(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::strings::{self, is_space};
 use crate::jinja::library::{Args, Context, Slot, markup};
-use crate::pyregex::{Flags, Regex};
+use crate::python::re::{Flags, Regex};
 use crate::value::{Error, Result, Value, check_text};
 
 pub const TABLE: Table = &[("urlize", urlize)];

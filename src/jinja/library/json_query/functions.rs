@@ -7,10 +7,10 @@ use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed};
 
 use super::{Search, is_number};
+use crate::data::json;
 use crate::jinja::library::numbers::parse_integer;
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::options::list;
-use crate::json;
 use crate::value::{Error, Map, Result, Value, check_text};
 
 pub fn call(search: &Search, name: &str, arguments: &[Ast], current: &Value) -> Result<Value> {

@@ -8,8 +8,9 @@ use std::cmp::Ordering;
 use jmespath::ast::{Ast, Comparator};
 
 use super::{Args, Context};
+use crate::data::json;
+use crate::limits;
 use crate::value::{Error, Map, Result, Value, check_items};
-use crate::{json, limits};
 
 pub fn json_query(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     let [expression] = args.require(["expr"])?;

@@ -14,8 +14,8 @@ pub use search::{find_file, find_unchanged};
 use super::options::{Options, volatile};
 use super::registry::short;
 use super::{Args, Lookup, elements, openshift};
-use crate::keyvalue;
-use crate::source::SourceFile;
+use crate::data::keyvalue;
+use crate::diagnostic::source::SourceFile;
 use crate::value::{Result, Value};
 
 /// By short or qualified name.

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{inline_options, search};
+use crate::input::decode;
+use crate::input::files;
 use crate::jinja::library::options::{Options, volatile};
 use crate::jinja::library::random::Generator;
 use crate::jinja::library::{Args, Context, crypt};
 use crate::value::{Error, Result, Value, check_items};
-use crate::{encoding, files};
 
 const OPTIONS: [&str; 5] = ["length", "encrypt", "chars", "ident", "seed"];
 
@@ -30,7 +31,7 @@ fn one(context: &dyn Context, term: &str, mut options: Options) -> Result<String
     let path =
         Path::new(context.variable("playbook_dir").expect_str()?).join(search::expand(context, &name)?);
     let stored = match options.get("seed") {
-        _ if files::is_file(&path) => encoding::utf8(&path, &files::read(&path)?)?.trim_ascii_end().into(),
+        _ if files::is_file(&path) => decode::utf8(&path, &files::read(&path)?)?.trim_ascii_end().into(),
         Some(seed) => generate(&seed.to_text()?, &options)?,
         None => return Err(volatile("lookup('password') without its file or a seed")),
     };

@@ -3,9 +3,9 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::controller::ChangedFiles;
 use crate::diagnostic::Diagnostic;
-use crate::files;
+use crate::input::files;
+use crate::input::localhost_changes::ChangedFiles;
 use crate::jinja::library::disk::{account, expand_user, expand_variables, glob, path_value};
 use crate::jinja::library::options::Options;
 use crate::jinja::library::{Args, Context};

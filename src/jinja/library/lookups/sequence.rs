@@ -4,7 +4,7 @@ use super::inline_options;
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::options::Options;
 use crate::jinja::library::{Args, Context};
-use crate::pyregex::{Flags, Regex};
+use crate::python::re::{Flags, Regex};
 use crate::value::{Error, Result, Value, check_items, check_text};
 
 const OPTIONS: [&str; 5] = ["start", "end", "stride", "count", "format"];

@@ -1,10 +1,10 @@
 //! The `config` lookup, for the settings that noderender reads and a few common others.
 
-use crate::config::{Config, Gathering};
+use crate::data::merge::HashBehaviour;
+use crate::input::ansible_cfg::{Config, Gathering};
 use crate::jinja::library::disk::path_value;
 use crate::jinja::library::options::{Options, is_yes, whole_number};
 use crate::jinja::library::{Args, Context};
-use crate::merge::HashBehaviour;
 use crate::value::{Error, Result, Value};
 
 pub fn config(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
@@ -16,7 +16,7 @@ pub fn config(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     }
     let config = context.config();
     let paths = |paths: &[std::path::PathBuf]| {
-        Value::list(paths.iter().map(|it| path_value(&crate::files::absolute(it))))
+        Value::list(paths.iter().map(|it| path_value(&crate::input::files::absolute(it))))
     };
     let setting = |term: &Value| {
         Ok(match term.expect_str()? {

@@ -4,7 +4,7 @@ use super::{contents, inline_options, search};
 use crate::jinja::library::ini::{Dialect, Ini};
 use crate::jinja::library::options::Options;
 use crate::jinja::library::{Args, Context, community};
-use crate::pyregex::{Flags, Regex};
+use crate::python::re::{Flags, Regex};
 use crate::value::{Error, Result, Value};
 
 const INI_OPTIONS: [&str; 9] = [

@@ -3,7 +3,7 @@
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::options::Options;
 use crate::jinja::library::{Args, Context, elements};
-use crate::pyregex::{Flags, Regex};
+use crate::python::re::{Flags, Regex};
 use crate::value::{Cause, Error, Map, Result, Value, check_depth};
 
 /// The default may be undefined, to make an unset variable an error.
@@ -73,8 +73,8 @@ pub fn merge_variables(context: &dyn Context, args: Args) -> Result<Vec<Value>> 
     let merged = |term: &Value| {
         let term = term.expect_str()?;
         let pattern = match &*options.text("pattern_type", "regex")? {
-            "prefix" => format!("^{}", crate::pyregex::escape(term)),
-            "suffix" => format!("{}$", crate::pyregex::escape(term)),
+            "prefix" => format!("^{}", crate::python::re::escape(term)),
+            "suffix" => format!("{}$", crate::python::re::escape(term)),
             "regex" => term.into(),
             other => return Err(Error::new(format!("unknown pattern_type '{other}'"))),
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::jinja::library::bytes::{Bytes, Encoding};
 use crate::jinja::library::strings::{self, Align, is_cased, is_space};
-use crate::jinja::library::{Args, Context, Slot, format, markup, operators};
+use crate::jinja::library::{Args, Context, Slot, markup, operators, str_format};
 use crate::value::{Error, Map, Result, Value, check_items, check_text};
 
 pub const NAMES: &[&str] = &[
@@ -70,11 +70,11 @@ pub fn call(context: &dyn Context, value: &Value, name: &str, args: Args) -> Res
         "format" => {
             let named =
                 |key: &str| args.keywords.iter().find(|(name, _)| &**name == key).map(|it| it.1.clone());
-            format::braces(context, value, &args.positional, &named)
+            str_format::braces(context, value, &args.positional, &named)
         }
         "format_map" => {
             let [mapping] = args.unnamed()?.require(["mapping"])?;
-            format::braces(context, value, &[], &|key| mapping.as_dict()?.get_str(key))
+            str_format::braces(context, value, &[], &|key| mapping.as_dict()?.get_str(key))
         }
         "encode" => {
             let [encoding, errors] = args.bind(["encoding", "errors"])?;
@@ -292,7 +292,7 @@ fn translate(text: &str, table: &Value) -> Result<String> {
         match table.get(&u32::from(each).into()) {
             None => out.push(each),
             Some(Value::None) => {}
-            Some(code @ Value::Int(_)) => format::percent(&"%c".into(), &code)?.write_text(&mut out)?,
+            Some(code @ Value::Int(_)) => str_format::percent(&"%c".into(), &code)?.write_text(&mut out)?,
             Some(replacement) => out.push_str(replacement.expect_str()?),
         }
         check_text(out.len())?;

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::address::{Address, Net, parse_with_zone};
 use crate::jinja::library::Args;
 use crate::jinja::library::registry::Table;
-use crate::pyregex::{Flags, Regex};
+use crate::python::re::{Flags, Regex};
 use crate::value::{Result, Value};
 
 const PRIVATE: &str = "0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/29 \

@@ -1,11 +1,11 @@
 //! Filters that know about hosts and services.
 
 use super::{dig, field, map_items};
+use crate::data::yaml;
 use crate::jinja::library::options::{is_yes, list};
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot};
 use crate::value::{Error, Map, Result, Value};
-use crate::yaml;
 
 pub const FILTERS: Table = &[
     ("get_dns_ip", dns_address),

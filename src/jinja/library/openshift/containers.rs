@@ -4,7 +4,7 @@ use super::{dig, field, map_items};
 use crate::jinja::library::options::list;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
-use crate::pyregex::{Flags, Regex};
+use crate::python::re::{Flags, Regex};
 use crate::value::{Error, Map, Result, Value, check_depth, check_items};
 
 pub const FILTERS: Table = &[

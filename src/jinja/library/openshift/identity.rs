@@ -1,11 +1,11 @@
 //! `translate_idps` of release 3.11: identity providers from the inventory, in the master's own form.
 
 use super::{dig, map_items};
+use crate::data::yaml;
 use crate::jinja::library::options::is_yes;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context};
 use crate::value::{Error, Map, Result, Value};
-use crate::yaml;
 
 pub const FILTERS: Table = &[
     ("mutate_htpass_provider", |_, input, args| args.none().and(map_items(input, move_htpasswd))),

@@ -1,11 +1,12 @@
 //! Filters that split and join text.
 
 use super::{field, map_items};
+use crate::data::json;
+use crate::data::yaml;
 use crate::jinja::library::options::volatile;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements, strings};
 use crate::value::{Error, Map, Result, Value};
-use crate::{json, yaml};
 
 pub const FILTERS: Table = &[
     ("oo_split", split),

@@ -1,0 +1,149 @@
+//! Faults within one systemd unit or drop-in.
+
+use super::{Finding, Rule};
+use crate::consumers::unit::{self, Directive, LINE_BYTES, OLD_LINE_BYTES};
+
+const TYPES: [&str; 10] =
+    ["service", "socket", "timer", "mount", "automount", "path", "target", "slice", "swap", "scope"];
+
+/// The unit that a file is, or is a drop-in of.
+pub struct Owner<'a> {
+    pub unit: &'a str,
+    /// The drop-in's file name.
+    pub drop_in: Option<&'a str>,
+}
+
+pub fn owner(path: &str) -> Option<Owner<'_>> {
+    let is_unit = |name: &str| TYPES.contains(&name.rsplit('.').next().unwrap_or_default());
+    let (dir, name) = path.rsplit_once('/').filter(|(dir, _)| dir.contains("/systemd/"))?;
+    match dir.rsplit('/').next()?.strip_suffix(".d").filter(|unit| is_unit(unit)) {
+        Some(unit) => Some(Owner { unit, drop_in: Some(name) }),
+        None => (name.contains('.') && is_unit(name)).then_some(Owner { unit: name, drop_in: None }),
+    }
+}
+
+pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let is_misnamed = owner(path).and_then(|it| it.drop_in).is_some_and(|name| !name.ends_with(".conf"));
+    // An environment file may be kept beside the drop-ins.
+    let is_environment =
+        directives.iter().all(|it| it.section.is_none() && !it.key.contains(char::is_lowercase));
+    if is_misnamed && is_environment {
+        return findings;
+    }
+    if is_misnamed {
+        let finding =
+            Finding::new(Rule::DropInName, 0, "systemd ignores this drop-in", "end its name in `.conf`");
+        findings.push(Finding { line: None, ..finding });
+    }
+    if let Some(Directive { key, line, .. }) = directives.iter().find(|each| each.section.is_none()) {
+        let message = format!("systemd ignores {key}=, which is in no section");
+        findings.push(Finding::new(
+            Rule::MissingSection,
+            *line,
+            message,
+            "start each file with its header, such as [Service]",
+        ));
+    }
+    for directive @ Directive { key, value, line, .. } in directives {
+        if has_bare_percent(value) {
+            let message =
+                format!("systemd takes a `%` in {key}= for a specifier, and drops or changes the value");
+            findings.push(Finding::new(
+                Rule::BarePercent,
+                *line,
+                message,
+                "write `%%`, as `| replace('%', '%%')` does",
+            ));
+        } else if key == "Environment" && words(value) > directive.assignments().len() {
+            let help = r#"write Environment="NAME=value", with a backslash before each \ and ""#;
+            findings.push(Finding::new(
+                Rule::BrokenEnvironment,
+                *line,
+                "systemd drops part of Environment=",
+                help,
+            ));
+        }
+    }
+    for (number, line) in (1..).zip(text.lines()) {
+        let message = match line.len() {
+            ..=OLD_LINE_BYTES => continue,
+            length if length <= LINE_BYTES => {
+                format!("systemd before 235 cuts a line of over {OLD_LINE_BYTES} bytes in two")
+            }
+            _ => format!("systemd drops a line of over {LINE_BYTES} bytes, and the rest of the file"),
+        };
+        findings.push(Finding::new(
+            Rule::LongLine,
+            number,
+            message,
+            "move the value to a file that EnvironmentFile= names",
+        ));
+    }
+    findings
+}
+
+/// A specifier that systemd does not know, or one that is plainly a URL's escape or a date's format.
+fn has_bare_percent(value: &str) -> bool {
+    let single = value.replace("%%", "");
+    let is_escape = |word: &str, digits: &[u8]| {
+        digits.iter().all(u8::is_ascii_hexdigit)
+            && (word.contains("://") || !digits.iter().any(u8::is_ascii_lowercase))
+    };
+    let has_escape =
+        |word: &str| word.as_bytes().windows(3).any(|it| it[0] == b'%' && is_escape(word, &it[1..]));
+    !unit::specifiers(value).all(unit::is_known_specifier)
+        || single.split_whitespace().any(has_escape)
+        || (single.contains("date ") && ["+%", "+'%", "+\"%"].iter().any(|format| single.contains(format)))
+}
+
+/// How many words a reader would see.
+fn words(value: &str) -> usize {
+    let (mut count, mut quote, mut inside) = (0, None, false);
+    let mut characters = value.chars();
+    while let Some(next) = characters.next() {
+        match next {
+            '\\' => _ = characters.next(),
+            '"' | '\'' if quote.is_none() => quote = Some(next),
+            _ if quote == Some(next) => quote = None,
+            _ => {}
+        }
+        let was_inside = std::mem::replace(&mut inside, quote.is_some() || !next.is_whitespace());
+        count += usize::from(inside && !was_inside);
+    }
+    count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::rules_broken;
+    use super::*;
+
+    const DROP_IN: &str = "/etc/systemd/system/demo.service.d/a.conf";
+
+    #[test]
+    fn each_fault_is_found_on_its_line() {
+        let long = format!("Environment=A={}", "x".repeat(OLD_LINE_BYTES));
+        for (line, rule) in [
+            ("Environment=\"P=http://me:a%40b@p\"", Rule::BarePercent),
+            ("Environment=\"N=caf%C3%A9\"", Rule::BarePercent),
+            ("ExecStop=/bin/sh -c 'date +%Y'", Rule::BarePercent),
+            ("Environment=V=a, b", Rule::BrokenEnvironment),
+            (r#"Environment="U=corp\user""#, Rule::BrokenEnvironment),
+            (&long, Rule::LongLine),
+        ] {
+            assert_eq!(rules_broken(DROP_IN, &format!("[Service]\n{line}\n")), [(rule, Some(2))], "{line}");
+        }
+        assert_eq!(rules_broken(DROP_IN, "Restart=no\n"), [(Rule::MissingSection, Some(1))]);
+        assert_eq!(
+            rules_broken(&DROP_IN.replace("conf", "cfg"), "[Unit]\nAfter=a\n"),
+            [(Rule::DropInName, None)]
+        );
+    }
+
+    #[test]
+    fn real_specifiers_and_percentages_pass() {
+        let text = "[Service]\nExecStop=/bin/stop %i %t/%N.pid 100%%40\nCPUQuota=50%\nEnvironment=\"A=a b\"  B=c\nEnvironment=\n";
+        assert_eq!(rules_broken(DROP_IN, text), []);
+    }
+}

@@ -1,0 +1,7 @@
+//! Data as the user wrote it, and the formats that it is written in.
+
+pub mod json;
+pub mod keyvalue;
+pub mod merge;
+pub mod node;
+pub mod yaml;

@@ -1,0 +1,131 @@
+//! Data as the user wrote it: templates unexpanded, and every value with its place.
+
+use std::sync::Arc;
+
+use crate::diagnostic::source::Span;
+use crate::value::{Map, Value};
+
+/// Variables by name, in the order they were defined.
+pub type Vars = indexmap::IndexMap<Arc<str>, Arc<Node>, foldhash::fast::RandomState>;
+
+#[derive(Debug)]
+pub struct Node {
+    pub span: Span,
+    pub kind: Kind,
+    /// The value of a container that holds no template and no vault value, built once.
+    constant: Option<Value>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    /// Never templated: a number, plain or `!unsafe` text, or a computed value of any shape.
+    Final(Value),
+    /// Text holding `{{`, `{%` or `{#`.
+    Template(Arc<str>),
+    /// The ciphertext of a `!vault` value.
+    Vault(Arc<str>),
+    List(Vec<Arc<Node>>),
+    /// Keys are distinct, and never templated.
+    Map(Vec<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: Value,
+    pub key_span: Span,
+    pub value: Arc<Node>,
+}
+
+impl Node {
+    pub fn new(kind: Kind, span: Span) -> Arc<Self> {
+        let constant = match &kind {
+            Kind::List(items) => {
+                items.iter().map(|item| item.constant().cloned()).collect::<Option<Vec<_>>>().map(Value::from)
+            }
+            Kind::Map(entries) => entries
+                .iter()
+                .map(|entry| Some((entry.key.clone(), entry.value.constant()?.clone())))
+                .collect::<Option<Map>>()
+                .map(Value::from),
+            _ => None,
+        };
+        Arc::new(Self { span, kind, constant })
+    }
+
+    /// A computed value, such as a fact. `span` is what computed it.
+    pub fn computed(value: impl Into<Value>, span: &Span) -> Arc<Self> {
+        Self::new(Kind::Final(value.into()), span.clone())
+    }
+
+    /// Text from a trusted input, which is a template if it looks like one.
+    pub fn text(text: &str, span: Span) -> Arc<Self> {
+        Self::new(
+            if is_template(text) { Kind::Template(text.into()) } else { Kind::Final(text.into()) },
+            span,
+        )
+    }
+
+    /// The value, if it is the same on every host.
+    pub fn constant(&self) -> Option<&Value> {
+        match &self.kind {
+            Kind::Final(value) => Some(value),
+            _ => self.constant.as_ref(),
+        }
+    }
+
+    /// The text as written, template or not.
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Template(text) => Some(text),
+            _ => self.constant()?.as_str(),
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.constant().is_some_and(Value::is_none)
+    }
+
+    pub fn as_list(&self) -> Option<&[Arc<Node>]> {
+        match &self.kind {
+            Kind::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_map(&self) -> Option<&[Entry]> {
+        match &self.kind {
+            Kind::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Arc<Node>> {
+        self.as_map()?.iter().find(|entry| entry.key.as_str() == Some(key)).map(|entry| &entry.value)
+    }
+
+    /// The value of a key of any type.
+    pub fn entry(&self, key: &Value) -> Option<&Arc<Node>> {
+        self.as_map()?.iter().find(|entry| entry.key == *key).map(|entry| &entry.value)
+    }
+
+    /// The data with templates and ciphertext left as text.
+    pub fn unexpanded(&self) -> Value {
+        match &self.kind {
+            Kind::Final(value) => value.clone(),
+            Kind::Template(text) | Kind::Vault(text) => text.clone().into(),
+            Kind::List(items) => {
+                self.constant.clone().unwrap_or_else(|| Value::list(items.iter().map(|it| it.unexpanded())))
+            }
+            Kind::Map(entries) => self.constant.clone().unwrap_or_else(|| {
+                Value::dict(entries.iter().map(|it| (it.key.clone(), it.value.unexpanded())))
+            }),
+        }
+    }
+}
+
+/// Ansible's test for text that needs templating.
+pub fn is_template(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    text.starts_with("#jinja2:")
+        || memchr::memchr_iter(b'{', bytes).any(|at| matches!(bytes.get(at + 1), Some(b'{' | b'%' | b'#')))
+}

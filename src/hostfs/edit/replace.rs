@@ -1,0 +1,59 @@
+//! `replace`: every match of a pattern, in the whole file or between two anchors.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Edited, Encoding, Text};
+use crate::python::re::{Flags, Regex};
+use crate::value::{Error, Result};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Replace {
+    pub regexp: Text,
+    pub replace: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<Text>,
+}
+
+impl Replace {
+    pub fn apply(&self, original: &[u8]) -> Result<Edited> {
+        let encoding = Encoding::named(self.encoding.as_deref().unwrap_or("utf-8"))?;
+        let mut text = encoding.decode(original)?;
+        let Some(part) = self.part(&text)? else {
+            return Ok(Edited {
+                message: "Pattern for before/after params did not match",
+                ..Edited::unchanged()
+            });
+        };
+        let regexp = Regex::compile(&self.regexp, Flags { multiline: true, ..Flags::default() })?;
+        let (replaced, count) = regexp.sub(&self.replace, &text[part.clone()], 0)?;
+        if replaced == text[part.clone()] {
+            return Ok(Edited::unchanged());
+        }
+        text.replace_range(part, &replaced);
+        Ok(Edited { count, ..Edited::to(encoding.encode(&text)?, "{} replacements made") })
+    }
+
+    /// From the first `after` to the next `before`; a `before` alone means its last match.
+    fn part(&self, text: &str) -> Result<Option<Range<usize>>> {
+        let [after, before] = [&self.after, &self.before].map(|anchor| anchor.as_deref().unwrap_or_default());
+        if after.is_empty() && before.is_empty() {
+            return Ok(Some(0..text.len()));
+        }
+        let between = if after.is_empty() || before.is_empty() { ".*" } else { ".*?" };
+        let pattern = format!("{after}(?P<subsection>{between}){before}");
+        let regex = Regex::compile(&pattern, Flags { dot_all: true, ..Flags::default() })?;
+        let Some(found) = regex.search(text)? else { return Ok(None) };
+        let part = found.named("subsection").ok_or_else(|| {
+            Error::new("`after` or `before` matched without the text between them; put its `|` in a group")
+        })?;
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        Ok(Some(start..start + part.len()))
+    }
+}

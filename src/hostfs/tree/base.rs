@@ -1,0 +1,107 @@
+//! What hosts hold before any task runs: the `--base` directory, read as it is needed.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::diagnostic::Diagnostic;
+use crate::hostfs::store::Content;
+use crate::input::files;
+use crate::value::{Error, Result};
+
+pub struct Base {
+    root: BaseNode,
+}
+
+/// One file, link or directory. Links are never followed on this machine.
+pub struct BaseNode {
+    path: PathBuf,
+    pub mode: u32,
+    pub is_dir: bool,
+    pub target: Option<Arc<str>>,
+    children: OnceLock<Result<BTreeMap<String, BaseNode>>>,
+    content: OnceLock<Result<Content>>,
+}
+
+impl Base {
+    pub fn open(dir: &Path) -> Result<Arc<Self>> {
+        if !dir.is_dir() {
+            let message = format!("--base {} is not a directory", dir.display());
+            return Err(Diagnostic::error("missing-file", message).into());
+        }
+        Ok(Arc::new(Self { root: BaseNode::new(dir.into(), 0o755, true, None) }))
+    }
+
+    /// The host's own copy of `path` if there is one, else the common one.
+    pub fn get(&self, host: &str, path: &str) -> Result<Option<&BaseNode>> {
+        Ok(self.layers(host, path)?.next())
+    }
+
+    pub fn names(&self, host: &str, dir: &str) -> Result<Vec<&str>> {
+        let mut names = Vec::new();
+        for layer in self.layers(host, dir)?.filter(|node| node.is_dir) {
+            names.extend(layer.children()?.keys().map(String::as_str));
+        }
+        Ok(names)
+    }
+
+    fn layers(&self, host: &str, path: &str) -> Result<impl Iterator<Item = &BaseNode>> {
+        let names = || path.split('/').filter(|name| !name.is_empty());
+        let own = self.root.descend(std::iter::once(host).chain(names()))?;
+        Ok(own.into_iter().chain(self.root.descend(names())?))
+    }
+}
+
+impl BaseNode {
+    fn new(path: PathBuf, mode: u32, is_dir: bool, target: Option<Arc<str>>) -> Self {
+        Self { path, mode, is_dir, target, children: OnceLock::new(), content: OnceLock::new() }
+    }
+
+    /// The bytes of a regular file.
+    pub fn content(&self) -> Result<Content> {
+        let read = || {
+            if !self.path.is_file() {
+                return Err(Error::unsupported(format_args!(
+                    "reading the special file {}",
+                    self.path.display()
+                )));
+            }
+            Ok(Content::new(files::read(&self.path)?))
+        };
+        self.content.get_or_init(read).clone()
+    }
+
+    fn descend<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Option<&Self>> {
+        let mut node = self;
+        for name in names {
+            let Some(child) = node.children()?.get(name) else { return Ok(None) };
+            node = child;
+        }
+        Ok(Some(node))
+    }
+
+    fn children(&self) -> Result<&BTreeMap<String, Self>> {
+        let read = || self.read_children().map_err(|error| Error::io("read", &self.path, &error));
+        self.children.get_or_init(read).as_ref().map_err(Error::clone)
+    }
+
+    fn read_children(&self) -> io::Result<BTreeMap<String, Self>> {
+        if !self.is_dir {
+            return Ok(BTreeMap::new());
+        }
+        let child = |entry: io::Result<std::fs::DirEntry>| {
+            let entry = entry?;
+            let metadata = entry.metadata()?;
+            let target = metadata.is_symlink().then(|| entry.path().read_link()).transpose()?;
+            let target = target.map(|target| target.to_string_lossy().into());
+            let mode = metadata.permissions().mode() & 0o7777;
+            Ok((
+                entry.file_name().to_string_lossy().into(),
+                Self::new(entry.path(), mode, metadata.is_dir(), target),
+            ))
+        };
+        self.path.read_dir()?.map(child).collect()
+    }
+}

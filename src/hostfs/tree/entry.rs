@@ -1,0 +1,104 @@
+//! What tasks have done to one path.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::source::Span;
+use crate::hostfs::store::Content;
+use crate::value::Input;
+
+/// A task, as files remember it.
+#[derive(Debug)]
+pub struct TaskOrigin {
+    /// Its name, or its module if it has none.
+    pub name: Arc<str>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Tasks give the whole content.
+    #[default]
+    File,
+    /// Tasks change part of a file that the host has.
+    Edit,
+    Link,
+    Directory,
+    Removal,
+    /// Tasks set only the mode or owner of what the host has, or touch it.
+    Attributes,
+    /// Only a live host could tell what tasks do here.
+    Undecided,
+}
+
+/// What to do about a file that the host has, or lacks, when it is deployed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Condition {
+    #[default]
+    Always,
+    /// Only if it exists: an edit without `create`.
+    Exists,
+    /// Only if it does not: `force: false`.
+    Missing,
+}
+
+/// What tasks state about a path besides its content, under the names of Ansible's arguments:
+/// `mode` (octal or symbolic), `owner`, `setype` and so on. A host keeps its own where they are silent.
+pub type Attributes = BTreeMap<Cow<'static, str>, Arc<str>>;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub kind: Kind,
+    pub when: Condition,
+    /// The bytes of a file. For an edit without a base, the fragment.
+    pub content: Option<Content>,
+    /// Whether the host is sure to hold `content` and nothing else, or nothing else in this directory.
+    pub complete: bool,
+    /// Where a link points.
+    pub target: Option<Arc<str>>,
+    /// The permission bits; those of a new file where the host's own are unknown.
+    pub mode: u32,
+    pub mode_known: bool,
+    pub attributes: Attributes,
+    /// What a directory's `recurse` gives everything in it.
+    pub recursive: Attributes,
+    /// The path that first had this file, if it has several names.
+    pub hard_link: Option<Arc<str>>,
+    /// The edits to make on the host, in order, each as JSON.
+    pub edits: Vec<Content>,
+    /// The task that last gave it content, or else the last that touched it.
+    pub task: Arc<TaskOrigin>,
+    pub template: Option<Arc<Path>>,
+    /// Services to restart when it changes, sorted.
+    pub restarts: Vec<Arc<str>>,
+    /// What would settle an undecided path.
+    pub inputs: Vec<Input>,
+}
+
+impl Entry {
+    pub fn new(kind: Kind, task: &Arc<TaskOrigin>) -> Self {
+        Self {
+            kind,
+            when: Condition::Always,
+            content: None,
+            complete: false,
+            target: None,
+            mode: if kind == Kind::Directory { 0o755 } else { 0o644 },
+            mode_known: false,
+            attributes: Attributes::new(),
+            recursive: Attributes::new(),
+            hard_link: None,
+            edits: Vec::new(),
+            task: task.clone(),
+            template: None,
+            restarts: Vec::new(),
+            inputs: Vec::new(),
+        }
+    }
+}

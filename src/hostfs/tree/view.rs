@@ -1,0 +1,249 @@
+//! Looking into a tree as a module looks at a host: through links, and down to the base.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::sync::Arc;
+
+use super::base::BaseNode;
+use super::{Condition, Kind, Tree};
+use crate::diagnostic::Diagnostic;
+use crate::hostfs::store::Content;
+use crate::limits::{LINK_HOPS, NAME_BYTES, PATH_BYTES, PATH_DEPTH};
+use crate::value::{Cause, Error, Input, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Absent,
+    File,
+    Directory,
+    Link(Arc<str>),
+    /// Only the host could tell.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub shape: Shape,
+    /// The permission bits, if they are known.
+    pub mode: Option<u32>,
+}
+
+/// What is known of a path that has no entry of its own.
+enum Beneath<'a> {
+    Absent,
+    Base(&'a BaseNode),
+    /// With what would settle it, unless that is the host's own copy.
+    Unknown(Option<&'a [Input]>),
+}
+
+impl Tree {
+    /// The path with no dots and no known links, the last name excepted unless `follow` is set.
+    pub fn resolve(&self, path: &str, follow: bool) -> Result<Arc<str>> {
+        check_path(path)?;
+        let mut pending: Vec<Cow<str>> = names(path).rev().map(Cow::from).collect();
+        let (mut resolved, mut hops) = (String::with_capacity(path.len()), 0);
+        while let Some(name) = pending.pop() {
+            let start = resolved.len();
+            if name == ".." {
+                if start == 0 && hops == 0 {
+                    return Err(unsafe_path(format!("the path {path} climbs above the host's root")));
+                }
+                resolved.truncate(resolved.rfind('/').unwrap_or(0));
+                continue;
+            }
+            resolved.extend(["/", &name]);
+            if (follow || !pending.is_empty())
+                && let Some(target) = self.link_at(&resolved)?
+            {
+                hops += 1;
+                if hops > LINK_HOPS {
+                    return Err(Error::new(format!("too many levels of symbolic links in {path}")));
+                }
+                resolved.truncate(if target.starts_with('/') { 0 } else { start });
+                pending.extend(names(&target).rev().map(|name| name.to_owned().into()));
+            }
+        }
+        if hops > 0 && !resolved.is_empty() {
+            check_path(&resolved)?;
+        }
+        Ok(if resolved.is_empty() { "/".into() } else { resolved.into() })
+    }
+
+    /// What lies at a resolved path.
+    pub fn find(&self, path: &str) -> Result<Found> {
+        let entry = self.entries.get(path);
+        let stated_mode = entry.filter(|entry| entry.mode_known).map(|entry| entry.mode);
+        let shape = match entry.map(|entry| (entry.kind, entry)) {
+            Some((Kind::Edit, entry)) if entry.when == Condition::Exists && !entry.complete => Shape::Unknown,
+            Some((Kind::File | Kind::Edit, _)) => Shape::File,
+            Some((Kind::Link, entry)) => entry.target.clone().map_or(Shape::Unknown, Shape::Link),
+            Some((Kind::Directory, _)) => Shape::Directory,
+            Some((Kind::Removal, _)) => Shape::Absent,
+            Some((Kind::Undecided, _)) => Shape::Unknown,
+            Some((Kind::Attributes, _)) | None => match self.beneath(path)? {
+                Beneath::Base(node) => {
+                    let shape = if node.is_dir { Shape::Directory } else { Shape::File };
+                    let shape = node.target.clone().map_or(shape, Shape::Link);
+                    return Ok(Found { shape, mode: stated_mode.or(Some(node.mode)) });
+                }
+                _ if self.has_contents(path) => Shape::Directory,
+                Beneath::Absent => Shape::Absent,
+                Beneath::Unknown(_) => Shape::Unknown,
+            },
+        };
+        Ok(Found { shape, mode: stated_mode })
+    }
+
+    /// All the bytes of the file at a resolved path. It fails as unknown where only the host has them.
+    pub fn read(&self, path: &str) -> Result<Content> {
+        let known = match self.entries.get(path).filter(|entry| entry.kind != Kind::Attributes) {
+            Some(entry) => entry.content.clone().filter(|_| entry.complete),
+            None => match self.beneath(path)? {
+                Beneath::Base(node) => Some(node.content()?),
+                _ => None,
+            },
+        };
+        known.ok_or_else(|| self.unknown(path))
+    }
+
+    /// The paths in a directory that are known to exist, sorted.
+    pub fn children(&self, dir: &str) -> Result<Vec<Arc<str>>> {
+        let start = dir.trim_end_matches('/').len() + 1;
+        let own = inside(&self.entries, dir).filter_map(|(path, _)| names(&path[start..]).next());
+        let mut candidates: BTreeSet<_> = own.collect();
+        if let Some(base) = &self.base {
+            candidates.extend(base.names(&self.host, dir)?);
+        }
+        let mut children = Vec::new();
+        for path in candidates.into_iter().map(|name| join(dir, name)) {
+            if self.find(&path)?.shape != Shape::Absent {
+                children.push(path.into());
+            }
+        }
+        Ok(children)
+    }
+
+    /// As `children`, but it fails as unknown if the host may have others.
+    pub fn all_children(&self, dir: &str) -> Result<Vec<Arc<str>>> {
+        if let Some((path, _)) = inside(&self.foreign, dir).next() {
+            return Err(self.unknown(path));
+        }
+        let is_new = self.entries.get(dir).is_some_and(|entry| entry.complete);
+        match self.beneath(dir)? {
+            Beneath::Unknown(inputs) if inputs.is_some() || !is_new => Err(self.unknown(dir)),
+            _ => self.children(dir),
+        }
+    }
+
+    /// The error that names what would settle a resolved path.
+    pub fn unknown(&self, path: &str) -> Error {
+        // An undecided file with no inputs follows a fault that is already reported.
+        let own =
+            self.entries.get(path).filter(|entry| entry.kind == Kind::Undecided).map(|entry| &*entry.inputs);
+        let inherited = match self.beneath(path) {
+            Ok(Beneath::Unknown(inputs)) => inputs,
+            _ => None,
+        };
+        let by_default = || vec![Input::File { host: self.host.clone(), path: path.into() }];
+        Error::unknown(own.or(inherited).map_or_else(by_default, Vec::from))
+    }
+
+    fn link_at(&self, path: &str) -> Result<Option<Arc<str>>> {
+        Ok(match (self.entries.get(path), &self.base) {
+            (Some(entry), _) => entry.target.clone(),
+            (None, Some(base)) => {
+                let target = base.get(&self.host, path)?.and_then(|node| node.target.clone());
+                if target.is_some() && matches!(self.beneath(path)?, Beneath::Base(_)) {
+                    target
+                } else {
+                    None
+                }
+            }
+            (None, None) => None,
+        })
+    }
+
+    fn has_contents(&self, dir: &str) -> bool {
+        let exists = |entry: &super::Entry| entry.kind != Kind::Removal && entry.when != Condition::Exists;
+        dir == "/" || inside(&self.entries, dir).any(|(_, entry)| exists(entry))
+    }
+
+    fn beneath(&self, path: &str) -> Result<Beneath<'_>> {
+        let ancestors = || std::iter::successors(parent(path), |dir| parent(dir));
+        let around = || ancestors().find_map(|dir| self.foreign.get(dir).filter(|it| it.recursive));
+        if let Some(foreign) = self.foreign.get(path).or_else(around) {
+            return Ok(Beneath::Unknown(Some(&foreign.inputs)));
+        }
+        let mut is_hidden = false;
+        for above in ancestors().filter_map(|dir| self.entries.get(dir)) {
+            if above.kind == Kind::Undecided && !is_hidden {
+                return Ok(Beneath::Unknown(Some(&above.inputs)));
+            }
+            is_hidden |= above.complete || !matches!(above.kind, Kind::Directory | Kind::Attributes);
+        }
+        let node = match &self.base {
+            _ if is_hidden => None,
+            Some(base) => base.get(&self.host, path)?,
+            None => return Ok(Beneath::Unknown(None)),
+        };
+        let made_for_foreign = || inside(&self.foreign, path).next().map(|(_, it)| &*it.inputs);
+        Ok(match node {
+            Some(node) => Beneath::Base(node),
+            None => made_for_foreign().map_or(Beneath::Absent, |inputs| Beneath::Unknown(Some(inputs))),
+        })
+    }
+}
+
+/// The directory of a resolved path; the root has none.
+pub fn parent(path: &str) -> Option<&str> {
+    let slash = path.bytes().rposition(|byte| byte == b'/')?;
+    (slash + 1 < path.len()).then(|| &path[..slash.max(1)])
+}
+
+/// As Python's `os.path.join`.
+pub fn join(dir: &str, name: &str) -> String {
+    match (name.starts_with('/'), dir.ends_with('/')) {
+        (true, _) => name.into(),
+        (_, true) => [dir, name].concat(),
+        _ => [dir, "/", name].concat(),
+    }
+}
+
+/// The items of `map` that lie in `dir`, at any depth.
+pub(super) fn inside<'a, T>(
+    map: &'a BTreeMap<Arc<str>, T>,
+    dir: &str,
+) -> impl Iterator<Item = (&'a Arc<str>, &'a T)> + use<'a, T> {
+    let prefix = join(dir, "");
+    let from = map.range::<str, _>((Bound::Excluded(&*prefix), Bound::Unbounded));
+    from.take_while(move |(path, _)| path.starts_with(&prefix))
+}
+
+fn names(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.split('/').filter(|name| !matches!(*name, "" | "."))
+}
+
+fn check_path(path: &str) -> Result<()> {
+    if path.len() > PATH_BYTES {
+        return Err(Error::limit("a path's length", format_args!("{PATH_BYTES} bytes")));
+    }
+    if path.len() > PATH_DEPTH && names(path).count() > PATH_DEPTH {
+        return Err(Error::limit("a path's depth", format_args!("{PATH_DEPTH} directories")));
+    }
+    if path.len() > NAME_BYTES && names(path).any(|name| name.len() > NAME_BYTES) {
+        return Err(Error::limit("a file name's length", format_args!("{NAME_BYTES} bytes")));
+    }
+    if path.contains('\0') {
+        return Err(unsafe_path(format!("the path {path:?} holds a NUL character")));
+    }
+    if !path.starts_with('/') {
+        let error = Error::unsupported(format_args!("the relative path {path:?}"));
+        return Err(error.help("where it lands depends on how Ansible connects; start it with `/`"));
+    }
+    Ok(())
+}
+
+fn unsafe_path(message: String) -> Error {
+    Error::with_cause(Cause::Refused, Diagnostic::error("unsafe-path", message))
+}

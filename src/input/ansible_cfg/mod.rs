@@ -1,0 +1,259 @@
+//! The settings of `ansible.cfg` and `ANSIBLE_*` that change a result.
+
+mod file;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::data::merge::HashBehaviour;
+use crate::diagnostic::Diagnostic;
+use crate::input::files;
+use crate::value::Result;
+use settings::Settings;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gathering {
+    Implicit,
+    Explicit,
+    Smart,
+}
+
+/// What to do about something that may be a mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reaction {
+    Error,
+    Warn,
+    Ignore,
+}
+
+/// Paths are absolute, or relative to the working directory.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The `ansible.cfg` that was read.
+    pub file: Option<PathBuf>,
+    /// Used when no source is given. Empty unless it is set.
+    pub inventory: Vec<PathBuf>,
+    pub roles_path: Vec<PathBuf>,
+    pub collections_path: Vec<PathBuf>,
+    pub vault_password_files: Vec<PathBuf>,
+    pub hash_behaviour: HashBehaviour,
+    /// `None` unless it is set.
+    pub ansible_managed: Option<String>,
+    pub gathering: Gathering,
+    pub jinja2_extensions: Vec<String>,
+    pub private_role_vars: bool,
+    pub inject_facts_as_vars: bool,
+    pub allow_broken_conditionals: bool,
+    pub error_on_missing_handler: bool,
+    pub force_handlers: bool,
+    pub any_errors_fatal: bool,
+    /// How hosts are reached, which tasks see as variables such as `ansible_user`.
+    pub remote_user: Option<String>,
+    pub remote_port: Option<i64>,
+    pub transport: String,
+    pub timeout: i64,
+    pub pipelining: bool,
+    pub run_tags: Vec<String>,
+    pub skip_tags: Vec<String>,
+    pub duplicate_keys: Reaction,
+    pub unmatched_patterns: Reaction,
+    pub yaml_extensions: Vec<String>,
+    /// Endings of names, and regular expressions, that an inventory directory passes over.
+    pub ignored_endings: Vec<String>,
+    pub ignored_patterns: Vec<String>,
+    /// Whether `web-servers` becomes `web_servers`.
+    pub force_valid_group_names: bool,
+    /// Whether a comma list of hosts may hold ranges.
+    pub ranges_in_host_lists: bool,
+    /// No setting of Ansible's: openshift-ansible's example inventory names a child group that it never declares.
+    pub allow_undeclared_children: bool,
+    pub warnings: Vec<Diagnostic>,
+    settings: Arc<Settings>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::from_settings(&Settings::default()).expect("only a given setting can be invalid")
+    }
+}
+
+impl Config {
+    pub fn load(environment: &BTreeMap<String, String>) -> Result<Self> {
+        let mut settings = Settings::new(environment);
+        let named = environment.get("ANSIBLE_CONFIG").map(|path| settings.expand(path));
+        let named = named.map(|path| if files::is_dir(&path) { path.join(FILE_NAME) } else { path });
+        let mut warnings = Vec::new();
+        let mut file = named.filter(|path| files::is_file(path));
+        if file.is_none() && files::is_file(Path::new(FILE_NAME)) {
+            if files::mode(Path::new("."))? & 0o002 == 0 {
+                file = Some(FILE_NAME.into());
+            } else {
+                let message =
+                    "ansible.cfg is ignored, as in Ansible, because anyone may write to its directory";
+                warnings.push(Diagnostic::warning("config", message).help("name it in ANSIBLE_CONFIG"));
+            }
+        }
+        let file =
+            file.or_else(|| Some(settings.expand("~/.ansible.cfg")).filter(|path| files::is_file(path)));
+        if let Some(path) = &file {
+            settings.read(path)?;
+        }
+        refuse_what_we_cannot_honour(&settings)?;
+        Ok(Self { file, warnings, ..Self::from_settings(&settings)? })
+    }
+
+    /// Any setting as text, by its `ANSIBLE_*` variable or else its place in the file.
+    pub fn setting(&self, variable: &str, section: &str, key: &str) -> Option<String> {
+        self.settings.text((variable.trim_start_matches("ANSIBLE_"), &format!("{section}.{key}")))
+    }
+
+    fn from_settings(settings: &Settings) -> Result<Self> {
+        use {Gathering::*, HashBehaviour::*, Reaction::*};
+        let list = |names, default: &str| {
+            settings.list(names).unwrap_or_else(|| default.split_whitespace().map(String::from).collect())
+        };
+        let home = settings.paths(("HOME", "defaults.home"), &[]).and_then(|mut paths| paths.pop());
+        let home = home.unwrap_or_else(|| settings.expand("~/.ansible"));
+        let search_path = |names, name: &str, system: &[&str]| {
+            let default =
+                || [home.as_path()].into_iter().chain(system.iter().map(Path::new)).map(|dir| dir.join(name));
+            settings.paths(names, &[':']).unwrap_or_else(|| default().collect())
+        };
+        let identities = list(("VAULT_IDENTITY_LIST", "defaults.vault_identity_list"), "");
+        let identity_files =
+            identities.iter().map(|it| it.split_once('@').map_or(it.as_str(), |(_, file)| file));
+        let password_file = settings.paths(("VAULT_PASSWORD_FILE", "defaults.vault_password_file"), &[]);
+        let plugins = list(("INVENTORY_ENABLED", "inventory.enable_plugins"), "");
+        Ok(Self {
+            file: None,
+            inventory: settings.paths(("INVENTORY", "defaults.inventory"), &[',']).unwrap_or_default(),
+            roles_path: search_path(
+                ("ROLES_PATH", "defaults.roles_path"),
+                "roles",
+                &["/usr/share/ansible", "/etc/ansible"],
+            ),
+            collections_path: search_path(
+                ("COLLECTIONS_PATH", "defaults.collections_path"),
+                "collections",
+                &["/usr/share/ansible"],
+            ),
+            vault_password_files: identity_files
+                .filter(|file| !file.starts_with("prompt"))
+                .map(|file| settings.expand(file))
+                .chain(password_file.unwrap_or_default())
+                .collect(),
+            hash_behaviour: settings.choice(
+                ("HASH_BEHAVIOUR", "defaults.hash_behaviour"),
+                &[("replace", Replace), ("merge", Merge)],
+            )?,
+            ansible_managed: settings.text(("", "defaults.ansible_managed")),
+            gathering: settings.choice(
+                ("GATHERING", "defaults.gathering"),
+                &[("implicit", Implicit), ("explicit", Explicit), ("smart", Smart)],
+            )?,
+            jinja2_extensions: list(("JINJA2_EXTENSIONS", "defaults.jinja2_extensions"), ""),
+            private_role_vars: settings.flag(("PRIVATE_ROLE_VARS", "defaults.private_role_vars"), false),
+            inject_facts_as_vars: settings.flag(("INJECT_FACT_VARS", "defaults.inject_facts_as_vars"), true),
+            allow_broken_conditionals: settings
+                .flag(("ALLOW_BROKEN_CONDITIONALS", "defaults.allow_broken_conditionals"), false),
+            error_on_missing_handler: settings
+                .flag(("ERROR_ON_MISSING_HANDLER", "defaults.error_on_missing_handler"), true),
+            force_handlers: settings.flag(("FORCE_HANDLERS", "defaults.force_handlers"), false),
+            any_errors_fatal: settings.flag(("ANY_ERRORS_FATAL", "defaults.any_errors_fatal"), false),
+            remote_user: settings.text(("REMOTE_USER", "defaults.remote_user")),
+            remote_port: settings.integer(("REMOTE_PORT", "defaults.remote_port"))?,
+            transport: settings.text(("TRANSPORT", "defaults.transport")).unwrap_or_else(|| "ssh".into()),
+            timeout: settings.integer(("TIMEOUT", "defaults.timeout"))?.unwrap_or(10),
+            pipelining: ["defaults.pipelining", "connection.pipelining"]
+                .iter()
+                .any(|key| settings.flag(("PIPELINING", key), false)),
+            run_tags: list(("RUN_TAGS", "tags.run"), ""),
+            skip_tags: list(("SKIP_TAGS", "tags.skip"), ""),
+            duplicate_keys: settings.choice(
+                ("DUPLICATE_YAML_DICT_KEY", "defaults.duplicate_dict_key"),
+                &[("warn", Warn), ("error", Error), ("ignore", Ignore)],
+            )?,
+            unmatched_patterns: settings.choice(
+                ("HOST_PATTERN_MISMATCH", "inventory.host_pattern_mismatch"),
+                &[("warning", Warn), ("error", Error), ("ignore", Ignore)],
+            )?,
+            yaml_extensions: list(
+                ("YAML_FILENAME_EXT", "defaults.yaml_valid_extensions"),
+                ".yml .yaml .json",
+            ),
+            ignored_endings: settings
+                .list(("INVENTORY_IGNORE", "inventory.ignore_extensions"))
+                .unwrap_or_else(|| list(("", "defaults.inventory_ignore_extensions"), IGNORED_ENDINGS)),
+            ignored_patterns: settings
+                .list(("INVENTORY_IGNORE_REGEX", "inventory.ignore_patterns"))
+                .unwrap_or_else(|| list(("", "defaults.inventory_ignore_patterns"), "")),
+            force_valid_group_names: settings.choice(
+                ("TRANSFORM_INVALID_GROUP_CHARS", "defaults.force_valid_group_names"),
+                &[("never", false), ("ignore", false), ("always", true), ("silently", true)],
+            )?,
+            ranges_in_host_lists: plugins
+                .iter()
+                .find(|it| it.ends_with("host_list"))
+                .is_some_and(|it| it.ends_with("advanced_host_list")),
+            allow_undeclared_children: false,
+            warnings: Vec::new(),
+            settings: Arc::new(settings.clone()),
+        })
+    }
+}
+
+const FILE_NAME: &str = "ansible.cfg";
+const IGNORED_ENDINGS: &str = "~ .bak .cfg .md .orig .pyc .pyo .retry .rpm .rst .swp .txt";
+
+fn refuse_what_we_cannot_honour(settings: &Settings) -> Result<()> {
+    const PRECEDENCE: &str = "all_inventory groups_inventory all_plugins_inventory all_plugins_play \
+                              groups_plugins_inventory groups_plugins_play";
+    settings.refuse_unless(("PRECEDENCE", "defaults.precedence"), |it| it.join(" ") == PRECEDENCE)?;
+    settings.refuse_unless(("PLAYBOOK_VARS_ROOT", "defaults.playbook_vars_root"), |it| it == ["top"])?;
+    settings.refuse_unless(("RUN_VARS_PLUGINS", "defaults.run_vars_plugins"), |it| it == ["demand"])?;
+    settings.refuse_unless(("NULL_REPRESENTATION", "defaults.null_representation"), |_| false)?;
+    settings.refuse_unless(("VARS_ENABLED", "defaults.vars_plugins_enabled"), |it| {
+        it == ["host_group_vars"] || it == ["ansible.builtin.host_group_vars"]
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    fn load(text: &str, variables: &[(&str, &str)]) -> (PathBuf, Result<Config>) {
+        let dir = tempfile::tempdir().unwrap();
+        std::fs::write(dir.path().join(FILE_NAME), text).unwrap();
+        let fixed = [("ANSIBLE_CONFIG", dir.path().to_str().unwrap()), ("HOME", "/home/me")];
+        let environment =
+            fixed.iter().chain(variables).map(|&(name, text)| (name.into(), text.into())).collect();
+        (dir.path().into(), Config::load(&environment))
+    }
+
+    #[test]
+    fn paths_start_at_the_file_and_are_expanded() {
+        let (dir, config) = load("[defaults]\nRoles_Path: roles:~/r:${SITE}/r ; ours\n", &[("SITE", "/srv")]);
+        assert_eq!(config.unwrap().roles_path, [dir.join("roles"), "/home/me/r".into(), "/srv/r".into()]);
+    }
+
+    #[test]
+    fn the_environment_wins_and_values_may_span_lines() {
+        let text = "[defaults]\r\nhash_behaviour = replace\r\nansible_managed = one; # two\r\n  three\r\n";
+        let config = load(text, &[("ANSIBLE_HASH_BEHAVIOUR", "merge")]).1.unwrap();
+        assert_eq!(config.hash_behaviour, HashBehaviour::Merge);
+        assert_eq!(config.ansible_managed.as_deref(), Some("one; # two\nthree"));
+    }
+
+    #[test]
+    fn bad_and_unsupported_settings_are_named_with_their_line() {
+        for (line, code) in [("hash_behaviour = deep", "config"), ("playbook_vars_root = all", "unsupported")]
+        {
+            let error = load(&format!("[defaults]\n{line}\n"), &[]).1.unwrap_err().into_diagnostic();
+            assert_eq!((error.code, error.span.unwrap().line()), (code, 2));
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What every host takes from the first control-plane host.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::profiles::network::{self, Networks};
+use crate::profiles::reader::{Reader, Setting, word};
+
+pub struct Cluster {
+    pub networks: Networks,
+    pub has_ipv4: bool,
+    pub dns_domain: Arc<str>,
+    /// The names that hosts reach the API by.
+    pub api: Vec<Setting<Arc<str>>>,
+    pub excludes_workers: bool,
+}
+
+/// The variable and default of each network, for IPv4 and then IPv6.
+const SERVICES: [(&str, &str); 2] = [
+    ("kube_service_addresses", "10.233.0.0/18"),
+    ("kube_service_addresses_ipv6", "fd85:ee78:d8a6:8607::1000/116"),
+];
+const PODS: [(&str, &str); 2] =
+    [("kube_pods_subnet", "10.233.64.0/18"), ("kube_pods_subnet_ipv6", "fd85:ee78:d8a6:8607::1:0/112")];
+
+impl Cluster {
+    pub fn read(reader: &Reader) -> Self {
+        let has_ipv4 = reader.switch("ipv4_stack", true);
+        let has_ipv6 = reader.switch(reader.first_set(&["ipv6_stack", "enable_dual_stack_networks"]), false);
+        if !has_ipv4 && !has_ipv6 {
+            reader.report(Diagnostic::error("invalid-setting", "`ipv4_stack` and `ipv6_stack` are both off"));
+        }
+        let read = |families: [(&'static str, &str); 2]| {
+            let used = families.into_iter().zip([has_ipv4, has_ipv6]).filter(|(_, is_used)| *is_used);
+            used.filter_map(|((variable, default), _)| network::read_or(reader, variable, default)).collect()
+        };
+        let networks = Networks { services: read(SERVICES), pods: read(PODS) };
+        networks.check(reader);
+        Self {
+            networks,
+            has_ipv4,
+            dns_domain: reader
+                .value(reader.first_set(&["dns_domain", "cluster_name"]), word)
+                .unwrap_or("cluster.local".into()),
+            api: api(reader),
+            excludes_workers: reader.switch("no_proxy_exclude_workers", false),
+        }
+    }
+
+    /// Warns of each network of this host's own that the first master's replaces.
+    pub fn compare(&self, reader: &Reader) {
+        for shared in self.networks.all() {
+            reader.expect_shared(network::read(reader, shared.variable), shared);
+        }
+    }
+}
+
+fn api(reader: &Reader) -> Vec<Setting<Arc<str>>> {
+    const NAME: &str = "apiserver_loadbalancer_domain_name";
+    let balancer = reader.parsed("loadbalancer_apiserver", |value| {
+        let address = value.as_dict().and_then(|balancer| balancer.get_str("address"));
+        word(&address.ok_or("must be a mapping with an `address`")?)
+    });
+    let is_local = reader.switch("loadbalancer_apiserver_localhost", balancer.is_none());
+    let name =
+        reader.parsed(NAME, word).or_else(|| is_local.then(|| Setting::default_of(NAME, "localhost".into())));
+    name.into_iter().chain(balancer).collect()
+}

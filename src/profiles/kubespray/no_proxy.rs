@@ -1,0 +1,100 @@
+//! kubespray's NO_PROXY, in its own order. Hosts with equal inputs share one.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::cluster::Cluster;
+use super::{Host, Roles};
+use crate::diagnostic::Diagnostic;
+use crate::inventory::HostId;
+use crate::profiles::exemptions::{Exemption, Listed, NoProxy};
+use crate::profiles::survey::{PerHost, Survey};
+
+pub fn build(
+    survey: &mut Survey,
+    roles: &Roles,
+    cluster: &Cluster,
+    hosts: &PerHost<Host>,
+) -> PerHost<Option<Arc<NoProxy>>> {
+    let workers = if cluster.excludes_workers { "kube_control_plane" } else { "kube_node" };
+    let named = survey.members(&["kube_control_plane", workers, "etcd", "calico_rr"]);
+    let named: Vec<_> = named.iter().filter_map(|host| Some((*host, hosts.get(host)?))).collect();
+    let first_masters = hosts.get(&roles.first_master).and_then(|host| host.additional_no_proxy.as_ref());
+
+    let mut lists = HashMap::new();
+    let mut per_host = PerHost::default();
+    for (&id, host) in hosts {
+        let additional = host.additional_no_proxy.as_ref().or(first_masters);
+        let is_needed = survey.for_builtin && roles.nodes.contains(&id);
+        let list = host.proxies.any().then(|| {
+            if let (Some(_), Some(Listed(ignored))) = (&host.no_proxy, additional) {
+                survey.report_on(
+                    id,
+                    ignored.warning("ignored-setting", "is ignored, because `no_proxy` is set"),
+                );
+            }
+            let mut build = || match &host.no_proxy {
+                Some(whole) => NoProxy::new(whole.exemptions().collect(), str::to_lowercase),
+                None => match missing_addresses(survey, cluster, &named) {
+                    None => generate(cluster, &named, additional),
+                    Some(error) => {
+                        if is_needed {
+                            survey.report(error.clone());
+                        }
+                        NoProxy::failing(error)
+                    }
+                },
+            };
+            lists
+                .entry((host.no_proxy.as_ref(), additional, is_needed))
+                .or_insert_with(|| Arc::new(build()))
+                .clone()
+        });
+        per_host.insert(id, list);
+    }
+    per_host
+}
+
+fn missing_addresses(survey: &Survey, cluster: &Cluster, named: &[(HostId, &Host)]) -> Option<Diagnostic> {
+    let missing: Vec<_> = named.iter().filter(|(_, host)| host.address.is_none()).collect();
+    let span = survey.inventory().host_span(missing.first()?.0).cloned();
+    let variables = if cluster.has_ipv4 { "`ip` or `access_ip`" } else { "`ip6` or `access_ip6`" };
+    let error = Diagnostic::error("no-address", "NO_PROXY needs a host's address, which is not known")
+        .help(format!("set {variables}, or give gathered facts with `--facts`"));
+    Some(Diagnostic {
+        span,
+        hosts: missing.iter().map(|(_, host)| host.name.value.clone()).collect(),
+        ..error
+    })
+}
+
+fn generate(cluster: &Cluster, named: &[(HostId, &Host)], additional: Option<&Listed>) -> NoProxy {
+    let hosts = || named.iter().map(|(_, host)| host);
+    let of = |what: &str, host: &Host| format!("the {what} of host {}", host.name.value);
+    let names: Vec<_> = (hosts().map(|host| Exemption::of(&host.name, &of("name", host))))
+        .chain(
+            hosts()
+                .filter_map(|host| Some(Exemption::of(host.short_name.as_ref()?, &of("short name", host)))),
+        )
+        .collect();
+    let domain = &cluster.dns_domain;
+    let in_domain = |name: &Exemption| Exemption {
+        entry: format!("{}.{domain}", name.entry).into(),
+        reason: format!("{}, in the cluster's DNS domain", name.reason),
+        span: name.span.clone(),
+    };
+
+    let mut list: Vec<_> = cluster.api.iter().map(|name| Exemption::of(name, "the API's name")).collect();
+    list.extend(hosts().filter_map(|host| Some(Exemption::of(host.address.as_ref()?, &of("address", host)))));
+    list.extend(names.iter().cloned().chain(names.iter().map(in_domain)));
+    list.extend(additional.into_iter().flat_map(Listed::exemptions));
+    list.extend(["127.0.0.1", "localhost"].map(|entry| Exemption::new(entry, "the loopback interface")));
+    list.extend(
+        cluster.networks.services.iter().map(|network| Exemption::of(network, "the service network")),
+    );
+    list.extend(cluster.networks.pods.iter().map(|network| Exemption::of(network, "the pod network")));
+    list.extend(
+        ["svc".into(), format!("svc.{domain}")].map(|entry| Exemption::new(entry, "the names of services")),
+    );
+    NoProxy::new(list, str::to_lowercase)
+}

@@ -1,0 +1,138 @@
+//! What the built-in playbook is told about an OpenShift host.
+
+use super::cluster::{Cluster, REGISTRY};
+use super::docker;
+use super::host::{Host, debug_level, environment};
+use super::no_proxy::List;
+use crate::diagnostic::Diagnostic;
+use crate::profiles::controller_manager::{self, Plugin};
+use crate::profiles::reader::{Reader, address, entries, switch, text, word};
+use crate::profiles::survey::Settings;
+use crate::profiles::{federation, settings};
+use crate::value::Value;
+
+const SHORTEN: &str = "set `openshift_generate_no_proxy_hosts: false`, and cover the hosts with their domain \
+                       in `openshift_no_proxy`, such as `.example.com`";
+
+pub fn read(reader: &Reader, cluster: &Cluster, host: &Host, list: Option<&List>) -> Settings {
+    let (release, roles) = (cluster.release.value, &cluster.roles);
+    let (is_node, is_master) = (roles.nodes.contains(&reader.host), roles.masters.contains(&reader.host));
+    let has_docker = docker::is_used(reader, cluster, host);
+    let has_crio = is_node && (docker::uses_crio(reader, cluster, "openshift_use_crio") || !has_docker);
+
+    let no_proxy = list.map(|list| list.whole.clone()).filter(|_| host.proxies.any());
+    let runtimes_list = no_proxy.as_ref().filter(|list| (has_docker || has_crio) && !list.holds("*"));
+    let registry =
+        runtimes_list.and_then(|list| registry_address(reader, cluster).filter(|it| !list.holds(it)));
+    if let Some(list) = no_proxy.as_ref().filter(|_| is_node || is_master) {
+        list.check_length(reader, registry.as_deref(), SHORTEN);
+    }
+    let names_the_image = is_node || is_master && host.is_containerized && !release.has_static_pods();
+    if names_the_image && host.image_tag.is_none() {
+        reader.leave_out("IMAGE_VERSION (openshift_image_tag)");
+    }
+
+    let node_service = format!("{}-node", host.service_type);
+    let mut entries = settings::common(reader, &host.proxies, is_node.then_some(&node_service), None);
+    entries.extend([
+        ("release", release.to_string().into()),
+        ("service_type", host.service_type.clone().into()),
+        ("config_base", host.config_base().into()),
+        ("image_tag", host.image_tag.clone().into()),
+        ("aws", host.aws_keys.clone()),
+        ("registry_address", registry.into()),
+        ("docker", has_docker.then(|| docker::settings(reader, cluster, host)).into()),
+        ("crio", has_crio.into()),
+        ("node", is_node.then(|| node(reader, cluster, host)).into()),
+        ("master", is_master.then(|| master(reader, cluster)).into()),
+        ("controller_manager", is_master.then(|| controller_manager(reader, cluster)).into()),
+        ("federated_types", federation::read(reader, roles.first_master)),
+    ]);
+    Settings::new(entries, no_proxy)
+}
+
+fn registry_address(reader: &Reader, cluster: &Cluster) -> Option<String> {
+    let Some(registry) = reader.parsed(REGISTRY, address).or_else(|| cluster.registry.clone()) else {
+        if !cluster.release.value.names_services() {
+            let message =
+                format!("`{REGISTRY}` is not set, so pushes to the registry will go through the proxy");
+            reader.report(
+                Diagnostic::warning("no-registry-address", message)
+                    .note("before 3.6 Docker pushes to the registry's address, and ignores networks in NO_PROXY")
+                    .help("set it to the cluster IP that `oc get service docker-registry` shows"),
+            );
+        }
+        return None;
+    };
+    if !cluster.networks.services.iter().any(|network| network.value.contains(&registry.value)) {
+        let message =
+            format!("({}) is outside portal_net, {}", registry.value, cluster.networks.portal_net());
+        reader.report(registry.warning("registry-address", message));
+    }
+    Some(registry.value.to_string())
+}
+
+fn node(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
+    let bootstraps = cluster.release.value.has_static_pods();
+    let group_name = reader.value("openshift_node_group_name", word).filter(|_| bootstraps);
+    if bootstraps && group_name.is_none() {
+        reader.leave_out("BOOTSTRAP_CONFIG_NAME (openshift_node_group_name)");
+    }
+    let packages = reader.value("openshift_node_image_prep_packages", entries).unwrap_or_default();
+    let start_options =
+        reader.value("openshift_node_start_options", text).filter(|_| cluster.release.value.since(9));
+    let env_vars = reader.value("openshift_node_env_vars", environment);
+    Value::dict([
+        ("debug_level", Value::from(debug_level(reader, "openshift_node_debug_level"))),
+        ("start_options", start_options.unwrap_or_default().into()),
+        ("env_vars", env_vars.unwrap_or_else(|| crate::value::Map::default().into())),
+        ("group_name", group_name.into()),
+        ("has_cloud_init", packages.iter().any(|package| &**package == "cloud-init").into()),
+        ("pinned_address", pinned_address(reader, cluster, host).into()),
+    ])
+}
+
+fn pinned_address(reader: &Reader, cluster: &Cluster, host: &Host) -> Option<String> {
+    let pin = reader.parsed("openshift_set_node_ip", switch).filter(|pin| pin.value)?;
+    let Some(address) = &host.address else {
+        let help = "set `openshift_ip`, or give gathered facts with `--facts`";
+        reader.report(pin.error("no-address", "pins a node whose address is not known").help(help));
+        return None;
+    };
+    if cluster.release.value.has_static_pods() {
+        let message =
+            "writes `nodeIP` to node-config.yaml, which the node group's ConfigMap overwrites from 3.10 on";
+        let help = "give each pinned node a node group of its own, whose `edits` carry `nodeIP` too";
+        reader.report(pin.warning("pinned-address", message).help(help));
+    }
+    if host.cloud.is_some() && ["ansible_host", "ansible_ssh_host"].contains(&address.variable) {
+        let message = "is pinned as the node's address; the kubelet refuses it if it is a floating one";
+        reader.report(
+            address.warning("pinned-address", message).help("set `openshift_ip` to the fixed address"),
+        );
+    }
+    Some(address.value.to_string())
+}
+
+fn master(reader: &Reader, cluster: &Cluster) -> Value {
+    let is_ha = reader.switch("openshift_master_ha", cluster.roles.masters.len() > 1);
+    let method = reader.value("openshift_master_cluster_method", word);
+    let is_always_split = cluster.release.value.since(7);
+    if is_ha && method.is_none() && !is_always_split {
+        reader.leave_out("the master-api and master-controllers files (openshift_master_cluster_method)");
+    }
+    Value::dict([
+        ("runs_as_one_service", !is_ha && !is_always_split),
+        ("runs_as_two_services", is_always_split || is_ha && method.as_deref() == Some("native")),
+    ])
+}
+
+fn controller_manager(reader: &Reader, cluster: &Cluster) -> Value {
+    controller_manager::read(reader, &cluster.networks, "osm_controller_args", || {
+        let uses_flannel = reader.switch("openshift_use_flannel", false);
+        Plugin {
+            name: if uses_flannel { "flannel" } else { "OpenShift's SDN" }.into(),
+            uses_node_cidrs: uses_flannel,
+        }
+    })
+}

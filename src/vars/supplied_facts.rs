@@ -1,0 +1,98 @@
+//! `--facts DIR`: what Ansible gathered earlier, from its jsonfile cache or `setup --tree`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::data::json;
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::Span;
+use crate::input::files;
+use crate::inventory::{HostId, Inventory};
+use crate::value::{Error, Map, Result, Value, check_depth};
+use crate::vars::World;
+
+/// Gives the warnings.
+pub fn load(dir: &Path, world: &mut World) -> Result<Vec<Diagnostic>> {
+    if !files::is_dir(dir) {
+        let message = format!("`--facts` needs a directory, and {} is not one", dir.display());
+        return Err(Diagnostic::error("facts", message).into());
+    }
+    let mut found: Vec<_> = files::list(dir)?
+        .into_iter()
+        .filter_map(|path| Some((host_of(&path, world.inventory())?, path)))
+        .collect();
+    // A cache may hold a host's file from before 2.19 too, and the last one read wins.
+    found.sort_by_key(|(_, path)| file_name(path).starts_with(CACHE_PREFIX));
+    let loaded: Vec<_> = found.par_iter().map(|(_, path)| read(path, world)).collect();
+
+    let mut warnings = Vec::new();
+    for ((host, _), file) in found.iter().zip(loaded) {
+        match file? {
+            (Some(facts), span) => world.supply_facts(*host, &facts, &span),
+            (None, _) => warnings.push(
+                Diagnostic::warning("facts", "`--facts` records a failure to gather, and no facts")
+                    .on_host(world.inventory().host_name(*host)),
+            ),
+        }
+    }
+    if found.is_empty() {
+        let message = format!("no file in {} is named after a host of the inventory", dir.display());
+        warnings.push(Diagnostic::warning("facts", message));
+    }
+    Ok(warnings)
+}
+
+/// ansible-core 2.19 puts the version of its cache's format before each name.
+const CACHE_PREFIX: &str = "s1_";
+
+fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn host_of(path: &Path, inventory: &Inventory) -> Option<HostId> {
+    let name = file_name(path);
+    let stems = [".json", ".yml", ".yaml"].map(|extension| name.strip_suffix(extension));
+    let mut names = [Some(name), name.strip_prefix(CACHE_PREFIX)].into_iter().chain(stems).flatten();
+    names.find_map(|name| inventory.host_id(name)).filter(|_| files::is_file(path))
+}
+
+/// No facts if the file says that the host was not reached.
+fn read(path: &Path, world: &World) -> Result<(Option<Arc<Map>>, Span)> {
+    let file = world.loader().data(path)?;
+    let mut facts = file.unexpanded();
+    let field = |facts: &Value, key| facts.as_dict().and_then(|dict| dict.get_str(key));
+    if let Some(Value::Str(payload)) = field(&facts, "__payload__") {
+        facts = json::from_str(&payload).and_then(|it| untagged(&it, 0)).map_err(|it| it.at(&file.span))?;
+    }
+    if let Some(gathered) = field(&facts, "ansible_facts") {
+        facts = gathered;
+    } else if ["unreachable", "failed"]
+        .iter()
+        .any(|key| matches!(field(&facts, key), Some(Value::Bool(true))))
+    {
+        return Ok((None, file.span.clone()));
+    }
+    let not_facts =
+        || Error::from(Diagnostic::error("facts", "a facts file must hold a mapping").at(&file.span));
+    Ok((Some(facts.as_dict().ok_or_else(not_facts)?.entries()?), file.span.clone()))
+}
+
+/// The cache wraps a value that Ansible has tagged, such as one from `set_fact`.
+fn untagged(value: &Value, depth: usize) -> Result<Value> {
+    check_depth(depth)?;
+    if let Some(dict) = value.as_dict() {
+        if let (Some(_), Some(inner)) = (dict.get_str("__ansible_type"), dict.get_str("value")) {
+            return untagged(&inner, depth + 1);
+        }
+        let entry = |(key, value): (&Value, &Value)| Ok((key.clone(), untagged(value, depth + 1)?));
+        return dict.entries()?.iter().map(entry).collect::<Result<Map>>().map(Value::from);
+    }
+    match value.as_sequence() {
+        Some(items) => {
+            items.iter().map(|item| untagged(item, depth + 1)).collect::<Result<Vec<_>>>().map(Value::from)
+        }
+        None => Ok(value.clone()),
+    }
+}
