@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 use serde::Deserialize;
 
-use crate::commands::lint::rendered::{RULES, Rule};
+use crate::diagnostic::{RULES, Rule};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::args::{Display, Format};
 use super::{Outcome, Status};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::loader::Loader;
 use crate::report::github::Annotation;
 use crate::report::style::{self, Page};
@@ -77,7 +77,7 @@ impl Console {
         self.diagnose(warnings);
         if self.deny_warnings && !warnings.is_empty() {
             let message = format!("{} denied by --deny-warnings", style::count(warnings.len(), "warning"));
-            return Err(Error::from(Diagnostic::error("denied-warnings", message)).into());
+            return Err(Error::from(Diagnostic::error(Code::DeniedWarnings, message)).into());
         }
         Ok(())
     }

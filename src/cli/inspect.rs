@@ -10,7 +10,7 @@ use crate::commands::{credentials, explain, lint, route};
 use crate::data::json;
 use crate::data::node::{self, Node};
 use crate::diagnostic::source::SourceFile;
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::inventory::{HostId, Inventory};
 use crate::jinja::Syntax;
 use crate::project::{Failure, Options, Project, Sources};
@@ -125,7 +125,7 @@ pub fn route(mut args: args::Route, console: &mut Console) -> Outcome {
     find_host(project.world().inventory(), &args.host)?;
     let tree = run.rendered.hosts.iter().find(|tree| **tree.host() == args.host);
     let tree = tree.ok_or_else(|| {
-        Error::from(Diagnostic::error("unknown-host", format!("nothing is rendered for `{}`", args.host)))
+        Error::from(Diagnostic::error(Code::UnknownHost, format!("nothing is rendered for `{}`", args.host)))
     })?;
     console.report(&Routes { host: &args.host, services: route::route(tree, &url)?, url: &url });
     Ok(Status::Done)
@@ -164,6 +164,6 @@ fn find_host(inventory: &Inventory, name: &str) -> Result<HostId> {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => format!("it has {}", crate::report::style::hosts(&names)),
         };
-        Diagnostic::error("unknown-host", format!("the inventory has no host `{name}`")).help(help).into()
+        Diagnostic::error(Code::UnknownHost, format!("the inventory has no host `{name}`")).help(help).into()
     })
 }

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use args::Command;
 use console::Console;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::project::Failure;
 use crate::value::{Cause, Error};
@@ -65,7 +65,7 @@ fn run() -> Status {
 
 /// Wrong usage that only shows once `noderender.yml` has been read.
 fn usage(message: &str, help: &str) -> Failure {
-    Error::with_cause(Cause::Io, Diagnostic::error("usage", message).help(help)).into()
+    Error::with_cause(Cause::Io, Diagnostic::error(Code::Usage, message).help(help)).into()
 }
 
 /// Freeing a large fleet's values one by one takes longer than leaving them to the exit.

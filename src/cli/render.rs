@@ -8,7 +8,7 @@ use super::settings::Settings;
 use super::{Outcome, Status, args, keep, usage};
 use crate::commands::compare::{self, Basis, Comparison};
 use crate::commands::{check, init, render};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::output::Snapshot;
 use crate::project::{Options, Project, Run};
 use crate::report::changes::{Changes, Golden};
@@ -66,7 +66,8 @@ pub fn diff(args: args::Diff, console: &mut Console) -> Outcome {
     let comparison =
         compare::differences(read(&args.old)?, read(&args.new)?, basis)?.describe(&Secrets::default())?;
     if !comparison.uncollected.is_empty() {
-        let warning = Diagnostic::warning("not-collected", "no files were collected, so none were compared");
+        let warning =
+            Diagnostic::warning(Code::NotCollected, "no files were collected, so none were compared");
         console.warn(&[Diagnostic { hosts: comparison.uncollected.clone(), ..warning }])?;
     }
     console.report(&Changes { comparison: &comparison, golden: None });
@@ -101,6 +102,6 @@ fn exposed_secrets(fresh: &Snapshot, dir: &Path) -> Option<Diagnostic> {
     let files = items.filter(|item| !item.secret_lines.is_empty()).count();
     let message = format!("{} holds secrets in {}", dir.display(), style::count(files, "file"));
     (files > 0 && !fresh.redacted).then(|| {
-        Diagnostic::warning("secret-in-golden-tree", message).help("add --redact before you commit it")
+        Diagnostic::warning(Code::SecretInGoldenTree, message).help("add --redact before you commit it")
     })
 }

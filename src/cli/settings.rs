@@ -11,9 +11,9 @@ use serde::de::{self, Deserializer, IntoDeserializer};
 use super::args::{Cli, Inputs, ProfileName};
 use super::console::Console;
 use super::{Outcome, usage};
-use crate::commands::lint::rendered::Rule;
+use crate::diagnostic::Rule;
 use crate::diagnostic::source::SourceFile;
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::files;
 use crate::profiles::Profile;
 use crate::project::{self, Options};
@@ -182,9 +182,9 @@ fn read(path: &Path) -> Result<File, Error> {
                     Some(key) => format!("did you mean `{key}`?"),
                     None => format!("the keys are {}", keys.join(", ")),
                 };
-                Diagnostic::error("settings", format!("unknown key `{}`", span.text())).help(help)
+                Diagnostic::error(Code::Settings, format!("unknown key `{}`", span.text())).help(help)
             }
-            _ => Diagnostic::error("settings", message),
+            _ => Diagnostic::error(Code::Settings, message),
         };
         diagnostic.at(&span).into()
     })

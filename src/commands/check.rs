@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::compare::{self, Basis, Comparison};
 use super::{credentials, render};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::output::{Mode, Snapshot};
 use crate::project::Run;
 use crate::value::Result;
@@ -20,7 +20,8 @@ pub struct Checked {
 pub fn read(dir: &Path, for_update: bool) -> Result<Snapshot> {
     let golden = if dir.exists() { Snapshot::read(dir)? } else { Snapshot::default() };
     if !golden.has_manifest && !for_update {
-        let missing = Diagnostic::error("no-golden-tree", format!("{} holds no golden tree", dir.display()));
+        let missing =
+            Diagnostic::error(Code::NoGoldenTree, format!("{} holds no golden tree", dir.display()));
         return Err(missing.note("it has no manifest.json").help("create it with --update").into());
     }
     Ok(golden)

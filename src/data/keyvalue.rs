@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::data::node::{Node, Vars};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::python::escapes::{Dialect, unescape};
 use crate::value::{Error, Result};
 
@@ -59,7 +59,9 @@ pub fn unquote(text: &str) -> &str {
 }
 
 fn fault(problem: &str, span: &Span) -> Error {
-    Diagnostic::error("arguments", format!("cannot split the key=value arguments: {problem}")).at(span).into()
+    Diagnostic::error(Code::Arguments, format!("cannot split the key=value arguments: {problem}"))
+        .at(span)
+        .into()
 }
 
 fn split_pair(word: &str) -> Option<(&str, &str)> {

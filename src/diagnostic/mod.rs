@@ -1,10 +1,14 @@
 //! What we tell the user about a fault. Data only: `report` turns it into text.
 
+mod code;
+mod lint_rule;
 pub mod source;
 
 use std::sync::Arc;
 
-use crate::diagnostic::source::Span;
+pub use code::Code;
+pub use lint_rule::{RULES, Rule};
+use source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
@@ -15,8 +19,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// A stable kebab-case name, such as `undefined-variable`.
-    pub code: &'static str,
+    pub code: Code,
     /// It names no host, so that one fault on many hosts is reported once.
     pub message: String,
     pub span: Option<Span>,
@@ -28,7 +31,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn error(code: Code, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
             code,
@@ -41,7 +44,7 @@ impl Diagnostic {
         }
     }
 
-    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 

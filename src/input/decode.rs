@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Error, Result};
 
 /// UTF-8 or UTF-16, with or without a byte order mark.
@@ -31,7 +31,7 @@ fn utf16(path: &Path, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> 
 }
 
 fn misencoded(path: &Path, fault: &str) -> Error {
-    Diagnostic::error("encoding", format!("{} {fault}", path.display())).help("save it as UTF-8").into()
+    Diagnostic::error(Code::Encoding, format!("{} {fault}", path.display())).help("save it as UTF-8").into()
 }
 
 /// INI text whose only bytes outside UTF-8 are in comment lines, which are emptied.

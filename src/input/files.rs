@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::value::{Error, Result};
 
@@ -118,5 +118,5 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
         io::ErrorKind::NotADirectory => "is not in a directory",
         _ => return Error::io("read", path, error),
     };
-    Diagnostic::error("missing-file", format!("{} {fault}", path.display())).into()
+    Diagnostic::error(Code::MissingFile, format!("{} {fault}", path.display())).into()
 }

@@ -11,7 +11,7 @@ use crate::data::json;
 use crate::data::node::{Kind, Node, Vars};
 use crate::data::yaml;
 use crate::diagnostic::source::SourceFile;
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::input::ansible_cfg::{Config, Reaction};
 use crate::input::decode;
 use crate::input::files;
@@ -229,7 +229,7 @@ pub fn variables(node: &Node) -> Result<Vars> {
         }
         None => {
             let message = format!("expected a mapping of variables, not a {}", node.unexpanded().type_name());
-            Err(Diagnostic::error("not-variables", message).at(&node.span).into())
+            Err(Diagnostic::error(Code::NotVariables, message).at(&node.span).into())
         }
     }
 }
@@ -271,7 +271,8 @@ fn read_password(path: &Path, earlier: &[Vec<u8>]) -> Result<Vec<u8>> {
     }
     match bytes.trim_ascii() {
         [] => {
-            Err(Diagnostic::error("vault", format!("the password file {} is empty", path.display())).into())
+            Err(Diagnostic::error(Code::Vault, format!("the password file {} is empty", path.display()))
+                .into())
         }
         password => Ok(password.into()),
     }

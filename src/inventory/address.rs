@@ -2,7 +2,7 @@
 
 use std::net::Ipv6Addr;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::value::{Error, Result, check_text};
 
@@ -138,5 +138,5 @@ fn expand_range(range: &str, pattern: &str, most: usize) -> Result<Vec<String>> 
 }
 
 fn invalid(pattern: &str, reason: &str) -> Error {
-    Diagnostic::error("inventory", format!("invalid host range '{pattern}': {reason}")).into()
+    Diagnostic::error(Code::Inventory, format!("invalid host range '{pattern}': {reason}")).into()
 }

@@ -2,8 +2,8 @@
 
 use crate::data::keyvalue;
 use crate::data::node::{Node, Vars};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::SourceFile;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Config;
 use crate::input::loader::{Loader, variables};
 use crate::value::Result;
@@ -28,13 +28,14 @@ fn one_argument(argument: &str, loader: &Loader) -> Result<Vars> {
     }
     if argument.starts_with(['/', '.']) {
         let error =
-            Diagnostic::error("extra-vars", "this looks like a file name, not like variables").at(&span);
+            Diagnostic::error(Code::ExtraVars, "this looks like a file name, not like variables").at(&span);
         return Err(error.help(format!("write -e @{argument}")).into());
     }
     let mut parsed = keyvalue::parse(argument, &span, false)?;
     if let Some(raw) = parsed.raw {
         if raw.as_str().is_some_and(|words| !words.trim().is_empty()) {
-            let warning = Diagnostic::warning("extra-vars", "a word without `=` sets no variable").at(&span);
+            let warning =
+                Diagnostic::warning(Code::ExtraVars, "a word without `=` sets no variable").at(&span);
             loader.warn(warning.help("quote a value that holds spaces, and put `@` before a file's name"));
         }
         parsed.named.insert("_raw_params".into(), raw);
@@ -47,7 +48,7 @@ fn mapping(node: &Node) -> Result<Vars> {
     match node.as_map() {
         Some(_) => variables(node),
         None => {
-            Err(Diagnostic::error("extra-vars", "extra variables must be a mapping").at(&node.span).into())
+            Err(Diagnostic::error(Code::ExtraVars, "extra variables must be a mapping").at(&node.span).into())
         }
     }
 }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{ALL, GroupId, HostId, Inventory};
 use crate::data::json::{UNSAFE_KEY, VAULT_KEY};
 use crate::data::node::{Kind, Node, Vars, is_template};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Map, Result, Value, check_text};
 
 /// Ansible sets these itself, and leaves them out of a listing even where an inventory sets them too.
@@ -53,7 +53,7 @@ impl Inventory {
 
     /// As `ansible-inventory --graph GROUP`.
     pub fn graph(&self, group: &str, limit: Option<&[HostId]>) -> Result<String> {
-        let missing = || Diagnostic::error("inventory", format!("there is no group named '{group}'"));
+        let missing = || Diagnostic::error(Code::Inventory, format!("there is no group named '{group}'"));
         let mut text = String::new();
         self.draw(
             self.groups.get_index_of(group).ok_or_else(missing)?,

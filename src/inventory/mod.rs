@@ -21,8 +21,8 @@ pub use layers::{InventoryLayer, InventoryLevel};
 
 use crate::data::merge::HashBehaviour;
 use crate::data::node::Vars;
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Reaction;
 use crate::value::Error;
 use layers::VarsDirectory;
@@ -201,5 +201,5 @@ impl Inventory {
 
 /// A mistake in an inventory.
 fn fault(message: impl Into<String>, span: &Span) -> Error {
-    Diagnostic::error("inventory", message).at(span).into()
+    Diagnostic::error(Code::Inventory, message).at(span).into()
 }

@@ -5,7 +5,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::{ALL, HostId, Inventory, address};
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::ansible_cfg::Reaction;
 use crate::input::loader::Loader;
 use crate::python::re::{Flags, Regex};
@@ -62,7 +62,7 @@ impl Inventory {
         let (name, subscript) = split_subscript(term).map_or((term, None), |(name, it)| (name, Some(it)));
         let Some(hosts) = self.named_hosts(name)? else {
             let mut warning =
-                Diagnostic::warning("unmatched-pattern", format!("no host or group matches '{name}'"));
+                Diagnostic::warning(Code::UnmatchedPattern, format!("no host or group matches '{name}'"));
             let known = self.groups().chain(self.hosts().map(|host| self.host_name(host)));
             warning.help.extend(near_spelling(name, known).map(|near| format!("did you mean '{near}'?")));
             return unmatched(warning).map(|()| Vec::new());
@@ -169,5 +169,5 @@ fn split_subscript(term: &str) -> Option<(&str, Subscript)> {
 }
 
 fn pattern_error(message: impl Into<String>) -> Error {
-    Diagnostic::error("host-pattern", message).into()
+    Diagnostic::error(Code::HostPattern, message).into()
 }

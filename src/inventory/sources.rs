@@ -7,8 +7,8 @@ use super::layers::VarsDirectory;
 use super::parse::{ini, saved, toml, yaml};
 use super::{Inventory, UNGROUPED, fault, split_port};
 use crate::data::node::{Node, Vars};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::SourceFile;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::{Config, Reaction};
 use crate::input::decode;
 use crate::input::files;
@@ -58,7 +58,7 @@ impl Reader<'_> {
                 self.inventory.host_ids.get(name).and_then(|&host| self.inventory.host_span(host))
             {
                 let warning =
-                    Diagnostic::warning("ambiguous-name", format!("'{name}' is both a host and a group"));
+                    Diagnostic::warning(Code::AmbiguousName, format!("'{name}' is both a host and a group"));
                 self.loader.warn(
                     warning.at(span).note("variables written beside the host may go to the whole group"),
                 );
@@ -107,7 +107,7 @@ impl Reader<'_> {
         }
         if is_empty {
             let warning =
-                Diagnostic::warning("inventory", format!("{} holds no inventory file", path.display()));
+                Diagnostic::warning(Code::Inventory, format!("{} holds no inventory file", path.display()));
             let warning =
                 warning.note(format!("these endings are ignored: {}", self.config.ignored_endings.join(" ")));
             self.loader.react(if depth == 0 { Reaction::Error } else { Reaction::Warn }, warning)?;
@@ -131,7 +131,7 @@ impl Reader<'_> {
         let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy()));
         let named_as_yaml = extension.as_ref().is_some_and(|it| self.config.yaml_extensions.contains(it));
         let file = match self.loader.text(path) {
-            Err(error) if error.diagnostic().code == "encoding" && !named_as_yaml => {
+            Err(error) if error.diagnostic().code == Code::Encoding && !named_as_yaml => {
                 let text = decode::without_comments(&files::read(path)?).ok_or(error)?;
                 SourceFile::new(path, text)
             }

@@ -19,7 +19,7 @@ pub use item::{Host, Item, Mode, Presence};
 pub use snapshot::Snapshot;
 pub use write::{WriteOptions, write};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Cause, Error};
 
 const DEPLOY: &str = "deploy.yml";
@@ -56,5 +56,5 @@ fn is_host_directory(name: &OsStr, kind: FileType) -> bool {
 }
 
 fn refusal(message: String) -> Error {
-    Error::with_cause(Cause::Refused, Diagnostic::error("unsafe-output", message))
+    Error::with_cause(Cause::Refused, Diagnostic::error(Code::UnsafeOutput, message))
 }

@@ -18,7 +18,7 @@ pub use task::{Block, Item, Loop, Task};
 
 use crate::data::node::{Entry, Node};
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::value::{Error, Result};
 
 /// Which spellings are accepted.
@@ -29,7 +29,7 @@ pub struct Dialect {
 
 /// A playbook that Ansible would not load either.
 pub fn invalid(message: impl Into<String>, span: &Span) -> Error {
-    Diagnostic::error("invalid-playbook", message).at(span).into()
+    Diagnostic::error(Code::InvalidPlaybook, message).at(span).into()
 }
 
 /// A spelling that only older releases of Ansible knew.

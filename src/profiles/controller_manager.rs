@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::network::Networks;
 use super::reader::{Parsed, Reader, mapping, switch, text};
+use crate::diagnostic::Code;
 use crate::value::Value;
 
 /// A network plugin, and whether it reads the range that the controller manager gives each node.
@@ -34,7 +35,7 @@ pub fn read(
             if let Some(value) = last(name).filter(|value| ***value != *expected) {
                 let message = format!("sets `{name}` to {value}, but {why}");
                 reader.report(
-                    extra.warning("controller-flag", message).note("the value is written as you gave it"),
+                    extra.warning(Code::ControllerFlag, message).note("the value is written as you gave it"),
                 );
             }
         };

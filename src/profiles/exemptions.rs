@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::reader::{Reader, Setting, entries};
 use crate::consumers::no_proxy::{self, Kind};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::Value;
 
 #[derive(Clone, Debug)]
@@ -43,20 +43,20 @@ impl Listed {
                     let suffix: Arc<str> = entry.trim_start_matches('*').into();
                     let message =
                         format!("lists `{entry}`, which most clients ignore; `{suffix}` is written");
-                    reader.report(source.warning("no-proxy-wildcard", message));
+                    reader.report(source.warning(Code::NoProxyWildcard, message));
                     *entry = suffix;
                 }
                 Kind::Pattern => reader.report(
                     source
                         .error(
-                            "no-proxy-pattern",
+                            Code::NoProxyPattern,
                             format!("lists the pattern `{entry}`, which no client matches"),
                         )
                         .help("list a domain as `.example.com`, and a range as `10.0.0.0/8`"),
                 ),
                 _ if entry.contains(char::is_whitespace) => {
                     let message = format!("lists `{entry}` as one entry; only commas separate entries");
-                    reader.report(source.warning("no-proxy-space", message));
+                    reader.report(source.warning(Code::NoProxySpace, message));
                 }
                 _ => {}
             }
@@ -123,7 +123,7 @@ impl NoProxy {
                 "NO_PROXY would be {bytes} bytes, past the kernel's limit of {}: no service could start",
                 no_proxy::MAX_BYTES
             );
-            reader.report(Diagnostic::error("no-proxy-too-long", message).help(remedy));
+            reader.report(Diagnostic::error(Code::NoProxyTooLong, message).help(remedy));
         }
     }
 }

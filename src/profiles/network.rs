@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use ipnet::{IpNet, Ipv4Net};
 
 use super::reader::{Reader, Setting, text};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 const DOCKER_BRIDGE: IpNet = IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(172, 17, 0, 0), 16));
 
@@ -20,7 +20,7 @@ pub fn read(reader: &Reader, variable: &'static str) -> Option<Setting<IpNet>> {
     let network = written.value.trunc();
     if network != written.value {
         let message = format!("is {}, which has host bits set; {network} is used", written.value);
-        reader.report(written.warning("host-bits", message));
+        reader.report(written.warning(Code::HostBits, message));
     }
     Some(written.with(network))
 }
@@ -64,16 +64,17 @@ impl Networks {
                 // The message points at one that the user wrote.
                 let (one, other) = if one.span.is_some() { (one, other) } else { (other, one) };
                 let message = format!("({}) overlaps `{}` ({})", one.value, other.variable, other.value);
-                reader.report(naming(one.error("network-overlap", message), other));
+                reader.report(naming(one.error(Code::NetworkOverlap, message), other));
             }
             if overlap(one.value, DOCKER_BRIDGE) {
                 let message = format!("({}) overlaps Docker's default bridge, {DOCKER_BRIDGE}", one.value);
-                reader.report(one.warning("docker-bridge", message));
+                reader.report(one.warning(Code::DockerBridge, message));
             }
         }
         if let (Some(services), None) = (self.services.first(), self.service_address()) {
             reader.report(
-                services.error("invalid-setting", format!("({}) has no room for a service", services.value)),
+                services
+                    .error(Code::InvalidSetting, format!("({}) has no room for a service", services.value)),
             );
         }
     }
@@ -82,7 +83,7 @@ impl Networks {
         for network in self.all().filter(|network| network.value.contains(&address.value)) {
             let message =
                 format!("({}) lies inside `{}` ({})", address.value, network.variable, network.value);
-            reader.report(naming(address.error("network-overlap", message), network));
+            reader.report(naming(address.error(Code::NetworkOverlap, message), network));
         }
     }
 }

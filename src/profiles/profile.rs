@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files::BUILTIN;
 use crate::value::Result;
 use crate::vars::{Scope, Stack, World};
@@ -85,11 +85,12 @@ impl Signs {
 pub fn detect(world: &Arc<World>, with_templates: bool) -> Result<Profile> {
     let fits = |signs: &Signs| signs.has_groups(world) && (!with_templates || signs.has_variables(world));
     match (fits(&OPENSHIFT), fits(&KUBESPRAY)) {
-        (true, true) if OPENSHIFT.has_variables(world) => {
-            Err(Diagnostic::error("profile", "the inventory has the groups of both OpenShift and kubespray")
-                .help("choose with `--profile openshift` or `--profile kubespray`")
-                .into())
-        }
+        (true, true) if OPENSHIFT.has_variables(world) => Err(Diagnostic::error(
+            Code::Profile,
+            "the inventory has the groups of both OpenShift and kubespray",
+        )
+        .help("choose with `--profile openshift` or `--profile kubespray`")
+        .into()),
         (_, true) => Ok(Profile::Kubespray),
         (true, false) => Ok(Profile::OpenShift),
         (false, false) => Ok(Profile::None),
@@ -98,7 +99,7 @@ pub fn detect(world: &Arc<World>, with_templates: bool) -> Result<Profile> {
 
 /// For a render that was given nothing to render.
 pub fn no_profile() -> Diagnostic {
-    Diagnostic::error("profile", "the inventory has the groups of neither OpenShift nor kubespray")
+    Diagnostic::error(Code::Profile, "the inventory has the groups of neither OpenShift nor kubespray")
         .note("OpenShift's are `masters` and `nodes`; kubespray's are `kube_control_plane` and `kube_node`")
         .help("to render your own files, give `--playbook FILE` or `--templates DIR`")
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::reader::{Parsed, Reader, text};
 use crate::consumers::no_proxy::split_port;
+use crate::diagnostic::Code;
 
 pub struct Proxies {
     pub http: Option<Arc<str>>,
@@ -24,7 +25,7 @@ impl Proxies {
 fn read(reader: &Reader, variable: &'static str) -> Option<Arc<str>> {
     let mut raw = reader.raw(variable)?;
     let Some(written) = raw.value.as_str().map(|url| url.trim_matches(' ').to_owned()) else {
-        reader.report(raw.error("proxy-url", format!("must be a URL, not a {}", raw.value.type_name())));
+        reader.report(raw.error(Code::ProxyUrl, format!("must be a URL, not a {}", raw.value.type_name())));
         return None;
     };
     let url = Url::split(Some(&written).filter(|url| !url.is_empty())?);
@@ -35,9 +36,9 @@ fn read(reader: &Reader, variable: &'static str) -> Option<Arc<str>> {
     if url.credentials.is_some() && (checked.is_err() || url.scheme.is_none()) {
         raw = raw.concealed();
     }
-    checked.map_err(|fault| reader.report(raw.error("proxy-url", fault))).ok()?;
+    checked.map_err(|fault| reader.report(raw.error(Code::ProxyUrl, fault))).ok()?;
     if url.scheme.is_none() {
-        reader.report(raw.warning("proxy-url", "has no scheme; `http://` is put before it"));
+        reader.report(raw.warning(Code::ProxyUrl, "has no scheme; `http://` is put before it"));
         return Some(format!("http://{written}").into());
     }
     Some(written.into())

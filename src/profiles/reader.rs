@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::consumers::no_proxy;
 use crate::diagnostic::source::{SourceFile, Span};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inventory::HostId;
 use crate::value::Value;
 use crate::vars::{Scope, Stack, World};
@@ -41,12 +41,12 @@ impl<T> Setting<T> {
     }
 
     /// `message` goes on from the variable's name.
-    pub fn error(&self, code: &'static str, message: impl std::fmt::Display) -> Diagnostic {
+    pub fn error(&self, code: Code, message: impl std::fmt::Display) -> Diagnostic {
         let message = format!("`{}` {message}", self.variable);
         Diagnostic { span: self.span.clone(), ..Diagnostic::error(code, message) }
     }
 
-    pub fn warning(&self, code: &'static str, message: impl std::fmt::Display) -> Diagnostic {
+    pub fn warning(&self, code: Code, message: impl std::fmt::Display) -> Diagnostic {
         Diagnostic { severity: Severity::Warning, ..self.error(code, message) }
     }
 }
@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
     ) -> Option<Setting<T>> {
         let raw = self.raw(variable)?;
         let value =
-            parse(&raw.value).map_err(|fault| self.report(raw.error("invalid-setting", fault))).ok()?;
+            parse(&raw.value).map_err(|fault| self.report(raw.error(Code::InvalidSetting, fault))).ok()?;
         Some(raw.with(value))
     }
 
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
     ) {
         if let Some(own) = own.filter(|own| own.value != shared.value) {
             let message = format!("is {} here, but the first master's {} is used", own.value, shared.value);
-            let warning = own.warning("differs-from-first-master", message);
+            let warning = own.warning(Code::DiffersFromFirstMaster, message);
             self.report(match &shared.span {
                 Some(span) => warning.related(span, "the first master's value"),
                 None => warning.note(format!("the first master does not set `{}`", shared.variable)),

@@ -11,7 +11,7 @@ use super::reader::Reader;
 use super::{Computed, HostFacts, Profile};
 use crate::data::node::Node;
 use crate::diagnostic::source::{SourceFile, Span};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::inventory::{HostId, Inventory};
 use crate::value::Value;
 use crate::vars::{Level, World};
@@ -82,7 +82,7 @@ impl<'a> Survey<'a> {
     pub fn first_master(&mut self, group: &str) -> Option<HostId> {
         let first = self.inventory().group_hosts(group).first().copied();
         if first.is_none() {
-            let error = Diagnostic::error("no-master", format!("the group `{group}` has no host"))
+            let error = Diagnostic::error(Code::NoMaster, format!("the group `{group}` has no host"))
                 .note("every host takes the cluster's networks from the first master");
             self.report(Diagnostic { span: self.inventory().group_span(group).cloned(), ..error });
         }
@@ -202,7 +202,7 @@ impl<'a> Survey<'a> {
         let theirs = self.read_all(|reader| {
             let own = reader.is_defined("cluster").then(|| reader.raw("cluster")).flatten();
             let message = "is your own variable, so the computed facts of that name are not set";
-            own.inspect(|own| reader.report(own.warning("hidden-fact", message))).is_some()
+            own.inspect(|own| reader.report(own.warning(Code::HiddenFact, message))).is_some()
         });
         let list_of = |host| lists.get(&host).or(lists.get(&first_master)).and_then(Option::as_ref);
         let localhost = self.inventory().host_id("localhost").filter(|host| !lists.contains_key(host));

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use options::{Options, environment};
 
 use crate::data::node::Vars;
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::hostfs::tree::{Base, Rendered};
 use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
@@ -121,7 +121,10 @@ impl Project {
             .stack_size(limits::STACK_BYTES)
             .build();
         let pool = pool.map_err(|error| {
-            Error::with_cause(Cause::Io, Diagnostic::error("io", format!("cannot start threads: {error}")))
+            Error::with_cause(
+                Cause::Io,
+                Diagnostic::error(Code::Io, format!("cannot start threads: {error}")),
+            )
         })?;
         let mut warnings = Vec::new();
         let (world, profile, computed) = pool.install(|| {
@@ -197,7 +200,7 @@ impl Project {
         if let Some(limit) = &options.limit
             && self.world.inventory().limit(limit, loader)?.is_empty()
         {
-            return Err(Diagnostic::error("no-hosts", format!("`--limit {limit}` leaves no host")).into());
+            return Err(Diagnostic::error(Code::NoHosts, format!("`--limit {limit}` leaves no host")).into());
         }
         Ok(Request {
             inventories: if options.inventories.is_empty() {

@@ -34,7 +34,8 @@ pub fn write(page: &mut Page, diagnostic: &Diagnostic, secrets: &Secrets) {
     elements.extend(diagnostic.notes.iter().map(|note| Level::NOTE.message(shown(note)).into()));
     elements.extend(diagnostic.help.iter().map(|help| Level::HELP.message(shown(help)).into()));
 
-    let report = [level.primary_title(shown(&diagnostic.message)).id(diagnostic.code).elements(elements)];
+    let report =
+        [level.primary_title(shown(&diagnostic.message)).id(diagnostic.code.name()).elements(elements)];
     let renderer = if page.has_color() { Renderer::styled() } else { Renderer::plain() };
     page.append(&renderer.term_width(LINE_WIDTH).render(&report));
     page.append("\n\n");
@@ -114,7 +115,7 @@ pub fn json(diagnostic: &Diagnostic, secrets: &Secrets) -> Json {
         |(span, label): &(Span, String)| json!({"location": location(span), "message": secrets.hide(label)});
     json!({
         "severity": severity_name(diagnostic.severity),
-        "code": diagnostic.code,
+        "code": diagnostic.code.name(),
         "message": secrets.hide(&diagnostic.message),
         "location": diagnostic.span.as_ref().map(location),
         "source": diagnostic.span.as_ref().and_then(|span| Quote::of(span, secrets)).map(|quote| quote.line),
@@ -134,7 +135,7 @@ pub fn annotation(diagnostic: &Diagnostic, secrets: &Secrets) -> Annotation {
     lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
     Annotation {
         level: severity_name(diagnostic.severity),
-        title: diagnostic.code.to_owned(),
+        title: diagnostic.code.name().to_owned(),
         message: secrets.hide(&lines.join("\n")).into_owned(),
         place: places.find(|span| is_users(span)).map(Into::into),
     }
@@ -149,6 +150,7 @@ pub fn is_users(span: &Span) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::diagnostic::Code;
     use crate::diagnostic::source::SourceFile;
 
     fn text(diagnostic: &Diagnostic) -> String {
@@ -161,7 +163,9 @@ mod tests {
     fn hiding_a_secret_keeps_the_true_column_and_the_marked_text() {
         let line = "n1 proxy=http://me:pw@p zone={{ zoen }}\n";
         let at = line.find("zoen").unwrap();
-        let shown = text(&Diagnostic::error("x", "m").at(&SourceFile::new("hosts", line).span(at, at + 4)));
+        let shown = text(
+            &Diagnostic::error(Code::Evaluation, "m").at(&SourceFile::new("hosts", line).span(at, at + 4)),
+        );
         assert!(shown.contains("hosts:1:33") && !shown.contains(":pw@"), "{shown}");
         let column_of = |part| shown.lines().find_map(|line| line.find(part));
         assert_eq!(column_of("zoen"), column_of("^^^^"));
@@ -172,7 +176,7 @@ mod tests {
         let vault = SourceFile::decrypted("vault.yml", "a: 1\nword: hunter2\n").span(11, 18);
         let block = SourceFile::new("vars.yml", "tls_private_key: |\n  first\n  hunter2\n").span(29, 30);
         for (span, place) in [(vault, "vault.yml:2:7"), (block, "vars.yml:3:3")] {
-            let shown = text(&Diagnostic::error("x", "m").at(&span).related(&span, "here"));
+            let shown = text(&Diagnostic::error(Code::Evaluation, "m").at(&span).related(&span, "here"));
             assert!(shown.contains(place) && !shown.contains("hunter2"), "{shown}");
         }
     }
@@ -183,7 +187,7 @@ mod tests {
         for start in 0..=file.text().len() {
             for end in start..=file.text().len() {
                 let span = file.span(start, end);
-                let shown = text(&Diagnostic::error("x", "m").at(&span));
+                let shown = text(&Diagnostic::error(Code::Evaluation, "m").at(&span));
                 assert!(shown.contains(&span.to_string()), "{span} is not in\n{shown}");
             }
         }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::data::node::{Entry, Kind, Node, Vars};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Scope};
 
@@ -71,7 +71,7 @@ pub fn has_undefined(error: &Error) -> bool {
 }
 
 pub fn is_unsupported(error: &Error) -> bool {
-    error.each().all(|fault| fault.diagnostic().code == "unsupported")
+    error.each().all(|fault| fault.diagnostic().code == Code::Unsupported)
 }
 
 pub fn mapping_of(vars: &Vars, span: &Span) -> Arc<Node> {

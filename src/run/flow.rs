@@ -9,7 +9,7 @@ use super::plan::{Step, TaskStep};
 use super::{Flow, Runner};
 use crate::data::node::Node;
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inventory::HostId;
 use crate::value::{Error, Value};
 use crate::vars::Level;
@@ -102,7 +102,7 @@ impl Runner<'_> {
                 self.diagnostics.extend(failure.spread_from.map(|task| {
 let message = "this task fails on another host, which fails this one too";
 let note = "after `run_once` or `any_errors_fatal`, Ansible counts the other hosts as failed in spite of a `rescue`";
-Diagnostic::error("task-failed", message).at(&task).note(note).on_host(&host.name)
+Diagnostic::error(Code::TaskFailed, message).at(&task).note(note).on_host(&host.name)
 }));
                 (failure.details, member.doubt.clone())
             }

@@ -8,7 +8,7 @@ use super::hosts::Member;
 use super::plan::{Catch, Frame, Step, TaskStep};
 use super::{Flow, Runner};
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, Severity, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, Severity, near_spelling};
 use crate::inventory::HostId;
 use crate::playbook::Item;
 use crate::value::Result;
@@ -106,7 +106,7 @@ impl Runner<'_> {
 
     fn missing_handler(&self, name: &str) -> Diagnostic {
         let missing =
-            Diagnostic::error("missing-handler", format!("no handler is named `{name}` or listens to it"));
+            Diagnostic::error(Code::MissingHandler, format!("no handler is named `{name}` or listens to it"));
         let tasks = self.play.handlers.all.iter().map(|handler| &handler.step);
         match near_spelling(name, tasks.flat_map(|step| step.task.listen.iter().chain([&step.origin.name]))) {
             Some(near) => missing.help(format!("did you mean `{near}`?")),

@@ -8,6 +8,7 @@ use super::hosts::Member;
 use super::plan::{Frame, RoleRequest, Step, TaskStep, include_variables};
 use super::{Flow, Runner};
 use crate::data::node::Vars;
+use crate::diagnostic::Code;
 use crate::inventory::HostId;
 use crate::playbook::Keywords;
 use crate::value::Result;
@@ -43,7 +44,7 @@ impl Runner<'_> {
                     planned.push((steps, members));
                 }
                 Err(error) => {
-                    let missing = error.diagnostic().code == "missing-file";
+                    let missing = error.diagnostic().code == Code::MissingFile;
                     members.retain(|it| !(it.doubt.is_speculative() || (missing && it.doubt.exists())));
                     if !members.is_empty() {
                         let names = members.iter().map(|it| &self.hosts[it.host].name);

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::summary::{Ledger, UndecidedFile};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::Input;
 
 /// Of a longer list, a message names only this many.
@@ -17,7 +17,7 @@ type Wanted<'a> = BTreeMap<&'a str, (&'a str, BTreeSet<Vec<&'a str>>)>;
 /// One error for each task and path, and a last one that lists what to supply.
 pub fn errors(undecided: &[UndecidedFile], results: Option<&str>) -> Vec<Diagnostic> {
     let about = |file: &UndecidedFile| {
-        Diagnostic::error("unknown-value", format!("only a live host could decide {}", file.path))
+        Diagnostic::error(Code::UnknownValue, format!("only a live host could decide {}", file.path))
             .at(&file.task)
             .note(format!("it depends on {}", shortened(file.inputs.iter().map(Input::to_string).collect())))
             .on_host(&file.host)
@@ -33,7 +33,7 @@ pub fn errors(undecided: &[UndecidedFile], results: Option<&str>) -> Vec<Diagnos
     }
     let count =
         if undecided.len() == 1 { "1 file is".into() } else { format!("{} files are", undecided.len()) };
-    let mut last = Diagnostic::error("missing-inputs", format!("{count} undecided"));
+    let mut last = Diagnostic::error(Code::MissingInputs, format!("{count} undecided"));
     last.help.extend(
         (!facts.is_empty()).then(|| format!("give gathered facts with `--facts DIR`: {}", shortened(facts))),
     );

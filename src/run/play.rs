@@ -11,8 +11,8 @@ use super::plan::{Frame, Step, locate};
 use super::variables::{PlayVariables, Slot};
 use super::{Flow, Runner};
 use crate::data::node::{Node, Vars};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Gathering;
 use crate::input::files;
 use crate::inventory::HostId;
@@ -223,7 +223,7 @@ impl Runner<'_> {
             "inventory" | "reverse_inventory" => {}
             "sorted" | "reverse_sorted" => members.sort_by_key(|it| self.hosts[it.host].name.clone()),
             "shuffle" => self.diagnostics.push(
-                Diagnostic::warning("shuffled-hosts", "`order: shuffle` is evaluated in inventory order")
+                Diagnostic::warning(Code::ShuffledHosts, "`order: shuffle` is evaluated in inventory order")
                     .at(&play.span),
             ),
             _ => return Err(invalid(format!("`{order}` is not a valid `order`"), &play.span)),

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::plan::TaskStep;
 use crate::data::node::{Entry, Kind, Node};
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Error, Map, Result, Value};
@@ -152,7 +152,7 @@ impl Results {
                         near_spelling(label, labels.clone()).cloned(),
                     )
                 };
-                let mut warning = Diagnostic::warning("unused-result", message).at(span);
+                let mut warning = Diagnostic::warning(Code::UnusedResult, message).at(span);
                 warning.help.extend(near.map(|near| format!("did you mean `{near}`?")));
                 warnings.push((supplied.position, warning));
             }
@@ -163,7 +163,7 @@ impl Results {
 }
 
 fn fault(message: impl Into<String>, span: &Span) -> Error {
-    Diagnostic::error("invalid-results", message).at(span).into()
+    Diagnostic::error(Code::InvalidResults, message).at(span).into()
 }
 
 fn mapping<'a>(node: &'a Node, expected: &str) -> Result<&'a [Entry]> {

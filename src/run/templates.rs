@@ -10,7 +10,7 @@ use super::plan::Frame;
 use super::{Flow, Runner};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::SourceFile;
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::limits;
@@ -61,7 +61,7 @@ impl Runner<'_> {
                 (None, None) if name.starts_with('.') => {}
                 (None, None) => {
                     let mut warning = Diagnostic::warning(
-                        "unused-templates",
+                        Code::UnusedTemplates,
                         format!("{} is named after no group or host", path.display()),
                     );
                     warning.help.extend(

@@ -11,7 +11,7 @@ use super::evaluate::explained;
 use super::hosts::Member;
 use super::plan::Frame;
 use crate::data::node::{Node, Vars};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::jinja::library::lookups::find_file;
 use crate::playbook::{Play, Prompt};
 use crate::value::{Error, Result};
@@ -106,7 +106,7 @@ impl Runner<'_> {
             }
             warnings.extend(skipped.map(|(choice, why)| {
                 let message = format!("this entry of `vars_files` is passed over, as Ansible does: {why}");
-                Diagnostic::warning("missing-vars-file", message).at(&choice.span)
+                Diagnostic::warning(Code::MissingVarsFile, message).at(&choice.span)
             }));
         }
         (!play.vars_files.is_empty()).then(|| layer(&read, &guessed)).transpose()

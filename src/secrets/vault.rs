@@ -4,7 +4,7 @@ use ctr::cipher::{KeyIvInit, StreamCipher};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Error, Result};
 
 const MAGIC: &[u8] = b"$ANSIBLE_VAULT";
@@ -76,5 +76,5 @@ fn damaged() -> Error {
 }
 
 fn failure(reason: &str) -> Error {
-    Diagnostic::error("vault", format!("cannot decrypt the vault: {reason}")).into()
+    Diagnostic::error(Code::Vault, format!("cannot decrypt the vault: {reason}")).into()
 }

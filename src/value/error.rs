@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Value;
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -88,18 +88,21 @@ impl Error {
 
     /// An evaluation that fails in Ansible too.
     pub fn new(message: impl Into<String>) -> Self {
-        Diagnostic::error("evaluation", message).into()
+        Diagnostic::error(Code::Evaluation, message).into()
     }
 
     /// Something Ansible can do and we cannot do exactly. `what` names it.
     pub fn unsupported(what: impl std::fmt::Display) -> Self {
-        Self::with_cause(Cause::Refused, Diagnostic::error("unsupported", format!("{what} is not supported")))
+        Self::with_cause(
+            Cause::Refused,
+            Diagnostic::error(Code::Unsupported, format!("{what} is not supported")),
+        )
     }
 
     pub fn limit(what: &str, limit: impl std::fmt::Display) -> Self {
         Self::with_cause(
             Cause::Refused,
-            Diagnostic::error("limit", format!("{what} exceeds the limit of {limit}")),
+            Diagnostic::error(Code::Limit, format!("{what} exceeds the limit of {limit}")),
         )
     }
 
@@ -107,18 +110,18 @@ impl Error {
     pub fn io(action: &str, path: &Path, error: &std::io::Error) -> Self {
         Self::with_cause(
             Cause::Io,
-            Diagnostic::error("io", format!("cannot {action} {}: {error}", path.display())),
+            Diagnostic::error(Code::Io, format!("cannot {action} {}: {error}", path.display())),
         )
     }
 
     pub fn undefined(message: impl Into<String>, missing: Missing) -> Self {
-        Self::with_cause(Cause::Undefined(missing), Diagnostic::error("undefined-variable", message))
+        Self::with_cause(Cause::Undefined(missing), Diagnostic::error(Code::UndefinedVariable, message))
     }
 
     pub fn unknown(inputs: Vec<Input>) -> Self {
         Self::with_cause(
             Cause::Unknown(inputs),
-            Diagnostic::error("unknown-value", "a value is not known offline"),
+            Diagnostic::error(Code::UnknownValue, "a value is not known offline"),
         )
     }
 
@@ -139,7 +142,7 @@ impl Error {
     }
 
     pub fn is_limit(&self) -> bool {
-        self.diagnostic().code == "limit"
+        self.diagnostic().code == Code::Limit
     }
 
     pub fn is_unknown(&self) -> bool {

@@ -14,8 +14,8 @@ use super::template::Template;
 use super::views::{self, Hostvars, Unexpanded, Variables, Way};
 use super::world::World;
 use crate::data::node::{Kind, Node};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
 use crate::inventory::HostId;
@@ -165,7 +165,7 @@ impl Evaluator {
             Some(Memo::Running) => {
                 record.cycles += 1;
                 let fault =
-                    Diagnostic::error("recursive-variable", "a variable is defined in terms of itself");
+                    Diagnostic::error(Code::RecursiveVariable, "a variable is defined in terms of itself");
                 return Error::from(fault.at(&node.span)).into();
             }
             None => record.memo.insert(key, (node.clone(), Memo::Running)),

@@ -9,7 +9,7 @@ use super::layer::{Layer, Level, Stack};
 use super::resolve::Source;
 use super::world::World;
 use crate::data::node::{Node, is_template};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
 use crate::jinja::library::Args;
 use crate::jinja::{self, Finish, Form, Resolver, Syntax, finish};
@@ -120,7 +120,7 @@ impl Scope {
         let is_lenient = settings.legacy || settings.config.allow_broken_conditionals;
         let broken = |message: String| {
             let help = "write a test or add `| bool`; older Ansible accepted this, and so does --legacy";
-            Err(Diagnostic::error("broken-conditional", message).at(&node.span).help(help).into())
+            Err(Diagnostic::error(Code::BrokenConditional, message).at(&node.span).help(help).into())
         };
         let value = match (node.constant(), node.as_str().map(str::trim)) {
             (Some(Value::Bool(flag)), _) => return Ok(*flag),
@@ -135,7 +135,7 @@ impl Scope {
                 self.0.note_false_string(text, node.span.clone());
                 let message = format!("this condition is the string '{text}', which counts as true");
                 self.0.loader().warn(
-                    Diagnostic::warning("string-condition", message).at(&node.span).help("add `| bool`"),
+                    Diagnostic::warning(Code::StringCondition, message).at(&node.span).help("add `| bool`"),
                 );
                 Ok(true)
             }
@@ -155,7 +155,7 @@ impl Scope {
         let as_written = (!is_wrapped).then(|| self.0.text(node, Form::Condition));
         match as_written {
             Some(Value::Marker(error))
-                if is_legacy && is_template(text) && error.diagnostic().code == "template-syntax" => {}
+                if is_legacy && is_template(text) && error.diagnostic().code == Code::TemplateSyntax => {}
             Some(value) => return value,
             None => {}
         }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::data::json;
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Error, Map, Result, Value, check_depth};
@@ -17,7 +17,7 @@ use crate::vars::World;
 pub fn load(dir: &Path, world: &mut World) -> Result<Vec<Diagnostic>> {
     if !files::is_dir(dir) {
         let message = format!("`--facts` needs a directory, and {} is not one", dir.display());
-        return Err(Diagnostic::error("facts", message).into());
+        return Err(Diagnostic::error(Code::Facts, message).into());
     }
     let mut found: Vec<_> = files::list(dir)?
         .into_iter()
@@ -32,14 +32,14 @@ pub fn load(dir: &Path, world: &mut World) -> Result<Vec<Diagnostic>> {
         match file? {
             (Some(facts), span) => world.supply_facts(*host, &facts, &span),
             (None, _) => warnings.push(
-                Diagnostic::warning("facts", "`--facts` records a failure to gather, and no facts")
+                Diagnostic::warning(Code::Facts, "`--facts` records a failure to gather, and no facts")
                     .on_host(world.inventory().host_name(*host)),
             ),
         }
     }
     if found.is_empty() {
         let message = format!("no file in {} is named after a host of the inventory", dir.display());
-        warnings.push(Diagnostic::warning("facts", message));
+        warnings.push(Diagnostic::warning(Code::Facts, message));
     }
     Ok(warnings)
 }
@@ -75,7 +75,7 @@ fn read(path: &Path, world: &World) -> Result<(Option<Arc<Map>>, Span)> {
         return Ok((None, file.span.clone()));
     }
     let not_facts =
-        || Error::from(Diagnostic::error("facts", "a facts file must hold a mapping").at(&file.span));
+        || Error::from(Diagnostic::error(Code::Facts, "a facts file must hold a mapping").at(&file.span));
     Ok((Some(facts.as_dict().ok_or_else(not_facts)?.entries()?), file.span.clone()))
 }
 

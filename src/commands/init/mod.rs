@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::output::{self, Snapshot, WriteOptions};
 use crate::project::{Failure, Options, Project};
 use crate::value::Error;
@@ -24,7 +24,7 @@ const GOLDEN: &str = "golden";
 pub fn init(dir: &Path) -> Result<Vec<PathBuf>, Failure> {
     let exists = |name: &str| dir.join(name).symlink_metadata().is_ok();
     if let Some(name) = FILES.iter().map(|(name, _)| *name).chain([GOLDEN]).find(|name| exists(name)) {
-        let taken = Diagnostic::error("init", format!("{} already exists", dir.join(name).display()));
+        let taken = Diagnostic::error(Code::Init, format!("{} already exists", dir.join(name).display()));
         return Err(Error::from(taken.help("choose a new directory")).into());
     }
     let mut created = Vec::new();

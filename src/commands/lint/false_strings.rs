@@ -1,7 +1,7 @@
 //! Text such as `false`, which is all that an INI `[group:vars]` section can hold, used as a condition.
 
 use super::Definition;
-use crate::commands::lint::rendered::Rule;
+use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::vars::World;
 

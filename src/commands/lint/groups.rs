@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::commands::lint::rendered::Rule;
 use crate::data::node::{Node, Vars};
+use crate::diagnostic::Rule;
 use crate::diagnostic::source::{SourceFile, Span};
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::inventory::{HostId, Inventory, InventoryLevel};
 use crate::project::{Options, Project};
 
@@ -60,7 +60,7 @@ pub fn check(options: &Options, as_written: &Inventory, loaded: &Inventory) -> (
 
 fn is_finding(error: &Diagnostic, options: &Options) -> bool {
     let lacks_supplied_fact = options.facts.is_some() && error.message.contains("ansible_");
-    error.code == "undefined-variable" && !lacks_supplied_fact
+    error.code == Code::UndefinedVariable && !lacks_supplied_fact
 }
 
 fn finding(error: Diagnostic, hosts: &[&MadeUp]) -> Diagnostic {

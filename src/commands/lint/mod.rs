@@ -8,9 +8,9 @@ mod spelling;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::commands::lint::rendered::Rule;
 use crate::data::node::Node;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Rule;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::project::{Failure, Options, Project, Run};
 use crate::vars::{Level, World};
 
@@ -43,7 +43,7 @@ pub fn lint(options: &Options, allow: &[Rule]) -> Result<Lint, Failure> {
     findings.extend(project.install(|| rendered::check(&run.rendered.hosts, run.world.loader()))?);
 
     let found = findings.len();
-    findings.retain(|finding| allow.iter().all(|rule| rule.name() != finding.code));
+    findings.retain(|finding| allow.iter().all(|rule| Code::Lint(*rule) != finding.code));
     Ok(Lint { allowed: found - findings.len(), findings, groups, run })
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Definition;
-use crate::commands::lint::rendered::Rule;
+use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics, near_spelling};
 use crate::input::files;
 use crate::project::Options;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::consumers::{Assignment, envfile, shell, unit};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::tree::{Kind, Tree};
 use crate::value::Result;
 
@@ -94,7 +94,7 @@ fn text(tree: &Tree, path: &str) -> Result<Option<String>> {
     let Some(entry) = tree.entries().get(path) else { return Ok(None) };
     if entry.kind == Kind::Undecided {
         let message = format!("the route depends on {path}, which is not decided offline");
-        return Err(Diagnostic::error("unknown-value", message).at(&entry.task.span).into());
+        return Err(Diagnostic::error(Code::UnknownValue, message).at(&entry.task.span).into());
     }
     entry
         .content

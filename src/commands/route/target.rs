@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use crate::consumers::no_proxy::split_port;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::Result;
 
 pub struct Target {
@@ -18,7 +18,7 @@ pub struct Target {
 impl Target {
     pub fn parse(url: &str) -> Result<Self> {
         let fault = |message: &str| {
-            Diagnostic::error("url", message).help("write it as `https://registry.example.com:5000/v2/`")
+            Diagnostic::error(Code::Url, message).help("write it as `https://registry.example.com:5000/v2/`")
         };
         let (is_https, rest) = match url.split_once("://") {
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("https") => (true, rest),

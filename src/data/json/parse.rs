@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{UNSAFE_KEY, VAULT_KEY};
 use crate::data::merge::Entries;
 use crate::data::node::{Entry, Kind, Node};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::SourceFile;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::python::digits::parse_digits;
 use crate::value::{Error, Result, Value, check_depth, check_items};
 
@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
 
     fn expected(&self, what: &str) -> Error {
         let span = self.file.span(self.at, self.at + 1);
-        Diagnostic::error("json-syntax", format!("invalid JSON: expected {what}")).at(&span).into()
+        Diagnostic::error(Code::JsonSyntax, format!("invalid JSON: expected {what}")).at(&span).into()
     }
 
     fn value(&mut self, depth: usize) -> Result<Arc<Node>> {
@@ -217,6 +217,6 @@ mod tests {
 
     #[test]
     fn deep_nesting_names_the_limit() {
-        assert_eq!(from_str(&"[".repeat(100_000)).unwrap_err().diagnostic().code, "limit");
+        assert_eq!(from_str(&"[".repeat(100_000)).unwrap_err().diagnostic().code, Code::Limit);
     }
 }

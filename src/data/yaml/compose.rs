@@ -11,8 +11,8 @@ use super::events::{Events, QUOTE_TEMPLATES, syntax_error};
 use super::scalar::Type;
 use crate::data::merge::Entries;
 use crate::data::node::{Entry, Kind, Node};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{SourceFile, Span};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::value::{Error, Result, Value, check_depth, check_items};
 
@@ -308,7 +308,7 @@ fn pair(item: &Node) -> Result<Arc<Node>> {
 
 fn duplicate_key(earlier: &Entry, later: &Entry) -> Diagnostic {
     Diagnostic::warning(
-        "duplicate-key",
+        Code::DuplicateKey,
         format!("the key {:?} is given twice; the last value is used", later.key),
     )
     .at(&later.key_span)

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use libyaml_safer::{Encoding, EventData, Parser, Scanner, TokenData};
 
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{SourceFile, Span};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::value::{Error, Result};
 
@@ -69,7 +69,7 @@ impl<'a> Events<'a> {
 }
 
 pub fn syntax_error(problem: impl std::fmt::Display, span: &Span) -> Diagnostic {
-    Diagnostic::error("yaml-syntax", format!("invalid YAML: {problem}")).at(span)
+    Diagnostic::error(Code::YamlSyntax, format!("invalid YAML: {problem}")).at(span)
 }
 
 pub const QUOTE_TEMPLATES: &str = "quote a value that starts with a template: \"{{ name }}\"";

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::diagnostic::Code;
 
 fn read(text: &str) -> Result<Arc<Node>> {
     parse_document(&SourceFile::new("vars.yml", text)).map(|document| document.root)
@@ -42,9 +43,9 @@ fn a_block_scalar_may_end_the_file() {
 
 #[test]
 fn what_makes_the_parser_panic_is_an_error() {
-    assert_eq!(read("\"a\\").unwrap_err().diagnostic().code, "yaml-syntax");
+    assert_eq!(read("\"a\\").unwrap_err().diagnostic().code, Code::YamlSyntax);
     for text in ["[!!str, a]", "{a: !<x>, b: c}", "- hi!, you\n- [&a !, b]"] {
-        assert_eq!(read(text).unwrap_err().diagnostic().code, "unsupported", "{text}");
+        assert_eq!(read(text).unwrap_err().diagnostic().code, Code::Unsupported, "{text}");
     }
     assert_eq!(repr("[a!,'!b,c', d !e,f] # !g,"), "['a!', '!b,c', 'd !e', 'f']");
 }
@@ -82,7 +83,7 @@ fn runaway_documents_name_a_limit() {
     for text in
         [chain(9, 9), chain(300, 1), "[".repeat(100_000), "- ".repeat(10_000), "[".repeat(100_000) + "!a,"]
     {
-        assert_eq!(read(&text).unwrap_err().diagnostic().code, "limit");
+        assert_eq!(read(&text).unwrap_err().diagnostic().code, Code::Limit);
     }
     assert!(read(&chain(5, 9)).is_ok());
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Content;
 use crate::input::files;
 use crate::value::{Error, Result};
@@ -29,7 +29,7 @@ impl Base {
     pub fn open(dir: &Path) -> Result<Arc<Self>> {
         if !dir.is_dir() {
             let message = format!("--base {} is not a directory", dir.display());
-            return Err(Diagnostic::error("missing-file", message).into());
+            return Err(Diagnostic::error(Code::MissingFile, message).into());
         }
         Ok(Arc::new(Self { root: BaseNode::new(dir.into(), 0o755, true, None) }))
     }

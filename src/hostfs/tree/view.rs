@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::base::BaseNode;
 use super::{Condition, Kind, Tree};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Content;
 use crate::limits::{LINK_HOPS, NAME_BYTES, PATH_BYTES, PATH_DEPTH};
 use crate::value::{Cause, Error, Input, Result};
@@ -245,5 +245,5 @@ fn check_path(path: &str) -> Result<()> {
 }
 
 fn unsafe_path(message: String) -> Error {
-    Error::with_cause(Cause::Refused, Diagnostic::error("unsafe-path", message))
+    Error::with_cause(Cause::Refused, Diagnostic::error(Code::UnsafePath, message))
 }

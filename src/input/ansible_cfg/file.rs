@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{SourceFile, Span};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -59,5 +59,5 @@ fn without_comment(line: &str) -> &str {
 }
 
 pub fn fault(problem: &str, span: &Span) -> Error {
-    Diagnostic::error("config", format!("invalid Ansible configuration: {problem}")).at(span).into()
+    Diagnostic::error(Code::Config, format!("invalid Ansible configuration: {problem}")).at(span).into()
 }

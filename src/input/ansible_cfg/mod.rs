@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::data::merge::HashBehaviour;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files;
 use crate::value::Result;
 use settings::Settings;
@@ -92,7 +92,7 @@ impl Config {
             } else {
                 let message =
                     "ansible.cfg is ignored, as in Ansible, because anyone may write to its directory";
-                warnings.push(Diagnostic::warning("config", message).help("name it in ANSIBLE_CONFIG"));
+                warnings.push(Diagnostic::warning(Code::Config, message).help("name it in ANSIBLE_CONFIG"));
             }
         }
         let file =
@@ -250,7 +250,8 @@ mod tests {
 
     #[test]
     fn bad_and_unsupported_settings_are_named_with_their_line() {
-        for (line, code) in [("hash_behaviour = deep", "config"), ("playbook_vars_root = all", "unsupported")]
+        for (line, code) in
+            [("hash_behaviour = deep", Code::Config), ("playbook_vars_root = all", Code::Unsupported)]
         {
             let error = load(&format!("[defaults]\n{line}\n"), &[]).1.unwrap_err().into_diagnostic();
             assert_eq!((error.code, error.span.unwrap().line()), (code, 2));

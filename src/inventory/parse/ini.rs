@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::{literal, words};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::{SourceFile, Span};
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
 use crate::inventory::{GroupId, Inventory, UNGROUPED, fault};
@@ -69,7 +69,7 @@ impl Reader<'_> {
             if parents.is_empty() || !config.allow_undeclared_children {
                 return Err(fault(message, &mention).help(help));
             }
-            let warning = Diagnostic::warning("undeclared-group", message).at(&mention).help(help);
+            let warning = Diagnostic::warning(Code::UndeclaredGroup, message).at(&mention).help(help);
             self.loader.warn(warning.note("it counts as empty here, but Ansible 2.19 rejects the file"));
             let child = self.inventory.declare_group(&name, &mention)?;
             parents.into_iter().try_for_each(|parent| self.inventory.link(parent, child, &mention))?;

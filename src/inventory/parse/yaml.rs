@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::data::node::{Entry, Kind, Node};
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::loader::{Loader, variables};
 use crate::inventory::{GroupId, Inventory, fault};
 use crate::value::{Result, Value};
@@ -89,5 +89,5 @@ pub fn unknown_section(section: &Entry) -> Diagnostic {
 }
 
 pub fn skipped(entry: &Entry, reason: &str) -> Diagnostic {
-    Diagnostic::warning("skipped-key", format!("{:?} is skipped: {reason}", entry.key)).at(&entry.key_span)
+    Diagnostic::warning(Code::SkippedKey, format!("{:?} is skipped: {reason}", entry.key)).at(&entry.key_span)
 }

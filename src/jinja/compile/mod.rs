@@ -18,7 +18,7 @@ use self::analysis::Usage;
 use self::prepare::Prepared;
 use super::program::{Op, Program, Site};
 use super::{Dialect, Syntax};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::value::Error;
 
 /// Where text was written decides how it is read.
@@ -91,7 +91,7 @@ pub fn compile(
 }
 
 fn syntax_error(detail: &str) -> Error {
-    Diagnostic::error("template-syntax", format!("syntax error in a template: {detail}")).into()
+    Diagnostic::error(Code::TemplateSyntax, format!("syntax error in a template: {detail}")).into()
 }
 
 /// What the code being lowered is inside of.

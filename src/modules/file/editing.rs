@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::args::Args;
 use super::attributes::Wanted;
 use super::disk::{Disk, known};
-use super::{NOTHING_TO_EDIT, failure, inspect, result_of};
-use crate::diagnostic::Diagnostic;
+use super::{failure, inspect, result_of};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::edit::{Block, Change, Edit, Edited, Line, State};
 use crate::hostfs::store::{Applied, Content};
 use crate::hostfs::tree::{Condition, Entry, Kind, Shape, parent};
@@ -120,7 +120,9 @@ fn excuse_for_missing(edit: &Edit, path: &str) -> Result<Option<&'static str>> {
         Change::Line(Line { state: State::Absent, .. }) => Ok(Some("file not present")),
         Change::Block(Block { state: State::Absent, .. }) if edit.create => Ok(Some("File not present")),
         _ if edit.create => Ok(None),
-        _ => Err(Diagnostic::error(NOTHING_TO_EDIT, format!("Destination {path} does not exist !")).into()),
+        _ => {
+            Err(Diagnostic::error(Code::NoFileToEdit, format!("Destination {path} does not exist !")).into())
+        }
     }
 }
 

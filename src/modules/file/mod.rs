@@ -20,7 +20,7 @@ use args::{Args, COMMON, Parameter};
 use disk::Disk;
 pub use sources::Sources;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Store;
 use crate::hostfs::tree::{Kind, TaskOrigin, Tree};
 use crate::input::loader::Loader;
@@ -28,8 +28,6 @@ use crate::value::{Error, Map, Result, Value};
 use crate::vars::Scope;
 
 /// A module failed, as opposed to the action that prepares its arguments.
-const MODULE_FAILED: &str = "module-failed";
-const NOTHING_TO_EDIT: &str = "no-file-to-edit";
 
 #[derive(Clone, Copy, Debug)]
 pub struct FileModule {
@@ -124,9 +122,9 @@ impl FileModule {
 pub fn failure_result(error: &Error) -> Option<Map> {
     let Diagnostic { code, message, .. } = error.diagnostic();
     let mut result = result_of([("msg", message.as_str().into())]);
-    match *code {
-        MODULE_FAILED => {}
-        NOTHING_TO_EDIT => drop(result.insert("rc".into(), 257.into())),
+    match code {
+        Code::ModuleFailed => {}
+        Code::NoFileToEdit => drop(result.insert("rc".into(), 257.into())),
         _ => return None,
     }
     Some(result)
@@ -149,14 +147,14 @@ fn keep_for_deploy(args: &Args, disk: &mut Disk) -> Result<Vec<Diagnostic>> {
     }
     let not_run = |_| {
         let warning =
-            Diagnostic::warning("validate-not-run", "`validate` was not run").at(&disk.call.task.span);
+            Diagnostic::warning(Code::ValidateNotRun, "`validate` was not run").at(&disk.call.task.span);
         warning.note("noderender runs no program; deploy.yml runs it on the host").on_host(disk.tree.host())
     };
     Ok(validate.map(not_run).into_iter().collect())
 }
 
 fn failure(message: impl Into<String>) -> Error {
-    Diagnostic::error(MODULE_FAILED, message).into()
+    Diagnostic::error(Code::ModuleFailed, message).into()
 }
 
 fn result_of(entries: impl IntoIterator<Item = (&'static str, Value)>) -> Map {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::RwLock;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::localhost_changes::ChangedFiles;
 use crate::jinja::library::lookups::find_unchanged;
 use crate::value::Result;
@@ -33,7 +33,7 @@ impl<'a> Sources<'a> {
         else {
             let places =
                 format!("it was looked for in `{subdir}/` of the role and of the playbook, and beside them");
-            let missing = Diagnostic::error("missing-file", format!("Could not find or access '{name}'"));
+            let missing = Diagnostic::error(Code::MissingFile, format!("Could not find or access '{name}'"));
             return Err(missing.note(places).into());
         };
         self.found.write().insert(name.into(), (subdir, path.clone()));

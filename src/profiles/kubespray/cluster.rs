@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::profiles::network::{self, Networks};
 use crate::profiles::reader::{Reader, Setting, word};
 
@@ -28,7 +28,10 @@ impl Cluster {
         let has_ipv4 = reader.switch("ipv4_stack", true);
         let has_ipv6 = reader.switch(reader.first_set(&["ipv6_stack", "enable_dual_stack_networks"]), false);
         if !has_ipv4 && !has_ipv6 {
-            reader.report(Diagnostic::error("invalid-setting", "`ipv4_stack` and `ipv6_stack` are both off"));
+            reader.report(Diagnostic::error(
+                Code::InvalidSetting,
+                "`ipv4_stack` and `ipv6_stack` are both off",
+            ));
         }
         let read = |families: [(&'static str, &str); 2]| {
             let used = families.into_iter().zip([has_ipv4, has_ipv6]).filter(|(_, is_used)| *is_used);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::cluster::Cluster;
 use super::{Host, Roles};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
 use crate::profiles::exemptions::{Exemption, Listed, NoProxy};
 use crate::profiles::survey::{PerHost, Survey};
@@ -30,7 +30,7 @@ pub fn build(
             if let (Some(_), Some(Listed(ignored))) = (&host.no_proxy, additional) {
                 survey.report_on(
                     id,
-                    ignored.warning("ignored-setting", "is ignored, because `no_proxy` is set"),
+                    ignored.warning(Code::IgnoredSetting, "is ignored, because `no_proxy` is set"),
                 );
             }
             let mut build = || match &host.no_proxy {
@@ -59,7 +59,7 @@ fn missing_addresses(survey: &Survey, cluster: &Cluster, named: &[(HostId, &Host
     let missing: Vec<_> = named.iter().filter(|(_, host)| host.address.is_none()).collect();
     let span = survey.inventory().host_span(missing.first()?.0).cloned();
     let variables = if cluster.has_ipv4 { "`ip` or `access_ip`" } else { "`ip6` or `access_ip6`" };
-    let error = Diagnostic::error("no-address", "NO_PROXY needs a host's address, which is not known")
+    let error = Diagnostic::error(Code::NoAddress, "NO_PROXY needs a host's address, which is not known")
         .help(format!("set {variables}, or give gathered facts with `--facts`"));
     Some(Diagnostic {
         span,

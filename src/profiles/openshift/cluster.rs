@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::groups::Roles;
 use super::release::Release;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::profiles::network::{self, Networks};
 use crate::profiles::reader::{Reader, Setting, address, word};
 
@@ -40,7 +40,7 @@ impl Cluster {
         if reader.raw(deployment_type_variable(reader, release.value)).is_none() {
             reader.report(
                 Diagnostic::error(
-                    "missing-setting",
+                    Code::MissingSetting,
                     "`deployment_type` (or `openshift_deployment_type`) is not set",
                 )
                 .help("set it to `origin` or `openshift-enterprise`: the services are named after it"),
@@ -78,7 +78,8 @@ fn cidr_variable(reader: &Reader, release: Release) -> &'static str {
         return reader.first_set(&[NEWER, OLDER]);
     }
     if let Some(ignored) = reader.raw(NEWER) {
-        reader.report(ignored.warning("ignored-setting", format!("is not read before 3.10; set `{OLDER}`")));
+        reader
+            .report(ignored.warning(Code::IgnoredSetting, format!("is not read before 3.10; set `{OLDER}`")));
     }
     OLDER
 }
@@ -97,7 +98,7 @@ pub fn deployment_type(reader: &Reader, release: Release) -> Option<Arc<str>> {
         let message =
             format!("is `{}`, which no installer knows; services are named `atomic-openshift`", given.value);
         reader.report(
-            given.warning("deployment-type", message).help("write `origin` or `openshift-enterprise`"),
+            given.warning(Code::DeploymentType, message).help("write `origin` or `openshift-enterprise`"),
         );
     }
     Some(given.value)

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::cluster::Cluster;
 use super::host::Host;
+use crate::diagnostic::Code;
 use crate::profiles::present;
 use crate::profiles::reader::{Parsed, Reader, entries, switch, text};
 use crate::value::Value;
@@ -19,7 +20,7 @@ pub fn is_replaced(reader: &Reader, cluster: &Cluster) -> bool {
 pub fn uses_crio(reader: &Reader, cluster: &Cluster, variable: &'static str) -> bool {
     let Some(asked) = reader.parsed(variable, switch).filter(|asked| asked.value) else { return false };
     if !cluster.release.value.since(6) {
-        reader.report(asked.warning("ignored-setting", "is not read before 3.6, which brought cri-o"));
+        reader.report(asked.warning(Code::IgnoredSetting, "is not read before 3.6, which brought cri-o"));
     }
     cluster.release.value.since(6)
 }
@@ -83,7 +84,7 @@ pub fn settings(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
         {
             let message = "is not written, since the same line depends on whether the host has SELinux";
             let help = "give gathered facts with `--facts`, or set `ansible_selinux: {status: enabled}`";
-            reader.report(options.warning("ignored-setting", message).help(help));
+            reader.report(options.warning(Code::IgnoredSetting, message).help(help));
         }
     }
     let has_network_file = cluster.release.value.since(4) && cluster.roles.nodes.contains(&reader.host);

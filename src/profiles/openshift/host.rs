@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::cluster::{self, Cluster};
 use super::release::Release;
 use crate::consumers::is_variable_name;
+use crate::diagnostic::Code;
 use crate::profiles::exemptions::Listed;
 use crate::profiles::present;
 use crate::profiles::proxy::Proxies;
@@ -121,7 +122,7 @@ fn aws_keys(reader: &Reader, cloud: Option<&str>) -> Value {
         let key = reader.raw(variable)?;
         reader.world.loader().secrets().add(&key.value.to_text().unwrap_or_default());
         text(&key.value)
-            .map_err(|fault| reader.report(key.clone().concealed().error("invalid-setting", fault)))
+            .map_err(|fault| reader.report(key.clone().concealed().error(Code::InvalidSetting, fault)))
             .ok()
     };
     match (

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::cluster::Cluster;
 use super::host::Host;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
 use crate::profiles::exemptions::{Exemption, Listed, NoProxy};
 use crate::profiles::reader::Setting;
@@ -57,7 +57,7 @@ pub fn build(survey: &mut Survey, cluster: &Cluster, hosts: &PerHost<Host>) -> P
     let per_host = per_host.collect();
     for &host in hosts.keys().filter(|host| without_address.contains(host)) {
         let warning =
-            Diagnostic::warning("no-address", "NO_PROXY lacks a host's address, which is not known")
+            Diagnostic::warning(Code::NoAddress, "NO_PROXY lacks a host's address, which is not known")
                 .help("set `openshift_ip`, or give gathered facts with `--facts`");
         survey.report_on(host, warning);
     }

@@ -4,7 +4,7 @@ use super::cluster::{Cluster, REGISTRY};
 use super::docker;
 use super::host::{Host, debug_level, environment};
 use super::no_proxy::List;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::profiles::controller_manager::{self, Plugin};
 use crate::profiles::reader::{Reader, address, entries, switch, text, word};
 use crate::profiles::survey::Settings;
@@ -57,7 +57,7 @@ fn registry_address(reader: &Reader, cluster: &Cluster) -> Option<String> {
             let message =
                 format!("`{REGISTRY}` is not set, so pushes to the registry will go through the proxy");
             reader.report(
-                Diagnostic::warning("no-registry-address", message)
+                Diagnostic::warning(Code::NoRegistryAddress, message)
                     .note("before 3.6 Docker pushes to the registry's address, and ignores networks in NO_PROXY")
                     .help("set it to the cluster IP that `oc get service docker-registry` shows"),
             );
@@ -67,7 +67,7 @@ fn registry_address(reader: &Reader, cluster: &Cluster) -> Option<String> {
     if !cluster.networks.services.iter().any(|network| network.value.contains(&registry.value)) {
         let message =
             format!("({}) is outside portal_net, {}", registry.value, cluster.networks.portal_net());
-        reader.report(registry.warning("registry-address", message));
+        reader.report(registry.warning(Code::RegistryAddress, message));
     }
     Some(registry.value.to_string())
 }
@@ -96,19 +96,19 @@ fn pinned_address(reader: &Reader, cluster: &Cluster, host: &Host) -> Option<Str
     let pin = reader.parsed("openshift_set_node_ip", switch).filter(|pin| pin.value)?;
     let Some(address) = &host.address else {
         let help = "set `openshift_ip`, or give gathered facts with `--facts`";
-        reader.report(pin.error("no-address", "pins a node whose address is not known").help(help));
+        reader.report(pin.error(Code::NoAddress, "pins a node whose address is not known").help(help));
         return None;
     };
     if cluster.release.value.has_static_pods() {
         let message =
             "writes `nodeIP` to node-config.yaml, which the node group's ConfigMap overwrites from 3.10 on";
         let help = "give each pinned node a node group of its own, whose `edits` carry `nodeIP` too";
-        reader.report(pin.warning("pinned-address", message).help(help));
+        reader.report(pin.warning(Code::PinnedAddress, message).help(help));
     }
     if host.cloud.is_some() && ["ansible_host", "ansible_ssh_host"].contains(&address.variable) {
         let message = "is pinned as the node's address; the kubelet refuses it if it is a floating one";
         reader.report(
-            address.warning("pinned-address", message).help("set `openshift_ip` to the fixed address"),
+            address.warning(Code::PinnedAddress, message).help("set `openshift_ip` to the fixed address"),
         );
     }
     Some(address.value.to_string())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::only;
 use crate::data::merge::merge;
 use crate::data::node::{Node, Vars};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files;
 use crate::input::loader::Loader;
 use crate::jinja::library::lookups::find_file;
@@ -46,7 +46,7 @@ impl Worker<'_> {
                     None => self.lose_track(&error),
                 }
             }
-            Err(error) if error.diagnostic().code == "missing-file" => {
+            Err(error) if error.diagnostic().code == Code::MissingFile => {
                 let result = TaskResult::new([("message", error.diagnostic().message.as_str().into())]);
                 return Ok(Reply { result, failure: Some(error), ..Reply::default() });
             }
@@ -99,7 +99,7 @@ impl Worker<'_> {
 }
 
 fn missing(message: String) -> Error {
-    Diagnostic::error("missing-file", message).into()
+    Diagnostic::error(Code::MissingFile, message).into()
 }
 
 fn files_under(dir: &Path, args: &Map) -> Result<Vec<PathBuf>> {

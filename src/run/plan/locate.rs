@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::Frame;
-use crate::diagnostic::{Diagnostic, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::ansible_cfg::Config;
 use crate::input::files;
 use crate::value::Result;
@@ -38,7 +38,7 @@ pub fn role(
         return Ok(FoundRole { name: last.to_string_lossy().into(), dir: name.into(), collection: None });
     }
     let shown: Vec<_> = roots.iter().map(|root| files::absolute(root).display().to_string()).collect();
-    let missing = Diagnostic::error("missing-file", format!("the role `{name}` was not found"))
+    let missing = Diagnostic::error(Code::MissingFile, format!("the role `{name}` was not found"))
         .note(format!("looked in {}", shown.join(", ")));
     let present = roots.iter().flat_map(|root| files::list(root).unwrap_or_default());
     Err(match near_spelling(name, present.filter_map(|dir| Some(dir.file_name()?.to_str()?.to_owned()))) {
@@ -125,7 +125,7 @@ pub fn task_file(name: &str, frame: &Frame, import: bool, playbook_dir: &Path) -
     let dirs = task_dirs(frame, import, playbook_dir);
     dirs.iter().map(|dir| tidy(dir.join(name))).find(|path| files::is_file(path)).ok_or_else(|| {
         let expected = dirs.first().map_or_else(|| name.into(), |dir| dir.join(name));
-        Diagnostic::error("missing-file", format!("{} does not exist", expected.display())).into()
+        Diagnostic::error(Code::MissingFile, format!("{} does not exist", expected.display())).into()
     })
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use super::{Done, TaskResult, Worker, notifications};
 use crate::data::node::{Kind, Node, Vars};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::run::actions::Module;
 use crate::run::doubt::{Doubt, Truth};
@@ -297,5 +297,5 @@ impl Worker<'_> {
 }
 
 pub fn task_failed(message: impl Into<String>) -> Error {
-    Diagnostic::error("task-failed", message).into()
+    Diagnostic::error(Code::TaskFailed, message).into()
 }

@@ -2,7 +2,6 @@
 
 mod envfile;
 mod origin;
-mod rule;
 mod service;
 mod unit;
 mod values;
@@ -15,11 +14,10 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 pub use origin::source_of;
-pub use rule::{RULES, Rule};
 
 use crate::consumers::unit::Directive;
 use crate::consumers::{self, Assignment};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Rule};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Entry, Tree};
 use crate::input::loader::Loader;

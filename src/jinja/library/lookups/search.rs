@@ -3,7 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files;
 use crate::input::localhost_changes::ChangedFiles;
 use crate::jinja::library::disk::{account, expand_user, expand_variables, glob, path_value};
@@ -58,7 +58,7 @@ pub fn require(context: &dyn Context, subdir: &str, name: &str) -> Result<PathBu
     find(context, subdir, name)?.ok_or_else(|| {
         let help =
             format!("it is looked for in the role and beside the playbook, and under {subdir}/ in each");
-        Diagnostic::error("missing-file", format!("cannot find the file '{name}'")).help(help).into()
+        Diagnostic::error(Code::MissingFile, format!("cannot find the file '{name}'")).help(help).into()
     })
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, de};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rule {
@@ -53,7 +53,7 @@ impl Rule {
     }
 
     pub fn finding(self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::warning(self.name(), message)
+        Diagnostic::warning(Code::Lint(self), message)
     }
 }
 

@@ -1,0 +1,92 @@
+//! The kinds of diagnostic. Their names are a promise: programs match on them in our JSON.
+
+use super::Rule;
+
+/// A variant's name in kebab case is the code that users see, so a variant is never renamed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Code {
+    /// A finding of `lint`, which goes by the name of its rule.
+    Lint(Rule),
+    AmbiguousName,
+    Arguments,
+    BrokenConditional,
+    Config,
+    ControllerFlag,
+    DeniedWarnings,
+    DeploymentType,
+    DiffersFromFirstMaster,
+    DockerBridge,
+    DuplicateKey,
+    Encoding,
+    Evaluation,
+    ExtraVars,
+    Facts,
+    HiddenFact,
+    HostBits,
+    HostPattern,
+    IgnoredSetting,
+    Init,
+    InvalidPlaybook,
+    InvalidResults,
+    InvalidSetting,
+    Inventory,
+    Io,
+    JsonSyntax,
+    Limit,
+    MissingFile,
+    MissingHandler,
+    MissingInputs,
+    MissingSetting,
+    MissingVarsFile,
+    ModuleFailed,
+    NetworkOverlap,
+    NoAddress,
+    NoFileToEdit,
+    NoGoldenTree,
+    NoHosts,
+    NoMaster,
+    NoProxyPattern,
+    NoProxySpace,
+    NoProxyTooLong,
+    NoProxyWildcard,
+    NoRegistryAddress,
+    NotCollected,
+    NotVariables,
+    PinnedAddress,
+    Profile,
+    ProxyUrl,
+    RecursiveVariable,
+    RegistryAddress,
+    SecretInGoldenTree,
+    Settings,
+    ShuffledHosts,
+    SkippedKey,
+    StringCondition,
+    TaskFailed,
+    TemplateSyntax,
+    UndeclaredGroup,
+    UndefinedVariable,
+    UnknownHost,
+    UnknownValue,
+    UnmatchedPattern,
+    UnsafeOutput,
+    UnsafePath,
+    Unsupported,
+    UnusedResult,
+    UnusedTemplates,
+    Url,
+    Usage,
+    ValidateNotRun,
+    Vault,
+    YamlSyntax,
+}
+
+impl Code {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lint(rule) => rule.name(),
+            other => other.into(),
+        }
+    }
+}
