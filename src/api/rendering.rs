@@ -24,7 +24,7 @@ impl Rendering {
         let run = project.render()?;
         let snapshot = project.install(|| render::snapshot(&run, redact));
         let snapshot =
-            snapshot.map_err(|error| Failure::from(error).after(&run.warnings, run.world.loader()))?;
+            snapshot.map_err(|error| Failure::from(error).after(&run.warnings, run.var_store.loader()))?;
         Ok(Self { project, options, run, snapshot })
     }
 
@@ -77,7 +77,7 @@ impl Rendering {
         if comparison.differing == 0 {
             return Ok(());
         }
-        let golden = Some(Golden { dir, updated: false, loader: self.run.world.loader() });
+        let golden = Some(Golden { dir, updated: false, loader: self.run.var_store.loader() });
         let mut page = Page::new(false);
         Changes { comparison: &comparison, golden }.write(&mut page, self.secrets());
         Err(Error::new(page.into_text()))
@@ -104,7 +104,7 @@ impl Rendering {
     }
 
     fn secrets(&self) -> &Secrets {
-        self.run.world.loader().secrets()
+        self.run.var_store.loader().secrets()
     }
 }
 

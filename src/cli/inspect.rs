@@ -54,11 +54,11 @@ pub fn inventory(mut args: args::Inventory, console: &mut Console) -> Outcome {
 pub fn facts(args: args::Facts, console: &mut Console) -> Outcome {
     let options = Settings::new(args.sources, args.inputs, console)?.options;
     let project = load(&options, console)?;
-    let (inventory, computed) = (project.world().inventory(), project.computed());
+    let (inventory, computed) = (project.var_store().inventory(), project.computed());
     let facts = match (&args.host, &options.limit) {
         (Some(name), _) => computed.facts_of(find_host(inventory, name)?),
         (None, limit) => {
-            let hosts = inventory.limit(limit.as_deref().unwrap_or("all"), project.world().loader())?;
+            let hosts = inventory.limit(limit.as_deref().unwrap_or("all"), project.var_store().loader())?;
             let hosts =
                 hosts.into_iter().map(|host| (inventory.host_name(host).clone(), computed.facts_of(host)));
             Value::dict([
@@ -77,14 +77,14 @@ pub fn facts(args: args::Facts, console: &mut Console) -> Outcome {
 pub fn template(mut args: args::Template, console: &mut Console) -> Outcome {
     let file = args.expr.is_none().then(|| last_word(&mut args.words, "a template or --expr")).transpose()?;
     let project = load(&Settings::new(args.words, args.inputs, console)?.options, console)?;
-    let world = project.world();
-    let scope = Scope::new(world, find_host(world.inventory(), &args.host)?, &Stack::default());
+    let var_store = project.var_store();
+    let scope = Scope::new(var_store, find_host(var_store.inventory(), &args.host)?, &Stack::default());
     let evaluated = project.install(|| match (&file, &args.expr) {
         (Some(file), _) => scope.render_file(file, &Syntax::default()).map(Value::from),
         (None, text) => evaluate(&scope, text.as_deref().unwrap_or_default()),
     });
     let value = evaluated.map_err(|error| Failure { diagnostics: scope.describe(&error), ..error.into() })?;
-    console.warn(&world.loader().take_warnings())?;
+    console.warn(&var_store.loader().take_warnings())?;
     match (value.as_str().filter(|_| file.is_some()), console.redact) {
         (Some(text), false) => console.text("text", text),
         (Some(text), true) => console.text("text", &mask::lines(console.secrets(), text)),
@@ -107,7 +107,7 @@ pub fn explain(mut args: args::Explain, console: &mut Console) -> Outcome {
         ..Settings::new(args.words, args.inputs, console)?.options
     };
     let project = load(&options, console)?;
-    let host = find_host(project.world().inventory(), &args.host)?;
+    let host = find_host(project.var_store().inventory(), &args.host)?;
     let explanation = project.install(|| explain::explain(project, host, &variable));
     if explanation.value.is_ok() || !explanation.definitions.is_empty() {
         console.report(&Explained { host: &args.host, explanation: &explanation });
@@ -122,7 +122,7 @@ pub fn route(mut args: args::Route, console: &mut Console) -> Outcome {
     let url = last_word(&mut args.words, "a URL")?.to_string_lossy().into_owned();
     let options = Settings::new(args.words, args.inputs, console)?.options;
     let (project, run) = render::evaluate(&options, &Progress::start(console.shows_progress()), console)?;
-    find_host(project.world().inventory(), &args.host)?;
+    find_host(project.var_store().inventory(), &args.host)?;
     let tree = run.rendered.hosts.iter().find(|tree| **tree.host() == args.host);
     let tree = tree.ok_or_else(|| {
         Error::from(Diagnostic::error(Code::UnknownHost, format!("nothing is rendered for `{}`", args.host)))
@@ -137,7 +137,7 @@ pub fn lint(args: args::Lint, console: &mut Console) -> Outcome {
     let lint =
         keep(lint::lint(&Options { progress: progress.hook(), ..options }, &[allow, args.allow].concat())?);
     drop(progress);
-    console.hide_secrets_of(lint.run.world.loader());
+    console.hide_secrets_of(lint.run.var_store.loader());
     let warned = console.warn(&lint.run.warnings);
     console.report(lint);
     warned.map(|()| if lint.findings.is_empty() { Status::Done } else { Status::Fault })
@@ -145,8 +145,8 @@ pub fn lint(args: args::Lint, console: &mut Console) -> Outcome {
 
 fn load(options: &Options, console: &mut Console) -> Outcome<&'static Project> {
     let project = keep(Project::load(options)?);
-    console.hide_secrets_of(project.world().loader());
-    credentials::register_variables(project.world());
+    console.hide_secrets_of(project.var_store().loader());
+    credentials::register_variables(project.var_store());
     console.warn(project.warnings())?;
     Ok(project)
 }

@@ -52,7 +52,7 @@ pub fn check(args: args::Check, console: &mut Console) -> Outcome {
         project.install(|| render::write(&checked.fresh, &dir, &settings.options, run))?;
     }
     drop(progress);
-    let golden = Some(Golden { dir: &dir, updated: args.update, loader: run.world.loader() });
+    let golden = Some(Golden { dir: &dir, updated: args.update, loader: run.var_store.loader() });
     console.report(&Changes { comparison: &checked.comparison, golden });
     Ok(if args.update { Status::Done } else { verdict(&checked.comparison) })
 }
@@ -90,7 +90,7 @@ pub fn evaluate(
     console: &mut Console,
 ) -> Outcome<(&'static Project, &'static Run)> {
     let project = keep(Project::load(&Options { progress: progress.hook(), ..options.clone() })?);
-    console.hide_secrets_of(project.world().loader());
+    console.hide_secrets_of(project.var_store().loader());
     let run = keep(project.render()?);
     progress.suspend(|| console.warn(&run.warnings))?;
     Ok((project, run))

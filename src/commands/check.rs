@@ -37,5 +37,5 @@ pub fn check(run: &Run, golden: &Snapshot, dir: &Path, redact: bool) -> Result<C
     if !differences.is_empty() {
         credentials::register(run)?;
     }
-    Ok(Checked { comparison: differences.describe(run.world.loader().secrets())?, fresh })
+    Ok(Checked { comparison: differences.describe(run.var_store.loader().secrets())?, fresh })
 }

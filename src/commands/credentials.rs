@@ -10,12 +10,12 @@ use crate::project::Run;
 use crate::secrets::Secrets;
 use crate::secrets::mask;
 use crate::value::Result;
-use crate::vars::World;
+use crate::vars::VarStore;
 
 /// Adds to the run's secrets what an inventory variable or a rendered line holds under a telling name.
 pub fn register(run: &Run) -> Result<()> {
-    let secrets = run.world.loader().secrets();
-    register_variables(&run.world);
+    let secrets = run.var_store.loader().secrets();
+    register_variables(&run.var_store);
     let mut seen = HashSet::new();
     let entries = run.rendered.hosts.iter().flat_map(|tree| tree.entries().values());
     let contents = entries.filter_map(|entry| entry.content.as_ref());
@@ -26,14 +26,14 @@ pub fn register(run: &Run) -> Result<()> {
     })
 }
 
-pub fn register_variables(world: &World) {
-    let (inventory, secrets) = (world.inventory(), world.loader().secrets());
+pub fn register_variables(var_store: &VarStore) {
+    let (inventory, secrets) = (var_store.inventory(), var_store.loader().secrets());
     let mut seen = HashSet::new();
     let layers = inventory.hosts().flat_map(|host| inventory.layers(host));
     for layer in layers.filter(|layer| seen.insert(Arc::as_ptr(&layer.vars))) {
         layer.vars.iter().for_each(|(name, node)| in_variable(name, node, secrets));
     }
-    world.extra_vars().iter().for_each(|(name, node)| in_variable(name, node, secrets));
+    var_store.extra_vars().iter().for_each(|(name, node)| in_variable(name, node, secrets));
 }
 
 fn in_variable(name: &str, node: &Node, secrets: &Secrets) {

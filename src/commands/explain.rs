@@ -49,7 +49,7 @@ pub fn explain(project: &Project, host: HostId, path: &str) -> Explanation {
     let path = if stands_for_computed { COMPUTED_NO_PROXY[0] } else { path };
 
     let expression = Node::text(path, SourceFile::new("<variable>", path).whole());
-    let (value, readings) = scope.world().journal(|| scope.evaluate(&expression));
+    let (value, readings) = scope.var_store().journal(|| scope.evaluate(&expression));
     let built_from = ingredients(readings, host);
     let entries = match (&value, computed) {
         (_, Some(entries)) if COMPUTED_NO_PROXY.contains(&path) => entries.to_vec(),
@@ -78,9 +78,9 @@ fn root(path: &str) -> &str {
 /// Plays, roles and `set_fact` define variables too, so the playbook is run. It may fail: that is
 /// often why the question is asked.
 fn last_use(project: &Project, host: HostId, name: &str) -> Scope {
-    let (run, scope) = project.world().watch(host, name, || project.render());
+    let (run, scope) = project.var_store().watch(host, name, || project.render());
     scope.unwrap_or_else(|| {
-        Scope::new(run.as_ref().map_or(project.world(), |run| &run.world), host, &Stack::default())
+        Scope::new(run.as_ref().map_or(project.var_store(), |run| &run.var_store), host, &Stack::default())
     })
 }
 
@@ -100,7 +100,7 @@ fn ingredients(readings: Vec<Reading>, own: HostId) -> Vec<Ingredient> {
             host: scope
                 .host()
                 .filter(|host| *host != own)
-                .map(|host| scope.world().inventory().host_name(host).clone()),
+                .map(|host| scope.var_store().inventory().host_name(host).clone()),
             value: scope.variable(&name).ok().flatten(),
             name,
             definition,

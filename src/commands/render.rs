@@ -11,7 +11,7 @@ pub fn snapshot(run: &Run, redact: bool) -> Result<Snapshot> {
     if redact {
         credentials::register(run)?;
     }
-    Snapshot::of(&run.rendered, run.world.loader().secrets(), redact)
+    Snapshot::of(&run.rendered, run.var_store.loader().secrets(), redact)
 }
 
 /// `options` are those of the run, whose inputs `dir` must not hold.

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{ALL, Group, GroupId, Host, HostId, Inventory, LOCALHOST_NAMES, UNGROUPED, address, fault};
+use super::{
+    ALL, Group, GroupId, HostId, Inventory, InventoryHost, LOCALHOST_NAMES, UNGROUPED, address, fault,
+};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{SourceFile, Span};
@@ -50,7 +52,13 @@ impl Inventory {
         }
         self.host_ids.insert(name.clone(), host);
         let source = self.current_source.clone();
-        self.hosts.push(Host { name, span: Some(span.clone()), source, vars: None, groups: Vec::new() });
+        self.hosts.push(InventoryHost {
+            name,
+            span: Some(span.clone()),
+            source,
+            vars: None,
+            groups: Vec::new(),
+        });
         if self.current_source.is_none() {
             self.join(ALL, host);
         }
@@ -97,7 +105,7 @@ impl Inventory {
                 Error::unsupported(format_args!("'ungrouped' as a child of '{}'", self.group_name(parent)));
             return Err(error.amend(|it| Diagnostic { span: self.groups[parent].span.clone(), ..it }));
         }
-        let has_a_group = |host: &Host| host.groups.iter().any(|&group| group > UNGROUPED);
+        let has_a_group = |host: &InventoryHost| host.groups.iter().any(|&group| group > UNGROUPED);
         self.groups[UNGROUPED].hosts.retain(|host| !has_a_group(&self.hosts[host.index()]));
         for host in self.hosts() {
             if has_a_group(&self.hosts[host.index()]) {
@@ -251,13 +259,13 @@ impl Group {
     }
 }
 
-fn implicit_localhost() -> Host {
+fn implicit_localhost() -> InventoryHost {
     let span = SourceFile::new("<implicit localhost>", "").whole();
     let python =
         Error::unknown(vec![Input::Volatile { what: "the path of the Python that runs Ansible".into() }]);
     let vars = [("ansible_python_interpreter", Value::from(python)), ("ansible_connection", "local".into())];
     let vars = vars.into_iter().map(|(name, value)| (name.into(), Node::computed(value, &span))).collect();
-    Host {
+    InventoryHost {
         name: "localhost".into(),
         span: None,
         source: None,

@@ -48,7 +48,7 @@ const UNGROUPED: GroupId = 1;
 const LOCALHOST_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 
 #[derive(Clone)]
-struct Host {
+struct InventoryHost {
     name: Arc<str>,
     span: Option<Span>,
     source: Option<Arc<Path>>,
@@ -74,7 +74,7 @@ struct Group {
 
 #[derive(Clone)]
 pub struct Inventory {
-    hosts: Vec<Host>,
+    hosts: Vec<InventoryHost>,
     host_ids: foldhash::HashMap<Arc<str>, HostId>,
     /// The first host with one of `LOCALHOST_NAMES`, which answers to them all.
     localhost: HostId,

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use minijinja::{AutoEscape, Environment, machinery};
 use parking_lot::{Mutex, RwLock};
 
-use super::compile::{Form, Misplaced, compile};
+use super::compile::{Form, LocatedError, compile};
 use super::program::Program;
 use super::runtime::{self, Runtime};
 use super::{Dialect, Resolver, Syntax};
@@ -16,7 +16,7 @@ use crate::diagnostic::source::{SourceFile, Span};
 use crate::value::budget::Evaluation;
 use crate::value::{Error, Result, Value};
 
-type Variants = Vec<(Form, Syntax, Result<Arc<Program>, Misplaced>)>;
+type Variants = Vec<(Form, Syntax, Result<Arc<Program>, LocatedError>)>;
 
 pub struct Engine {
     pub(super) dialect: Dialect,
@@ -123,10 +123,10 @@ impl Engine {
                 program
             })
         });
-        program.map_err(|Misplaced(error, range)| error.at(&locate(origin, text, range)))
+        program.map_err(|LocatedError(error, range)| error.at(&locate(origin, text, range)))
     }
 
-    fn compile(&self, text: &Arc<str>, form: Form, syntax: &Syntax) -> Result<Arc<Program>, Misplaced> {
+    fn compile(&self, text: &Arc<str>, form: Form, syntax: &Syntax) -> Result<Arc<Program>, LocatedError> {
         let name = format!("p{}", self.serial.fetch_add(1, Ordering::Relaxed));
         let (program, source) = compile(name.clone(), text, form, syntax, self.dialect)?;
         self.pending.lock().insert(name, source);
@@ -134,7 +134,7 @@ impl Engine {
             Ok(_) => Ok(Arc::new(program)),
             Err(_) => {
                 let limit = "about 70 levels, or 2000 computed items in one list";
-                Err(Misplaced(Error::limit("the nesting of a template", limit), 0..0))
+                Err(LocatedError(Error::limit("the nesting of a template", limit), 0..0))
             }
         }
     }

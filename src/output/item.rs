@@ -13,7 +13,7 @@ use crate::value::{Error, Result};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Host {
+pub struct HostFiles {
     /// The playbook's file name. A host keeps a record for each, so that one does not undo another.
     pub playbook: Arc<str>,
     /// Some tasks were left out or undecided, so a deploy removes nothing that it merely misses.

@@ -10,7 +10,7 @@ use rustix::fs::{self, AtFlags, FileType, OFlags};
 
 use super::Changes;
 use super::dir::{Dir, Visit, bits};
-use super::item::Host;
+use super::item::HostFiles;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::Kind;
 use crate::value::{Error, Result};
@@ -41,7 +41,7 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn of_host(name: &'a str, host: &'a Host) -> Self {
+    pub fn of_host(name: &'a str, host: &'a HostFiles) -> Self {
         let mut layout = Self { name, nodes: BTreeMap::new(), is_current: false };
         for (path, item) in host.paths.iter().filter(|(path, _)| &***path != "/") {
             let mode = item.mode.map_or(0o644, |mode| mode.0);

@@ -10,7 +10,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::item::{Host, KeptEdit};
+use super::item::{HostFiles, KeptEdit};
 use super::refusal;
 use crate::value::{Error, Result};
 
@@ -101,11 +101,11 @@ impl<'a> Manifest<'a> {
     }
 }
 
-pub fn parse_host(json: &[u8], dir: &Path) -> Result<Host> {
+pub fn parse_host(json: &[u8], dir: &Path) -> Result<HostFiles> {
     serde_json::from_slice(json).map_err(damaged(dir, MANIFEST))
 }
 
-pub fn host_json(host: &Host) -> Result<Vec<u8>> {
+pub fn host_json(host: &HostFiles) -> Result<Vec<u8>> {
     let write = || {
         let mut json = Vec::with_capacity(64 + 256 * host.paths.len());
         json.extend(b"{\"playbook\":");
@@ -181,8 +181,8 @@ mod tests {
     use crate::output::Item;
 
     fn written() -> Vec<u8> {
-        let host = Host { paths: [("/a\n}}".into(), Item::default())].into(), ..Host::default() };
-        let hosts = [("a", &host), ("empty", &Host::default())];
+        let host = HostFiles { paths: [("/a\n}}".into(), Item::default())].into(), ..HostFiles::default() };
+        let hosts = [("a", &host), ("empty", &HostFiles::default())];
         let hosts = hosts.map(|(name, host)| (name.into(), host_json(host).unwrap().into()));
         Manifest { redacted: true, hosts: hosts.into() }.to_json()
     }

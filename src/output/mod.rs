@@ -15,7 +15,7 @@ use std::ffi::OsStr;
 
 use rustix::fs::FileType;
 
-pub use item::{Host, Item, Mode, Presence};
+pub use item::{HostFiles, Item, Mode, Presence};
 pub use snapshot::Snapshot;
 pub use write::{WriteOptions, write};
 

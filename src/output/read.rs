@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustix::fs::FileType;
 
 use super::dir::{Dir, Visit};
-use super::item::{Host, Item, Mode, Presence};
+use super::item::{HostFiles, Item, Mode, Presence};
 use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest};
 use super::swap::INCOMPLETE;
 use super::{Snapshot, is_host_directory, refusal};
@@ -75,7 +75,7 @@ pub fn read_edits(dir: &Dir) -> Result<Option<Vec<u8>>> {
     Ok(dir.child(EDITS_DIR)?.read(EDITS_FILE, usize::MAX)?.map(|(json, _)| json))
 }
 
-fn add_from_disk(host: &mut Host, visit: &Visit, store: &Store) -> Result<()> {
+fn add_from_disk(host: &mut HostFiles, visit: &Visit, store: &Store) -> Result<()> {
     let (kind, content, disk_mode, target) = match visit.kind {
         FileType::Symlink => (Kind::Link, None, None, Some(visit.dir.read_link(visit.name)?.into())),
         FileType::RegularFile => {

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::item::{Digest, Host, Item, KeptEdit, Mode};
+use super::item::{Digest, HostFiles, Item, KeptEdit, Mode};
 use super::names;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Entry, Kind, Rendered, TaskOrigin, Tree};
@@ -19,7 +19,7 @@ use crate::value::{Error, Result};
 /// An output in memory: a fresh render, or a directory that was read.
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    pub hosts: BTreeMap<Arc<str>, Host>,
+    pub hosts: BTreeMap<Arc<str>, HostFiles>,
     pub has_manifest: bool,
     /// Secrets were replaced, so it can be compared but not deployed.
     pub redacted: bool,
@@ -66,9 +66,9 @@ struct Labels {
 }
 
 impl Converter<'_> {
-    fn host(&self, tree: &Tree, labels: &mut Labels) -> Result<Host> {
+    fn host(&self, tree: &Tree, labels: &mut Labels) -> Result<HostFiles> {
         let items = tree.entries().iter().map(|(path, entry)| Ok((path.clone(), self.item(entry, labels)?)));
-        Ok(Host {
+        Ok(HostFiles {
             playbook: self.playbook.clone(),
             partial: self.partial || tree.undecided().next().is_some(),
             paths: items.collect::<Result<_>>()?,

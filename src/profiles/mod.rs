@@ -1,5 +1,6 @@
 //! The facts that openshift-ansible or kubespray would compute for each host before any task runs.
 
+mod builder;
 mod controller_manager;
 mod exemptions;
 mod federation;
@@ -10,7 +11,6 @@ mod profile;
 mod proxy;
 mod reader;
 mod settings;
-mod survey;
 
 use std::sync::Arc;
 
@@ -21,9 +21,9 @@ use crate::data::node::Vars;
 use crate::diagnostic::Diagnostic;
 use crate::inventory::HostId;
 use crate::value::{Map, Value};
-use crate::vars::World;
+use crate::vars::VarStore;
+use builder::ProfileFactsBuilder;
 use exemptions::NoProxy;
-use survey::Survey;
 
 #[derive(Default)]
 pub struct Computed {
@@ -61,10 +61,10 @@ impl Computed {
     }
 }
 
-/// Adds the installer's groups and facts to `world`. With `for_builtin`, also the `noderender`
+/// Adds the installer's groups and facts to `variable store`. With `for_builtin`, also the `noderender`
 /// variable: the checked settings that the built-in playbook reads.
 pub fn compute(
-    world: &mut Arc<World>,
+    var_store: &mut Arc<VarStore>,
     profile: Profile,
     for_builtin: bool,
 ) -> Result<Computed, Vec<Diagnostic>> {
@@ -73,9 +73,9 @@ pub fn compute(
         Profile::Kubespray => kubespray::compute,
         Profile::None => return Ok(Computed::default()),
     };
-    let mut survey = Survey::new(world, profile, for_builtin);
-    compute(&mut survey);
-    survey.finish()
+    let mut builder = ProfileFactsBuilder::new(var_store, profile, for_builtin);
+    compute(&mut builder);
+    builder.finish()
 }
 
 /// A dict of facts. One that has no value is left out, as the installers leave it out.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files::BUILTIN;
 use crate::value::Result;
-use crate::vars::{Scope, Stack, World};
+use crate::vars::{Scope, Stack, VarStore};
 
 /// The installer whose facts and groups are computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,13 +68,13 @@ const KUBESPRAY: Signs = Signs {
 };
 
 impl Signs {
-    fn has_groups(&self, world: &World) -> bool {
-        self.groups.iter().any(|group| world.inventory().has_group(group))
+    fn has_groups(&self, var_store: &VarStore) -> bool {
+        self.groups.iter().any(|group| var_store.inventory().has_group(group))
     }
 
-    fn has_variables(&self, world: &Arc<World>) -> bool {
-        self.groups.iter().flat_map(|group| world.inventory().group_hosts(group)).any(|&host| {
-            let scope = Scope::new(world, host, &Stack::default());
+    fn has_variables(&self, var_store: &Arc<VarStore>) -> bool {
+        self.groups.iter().flat_map(|group| var_store.inventory().group_hosts(group)).any(|&host| {
+            let scope = Scope::new(var_store, host, &Stack::default());
             self.variables.iter().any(|name| scope.definition(name).is_some())
         })
     }
@@ -82,10 +82,11 @@ impl Signs {
 
 /// `--templates` works on any inventory, where a group named `nodes` proves nothing. So with it, the
 /// installer's variables must be there too.
-pub fn detect(world: &Arc<World>, with_templates: bool) -> Result<Profile> {
-    let fits = |signs: &Signs| signs.has_groups(world) && (!with_templates || signs.has_variables(world));
+pub fn detect(var_store: &Arc<VarStore>, with_templates: bool) -> Result<Profile> {
+    let fits =
+        |signs: &Signs| signs.has_groups(var_store) && (!with_templates || signs.has_variables(var_store));
     match (fits(&OPENSHIFT), fits(&KUBESPRAY)) {
-        (true, true) if OPENSHIFT.has_variables(world) => Err(Diagnostic::error(
+        (true, true) if OPENSHIFT.has_variables(var_store) => Err(Diagnostic::error(
             Code::Profile,
             "the inventory has the groups of both OpenShift and kubespray",
         )

@@ -30,7 +30,7 @@ fn read(reader: &Reader, variable: &'static str) -> Option<Arc<str>> {
     };
     let url = Url::split(Some(&written).filter(|url| !url.is_empty())?);
     if let Some((_, password)) = url.credentials.and_then(|credentials| credentials.split_once(':')) {
-        reader.world.loader().secrets().add(password);
+        reader.var_store.loader().secrets().add(password);
     }
     let checked = text(&written.as_str().into()).and_then(|_| url.check());
     if url.credentials.is_some() && (checked.is_err() || url.scheme.is_none()) {

@@ -10,7 +10,7 @@ use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inventory::HostId;
 use crate::value::Value;
-use crate::vars::{Scope, Stack, World};
+use crate::vars::{Scope, Stack, VarStore};
 
 /// A value, and the variable it came from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,15 +62,20 @@ pub struct Findings {
 }
 
 pub struct Reader<'a> {
-    pub world: &'a World,
+    pub var_store: &'a VarStore,
     pub host: HostId,
     scope: Scope,
     findings: RefCell<Findings>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(world: &'a Arc<World>, host: HostId) -> Self {
-        Self { world, host, scope: Scope::new(world, host, &Stack::default()), findings: RefCell::default() }
+    pub fn new(var_store: &'a Arc<VarStore>, host: HostId) -> Self {
+        Self {
+            var_store,
+            host,
+            scope: Scope::new(var_store, host, &Stack::default()),
+            findings: RefCell::default(),
+        }
     }
 
     pub fn into_findings(self) -> Findings {
@@ -78,12 +83,12 @@ impl<'a> Reader<'a> {
     }
 
     pub fn inventory_name(&self) -> &'a Arc<str> {
-        self.world.inventory().host_name(self.host)
+        self.var_store.inventory().host_name(self.host)
     }
 
     /// The inventory name, and where it is written.
     pub fn own_name(&self) -> Setting<Arc<str>> {
-        let span = self.world.inventory().host_span(self.host).cloned();
+        let span = self.var_store.inventory().host_span(self.host).cloned();
         Setting { value: self.inventory_name().clone(), variable: "inventory_hostname", span }
     }
 

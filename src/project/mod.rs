@@ -19,7 +19,7 @@ use crate::limits;
 use crate::profiles::{self, Computed, Profile};
 use crate::run::{self, Request, Results, SkippedModule, Tags, UndecidedFile};
 use crate::value::{Cause, Error, Result};
-use crate::vars::{Settings, World, supplied_facts};
+use crate::vars::{Settings, VarStore, supplied_facts};
 
 /// A render that succeeded.
 pub struct Run {
@@ -33,7 +33,7 @@ pub struct Run {
     /// A results file with a place for each result that is missing.
     pub missing_results: Option<String>,
     /// As the last task left it.
-    pub world: Arc<World>,
+    pub var_store: Arc<VarStore>,
 }
 
 #[derive(Default)]
@@ -100,7 +100,7 @@ impl Sources {
 pub struct Project {
     options: Options,
     pool: rayon::ThreadPool,
-    world: Arc<World>,
+    var_store: Arc<VarStore>,
     profile: Profile,
     computed: Computed,
     warnings: Vec<Diagnostic>,
@@ -127,19 +127,19 @@ impl Project {
             )
         })?;
         let mut warnings = Vec::new();
-        let (world, profile, computed) = pool.install(|| {
+        let (var_store, profile, computed) = pool.install(|| {
             let sources = Sources::load(options, options.playbook.is_none())?;
             let loader = sources.loader.clone();
             let prepared = prepare(sources, options, adjust, &mut warnings);
             prepared.map_err(|failure| failure.after(&warnings, &loader))
         })?;
-        warnings.extend(world.loader().take_warnings());
+        warnings.extend(var_store.loader().take_warnings());
         warnings.extend(computed.warnings.iter().cloned());
-        Ok(Self { options: options.clone(), pool, world, profile, computed, warnings })
+        Ok(Self { options: options.clone(), pool, var_store, profile, computed, warnings })
     }
 
-    pub fn world(&self) -> &Arc<World> {
-        &self.world
+    pub fn var_store(&self) -> &Arc<VarStore> {
+        &self.var_store
     }
 
     pub fn profile(&self) -> Profile {
@@ -161,11 +161,11 @@ impl Project {
     }
 
     pub fn render(&self) -> Result<Run, Failure> {
-        let loader = self.world.loader();
+        let loader = self.var_store.loader();
         let request = self
             .install(|| self.request())
             .map_err(|error| Failure::from(error).after(&self.warnings, loader))?;
-        let outcome = self.install(|| run::run(self.world.clone(), &request));
+        let outcome = self.install(|| run::run(self.var_store.clone(), &request));
         let mut diagnostics = Diagnostics::default();
         diagnostics.extend(
             self.warnings.iter().cloned().chain(loader.take_warnings()).chain(outcome.diagnostics.into_vec()),
@@ -187,18 +187,19 @@ impl Project {
             skipped: outcome.skipped,
             undecided: outcome.undecided,
             missing_results: outcome.missing_results,
-            world: outcome.world,
+            var_store: outcome.var_store,
         })
     }
 
     fn request(&self) -> Result<Request> {
-        let (options, loader, config) = (&self.options, self.world.loader(), &self.world.settings().config);
+        let (options, loader, config) =
+            (&self.options, self.var_store.loader(), &self.var_store.settings().config);
         let playbook = playbook(options, self.profile);
         if playbook.is_none() && options.templates.is_none() && options.profile.is_none() {
             return Err(profiles::no_profile().into());
         }
         if let Some(limit) = &options.limit
-            && self.world.inventory().limit(limit, loader)?.is_empty()
+            && self.var_store.inventory().limit(limit, loader)?.is_empty()
         {
             return Err(Diagnostic::error(Code::NoHosts, format!("`--limit {limit}` leaves no host")).into());
         }
@@ -240,7 +241,7 @@ fn prepare(
     options: &Options,
     adjust: impl FnOnce(&mut Inventory) -> Result<()>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<(Arc<World>, Profile, Computed), Failure> {
+) -> Result<(Arc<VarStore>, Profile, Computed), Failure> {
     let Sources { config, loader, mut inventory, extra } = sources;
     adjust(&mut inventory)?;
     let openshift = options.profile == Some(Profile::OpenShift);
@@ -252,23 +253,23 @@ fn prepare(
         trace: options.trace,
         no_sharing: options.no_sharing,
     };
-    let mut world = World::new(inventory, loader, extra, settings)?;
+    let mut var_store = VarStore::new(inventory, loader, extra, settings)?;
     if let Some(dir) = &options.facts {
-        warnings.extend(supplied_facts::load(dir, &mut world)?);
+        warnings.extend(supplied_facts::load(dir, &mut var_store)?);
     }
-    let mut world = Arc::new(world);
+    let mut var_store = Arc::new(var_store);
     let profile = match (options.profile, &options.playbook) {
         (Some(profile), _) => profile,
         (None, Some(_)) => Profile::None,
-        (None, None) => profiles::detect(&world, options.templates.is_some())?,
+        (None, None) => profiles::detect(&var_store, options.templates.is_some())?,
     };
     if profile == Profile::OpenShift && !openshift {
-        Arc::make_mut(&mut world)
+        Arc::make_mut(&mut var_store)
             .change_settings(|settings| (settings.legacy, settings.openshift) = (true, true));
     }
     if let Some(playbook) = playbook(options, profile) {
-        Arc::make_mut(&mut world).set_playbook_dir(playbook.parent().unwrap_or(Path::new("")))?;
+        Arc::make_mut(&mut var_store).set_playbook_dir(playbook.parent().unwrap_or(Path::new("")))?;
     }
-    let computed = profiles::compute(&mut world, profile, options.playbook.is_none());
-    Ok((world, profile, computed.map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })?))
+    let computed = profiles::compute(&mut var_store, profile, options.playbook.is_none());
+    Ok((var_store, profile, computed.map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })?))
 }

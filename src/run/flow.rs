@@ -117,7 +117,12 @@ Diagnostic::error(Code::TaskFailed, message).at(&task).note(note).on_host(&host.
     }
 
     fn set_fact(&mut self, host: HostId, name: &str, value: Value, span: &Span) {
-        Arc::make_mut(&mut self.world).set(host, Level::SetFact, name.into(), Node::computed(value, span));
+        Arc::make_mut(&mut self.var_store).set(
+            host,
+            Level::SetFact,
+            name.into(),
+            Node::computed(value, span),
+        );
     }
 
     /// `chosen` are the hosts whose conditions hold, or may.
@@ -141,7 +146,7 @@ Diagnostic::error(Code::TaskFailed, message).at(&task).note(note).on_host(&host.
                     return Err(Error::unsupported(what).at(&step.task.span).into());
                 }
                 Meta::ClearFacts => {
-                    batch.iter().for_each(|it| Arc::make_mut(&mut self.world).clear_facts(it.host))
+                    batch.iter().for_each(|it| Arc::make_mut(&mut self.var_store).clear_facts(it.host))
                 }
                 Meta::ClearHostErrors => {
                     self.play.roster.all.clone().iter().for_each(|it| self.forgive(it.host))

@@ -97,7 +97,7 @@ impl Limit {
 impl Runner<'_> {
     pub(super) fn limited_hosts(&mut self) -> Result<Limit> {
         if let (Some(pattern), None) = (&self.request.limit, &self.limit.0) {
-            let hosts = self.world.inventory().limit(pattern, self.world.loader())?;
+            let hosts = self.var_store.inventory().limit(pattern, self.var_store.loader())?;
             self.limit = Limit(Some(Arc::new(hosts.into_iter().collect())));
         }
         Ok(self.limit.clone())
@@ -109,7 +109,7 @@ impl Runner<'_> {
         }
         let (undecided, decided): (Vec<_>, Vec<_>) = changes.into_iter().partition(|it| it.doubt.exists());
 
-        let joined = Arc::make_mut(&mut self.world).change_inventory(|inventory| {
+        let joined = Arc::make_mut(&mut self.var_store).change_inventory(|inventory| {
             let mut joined = Vec::new();
             for change in &decided {
                 let host = change.apply(inventory, &[], span)?;
@@ -117,7 +117,7 @@ impl Runner<'_> {
             }
             Ok(joined)
         })?;
-        self.hosts.catch_up(self.world.inventory());
+        self.hosts.catch_up(self.var_store.inventory());
         self.limit = Limit::default();
         if !joined.is_empty() {
             self.play.roster.extend(&joined);
@@ -128,7 +128,7 @@ impl Runner<'_> {
 
     /// The inventory as it would be if every undecided change were made.
     fn fullest_inventory(&self, pattern: &str, span: &Span) -> Result<Inventory> {
-        let mut inventory = self.world.inventory().clone();
+        let mut inventory = self.var_store.inventory().clone();
         let sources =
             inventory.hosts().filter_map(|host| inventory.host_source(host)?.parent().map(PathBuf::from));
         let dirs: indexmap::IndexSet<_> = sources.chain([self.playbook_dir.clone()]).collect();
@@ -146,7 +146,7 @@ impl Runner<'_> {
         for change in &self.memberships.undecided {
             change.apply(&mut inventory, &candidates, span)?;
         }
-        inventory.refresh(self.world.loader())?;
+        inventory.refresh(self.var_store.loader())?;
         Ok(inventory)
     }
 
@@ -161,7 +161,7 @@ impl Runner<'_> {
     /// Makes unknown whatever the undecided changes could alter: `groups`, `group_names` and variables.
     fn cloud_groups(&mut self, span: &Span) -> Result<()> {
         let fullest = self.fullest_inventory("", span)?;
-        let inventory = self.world.inventory();
+        let inventory = self.var_store.inventory();
         let doubt = Doubt::of_all(self.memberships.undecided.iter().map(|it| &it.doubt));
         let members = |name: &Arc<str>| {
             let hosts = inventory.group_hosts(name);
@@ -198,10 +198,11 @@ impl Runner<'_> {
             clouded.push((host, names, doubt));
         }
         for (host, names, doubt) in clouded {
-            let (world, unknown) = (Arc::make_mut(&mut self.world), Node::computed(doubt.marker(), span));
-            world.set(host, Level::Magic, "group_names".into(), unknown.clone());
+            let (var_store, unknown) =
+                (Arc::make_mut(&mut self.var_store), Node::computed(doubt.marker(), span));
+            var_store.set(host, Level::Magic, "group_names".into(), unknown.clone());
             for name in names {
-                world.set(host, Level::Facts, name, unknown.clone());
+                var_store.set(host, Level::Facts, name, unknown.clone());
             }
         }
         self.play.variables.set(Slot::Groups, Some(groups.clone()));
@@ -211,7 +212,7 @@ impl Runner<'_> {
 
     /// The hosts of a play's pattern, with those that an undecided change would add or take away.
     pub(super) fn possible_hosts(&mut self, pattern: &str, span: &Span) -> Result<Vec<Member>> {
-        let certain = self.world.inventory().select(pattern)?;
+        let certain = self.var_store.inventory().select(pattern)?;
         if self.memberships.undecided.is_empty() {
             return Ok(certain.into_iter().map(|host| Member { host, doubt: Doubt::default() }).collect());
         }

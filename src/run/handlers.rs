@@ -91,7 +91,7 @@ impl Runner<'_> {
         let reached = self.reached_by(&notice.name);
         if reached.is_empty() && notice.changed.possible().is_some_and(|doubt| !doubt.is_speculative()) {
             let missing = self.missing_handler(&notice.name).at(task).on_host(&self.hosts[host].name);
-            let fatal = notice.changed.is_yes() && self.world.settings().config.error_on_missing_handler;
+            let fatal = notice.changed.is_yes() && self.var_store.settings().config.error_on_missing_handler;
             self.diagnostics.push(Diagnostic {
                 severity: if fatal { Severity::Error } else { Severity::Warning },
                 ..missing

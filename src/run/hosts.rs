@@ -13,7 +13,7 @@ use crate::diagnostic::source::Span;
 use crate::hostfs::tree::{Base, Tree};
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Error, Value};
-use crate::vars::{Layer, Scope, Stack, World};
+use crate::vars::{Layer, Scope, Stack, VarStore};
 
 /// A host that is to take some steps.
 #[derive(Clone)]
@@ -106,9 +106,9 @@ impl Hosts {
         self.by_id.len()
     }
 
-    pub fn scope(&self, world: &Arc<World>, host: HostId, stack: &Stack) -> Scope {
+    pub fn scope(&self, var_store: &Arc<VarStore>, host: HostId, stack: &Stack) -> Scope {
         let own = self[host].play.vars_files.iter();
-        own.fold(Scope::new(world, host, stack), |scope, layer| scope.with(layer.clone()))
+        own.fold(Scope::new(var_store, host, stack), |scope, layer| scope.with(layer.clone()))
     }
 
     pub fn with_stranger<T>(&self, name: &Arc<str>, change: impl FnOnce(&mut Tree) -> T) -> T {

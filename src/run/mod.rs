@@ -36,7 +36,7 @@ use crate::hostfs::tree::{Base, Tree};
 use crate::input::files;
 use crate::playbook::{Catalog, Dialect, Keywords};
 use crate::value::{Cause, Error, Result};
-use crate::vars::World;
+use crate::vars::VarStore;
 
 pub struct Request {
     pub inventories: Vec<PathBuf>,
@@ -62,7 +62,7 @@ pub struct Outcome {
     pub missing_results: Option<String>,
     /// Some undecided files have no known path.
     pub incomplete: bool,
-    pub world: Arc<World>,
+    pub var_store: Arc<VarStore>,
 }
 
 /// Why the run ends early.
@@ -91,7 +91,7 @@ impl Stop {
 
 struct Runner<'a> {
     request: &'a Request,
-    world: Arc<World>,
+    var_store: Arc<VarStore>,
     catalog: Catalog,
     store: Store,
     hosts: hosts::Hosts,
@@ -113,14 +113,14 @@ struct Runner<'a> {
 }
 
 /// Call it on a thread pool whose stacks have `limits::STACK_BYTES`.
-pub fn run(world: Arc<World>, request: &Request) -> Outcome {
-    let settings = world.settings();
+pub fn run(var_store: Arc<VarStore>, request: &Request) -> Outcome {
+    let settings = var_store.settings();
     let dialect = Dialect { legacy: settings.legacy };
     let mut runner = Runner {
         request,
-        catalog: Catalog::new(world.loader().clone(), settings.config.hash_behaviour, dialect),
+        catalog: Catalog::new(var_store.loader().clone(), settings.config.hash_behaviour, dialect),
         store: Store::default(),
-        hosts: hosts::Hosts::new(world.inventory(), request.base.clone()),
+        hosts: hosts::Hosts::new(var_store.inventory(), request.base.clone()),
         memberships: groups::Memberships::default(),
         limit: groups::Limit::default(),
         limit_is_visible: false,
@@ -134,7 +134,7 @@ pub fn run(world: Arc<World>, request: &Request) -> Outcome {
         planned: 0,
         progress_done: 0,
         progress_total: 0,
-        world,
+        var_store,
     };
     let finished = runner.run_all();
     runner.finish(finished)
@@ -152,14 +152,14 @@ impl Runner<'_> {
 
     fn enter_playbook_dir(&mut self, dir: &Path) -> Result<()> {
         self.playbook_dir = dir.into();
-        Arc::make_mut(&mut self.world).set_playbook_dir(dir)
+        Arc::make_mut(&mut self.var_store).set_playbook_dir(dir)
     }
 
     fn finish(mut self, finished: Flow) -> Outcome {
         let failures: Vec<_> = self.hosts.take_failures().collect();
         self.diagnostics.extend(failures.iter().flat_map(evaluate::diagnostics));
         let limit = self.limited_hosts().unwrap_or_default();
-        let inventory = self.world.inventory();
+        let inventory = self.var_store.inventory();
         match finished {
             Err(Stop::Error(error)) => {
                 self.io_failed |= matches!(error.cause(), Cause::Io);
@@ -204,7 +204,7 @@ impl Runner<'_> {
             undecided,
             missing_results,
             incomplete,
-            world: self.world,
+            var_store: self.var_store,
         }
     }
 }

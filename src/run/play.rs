@@ -68,7 +68,7 @@ impl Runner<'_> {
                     self.play = PlayState::default();
                     self.play.variables.add(Layer::new(Level::PlayVars, Vars::clone(&keywords.vars)));
                     let name = self.expand_statically(&import.path, &Frame::default())?.to_text()?;
-                    let file = locate::playbook(&name, dir, &self.world.settings().config);
+                    let file = locate::playbook(&name, dir, &self.var_store.settings().config);
                     let mut frame = above.clone();
                     frame.enter(&file, dir, &import.path.span)?;
                     self.spend(&import.path.span)?;
@@ -82,7 +82,7 @@ impl Runner<'_> {
     /// Starts the state of a play that has these variables.
     pub(super) fn open_play(&mut self, vars: Vars, name: Value, span: &Span) {
         self.play = PlayState::default();
-        self.play.variables = PlayVariables::new(self.world.settings().config.hash_behaviour, span);
+        self.play.variables = PlayVariables::new(self.var_store.settings().config.hash_behaviour, span);
         let variables = &mut self.play.variables;
 
         variables.add(Layer::new(Level::PlayVars, vars));
@@ -160,12 +160,12 @@ impl Runner<'_> {
     /// Handlers run after each section.
     fn plan_play(&mut self, play: &Play, imported: &Keywords) -> Result<[Vec<Step>; 3]> {
         let own = Keywords::default().pass_to(&play.keywords);
-        let behaviour = self.world.settings().config.hash_behaviour;
+        let behaviour = self.var_store.settings().config.hash_behaviour;
         let conditions =
             Keywords { when: imported.when.clone(), tags: imported.tags.clone(), ..Keywords::default() };
         let (file, dir) = (play.span.file().path(), self.playbook_dir.clone());
         let frame = Arc::new(Frame::new(conditions.pass_to(&own), behaviour).in_file(file, &dir, &play.span));
-        let public = !self.world.settings().config.private_role_vars;
+        let public = !self.var_store.settings().config.private_role_vars;
         let roles =
             play.roles.iter().map(|entry| self.use_role(entry, None, &own.collections, &mut Vec::new()));
         let roles = roles.collect::<Result<Vec<_>>>()?;
@@ -203,7 +203,7 @@ impl Runner<'_> {
     fn gathers_facts(&mut self, play: &Play) -> Result<bool> {
         match self.option(play.gather_facts.as_ref())? {
             Some(value) => boolean(&value).map_err(|error| error.at(&play.span)),
-            None => Ok(self.world.settings().config.gathering != Gathering::Explicit),
+            None => Ok(self.var_store.settings().config.gathering != Gathering::Explicit),
         }
     }
 

@@ -87,7 +87,8 @@ impl Runner<'_> {
 fn react(job: &Job, host: HostId) -> Reaction {
     let (step, mut reaction) = (job.step, Reaction::default());
     let holds = |scope: &Scope| step.keywords.when.iter().all(|it| scope.condition(it).unwrap_or(true));
-    for scope in loop_scopes(step, job.hosts.scope(job.world, host, job.stack)).iter().filter(|it| holds(it))
+    for scope in
+        loop_scopes(step, job.hosts.scope(job.var_store, host, job.stack)).iter().filter(|it| holds(it))
     {
         let delegate = step.keywords.delegate_to.as_ref().and_then(|it| scope.expand(it).ok());
         let elsewhere =

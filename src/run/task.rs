@@ -1,4 +1,4 @@
-//! Runs one task on all its hosts against a frozen world, then applies the effects in order.
+//! Runs one task on all its hosts against a frozen variable store, then applies the effects in order.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -55,7 +55,7 @@ impl Runner<'_> {
         self.note_changes_on_localhost(step, &takers);
         let any_failed = reports.iter().any(|report| report.failure.is_some());
         let fatal = step.keywords.any_errors_fatal.as_ref();
-        let by_default = fatal.is_none() && self.world.settings().config.any_errors_fatal;
+        let by_default = fatal.is_none() && self.var_store.settings().config.any_errors_fatal;
         let stops_all = any_failed && (once || by_default || self.keyword(fatal, first, &stack)?.is_yes());
         self.apply(step, &takers, reports, run_once, stops_all)
     }
@@ -63,7 +63,7 @@ impl Runner<'_> {
     fn note_changes_on_localhost(&self, step: &TaskStep, takers: &[Member]) {
         let is_reached =
             |local: &HostId| step.keywords.delegate_to.is_some() || takers.iter().any(|it| it.host == *local);
-        let Some(local) = self.world.inventory().host_id("localhost").filter(is_reached) else { return };
+        let Some(local) = self.var_store.inventory().host_id("localhost").filter(is_reached) else { return };
         let project = files::absolute(&self.playbook_dir);
         for (path, is_tree) in self.hosts[local].tree.lock().changed_paths() {
             let extent = match is_tree {
@@ -71,7 +71,7 @@ impl Runner<'_> {
                 true => Extent::Tree,
                 false => Extent::File,
             };
-            self.world.loader().changed.add(path.as_ref(), extent);
+            self.var_store.loader().changed.add(path.as_ref(), extent);
         }
     }
 
@@ -79,7 +79,7 @@ impl Runner<'_> {
         if node.is_none() {
             return Ok(Truth::No);
         }
-        let scope = self.hosts.scope(&self.world, host, stack);
+        let scope = self.hosts.scope(&self.var_store, host, stack);
         match flag(&scope, node) {
             Err(error) if error.is_unknown() => Ok(Truth::Maybe(Doubt::of(&error))),
             known => known.map(Truth::from).map_err(|error| explained(&scope, error)),
@@ -90,11 +90,11 @@ impl Runner<'_> {
         Job {
             step,
             stack,
-            world: &self.world,
+            var_store: &self.var_store,
             hosts: &self.hosts,
             results: &self.request.results,
             store: &self.store,
-            sources: Sources::new(&step.frame.search_path, &self.world.loader().changed),
+            sources: Sources::new(&step.frame.search_path, &self.var_store.loader().changed),
             playbook_dir: &self.playbook_dir,
         }
     }
@@ -135,11 +135,11 @@ impl Runner<'_> {
             for effect in report.effects {
                 match effect {
                     Effect::Learn { delegate: Some(delegate), fact } => {
-                        fact.apply(Arc::make_mut(&mut self.world), delegate, &step.task.span)
+                        fact.apply(Arc::make_mut(&mut self.var_store), delegate, &step.task.span)
                     }
                     Effect::Learn { delegate: None, fact } => {
-                        let world = Arc::make_mut(&mut self.world);
-                        sharers.iter().for_each(|it| fact.apply(world, it.host, &step.task.span));
+                        let var_store = Arc::make_mut(&mut self.var_store);
+                        sharers.iter().for_each(|it| fact.apply(var_store, it.host, &step.task.span));
                     }
                     Effect::Regroup(change) => changes.push(*change),
                     Effect::Include(include) => includes.push((host, *include)),

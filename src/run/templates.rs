@@ -29,7 +29,8 @@ impl Runner<'_> {
         let destinations = self.destinations(dir)?;
         let span = SourceFile::new(dir, "").whole();
         self.open_play(Vars::default(), "templates".into(), &span);
-        let everyone = self.world.inventory().hosts().map(|host| Member { host, doubt: Doubt::default() });
+        let everyone =
+            self.var_store.inventory().hosts().map(|host| Member { host, doubt: Doubt::default() });
         self.open_batch(&everyone.collect::<Vec<_>>())?;
         let limit = self.limited_hosts()?;
         let frame = Arc::new(Frame::default().in_file(&dir.join("-"), &self.playbook_dir, &span));
@@ -50,7 +51,7 @@ impl Runner<'_> {
     }
 
     fn destinations(&mut self, dir: &Path) -> Result<BTreeMap<String, Destination>> {
-        let inventory = self.world.inventory();
+        let inventory = self.var_store.inventory();
         let depths = group_depths(inventory);
         let mut owners = Vec::new();
         for path in files::list(dir)?.into_iter().filter(|it| files::is_dir(it)) {

@@ -20,7 +20,7 @@ use crate::vars::{Layer, Level, Scope};
 impl Runner<'_> {
     /// Adds what the files give without a host. That is all of it, unless a name is a template.
     pub(super) fn load_shared_vars_files(&mut self, play: &Play) -> Result<()> {
-        let scope = Scope::without_host(&self.world, self.play.variables.stack());
+        let scope = Scope::without_host(&self.var_store, self.play.variables.stack());
         let mut warnings = Vec::new();
         let layer = self.vars_files(play, &scope, &mut HashMap::new(), &mut warnings)?;
         if !has_templated_vars_files(play) {
@@ -35,7 +35,7 @@ impl Runner<'_> {
         let mut layers = HashMap::new();
         for &Member { host, .. } in members.iter().filter(|_| has_templated_vars_files(play)) {
             let mut warnings = Vec::new();
-            let scope = Scope::new(&self.world, host, &stack).before_tasks();
+            let scope = Scope::new(&self.var_store, host, &stack).before_tasks();
             self.hosts[host].play.vars_files = self.vars_files(play, &scope, &mut layers, &mut warnings)?;
             self.diagnostics.extend(warnings.into_iter().map(|it| it.on_host(&self.hosts[host].name)));
         }
@@ -59,11 +59,11 @@ impl Runner<'_> {
             }
             let mut vars = Vars::default();
             for path in read {
-                self.world
+                self.var_store
                     .settings()
                     .config
                     .hash_behaviour
-                    .combine(&mut vars, &self.world.loader().vars(path)?);
+                    .combine(&mut vars, &self.var_store.loader().vars(path)?);
             }
             vars.extend(guessed.clone());
             let layer = Layer::new(Level::VarsFiles, vars);
@@ -86,7 +86,7 @@ impl Runner<'_> {
                         guessed.extend(guess_variables(
                             choice,
                             &search_path,
-                            self.world.loader(),
+                            self.var_store.loader(),
                             &Doubt::of(&error),
                         ));
                         continue;

@@ -21,7 +21,7 @@ pub struct Connection {
 impl Evaluator {
     /// `setting` is the variable's name after `ansible_`.
     pub(super) fn connection_variable(&self, setting: &str) -> Option<Definition> {
-        let config = &self.world.settings().config;
+        let config = &self.var_store.settings().config;
         let refused = || Error::unsupported(format_args!("the variable `ansible_{setting}`")).into();
         Some(Definition::Value(match setting {
             "host" | "user" | "port" | "connection" => return self.of_target(setting),
@@ -46,7 +46,7 @@ impl Evaluator {
 
     /// Of the delegate, or else of the host.
     fn of_target(&self, setting: &str) -> Option<Definition> {
-        let own = self.world.inventory().host_name(self.host?);
+        let own = self.var_store.inventory().host_name(self.host?);
         let name = match self.delegate() {
             Some(unknown @ Value::Marker(_)) => return Some(Definition::Value(unknown.clone())),
             delegate => delegate.and_then(Value::as_str).unwrap_or(own),
@@ -62,7 +62,7 @@ impl Evaluator {
     }
 
     fn given_to_delegate(&self, name: &str, setting: &str) -> Option<Definition> {
-        let host = self.world.inventory().host_id(name)?;
+        let host = self.var_store.inventory().host_id(name)?;
         Some(match self.derive(|it| it.host = Some(host)).given(setting)? {
             Definition::Node(node) => {
                 let what = format_args!("reading a delegate's `ansible_{setting}` that is a template");
@@ -73,7 +73,7 @@ impl Evaluator {
     }
 
     fn by_default(&self, setting: &str, host: &str) -> Option<Definition> {
-        let (config, task) = (&self.world.settings().config, self.connection.as_deref());
+        let (config, task) = (&self.var_store.settings().config, self.connection.as_deref());
         let (keyword, usual) = match setting {
             "user" => (task.and_then(|it| it.user.as_ref()), config.remote_user.as_deref().map(Value::from)),
             "port" => (None, config.remote_port.map(Value::from)),

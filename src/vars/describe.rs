@@ -7,14 +7,14 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::scope::Scope;
+use super::var_store::VarStore;
 use super::views::evaluator_of;
-use super::world::World;
 use crate::diagnostic::{Diagnostic, near_spelling};
 use crate::inventory::HostId;
 use crate::jinja::Resolver;
 use crate::value::{Cause, Error, Missing, Value};
 
-/// Each answer looks at every host, and every host may ask. They are kept by the world's generation.
+/// Each answer looks at every host, and every host may ask. They are kept by the variable store's generation.
 #[derive(Default)]
 pub struct HelpCache {
     defined_elsewhere: Answers<Vec<Value>, String>,
@@ -35,14 +35,16 @@ impl Scope {
                 }
                 _ => {}
             }
-            diagnostic.hosts.extend(self.0.host.map(|host| self.world().inventory().host_name(host).clone()));
+            diagnostic
+                .hosts
+                .extend(self.0.host.map(|host| self.var_store().inventory().host_name(host).clone()));
             diagnostic
         };
         error.each().map(describe).collect()
     }
 
     fn help(&self, missing: &Missing) -> Vec<String> {
-        let world = self.world();
+        let var_store = self.var_store();
         let variable = match &missing.path[..] {
             [Value::Str(name)] => Some(name),
             _ => None,
@@ -52,7 +54,7 @@ impl Scope {
             (Some(name), _) => self.near_variable(name),
             (None, Some(key)) => {
                 let keys = if is_hostvars {
-                    Some(world.host_names())
+                    Some(var_store.host_names())
                 } else {
                     missing.container.as_ref().and_then(Value::as_sequence)
                 };
@@ -71,7 +73,7 @@ impl Scope {
                 help.push("`hostvars` holds no play, role or task variables; set_fact puts one there".into());
             }
             _ if is_hostvars => {}
-            _ => help.extend(defined_elsewhere(world, &missing.path)),
+            _ => help.extend(defined_elsewhere(var_store, &missing.path)),
         }
         if let Some(name) = variable.filter(|name| super::host_facts::is_fact_name(name) && help.is_empty()) {
             help.push(format!("if `{name}` is a gathered fact, supply it with --facts"));
@@ -81,28 +83,28 @@ impl Scope {
 
     /// It does not depend on the host, so that one mistake makes one diagnostic.
     fn near_variable(&self, name: &Arc<str>) -> Option<Arc<str>> {
-        let world = self.world();
+        let var_store = self.var_store();
         let among_hosts = || {
             let mut names = BTreeSet::new();
             let mut seen = foldhash::HashSet::default();
-            for host in world.inventory().hosts() {
-                let layers = world.inventory_layers(host).iter().map(|layer| &*layer.vars);
-                let layers = layers.chain(world.host(host).layers.iter().map(|layer| &layer.vars));
+            for host in var_store.inventory().hosts() {
+                let layers = var_store.inventory_layers(host).iter().map(|layer| &*layer.vars);
+                let layers = layers.chain(var_store.host(host).layers.iter().map(|layer| &layer.vars));
                 names.extend(
                     layers.filter(|vars| seen.insert(std::ptr::from_ref(*vars))).flat_map(|vars| vars.keys()),
                 );
             }
             let special =
                 super::magic::HOST_NAMES.into_iter().chain(super::magic::GLOBAL_NAMES).chain(["hostvars"]);
-            let names = names.into_iter().chain(world.extra_vars().keys()).map(|it| &**it).chain(special);
+            let names = names.into_iter().chain(var_store.extra_vars().keys()).map(|it| &**it).chain(special);
             near_spelling(name, names).map(Arc::from)
         };
-        let of_hosts = world
+        let of_hosts = var_store
             .fixed
             .help
             .spellings
             .lock()
-            .entry((world.generation, name.clone()))
+            .entry((var_store.generation, name.clone()))
             .or_insert_with(among_hosts)
             .clone();
         let of_task = self.0.stack.layers().iter().flat_map(|layer| layer.vars.keys().cloned());
@@ -110,22 +112,23 @@ impl Scope {
     }
 }
 
-fn defined_elsewhere(world: &Arc<World>, path: &[Value]) -> Option<String> {
+fn defined_elsewhere(var_store: &Arc<VarStore>, path: &[Value]) -> Option<String> {
     let (Value::Str(variable), keys) = path.split_first()? else { return None };
-    let mut cache = world.fixed.help.defined_elsewhere.lock();
+    let mut cache = var_store.fixed.help.defined_elsewhere.lock();
     let search = || {
         let defines = |host: &HostId| {
             let member = |value: Value, key| value.as_dict()?.get(key);
-            let found =
-                evaluator_of(world, *host).variable(variable).and_then(|it| keys.iter().try_fold(it, member));
+            let found = evaluator_of(var_store, *host)
+                .variable(variable)
+                .and_then(|it| keys.iter().try_fold(it, member));
             found.is_some_and(|value| value.defined().is_ok())
         };
-        let hosts: Vec<_> = world.inventory().hosts().filter(defines).collect();
+        let hosts: Vec<_> = var_store.inventory().hosts().filter(defines).collect();
         let written: String = keys.iter().map(subscript).collect();
-        let form = format!("hostvars[{}].{variable}{written}", way_to(world, &hosts)?);
-        Some(format!("it is defined on {}; from another host, write `{form}`", listed(world, &hosts)))
+        let form = format!("hostvars[{}].{variable}{written}", way_to(var_store, &hosts)?);
+        Some(format!("it is defined on {}; from another host, write `{form}`", listed(var_store, &hosts)))
     };
-    cache.entry((world.generation, path.to_vec())).or_insert_with(search).clone()
+    cache.entry((var_store.generation, path.to_vec())).or_insert_with(search).clone()
 }
 
 fn subscript(key: &Value) -> String {
@@ -136,8 +139,8 @@ fn subscript(key: &Value) -> String {
 }
 
 /// An expression for one of `hosts`: the first of a group, if all of that group are among them.
-fn way_to(world: &World, hosts: &[HostId]) -> Option<String> {
-    let (inventory, first) = (world.inventory(), *hosts.first()?);
+fn way_to(var_store: &VarStore, hosts: &[HostId]) -> Option<String> {
+    let (inventory, first) = (var_store.inventory(), *hosts.first()?);
     let among: foldhash::HashSet<_> = hosts.iter().collect();
     let fits = |group: &&Arc<str>| {
         let members = inventory.group_hosts(group);
@@ -152,9 +155,10 @@ fn way_to(world: &World, hosts: &[HostId]) -> Option<String> {
     })
 }
 
-fn listed(world: &World, hosts: &[HostId]) -> String {
+fn listed(var_store: &VarStore, hosts: &[HostId]) -> String {
     const NAMED: usize = 3;
-    let names: Vec<_> = hosts.iter().take(NAMED).map(|&host| &**world.inventory().host_name(host)).collect();
+    let names: Vec<_> =
+        hosts.iter().take(NAMED).map(|&host| &**var_store.inventory().host_name(host)).collect();
     match hosts.len().saturating_sub(NAMED) {
         0 => names.join(", "),
         more => format!("{} and {more} more", names.join(", ")),

@@ -11,8 +11,8 @@ use super::layer::{Level, Stack};
 use super::resolve::Definition;
 use super::sharing::{Found, Read};
 use super::template::Template;
+use super::var_store::VarStore;
 use super::views::{self, Hostvars, Unexpanded, Variables, Way};
-use super::world::World;
 use crate::data::node::{Kind, Node};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic};
@@ -24,7 +24,7 @@ use crate::value::budget::Evaluation;
 use crate::value::{Dict, Error, List, Map, Result, Value};
 
 pub struct Evaluator {
-    pub world: Arc<World>,
+    pub var_store: Arc<VarStore>,
     pub host: Option<HostId>,
     pub stack: Stack,
     /// False inside `hostvars`, which has no `hostvars` of its own and no connection defaults.
@@ -69,14 +69,14 @@ impl Record {
 
 impl Evaluator {
     pub fn new(
-        world: &Arc<World>,
+        var_store: &Arc<VarStore>,
         host: Option<HostId>,
         stack: Stack,
         adjust: impl FnOnce(&mut Self),
     ) -> Arc<Self> {
         Arc::new_cyclic(|this| {
             let mut evaluator = Self {
-                world: world.clone(),
+                var_store: var_store.clone(),
                 host,
                 stack,
                 in_task: true,
@@ -93,7 +93,7 @@ impl Evaluator {
 
     /// The same view with nothing evaluated yet, and with `adjust` applied.
     pub fn derive(&self, adjust: impl FnOnce(&mut Self)) -> Arc<Self> {
-        Self::new(&self.world, self.host, self.stack.clone(), |derived| {
+        Self::new(&self.var_store, self.host, self.stack.clone(), |derived| {
             (derived.in_task, derived.highest_host_level) = (self.in_task, self.highest_host_level);
             derived.template.clone_from(&self.template);
             derived.connection.clone_from(&self.connection);
@@ -219,11 +219,11 @@ impl Evaluator {
     }
 
     fn find_shared(&self, piece: Piece, locals: &[Value]) -> Result<(Value, Arc<[Read]>), Mark> {
-        let is_observed = self.world.fixed.trace.as_ref().is_some_and(|trace| trace.observes(self.host));
-        let found = if self.world.settings().no_sharing || is_observed {
+        let is_observed = self.var_store.fixed.trace.as_ref().is_some_and(|trace| trace.observes(self.host));
+        let found = if self.var_store.settings().no_sharing || is_observed {
             Found::Nothing { has_room: false }
         } else {
-            self.world.fixed.shared.find(piece, locals, |name| self.resolve(name))
+            self.var_store.fixed.shared.find(piece, locals, |name| self.resolve(name))
         };
         let mut record = self.record.lock();
         match found {
@@ -258,7 +258,7 @@ impl Evaluator {
         let is_sound = record.cycles == mark.cycles && !value.defined().is_err_and(|error| error.is_final());
         drop(record);
         if mark.has_room && is_sound {
-            self.world.fixed.shared.offer(piece, owner(), locals, &reads, value);
+            self.var_store.fixed.shared.offer(piece, owner(), locals, &reads, value);
         }
         reads
     }
@@ -266,25 +266,25 @@ impl Evaluator {
 
 impl Resolver for Evaluator {
     fn engine(&self) -> &Engine {
-        &self.world.fixed.engine
+        &self.var_store.fixed.engine
     }
 
     fn loader(&self) -> &Loader {
-        self.world.loader()
+        self.var_store.loader()
     }
 
     fn config(&self) -> &Config {
-        &self.world.settings().config
+        &self.var_store.settings().config
     }
 
     fn variable(&self, name: &Arc<str>) -> Option<Value> {
-        let _reading = self.world.fixed.trace.as_ref().map(|trace| trace.read(self, name));
+        let _reading = self.var_store.fixed.trace.as_ref().map(|trace| trace.read(self, name));
         let view = |view| Some(Value::Dict(Dict::Lazy(view)));
         match self.read(name) {
             Definition::Absent | Definition::Volatile => None,
             Definition::Value(value) => Some(value),
             Definition::Node(node) => Some(self.value(&node, Some(name))),
-            Definition::Hostvars(_) => view(Arc::new(Hostvars(self.world.clone()))),
+            Definition::Hostvars(_) => view(Arc::new(Hostvars(self.var_store.clone()))),
             Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
         }
     }
@@ -311,7 +311,7 @@ impl Resolver for Evaluator {
 
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>> {
         self.read(&"groups".into());
-        let inventory = self.world.inventory();
+        let inventory = self.var_store.inventory();
         Ok(inventory.select(pattern)?.into_iter().map(|host| inventory.host_name(host).clone()).collect())
     }
 
@@ -328,7 +328,7 @@ impl Resolver for Evaluator {
     }
 
     fn environment_variable(&self, name: &str) -> Option<String> {
-        self.world.settings().environment.get(name).cloned()
+        self.var_store.settings().environment.get(name).cloned()
     }
 
     fn mark_volatile(&self) {
@@ -344,7 +344,7 @@ impl Resolver for Evaluator {
     }
 
     fn note_false_string(&self, text: &Arc<str>, span: Span) {
-        if let Some(trace) = &self.world.fixed.trace {
+        if let Some(trace) = &self.var_store.fixed.trace {
             trace.false_string(span, text);
         }
     }

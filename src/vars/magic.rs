@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use super::evaluate::Evaluator;
 use super::host_facts::FactsView;
 use super::resolve::Definition;
-use super::world::World;
+use super::var_store::VarStore;
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Dict, Error, Input, Value};
@@ -65,7 +65,7 @@ pub fn volatile(name: &str) -> Value {
     Error::unknown(vec![Input::Volatile { what: name.into() }]).into()
 }
 
-impl World {
+impl VarStore {
     fn groups(&self) -> Value {
         let inventory = self.inventory();
         let names = |group| {
@@ -113,34 +113,34 @@ impl World {
 impl Evaluator {
     /// Those that Ansible defines. Few of them can be overridden.
     pub(super) fn magic(&self, name: &str) -> Option<Definition> {
-        let world = &self.world;
+        let var_store = &self.var_store;
         Some(Definition::Value(match name {
-            "hostvars" if self.in_task => return Some(Definition::Hostvars(world.generation)),
+            "hostvars" if self.in_task => return Some(Definition::Hostvars(var_store.generation)),
             "vars" if self.in_task => return Some(Definition::Vars),
             "environment" if self.in_task => return Some(self.task_environment()),
-            "groups" => world.groups(),
+            "groups" => var_store.groups(),
             "playbook_dir" => {
-                let dir = world.playbook_dir.as_deref().unwrap_or(Path::new("."));
-                world.derived.magic.playbook_dir.get_or_init(|| path_value(dir)).clone()
+                let dir = var_store.playbook_dir.as_deref().unwrap_or(Path::new("."));
+                var_store.derived.magic.playbook_dir.get_or_init(|| path_value(dir)).clone()
             }
             "ansible_version" => VERSION.clone(),
             "ansible_check_mode" | "ansible_diff_mode" => false.into(),
             "ansible_forks" => 5.into(),
             "ansible_verbosity" => 0.into(),
-            "ansible_config_file" => world.settings().config.file.as_deref().map(path_value).into(),
+            "ansible_config_file" => var_store.settings().config.file.as_deref().map(path_value).into(),
             "ansible_playbook_python" => volatile(name),
-            _ => return world.host_magic(self.host?, name).map(Definition::Value),
+            _ => return var_store.host_magic(self.host?, name).map(Definition::Value),
         }))
     }
 
     /// What a name means when nothing defines it: a connection's default, or a fact nobody supplied.
     pub(super) fn fallback(&self, name: &str) -> Option<Definition> {
         let (host, setting) = (self.host?, name.strip_prefix("ansible_")?);
-        let own = self.world.inventory().host_name(host);
+        let own = self.var_store.inventory().host_name(host);
         if name == "ansible_managed" {
             return self.ansible_managed();
         }
         let of_connection = self.in_task.then(|| self.connection_variable(setting)).flatten();
-        of_connection.or_else(|| self.world.host(host).facts.unknown(own, name).map(Definition::Value))
+        of_connection.or_else(|| self.var_store.host(host).facts.unknown(own, name).map(Definition::Value))
     }
 }

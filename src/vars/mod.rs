@@ -12,12 +12,12 @@ mod sharing;
 pub mod supplied_facts;
 mod template;
 mod trace;
+mod var_store;
 mod views;
-mod world;
 
 pub use connection::Connection;
 pub use layer::{Layer, Level, Stack};
 pub use resolve::Source;
 pub use scope::Scope;
 pub use trace::Reading;
-pub use world::{Settings, World};
+pub use var_store::{Settings, VarStore};

@@ -20,7 +20,7 @@ pub enum Definition {
     Value(Value),
     /// It holds a template or a vault value.
     Node(Arc<Node>),
-    /// The world's generation.
+    /// The variable store's generation.
     Hostvars(u64),
     Vars,
     /// Stands for an input that no two hosts may be assumed to share.
@@ -80,7 +80,7 @@ impl Evaluator {
     }
 
     pub(super) fn defined(&self, name: &str) -> Option<Definition> {
-        if self.world.settings().config.hash_behaviour == HashBehaviour::Merge {
+        if self.var_store.settings().config.hash_behaviour == HashBehaviour::Merge {
             return self.winner(name).as_ref().map(Definition::from);
         }
         self.places(|place| self.find(place, name).map_or(Continue(()), |node| Break(node.into())))
@@ -88,7 +88,7 @@ impl Evaluator {
     }
 
     pub(super) fn winner(&self, name: &str) -> Option<Arc<Node>> {
-        if self.world.settings().config.hash_behaviour == HashBehaviour::Replace {
+        if self.var_store.settings().config.hash_behaviour == HashBehaviour::Replace {
             return self
                 .places(|place| self.find(place, name).cloned().map_or(Continue(()), Break))
                 .break_value();
@@ -129,7 +129,9 @@ impl Evaluator {
                 Place::Inventory(layer) => names.extend(layer.vars.keys().cloned()),
                 Place::Gathered => {
                     names.extend(
-                        self.host.into_iter().flat_map(|host| self.world.host(host).facts.variable_names()),
+                        self.host
+                            .into_iter()
+                            .flat_map(|host| self.var_store.host(host).facts.variable_names()),
                     );
                 }
             }
@@ -143,14 +145,14 @@ impl Evaluator {
         match place {
             Place::Layer(_, vars) => vars.get(name),
             Place::Inventory(layer) => layer.get(name),
-            Place::Gathered => self.world.host(self.host?).facts.variable(name),
+            Place::Gathered => self.var_store.host(self.host?).facts.variable(name),
         }
     }
 
     /// The task's layers and the host's, highest first.
     fn own_layers(&self) -> impl Iterator<Item = &Layer> {
         let mut task = self.stack.layers().iter().rev().map(|layer| &**layer).peekable();
-        let host = self.host.map_or(&[][..], |host| &self.world.host(host).layers);
+        let host = self.host.map_or(&[][..], |host| &self.var_store.host(host).layers);
         let mut host = host.iter().rev().filter(|layer| layer.level <= self.highest_host_level).peekable();
         std::iter::from_fn(move || match (task.peek(), host.peek()) {
             (Some(ours), Some(theirs)) if theirs.level > ours.level => host.next(),
@@ -164,15 +166,15 @@ impl Evaluator {
         while let Some(layer) = layers.next_if(|layer| layer.level > Level::Extra) {
             visit(Place::Layer(layer.level, &layer.vars))?;
         }
-        visit(Place::Layer(Level::Extra, &self.world.fixed.extra))?;
+        visit(Place::Layer(Level::Extra, &self.var_store.fixed.extra))?;
         while let Some(layer) = layers.next_if(|layer| layer.level > Level::RoleDefaults) {
             visit(Place::Layer(layer.level, &layer.vars))?;
         }
         if let Some(host) = self.host {
-            if self.world.settings().config.inject_facts_as_vars {
+            if self.var_store.settings().config.inject_facts_as_vars {
                 visit(Place::Gathered)?;
             }
-            self.world
+            self.var_store
                 .inventory_layers(host)
                 .iter()
                 .rev()

@@ -7,7 +7,7 @@ use super::connection::Connection;
 use super::evaluate::Evaluator;
 use super::layer::{Layer, Level, Stack};
 use super::resolve::Source;
-use super::world::World;
+use super::var_store::VarStore;
 use crate::data::node::{Node, is_template};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
@@ -16,23 +16,23 @@ use crate::jinja::{self, Finish, Form, Resolver, Syntax, finish};
 use crate::value::budget::Evaluation;
 use crate::value::{Error, Result, Value};
 
-/// Cheap to make. Drop it before changing the world, or the world is copied.
+/// Cheap to make. Drop it before changing the variable store, or the variable store is copied.
 #[derive(Clone)]
 pub struct Scope(pub(super) Arc<Evaluator>);
 
 impl Scope {
-    pub fn new(world: &Arc<World>, host: HostId, stack: &Stack) -> Self {
-        Self::build(world, Some(host), stack)
+    pub fn new(var_store: &Arc<VarStore>, host: HostId, stack: &Stack) -> Self {
+        Self::build(var_store, Some(host), stack)
     }
 
     /// For what is decided before there is a host, such as a play's `hosts`.
-    pub fn without_host(world: &Arc<World>, stack: &Stack) -> Self {
-        Self::build(world, None, stack)
+    pub fn without_host(var_store: &Arc<VarStore>, stack: &Stack) -> Self {
+        Self::build(var_store, None, stack)
     }
 
-    fn build(world: &Arc<World>, host: Option<HostId>, stack: &Stack) -> Self {
-        let scope = Self(Evaluator::new(world, host, stack.clone(), |_| ()));
-        if let Some(trace) = &world.fixed.trace {
+    fn build(var_store: &Arc<VarStore>, host: Option<HostId>, stack: &Stack) -> Self {
+        let scope = Self(Evaluator::new(var_store, host, stack.clone(), |_| ()));
+        if let Some(trace) = &var_store.fixed.trace {
             trace.scope(&scope);
         }
         scope
@@ -51,8 +51,8 @@ impl Scope {
         Self(self.0.derive(|derived| derived.highest_host_level = Level::Facts))
     }
 
-    pub fn world(&self) -> &Arc<World> {
-        &self.0.world
+    pub fn var_store(&self) -> &Arc<VarStore> {
+        &self.0.var_store
     }
 
     pub fn host(&self) -> Option<HostId> {
@@ -116,7 +116,7 @@ impl Scope {
 
     /// One entry of a `when`.
     pub fn condition(&self, node: &Arc<Node>) -> Result<bool> {
-        let settings = self.0.world.settings();
+        let settings = self.0.var_store.settings();
         let is_lenient = settings.legacy || settings.config.allow_broken_conditionals;
         let broken = |message: String| {
             let help = "write a test or add `| bool`; older Ansible accepted this, and so does --legacy";
@@ -149,7 +149,7 @@ impl Scope {
 
     /// A condition wrapped in braces is a template whose text, if it gives text, is the real condition.
     fn condition_value(&self, node: &Arc<Node>, text: &str) -> Value {
-        let is_legacy = self.0.world.settings().legacy;
+        let is_legacy = self.0.var_store.settings().legacy;
         let is_wrapped =
             text.starts_with('{') && text.ends_with('}') && is_template(text.get(..2).unwrap_or_default());
         let as_written = (!is_wrapped).then(|| self.0.text(node, Form::Condition));

@@ -11,29 +11,29 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Error, Map, Result, Value, check_depth};
-use crate::vars::World;
+use crate::vars::VarStore;
 
 /// Gives the warnings.
-pub fn load(dir: &Path, world: &mut World) -> Result<Vec<Diagnostic>> {
+pub fn load(dir: &Path, var_store: &mut VarStore) -> Result<Vec<Diagnostic>> {
     if !files::is_dir(dir) {
         let message = format!("`--facts` needs a directory, and {} is not one", dir.display());
         return Err(Diagnostic::error(Code::Facts, message).into());
     }
     let mut found: Vec<_> = files::list(dir)?
         .into_iter()
-        .filter_map(|path| Some((host_of(&path, world.inventory())?, path)))
+        .filter_map(|path| Some((host_of(&path, var_store.inventory())?, path)))
         .collect();
     // A cache may hold a host's file from before 2.19 too, and the last one read wins.
     found.sort_by_key(|(_, path)| file_name(path).starts_with(CACHE_PREFIX));
-    let loaded: Vec<_> = found.par_iter().map(|(_, path)| read(path, world)).collect();
+    let loaded: Vec<_> = found.par_iter().map(|(_, path)| read(path, var_store)).collect();
 
     let mut warnings = Vec::new();
     for ((host, _), file) in found.iter().zip(loaded) {
         match file? {
-            (Some(facts), span) => world.supply_facts(*host, &facts, &span),
+            (Some(facts), span) => var_store.supply_facts(*host, &facts, &span),
             (None, _) => warnings.push(
                 Diagnostic::warning(Code::Facts, "`--facts` records a failure to gather, and no facts")
-                    .on_host(world.inventory().host_name(*host)),
+                    .on_host(var_store.inventory().host_name(*host)),
             ),
         }
     }
@@ -59,8 +59,8 @@ fn host_of(path: &Path, inventory: &Inventory) -> Option<HostId> {
 }
 
 /// No facts if the file says that the host was not reached.
-fn read(path: &Path, world: &World) -> Result<(Option<Arc<Map>>, Span)> {
-    let file = world.loader().data(path)?;
+fn read(path: &Path, var_store: &VarStore) -> Result<(Option<Arc<Map>>, Span)> {
+    let file = var_store.loader().data(path)?;
     let mut facts = file.unexpanded();
     let field = |facts: &Value, key| facts.as_dict().and_then(|dict| dict.get_str(key));
     if let Some(Value::Str(payload)) = field(&facts, "__payload__") {

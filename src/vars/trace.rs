@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::evaluate::Evaluator;
 use super::layer::Layer;
 use super::scope::Scope;
-use super::world::World;
+use super::var_store::VarStore;
 use crate::diagnostic::source::Span;
 use crate::inventory::HostId;
 
@@ -97,7 +97,7 @@ impl Trace {
     }
 }
 
-impl World {
+impl VarStore {
     /// Every name that was looked up, found or not, sorted.
     pub fn reads(&self) -> Vec<Arc<str>> {
         let mut names: Vec<_> =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::evaluate::Evaluator;
 use super::layer::Stack;
-use super::world::World;
+use super::var_store::VarStore;
 use crate::data::node::Node;
 use crate::inventory::HostId;
 use crate::jinja::Resolver;
@@ -115,11 +115,11 @@ pub fn settle(value: &Value) -> Result<Option<Value>> {
     walk(value, 0)
 }
 
-pub struct Hostvars(pub Arc<World>);
+pub struct Hostvars(pub Arc<VarStore>);
 
 /// A host's variables as another host sees them.
-pub fn evaluator_of(world: &Arc<World>, host: HostId) -> Arc<Evaluator> {
-    Evaluator::new(world, Some(host), Stack::default(), |evaluator| evaluator.in_task = false)
+pub fn evaluator_of(var_store: &Arc<VarStore>, host: HostId) -> Arc<Evaluator> {
+    Evaluator::new(var_store, Some(host), Stack::default(), |evaluator| evaluator.in_task = false)
 }
 
 impl LazyDict for Hostvars {
@@ -165,6 +165,9 @@ impl LazyDict for Variables {
     }
 
     fn owner(&self) -> Option<Arc<str>> {
-        self.0.host.filter(|_| !self.0.in_task).map(|host| self.0.world.inventory().host_name(host).clone())
+        self.0
+            .host
+            .filter(|_| !self.0.in_task)
+            .map(|host| self.0.var_store.inventory().host_name(host).clone())
     }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::pair::{Attribute, Difference, Secrecy, Side, Status};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Condition, Kind};
-use crate::output::{Host, Item, Presence};
+use crate::output::{HostFiles, Item, Presence};
 use crate::value::Result;
 
 pub fn differences(
     host: &Arc<str>,
-    collected: &Host,
-    rendered: &Host,
+    collected: &HostFiles,
+    rendered: &HostFiles,
     ignore_modes: bool,
 ) -> Result<Vec<Difference>> {
     let mut found = Vec::new();

@@ -18,7 +18,7 @@ pub use pair::{Attribute, Status};
 pub use shown::{Hunk, Line};
 
 use crate::hostfs::tree::TaskOrigin;
-use crate::output::{Host, Mode, Presence, Snapshot};
+use crate::output::{HostFiles, Mode, Presence, Snapshot};
 use crate::secrets::Secrets;
 use crate::value::Result;
 
@@ -103,7 +103,7 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
         _ => {}
     }
 
-    let absent = Host::default();
+    let absent = HostFiles::default();
     let of_host = |name: &&Arc<str>| {
         let [before, after] = [old, new].map(|tree| tree.hosts.get(*name).unwrap_or(&absent));
         match basis {
@@ -137,7 +137,12 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
     Ok(Differences { comparison, by_path })
 }
 
-fn between_renders(name: &Arc<str>, old: &Host, new: &Host, basis: Basis) -> Result<Vec<pair::Difference>> {
+fn between_renders(
+    name: &Arc<str>,
+    old: &HostFiles,
+    new: &HostFiles,
+    basis: Basis,
+) -> Result<Vec<pair::Difference>> {
     let only_old = old.paths.keys().filter(|path| !new.paths.contains_key(*path));
     let of_path = |path: &Arc<str>| {
         let items = [old, new].map(|host| host.paths.get(path).filter(|it| it.presence != Presence::Missing));
@@ -146,6 +151,6 @@ fn between_renders(name: &Arc<str>, old: &Host, new: &Host, basis: Basis) -> Res
     new.paths.keys().chain(only_old).filter_map(of_path).collect()
 }
 
-fn files(host: &Host) -> usize {
+fn files(host: &HostFiles) -> usize {
     host.paths.values().filter(|item| item.content.is_some() || item.target.is_some()).count()
 }

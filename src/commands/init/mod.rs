@@ -38,7 +38,7 @@ pub fn init(dir: &Path) -> Result<Vec<PathBuf>, Failure> {
 
     let (inventories, playbook) = (vec![dir.join("inventory.yml")], Some(dir.join("site.yml")));
     let run = Project::load(&Options { inventories, playbook, ..Options::default() })?.render()?;
-    let snapshot = Snapshot::of(&run.rendered, run.world.loader().secrets(), true)?;
+    let snapshot = Snapshot::of(&run.rendered, run.var_store.loader().secrets(), true)?;
     output::write(&snapshot, &dir.join(GOLDEN), &WriteOptions::default())?;
     created.push(dir.join(GOLDEN).join(""));
     Ok(created)

@@ -3,14 +3,14 @@
 use super::Definition;
 use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::vars::World;
+use crate::vars::VarStore;
 
 /// How many of a variable's definitions a finding points to.
 const PLACES: usize = 3;
 
-pub fn check(definitions: &[Definition], world: &World) -> Vec<Diagnostic> {
+pub fn check(definitions: &[Definition], var_store: &VarStore) -> Vec<Diagnostic> {
     let mut findings = Diagnostics::default();
-    for (span, text) in world.false_strings() {
+    for (span, text) in var_store.false_strings() {
         let words: Vec<_> = span.text().split(|each: char| !each.is_alphanumeric() && each != '_').collect();
         let is_cause =
             |each: &&Definition| each.node.as_str() == Some(&*text) && words.contains(&&*each.name);

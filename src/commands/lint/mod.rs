@@ -12,7 +12,7 @@ use crate::data::node::Node;
 use crate::diagnostic::Rule;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::project::{Failure, Options, Project, Run};
-use crate::vars::{Level, World};
+use crate::vars::{Level, VarStore};
 
 pub struct Lint {
     pub findings: Vec<Diagnostic>,
@@ -35,12 +35,12 @@ pub fn lint(options: &Options, allow: &[Rule]) -> Result<Lint, Failure> {
 
     let (mut findings, mut groups) = (Vec::new(), groups::Tried::default());
     if let Some(inventory) = as_written.filter(|_| !allow.contains(&Rule::UndefinedInGroup)) {
-        (findings, groups) = groups::check(&options, &inventory, project.world().inventory());
+        (findings, groups) = groups::check(&options, &inventory, project.var_store().inventory());
     }
-    let definitions = definitions(&run.world);
-    findings.extend(spelling::check(&definitions, &run.world, &options));
-    findings.extend(false_strings::check(&definitions, &run.world));
-    findings.extend(project.install(|| rendered::check(&run.rendered.hosts, run.world.loader()))?);
+    let definitions = definitions(&run.var_store);
+    findings.extend(spelling::check(&definitions, &run.var_store, &options));
+    findings.extend(false_strings::check(&definitions, &run.var_store));
+    findings.extend(project.install(|| rendered::check(&run.rendered.hosts, run.var_store.loader()))?);
 
     let found = findings.len();
     findings.retain(|finding| allow.iter().all(|rule| Code::Lint(*rule) != finding.code));
@@ -55,16 +55,16 @@ struct Definition {
 }
 
 /// Every variable that the user wrote, once for each place, in file order.
-fn definitions(world: &World) -> Vec<Definition> {
-    let inventory = world.inventory();
+fn definitions(var_store: &VarStore) -> Vec<Definition> {
+    let inventory = var_store.inventory();
     let mut seen = HashSet::new();
     let of_hosts = inventory.hosts().flat_map(|host| inventory.layers(host)).map(|layer| layer.vars);
     let of_hosts: Vec<_> = of_hosts.filter(|vars| seen.insert(Arc::as_ptr(vars))).collect();
-    let of_tasks = world.layers_seen();
+    let of_tasks = var_store.layers_seen();
     let of_tasks = of_tasks.iter().filter(|layer| ![Level::Magic, Level::SetFact].contains(&layer.level));
     let layers = of_tasks
         .map(|layer| (&layer.vars, [Level::RoleDefaults, Level::RoleVars].contains(&layer.level)))
-        .chain(of_hosts.iter().map(|vars| &**vars).chain([world.extra_vars()]).map(|vars| (vars, false)));
+        .chain(of_hosts.iter().map(|vars| &**vars).chain([var_store.extra_vars()]).map(|vars| (vars, false)));
     let mut all = Vec::new();
     for (vars, in_role) in layers {
         all.extend(vars.iter().map(|(name, node)| Definition {

@@ -9,10 +9,10 @@ use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics, near_spelling};
 use crate::input::files;
 use crate::project::Options;
-use crate::vars::World;
+use crate::vars::VarStore;
 
-pub fn check(definitions: &[Definition], world: &World, options: &Options) -> Vec<Diagnostic> {
-    let read: BTreeSet<Arc<str>> = world.reads().into_iter().collect();
+pub fn check(definitions: &[Definition], var_store: &VarStore, options: &Options) -> Vec<Diagnostic> {
+    let read: BTreeSet<Arc<str>> = var_store.reads().into_iter().collect();
     let unread: BTreeSet<_> = definitions
         .iter()
         .filter(|it| !it.in_role)
@@ -22,7 +22,7 @@ pub fn check(definitions: &[Definition], world: &World, options: &Options) -> Ve
     let meant = |name: &Arc<str>| near_spelling(name, read.iter().filter(|other| is_slip(name, other)));
     let mut suspects: Vec<_> = unread.into_iter().filter_map(|name| Some((name, meant(name)?))).collect();
     if !suspects.is_empty() {
-        let used = used_elsewhere(suspects.iter().map(|(name, _)| &***name).collect(), world, options);
+        let used = used_elsewhere(suspects.iter().map(|(name, _)| &***name).collect(), var_store, options);
         suspects.retain(|(name, _)| !used.contains(&***name));
     }
     let mut findings = Diagnostics::default();
@@ -84,10 +84,19 @@ fn is_slip(name: &str, other: &str) -> bool {
 
 /// The names that occur other than where they are set, or that a role declares: in tasks that were
 /// skipped, in other playbooks, or in the arguments of a module that is not run.
-fn used_elsewhere<'a>(mut names: HashSet<&'a str>, world: &World, options: &Options) -> HashSet<&'a str> {
+fn used_elsewhere<'a>(
+    mut names: HashSet<&'a str>,
+    var_store: &VarStore,
+    options: &Options,
+) -> HashSet<&'a str> {
     let beside_playbook = options.playbook.as_deref().and_then(Path::parent);
-    let roles =
-        world.settings().config.roles_path.iter().map(|dir| &**dir).filter(|_| options.playbook.is_some());
+    let roles = var_store
+        .settings()
+        .config
+        .roles_path
+        .iter()
+        .map(|dir| &**dir)
+        .filter(|_| options.playbook.is_some());
     let inventories = options.inventories.iter().flat_map(|source| {
         let dir = source.parent().unwrap_or(source);
         [source.clone(), dir.join("group_vars"), dir.join("host_vars")]

@@ -36,9 +36,9 @@ pub enum Form {
 
 /// A fault, and where it is in the author's text.
 #[derive(Clone)]
-pub struct Misplaced(pub Error, pub Range<usize>);
+pub struct LocatedError(pub Error, pub Range<usize>);
 
-type Lowered<T = ()> = Result<T, Misplaced>;
+type Lowered<T = ()> = Result<T, LocatedError>;
 
 /// The program, and its source for the VM.
 pub fn compile(
@@ -48,7 +48,7 @@ pub fn compile(
     syntax: &Syntax,
     dialect: Dialect,
 ) -> Lowered<(Program, String)> {
-    let first_line = |error| Misplaced(error, 0..text.find('\n').unwrap_or(text.len()));
+    let first_line = |error| LocatedError(error, 0..text.find('\n').unwrap_or(text.len()));
     let (syntax, header) = match form {
         Form::Inline | Form::File => syntax.with_header(text).map_err(first_line)?,
         _ => (syntax.clone(), 0),
@@ -62,7 +62,7 @@ pub fn compile(
         } else {
             syntax_error(detail)
         };
-        Misplaced(fault, prepared.original(error.range().unwrap_or_default()))
+        LocatedError(fault, prepared.original(error.range().unwrap_or_default()))
     };
     let mut lowering = Lowering {
         program: Program { name, text: text.clone(), syntax, sites: Vec::new(), mutates: false },
@@ -194,7 +194,7 @@ impl<'s> Lowering<'s> {
     }
 
     fn fail<T>(&self, error: Error, range: Range<usize>) -> Lowered<T> {
-        Err(Misplaced(error, self.prepared.original(range)))
+        Err(LocatedError(error, self.prepared.original(range)))
     }
 
     /// From the expression's leftmost operand: minijinja starts most spans at the operator.

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::builder::{PlaybookSettings, ProfileFactsBuilder};
 use super::controller_manager::{self, Plugin};
 use super::exemptions::{Listed, NoProxy};
 use super::proxy::Proxies;
 use super::reader::{Reader, Setting, address, word};
-use super::survey::{Settings, Survey};
 use super::{federation, settings};
 use crate::inventory::HostId;
 use crate::value::Value;
@@ -26,7 +26,7 @@ struct Roles {
     members: IndexSet<HostId>,
 }
 
-struct Host {
+struct KubesprayHost {
     name: Setting<Arc<str>>,
     /// `ansible_hostname`.
     short_name: Option<Setting<Arc<str>>>,
@@ -38,53 +38,53 @@ struct Host {
 }
 
 /// `None` if an error stopped it.
-pub fn compute(survey: &mut Survey) -> Option<()> {
-    let roles = derive_groups(survey)?;
-    let cluster = survey.read(roles.first_master, Cluster::read);
-    survey.sound()?;
-    let hosts = survey.read_all(|reader| read_host(reader, &cluster, roles.members.contains(&reader.host)));
-    survey.sound()?;
+pub fn compute(builder: &mut ProfileFactsBuilder) -> Option<()> {
+    let roles = derive_groups(builder)?;
+    let cluster = builder.read(roles.first_master, Cluster::read);
+    builder.sound()?;
+    let hosts = builder.read_all(|reader| read_host(reader, &cluster, roles.members.contains(&reader.host)));
+    builder.sound()?;
 
-    let lists = no_proxy::build(survey, &roles, &cluster, &hosts);
+    let lists = no_proxy::build(builder, &roles, &cluster, &hosts);
     let shared = [
-        ("first_master", survey.inventory().host_name(roles.first_master).clone().into()),
+        ("first_master", builder.inventory().host_name(roles.first_master).clone().into()),
         ("portal_net", cluster.networks.portal_net().into()),
         ("cidr", cluster.networks.cidr().into()),
         ("kube_service_ip", cluster.networks.service_address().map(|it| it.to_string()).into()),
-        ("hosts", survey.names(&roles.members)),
-        ("hostnames", survey.names(&roles.members)),
+        ("hosts", builder.names(&roles.members)),
+        ("hostnames", builder.names(&roles.members)),
     ];
-    survey.set_cluster(roles.first_master, &shared, &lists);
-    if survey.for_builtin {
-        let settings = survey.read_all(|reader| {
+    builder.set_cluster(roles.first_master, &shared, &lists);
+    if builder.for_builtin {
+        let settings = builder.read_all(|reader| {
             read_settings(reader, &roles, &cluster, &hosts[&reader.host], lists[&reader.host].as_ref())
         });
-        survey.set_settings(&settings);
+        builder.set_settings(&settings);
     }
     Some(())
 }
 
-fn derive_groups(survey: &mut Survey) -> Option<Roles> {
+fn derive_groups(builder: &mut ProfileFactsBuilder) -> Option<Roles> {
     const NODES: [&str; 3] = ["kube_control_plane", "kube_node", "calico_rr"];
-    let hosts = |survey: &Survey, groups: &[&str]| Vec::from_iter(survey.members(groups));
+    let hosts = |builder: &ProfileFactsBuilder, groups: &[&str]| Vec::from_iter(builder.members(groups));
     let renamed: Vec<_> = NODES
         .into_iter()
-        .zip(["kube-master", "kube-node", "calico-rr"].map(|old| hosts(survey, &[old])))
+        .zip(["kube-master", "kube-node", "calico-rr"].map(|old| hosts(builder, &[old])))
         .collect();
-    survey.derive_groups(&renamed);
-    let grouped = survey.members(&["k8s_cluster"]);
-    let mut nodes = hosts(survey, &[&NODES[..], &["k8s-cluster"]].concat());
+    builder.derive_groups(&renamed);
+    let grouped = builder.members(&["k8s_cluster"]);
+    let mut nodes = hosts(builder, &[&NODES[..], &["k8s-cluster"]].concat());
     nodes.retain(|host| !grouped.contains(host));
-    survey.derive_groups(&[("k8s_cluster", nodes)]);
+    builder.derive_groups(&[("k8s_cluster", nodes)]);
     Some(Roles {
-        first_master: survey.first_master("kube_control_plane")?,
-        control_plane: survey.members(&["kube_control_plane"]),
-        nodes: survey.members(&["k8s_cluster"]),
-        members: survey.members(&["kube_control_plane", "kube_node", "etcd", "calico_rr", "k8s_cluster"]),
+        first_master: builder.first_master("kube_control_plane")?,
+        control_plane: builder.members(&["kube_control_plane"]),
+        nodes: builder.members(&["k8s_cluster"]),
+        members: builder.members(&["kube_control_plane", "kube_node", "etcd", "calico_rr", "k8s_cluster"]),
     })
 }
 
-fn read_host(reader: &Reader, cluster: &Cluster, is_member: bool) -> Host {
+fn read_host(reader: &Reader, cluster: &Cluster, is_member: bool) -> KubesprayHost {
     let (variables, gathered) = match cluster.has_ipv4 {
         true => (["access_ip", "ip"], "ansible_default_ipv4"),
         false => (["access_ip6", "ip6"], "ansible_default_ipv6"),
@@ -100,7 +100,7 @@ fn read_host(reader: &Reader, cluster: &Cluster, is_member: bool) -> Host {
     let is_renamed = reader.switch("override_system_hostname", true) && name.value.parse::<IpAddr>().is_err();
     let first_label =
         name.value.split('.').next().filter(|_| is_renamed).map(|label| name.with(label.into()));
-    Host {
+    KubesprayHost {
         short_name: reader.parsed("ansible_hostname", word).or(first_label),
         name,
         address: access.or(own),
@@ -117,9 +117,9 @@ fn read_settings(
     reader: &Reader,
     roles: &Roles,
     cluster: &Cluster,
-    host: &Host,
+    host: &KubesprayHost,
     list: Option<&Arc<NoProxy>>,
-) -> Settings {
+) -> PlaybookSettings {
     let is_node = roles.nodes.contains(&reader.host);
     if let Some(list) = list.filter(|_| is_node) {
         list.check_length(reader, None, SHORTEN);
@@ -140,7 +140,7 @@ fn read_settings(
         ("controller_manager", roles.control_plane.contains(&reader.host).then(controller_manager).into()),
         ("federated_types", federation::read(reader, roles.first_master)),
     ]);
-    Settings::new(entries, list.cloned())
+    PlaybookSettings::new(entries, list.cloned())
 }
 
 fn plugin(reader: &Reader) -> Plugin {

@@ -4,20 +4,20 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::cluster::Cluster;
-use super::{Host, Roles};
+use super::{KubesprayHost, Roles};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
+use crate::profiles::builder::{PerHost, ProfileFactsBuilder};
 use crate::profiles::exemptions::{Exemption, Listed, NoProxy};
-use crate::profiles::survey::{PerHost, Survey};
 
 pub fn build(
-    survey: &mut Survey,
+    builder: &mut ProfileFactsBuilder,
     roles: &Roles,
     cluster: &Cluster,
-    hosts: &PerHost<Host>,
+    hosts: &PerHost<KubesprayHost>,
 ) -> PerHost<Option<Arc<NoProxy>>> {
     let workers = if cluster.excludes_workers { "kube_control_plane" } else { "kube_node" };
-    let named = survey.members(&["kube_control_plane", workers, "etcd", "calico_rr"]);
+    let named = builder.members(&["kube_control_plane", workers, "etcd", "calico_rr"]);
     let named: Vec<_> = named.iter().filter_map(|host| Some((*host, hosts.get(host)?))).collect();
     let first_masters = hosts.get(&roles.first_master).and_then(|host| host.additional_no_proxy.as_ref());
 
@@ -25,21 +25,21 @@ pub fn build(
     let mut per_host = PerHost::default();
     for (&id, host) in hosts {
         let additional = host.additional_no_proxy.as_ref().or(first_masters);
-        let is_needed = survey.for_builtin && roles.nodes.contains(&id);
+        let is_needed = builder.for_builtin && roles.nodes.contains(&id);
         let list = host.proxies.any().then(|| {
             if let (Some(_), Some(Listed(ignored))) = (&host.no_proxy, additional) {
-                survey.report_on(
+                builder.report_on(
                     id,
                     ignored.warning(Code::IgnoredSetting, "is ignored, because `no_proxy` is set"),
                 );
             }
             let mut build = || match &host.no_proxy {
                 Some(whole) => NoProxy::new(whole.exemptions().collect(), str::to_lowercase),
-                None => match missing_addresses(survey, cluster, &named) {
+                None => match missing_addresses(builder, cluster, &named) {
                     None => generate(cluster, &named, additional),
                     Some(error) => {
                         if is_needed {
-                            survey.report(error.clone());
+                            builder.report(error.clone());
                         }
                         NoProxy::failing(error)
                     }
@@ -55,9 +55,13 @@ pub fn build(
     per_host
 }
 
-fn missing_addresses(survey: &Survey, cluster: &Cluster, named: &[(HostId, &Host)]) -> Option<Diagnostic> {
+fn missing_addresses(
+    builder: &ProfileFactsBuilder,
+    cluster: &Cluster,
+    named: &[(HostId, &KubesprayHost)],
+) -> Option<Diagnostic> {
     let missing: Vec<_> = named.iter().filter(|(_, host)| host.address.is_none()).collect();
-    let span = survey.inventory().host_span(missing.first()?.0).cloned();
+    let span = builder.inventory().host_span(missing.first()?.0).cloned();
     let variables = if cluster.has_ipv4 { "`ip` or `access_ip`" } else { "`ip6` or `access_ip6`" };
     let error = Diagnostic::error(Code::NoAddress, "NO_PROXY needs a host's address, which is not known")
         .help(format!("set {variables}, or give gathered facts with `--facts`"));
@@ -68,9 +72,9 @@ fn missing_addresses(survey: &Survey, cluster: &Cluster, named: &[(HostId, &Host
     })
 }
 
-fn generate(cluster: &Cluster, named: &[(HostId, &Host)], additional: Option<&Listed>) -> NoProxy {
+fn generate(cluster: &Cluster, named: &[(HostId, &KubesprayHost)], additional: Option<&Listed>) -> NoProxy {
     let hosts = || named.iter().map(|(_, host)| host);
-    let of = |what: &str, host: &Host| format!("the {what} of host {}", host.name.value);
+    let of = |what: &str, host: &KubesprayHost| format!("the {what} of host {}", host.name.value);
     let names: Vec<_> = (hosts().map(|host| Exemption::of(&host.name, &of("name", host))))
         .chain(
             hosts()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::cluster::Cluster;
-use super::host::Host;
+use super::host::OpenShiftHost;
 use crate::diagnostic::Code;
 use crate::profiles::present;
 use crate::profiles::reader::{Parsed, Reader, entries, switch, text};
@@ -25,7 +25,7 @@ pub fn uses_crio(reader: &Reader, cluster: &Cluster, variable: &'static str) -> 
     cluster.release.value.since(6)
 }
 
-pub fn is_used(reader: &Reader, cluster: &Cluster, host: &Host) -> bool {
+pub fn is_used(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> bool {
     let runs_in_containers = host.is_containerized
         && !cluster.release.value.has_static_pods()
         && cluster.roles.all.contains(&reader.host);
@@ -38,7 +38,7 @@ fn optional_text(value: &Value) -> Parsed<Option<Arc<str>>> {
 }
 
 /// `openshift.docker`. A registry list that is empty is left out.
-pub fn facts(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
+pub fn facts(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> Value {
     let release = cluster.release.value;
     let optional = |variable| reader.value(variable, optional_text).flatten();
     let list = |variable, extra: Option<&str>| {
@@ -76,7 +76,7 @@ pub fn facts(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
 }
 
 /// [`facts`], and what else the built-in playbook needs.
-pub fn settings(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
+pub fn settings(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> Value {
     let selinux = selinux(reader);
     if selinux.is_none() {
         reader.leave_out("Docker's OPTIONS (ansible_selinux)");

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::inventory::HostId;
-use crate::profiles::survey::Survey;
+use crate::profiles::builder::ProfileFactsBuilder;
 
 /// Old and new hosts alike.
 pub struct Roles {
@@ -20,15 +20,15 @@ pub struct Roles {
 
 const MEMBERS: [&str; 6] = ["masters", "new_masters", "nodes", "new_nodes", "etcd", "new_etcd"];
 
-pub fn derive(survey: &mut Survey) -> Option<Roles> {
+pub fn derive(builder: &mut ProfileFactsBuilder) -> Option<Roles> {
     let roles = Roles {
-        first_master: survey.first_master("masters")?,
-        masters: survey.members(&["masters", "new_masters"]),
-        nodes: survey.members(&["nodes", "new_nodes"]),
-        etcd: survey.members(&["etcd", "new_etcd"]),
-        balancers: survey.members(&["lb"]),
-        members: survey.members(&MEMBERS),
-        all: survey.members(&[
+        first_master: builder.first_master("masters")?,
+        masters: builder.members(&["masters", "new_masters"]),
+        nodes: builder.members(&["nodes", "new_nodes"]),
+        etcd: builder.members(&["etcd", "new_etcd"]),
+        balancers: builder.members(&["lb"]),
+        members: builder.members(&MEMBERS),
+        all: builder.members(&[
             "masters",
             "nodes",
             "etcd",
@@ -39,7 +39,7 @@ pub fn derive(survey: &mut Survey) -> Option<Roles> {
             "new_nodes",
         ]),
     };
-    let hosts = |groups: &[&str]| Vec::from_iter(survey.members(groups));
+    let hosts = |groups: &[&str]| Vec::from_iter(builder.members(groups));
     let new_or_else =
         |new, old| Some(hosts(&[new])).filter(|new| !new.is_empty()).unwrap_or_else(|| hosts(&[old]));
     let derived = [
@@ -55,7 +55,7 @@ pub fn derive(survey: &mut Survey) -> Option<Roles> {
         ("oo_nfs_to_config", hosts(&["nfs"])),
         ("oo_glusterfs_to_config", hosts(&["glusterfs", "glusterfs_registry"])),
     ];
-    survey.derive_groups(&derived);
-    survey.declare_groups(&[&MEMBERS[..], &["lb"]].concat());
+    builder.derive_groups(&derived);
+    builder.declare_groups(&[&MEMBERS[..], &["lb"]].concat());
     Some(roles)
 }

@@ -13,7 +13,7 @@ use crate::profiles::proxy::Proxies;
 use crate::profiles::reader::{Parsed, Reader, Setting, address, mapping, number, text, word};
 use crate::value::Value;
 
-pub struct Host {
+pub struct OpenShiftHost {
     pub name: Setting<Arc<str>>,
     pub address: Option<Setting<IpAddr>>,
     pub deployment_type: Arc<str>,
@@ -30,7 +30,7 @@ pub struct Host {
     pub aws_keys: Value,
 }
 
-impl Host {
+impl OpenShiftHost {
     pub fn read(reader: &Reader, cluster: &Cluster) -> Self {
         let release = cluster.release.value;
         let cloud = reader.value("openshift_cloudprovider_kind", word);
@@ -120,7 +120,7 @@ fn name(reader: &Reader, release: Release) -> Setting<Arc<str>> {
 fn aws_keys(reader: &Reader, cloud: Option<&str>) -> Value {
     let key = |variable| {
         let key = reader.raw(variable)?;
-        reader.world.loader().secrets().add(&key.value.to_text().unwrap_or_default());
+        reader.var_store.loader().secrets().add(&key.value.to_text().unwrap_or_default());
         text(&key.value)
             .map_err(|fault| reader.report(key.clone().concealed().error(Code::InvalidSetting, fault)))
             .ok()

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::cluster::Cluster;
 use super::docker;
-use super::host::{Host, debug_level, environment};
+use super::host::{OpenShiftHost, debug_level, environment};
 use super::no_proxy::List;
+use crate::profiles::builder::{PerHost, ProfileFactsBuilder};
 use crate::profiles::present;
 use crate::profiles::reader::{Reader, number, text, word};
-use crate::profiles::survey::{PerHost, Survey};
 use crate::value::Value;
 
-pub fn common(reader: &Reader, cluster: &Cluster, host: &Host, no_proxy: Option<&List>) -> Value {
+pub fn common(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost, no_proxy: Option<&List>) -> Value {
     let release = cluster.release.value;
     let name = host.name.value.clone();
     let address = host.address.as_ref().map(|address| Arc::from(address.value.to_string()));
@@ -64,7 +64,7 @@ const VERSION_TESTS: [(&str, u8); 9] = [
     ("version_gte_3_8", 8),
 ];
 
-pub fn all(reader: &Reader, cluster: &Cluster, host: &Host, common: &Value) -> Value {
+pub fn all(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost, common: &Value) -> Value {
     let roles = &cluster.roles;
     let cloud = |kind: Arc<str>| present([("kind", kind.into()), ("aws", host.aws_keys.clone())]);
     let balancer = || present([("limit_nofile", limit_nofile(reader).into())]);
@@ -84,7 +84,7 @@ fn limit_nofile(reader: &Reader) -> Arc<str> {
 }
 
 /// The image of a containerized service. `names` are Origin's and the product's.
-fn image(reader: &Reader, host: &Host, variable: &'static str, names: [&str; 2]) -> Value {
+fn image(reader: &Reader, host: &OpenShiftHost, variable: &'static str, names: [&str; 2]) -> Value {
     let default = if host.is_enterprise() {
         format!("openshift3/{}", names[1])
     } else {
@@ -93,7 +93,7 @@ fn image(reader: &Reader, host: &Host, variable: &'static str, names: [&str; 2])
     reader.value(variable, text).unwrap_or(default.into()).into()
 }
 
-fn node(reader: &Reader, host: &Host) -> Value {
+fn node(reader: &Reader, host: &OpenShiftHost) -> Value {
     present([
         ("nodename", host.name.value.to_lowercase().into()),
         ("debug_level", debug_level(reader, "openshift_node_debug_level").into()),
@@ -105,7 +105,7 @@ fn node(reader: &Reader, host: &Host) -> Value {
     ])
 }
 
-fn master(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
+fn master(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> Value {
     let release = cluster.release.value;
     let uses_ssl = reader.switch("openshift_master_api_use_ssl", true);
     let api_port = reader.value("openshift_master_api_port", number).unwrap_or(8443);
@@ -140,26 +140,26 @@ fn master(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
 }
 
 /// For a user's playbook: the plain variables that the installer's first plays define.
-pub fn set_variables(survey: &mut Survey, cluster: &Cluster, hosts: &PerHost<Host>) {
+pub fn set_variables(builder: &mut ProfileFactsBuilder, cluster: &Cluster, hosts: &PerHost<OpenShiftHost>) {
     let release = cluster.release.value;
     for name in ["deployment_type", "openshift_deployment_type"] {
-        survey.set_default(name, |host| Some(hosts[&host].deployment_type.clone().into()));
+        builder.set_default(name, |host| Some(hosts[&host].deployment_type.clone().into()));
     }
     if release.since(8) {
-        survey.set_default("openshift_service_type", |host| Some(hosts[&host].service_type.clone().into()));
-        survey.set_default("openshift_is_containerized", |host| Some(hosts[&host].is_containerized.into()));
+        builder.set_default("openshift_service_type", |host| Some(hosts[&host].service_type.clone().into()));
+        builder.set_default("openshift_is_containerized", |host| Some(hosts[&host].is_containerized.into()));
         for name in ["openshift_is_atomic", "openshift_use_crio", "openshift_use_crio_only"] {
-            survey.set_default(name, |_| Some(false.into()));
+            builder.set_default(name, |_| Some(false.into()));
         }
     }
     if release.has_static_pods() {
-        survey.set_default("openshift_portal_net", |_| Some(cluster.networks.portal_net().into()));
-        survey.set_default("openshift_cluster_network_cidr", |_| Some(cluster.networks.cidr().into()));
+        builder.set_default("openshift_portal_net", |_| Some(cluster.networks.portal_net().into()));
+        builder.set_default("openshift_cluster_network_cidr", |_| Some(cluster.networks.cidr().into()));
     }
     // From 3.10 the installer names images after the release. Before, it asks the host.
-    let written = survey.read(cluster.roles.first_master, |reader| reader.value("openshift_release", text));
+    let written = builder.read(cluster.roles.first_master, |reader| reader.value("openshift_release", text));
     let from_release = format!("v{}", written.unwrap_or(release.to_string().into()).trim_start_matches('v'));
-    survey.set_default("openshift_image_tag", |host| match &hosts[&host].image_tag {
+    builder.set_default("openshift_image_tag", |host| match &hosts[&host].image_tag {
         Some(tag) => Some(tag.clone().into()),
         None => release.has_static_pods().then(|| from_release.as_str().into()),
     });

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::cluster::Cluster;
-use super::host::Host;
+use super::host::OpenShiftHost;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
+use crate::profiles::builder::{PerHost, ProfileFactsBuilder};
 use crate::profiles::exemptions::{Exemption, Listed, NoProxy};
 use crate::profiles::reader::Setting;
-use crate::profiles::survey::{PerHost, Survey};
 use crate::value::Value;
 
 #[derive(Clone)]
@@ -29,7 +29,11 @@ struct Inputs<'a> {
     cluster_hostname: Option<&'a Setting<Arc<str>>>,
 }
 
-pub fn build(survey: &mut Survey, cluster: &Cluster, hosts: &PerHost<Host>) -> PerHost<Option<List>> {
+pub fn build(
+    builder: &mut ProfileFactsBuilder,
+    cluster: &Cluster,
+    hosts: &PerHost<OpenShiftHost>,
+) -> PerHost<Option<List>> {
     let release = cluster.release.value;
     let mut lists = HashMap::new();
     let mut without_address = HashSet::new();
@@ -45,7 +49,7 @@ pub fn build(survey: &mut Survey, cluster: &Cluster, hosts: &PerHost<Host>) -> P
         let list = exists.then(|| {
             let (list, missing) = lists.entry(inputs).or_insert_with_key(|inputs| {
                 let mut missing = Vec::new();
-                (finish(cluster, sorted_set(survey, cluster, hosts, inputs, &mut missing)), missing)
+                (finish(cluster, sorted_set(builder, cluster, hosts, inputs, &mut missing)), missing)
             });
             if host.proxies.any() {
                 without_address.extend(std::mem::take(missing));
@@ -59,21 +63,21 @@ pub fn build(survey: &mut Survey, cluster: &Cluster, hosts: &PerHost<Host>) -> P
         let warning =
             Diagnostic::warning(Code::NoAddress, "NO_PROXY lacks a host's address, which is not known")
                 .help("set `openshift_ip`, or give gathered facts with `--facts`");
-        survey.report_on(host, warning);
+        builder.report_on(host, warning);
     }
     per_host
 }
 
 /// Hosts whose address belongs in it but is not known go to `missing`.
 fn sorted_set(
-    survey: &Survey,
+    builder: &ProfileFactsBuilder,
     cluster: &Cluster,
-    hosts: &PerHost<Host>,
+    hosts: &PerHost<OpenShiftHost>,
     inputs: &Inputs,
     missing: &mut Vec<HostId>,
 ) -> Vec<Exemption> {
     let (release, roles) = (cluster.release.value, &cluster.roles);
-    let inventory_name = |host: &HostId| survey.inventory().host_name(*host);
+    let inventory_name = |host: &HostId| builder.inventory().host_name(*host);
     let mut addresses = |group: &indexmap::IndexSet<HostId>, role: &str| {
         let address = |host: &HostId| {
             let address = hosts.get(host).and_then(|it| it.address.as_ref());

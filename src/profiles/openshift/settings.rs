@@ -2,19 +2,24 @@
 
 use super::cluster::{Cluster, REGISTRY};
 use super::docker;
-use super::host::{Host, debug_level, environment};
+use super::host::{OpenShiftHost, debug_level, environment};
 use super::no_proxy::List;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::profiles::builder::PlaybookSettings;
 use crate::profiles::controller_manager::{self, Plugin};
 use crate::profiles::reader::{Reader, address, entries, switch, text, word};
-use crate::profiles::survey::Settings;
 use crate::profiles::{federation, settings};
 use crate::value::Value;
 
 const SHORTEN: &str = "set `openshift_generate_no_proxy_hosts: false`, and cover the hosts with their domain \
                        in `openshift_no_proxy`, such as `.example.com`";
 
-pub fn read(reader: &Reader, cluster: &Cluster, host: &Host, list: Option<&List>) -> Settings {
+pub fn read(
+    reader: &Reader,
+    cluster: &Cluster,
+    host: &OpenShiftHost,
+    list: Option<&List>,
+) -> PlaybookSettings {
     let (release, roles) = (cluster.release.value, &cluster.roles);
     let (is_node, is_master) = (roles.nodes.contains(&reader.host), roles.masters.contains(&reader.host));
     let has_docker = docker::is_used(reader, cluster, host);
@@ -48,7 +53,7 @@ pub fn read(reader: &Reader, cluster: &Cluster, host: &Host, list: Option<&List>
         ("controller_manager", is_master.then(|| controller_manager(reader, cluster)).into()),
         ("federated_types", federation::read(reader, roles.first_master)),
     ]);
-    Settings::new(entries, no_proxy)
+    PlaybookSettings::new(entries, no_proxy)
 }
 
 fn registry_address(reader: &Reader, cluster: &Cluster) -> Option<String> {
@@ -72,7 +77,7 @@ fn registry_address(reader: &Reader, cluster: &Cluster) -> Option<String> {
     Some(registry.value.to_string())
 }
 
-fn node(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
+fn node(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> Value {
     let bootstraps = cluster.release.value.has_static_pods();
     let group_name = reader.value("openshift_node_group_name", word).filter(|_| bootstraps);
     if bootstraps && group_name.is_none() {
@@ -92,7 +97,7 @@ fn node(reader: &Reader, cluster: &Cluster, host: &Host) -> Value {
     ])
 }
 
-fn pinned_address(reader: &Reader, cluster: &Cluster, host: &Host) -> Option<String> {
+fn pinned_address(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> Option<String> {
     let pin = reader.parsed("openshift_set_node_ip", switch).filter(|pin| pin.value)?;
     let Some(address) = &host.address else {
         let help = "set `openshift_ip`, or give gathered facts with `--facts`";

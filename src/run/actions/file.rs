@@ -86,7 +86,7 @@ impl Worker<'_> {
         let call = Call {
             args,
             scope,
-            loader: self.job.world.loader(),
+            loader: self.job.var_store.loader(),
             sources: &self.job.sources,
             task: &step.origin,
             store: self.job.store,

@@ -32,7 +32,7 @@ impl Worker<'_> {
         }
         let name = args.get("name").filter(|it| !it.is_none()).map(Value::to_text).transpose();
         let name = name.inspect_err(|error| self.lose_track(error))?;
-        let loader = self.job.world.loader();
+        let loader = self.job.var_store.loader();
         let (mut vars, mut read) = (Vars::default(), Vec::new());
         match self.variable_files(args) {
             Ok(paths) => read = paths,

@@ -92,7 +92,7 @@ impl Worker<'_> {
     }
 
     fn regroup<'a>(&mut self, change: Regroup, details: impl IntoIterator<Item = (&'a str, Value)>) -> Reply {
-        let changed = change.is_new(self.job.world.inventory());
+        let changed = change.is_new(self.job.var_store.inventory());
         self.gain(Effect::Regroup(Box::new(Regroup { joins_play: change.joins_play && changed, ..change })));
         TaskResult::new([("changed", changed.into())].into_iter().chain(details)).into()
     }

@@ -20,7 +20,7 @@ impl Worker<'_> {
     /// What `--results` has for this task, or for the current item of its loop.
     pub(super) fn supplied(&self) -> Result<Option<Map>> {
         let item = self.item.as_ref().and_then(|(index, vars)| Some((*index, vars.first()?.1.constant()?)));
-        self.job.results.find(self.job.step, self.host, self.job.world.inventory(), item)
+        self.job.results.find(self.job.step, self.host, self.job.var_store.inventory(), item)
     }
 
     pub(super) fn remote_result(&self, module: &str) -> Result<Reply> {

@@ -69,7 +69,7 @@ impl Runner<'_> {
         if let Some(value) = node.constant() {
             return Ok(value.clone());
         }
-        let scope = Scope::without_host(&self.world, &frame.stack(self.play.variables.stack()));
+        let scope = Scope::without_host(&self.var_store, &frame.stack(self.play.variables.stack()));
         scope.expand(node).map_err(|error| {
             let undefined = error.is_undefined();
             let error = explained(&scope, error);
@@ -174,7 +174,7 @@ impl Runner<'_> {
             let args = self.expand_statically(&task.action.named, &frame)?;
             let args = args.as_dict().ok_or_else(|| args.mismatch("a mapping"))?.entries()?;
             let mut request = RoleRequest::new(&args).map_err(|error| error.at(&task.span))?;
-            request.public.get_or_insert(!self.world.settings().config.private_role_vars);
+            request.public.get_or_insert(!self.var_store.settings().config.private_role_vars);
             steps.extend(self.plan_requested_role(&request, own.vars, frame, &task.span)?);
             return Ok(());
         }

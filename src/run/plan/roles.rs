@@ -102,9 +102,14 @@ impl Runner<'_> {
         self.spend(span)?;
         let written = self.expand_statically(&entry.name, &Frame::default())?.to_text()?;
         let beside = dependents.last().and_then(|it| it.dir.parent());
-        let found =
-            locate::role(&written, collections, beside, &self.playbook_dir, &self.world.settings().config)
-                .map_err(|error| error.at(span))?;
+        let found = locate::role(
+            &written,
+            collections,
+            beside,
+            &self.playbook_dir,
+            &self.var_store.settings().config,
+        )
+        .map_err(|error| error.at(span))?;
         let from = request.map(|it| it.from.clone());
         let role = self.catalog.role(&found.dir, &from.clone().unwrap_or_default(), span)?;
         if dependents.iter().any(|it| it.real_dir == role.real_dir) {
@@ -117,7 +122,7 @@ impl Runner<'_> {
         let dependencies = dependencies.collect::<Result<Vec<_>>>()?;
         dependents.pop();
 
-        let behaviour = self.world.settings().config.hash_behaviour;
+        let behaviour = self.var_store.settings().config.hash_behaviour;
         let gather = |inherited: fn(&RoleUse) -> &Vars, own: &Vars| {
             let mut vars = Vars::default();
             dependencies

@@ -30,13 +30,13 @@ use crate::hostfs::tree::Tree;
 use crate::inventory::HostId;
 use crate::modules::Sources;
 use crate::value::{Error, Map, Result, Value};
-use crate::vars::{Level, Scope, Stack, World};
+use crate::vars::{Level, Scope, Stack, VarStore};
 
 /// A task, with all that its hosts share.
 pub struct Job<'a> {
     pub step: &'a TaskStep,
     pub stack: &'a Stack,
-    pub world: &'a Arc<World>,
+    pub var_store: &'a Arc<VarStore>,
     pub hosts: &'a Hosts,
     pub results: &'a Results,
     pub store: &'a Store,
@@ -84,11 +84,11 @@ pub enum Fact {
 }
 
 impl Fact {
-    pub fn apply(&self, world: &mut World, host: HostId, span: &Span) {
+    pub fn apply(&self, var_store: &mut VarStore, host: HostId, span: &Span) {
         match self {
-            Self::Variable(level, name, node) => world.set(host, *level, name.clone(), node.clone()),
-            Self::Found(facts) => world.supply_facts(host, facts, span),
-            Self::Gathered => world.mark_gathered(host),
+            Self::Variable(level, name, node) => var_store.set(host, *level, name.clone(), node.clone()),
+            Self::Found(facts) => var_store.supply_facts(host, facts, span),
+            Self::Gathered => var_store.mark_gathered(host),
         }
     }
 }
@@ -123,7 +123,7 @@ struct Done {
 
 impl Job<'_> {
     pub fn run(&self, member: &Member) -> Report {
-        let scope = self.hosts.scope(self.world, member.host, self.stack);
+        let scope = self.hosts.scope(self.var_store, member.host, self.stack);
         let mut worker = Worker {
             job: self,
             host: member.host,
@@ -173,7 +173,7 @@ impl Worker<'_> {
     pub fn learn(&mut self, scope: &Scope, fact: Fact) -> Result<()> {
         let delegate = match &self.delegate {
             Some(name) if flag(scope, self.job.step.keywords.delegate_facts.as_ref())? => {
-                let known = name.as_str().and_then(|name| self.job.world.inventory().host_id(name));
+                let known = name.as_str().and_then(|name| self.job.var_store.inventory().host_id(name));
                 Some(known.ok_or_else(|| {
                     Error::unsupported("`delegate_facts` to a host that is not in the inventory")
                 })?)
@@ -193,7 +193,7 @@ impl Worker<'_> {
             return Ok(change(&mut self.job.hosts[self.host].tree.lock()));
         };
         let name = delegate.to_text()?;
-        Ok(match self.job.world.inventory().host_id(&name) {
+        Ok(match self.job.var_store.inventory().host_id(&name) {
             Some(host) => change(&mut self.job.hosts[host].tree.lock()),
             None => self.job.hosts.with_stranger(&name, change),
         })
@@ -280,8 +280,8 @@ impl Worker<'_> {
         }
         if let Some((name, result)) = step.task.register.clone().zip(result) {
             // A host that may not even reach the task may keep an earlier value of the variable.
-            let supplied =
-                reached.exists() && self.job.results.mentions(step, self.host, self.job.world.inventory());
+            let supplied = reached.exists()
+                && self.job.results.mentions(step, self.host, self.job.var_store.inventory());
             let node = Node::computed(result, &step.task.span);
             let fact =
                 Fact::Variable(Level::SetFact, name, if supplied { node } else { reached.cloud(node) });

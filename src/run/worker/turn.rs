@@ -85,7 +85,7 @@ impl Worker<'_> {
     fn attempt(&mut self, scope: &Scope) -> Result<Done> {
         let step = self.job.step;
         // Before 2.19, a task that was skipped needed no delegate.
-        let delegate_first = !self.job.world.settings().legacy;
+        let delegate_first = !self.job.var_store.settings().legacy;
         self.delegate = None;
         if delegate_first {
             self.choose_delegate(scope)?;

@@ -33,7 +33,7 @@ pub struct Settings {
 }
 
 #[derive(Clone)]
-pub struct World {
+pub struct VarStore {
     inventory: Arc<Inventory>,
     pub(super) fixed: Arc<Fixed>,
     pub(super) derived: Arc<Derived>,
@@ -95,7 +95,7 @@ impl Fixed {
     }
 }
 
-impl World {
+impl VarStore {
     pub fn new(inventory: Inventory, loader: Arc<Loader>, extra: Vars, settings: Settings) -> Result<Self> {
         Ok(Self {
             fixed: Fixed::new(loader, extra, settings),

@@ -14,10 +14,10 @@ use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::inventory::{HostId, Inventory};
 use crate::value::Value;
-use crate::vars::{Level, World};
+use crate::vars::{Level, VarStore};
 
-pub struct Survey<'a> {
-    world: &'a mut Arc<World>,
+pub struct ProfileFactsBuilder<'a> {
+    var_store: &'a mut Arc<VarStore>,
     pub for_builtin: bool,
     /// Where computed values say they come from.
     span: Span,
@@ -26,13 +26,13 @@ pub struct Survey<'a> {
     computed: Computed,
 }
 
-impl<'a> Survey<'a> {
-    pub fn new(world: &'a mut Arc<World>, profile: Profile, for_builtin: bool) -> Self {
+impl<'a> ProfileFactsBuilder<'a> {
+    pub fn new(var_store: &'a mut Arc<VarStore>, profile: Profile, for_builtin: bool) -> Self {
         let span = SourceFile::new("<computed facts>", format!("--profile {}", profile.name())).whole();
-        let hosts = vec![HostFacts::default(); world.inventory().host_count()];
+        let hosts = vec![HostFacts::default(); var_store.inventory().host_count()];
         let computed = Computed { hosts, ..Computed::default() };
         Self {
-            world,
+            var_store,
             for_builtin,
             span,
             diagnostics: Diagnostics::default(),
@@ -53,7 +53,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn inventory(&self) -> &Inventory {
-        self.world.inventory()
+        self.var_store.inventory()
     }
 
     pub fn set_release(&mut self, release: impl ToString) {
@@ -113,7 +113,7 @@ impl<'a> Survey<'a> {
 
     fn change_inventory(&mut self, change: impl FnOnce(&mut Inventory, &Span) -> crate::value::Result<()>) {
         if let Err(error) =
-            Arc::make_mut(self.world).change_inventory(|inventory| change(inventory, &self.span))
+            Arc::make_mut(self.var_store).change_inventory(|inventory| change(inventory, &self.span))
         {
             self.report(error.into_diagnostic());
         }
@@ -126,9 +126,9 @@ impl<'a> Survey<'a> {
     /// Reads every host of the inventory in parallel. Findings keep the hosts' order.
     pub fn read_all<T: Send>(&mut self, read: impl Fn(&Reader) -> T + Sync) -> PerHost<T> {
         let hosts: Vec<_> = self.inventory().hosts().collect();
-        let world = &*self.world;
+        let var_store = &*self.var_store;
         let read = |&host: &HostId| {
-            let reader = Reader::new(world, host);
+            let reader = Reader::new(var_store, host);
             (host, read(&reader), reader.into_findings())
         };
         let results: Vec<_> = hosts.par_iter().map(read).collect();
@@ -142,7 +142,7 @@ impl<'a> Survey<'a> {
 
     /// Reads what the whole cluster takes from one host.
     pub fn read<T>(&mut self, host: HostId, read: impl FnOnce(&Reader) -> T) -> T {
-        let reader = Reader::new(self.world, host);
+        let reader = Reader::new(self.var_store, host);
         let result = read(&reader);
         self.diagnostics.extend(reader.into_findings().diagnostics);
         result
@@ -181,7 +181,7 @@ impl<'a> Survey<'a> {
     }
 
     fn set_node(&mut self, host: HostId, name: Arc<str>, node: Arc<Node>) {
-        Arc::make_mut(self.world).set(host, Level::Facts, name.clone(), node.clone());
+        Arc::make_mut(self.var_store).set(host, Level::Facts, name.clone(), node.clone());
         if let Some(facts) = self.computed.hosts.get_mut(host.index()) {
             facts.variables.insert(name, node);
         }
@@ -213,10 +213,10 @@ impl<'a> Survey<'a> {
     }
 
     /// Sets `noderender`: each host's `settings`, and its NO_PROXY if it has a proxy.
-    pub fn set_settings(&mut self, settings: &PerHost<Settings>) {
-        let key = |it: &Settings| (it.fingerprint.clone(), it.no_proxy.as_ref().map(Arc::as_ptr));
+    pub fn set_settings(&mut self, settings: &PerHost<PlaybookSettings>) {
+        let key = |it: &PlaybookSettings| (it.fingerprint.clone(), it.no_proxy.as_ref().map(Arc::as_ptr));
         self.set_shared("noderender", settings.iter().map(|(host, it)| (*host, key(it))), |host| {
-            let Settings { entries, no_proxy, .. } = &settings[&host];
+            let PlaybookSettings { entries, no_proxy, .. } = &settings[&host];
             Value::dict(entries.iter().cloned().chain([("no_proxy", NoProxy::value_of(no_proxy.as_ref()))]))
         });
     }
@@ -226,7 +226,7 @@ impl<'a> Survey<'a> {
 pub type PerHost<T> = indexmap::IndexMap<HostId, T, foldhash::fast::RandomState>;
 
 /// What the built-in playbook is told about one host.
-pub struct Settings {
+pub struct PlaybookSettings {
     entries: Vec<(&'static str, Value)>,
     /// Equal for equal `entries`.
     fingerprint: Vec<Option<String>>,
@@ -234,7 +234,7 @@ pub struct Settings {
     no_proxy: Option<Arc<NoProxy>>,
 }
 
-impl Settings {
+impl PlaybookSettings {
     pub fn new(entries: Vec<(&'static str, Value)>, no_proxy: Option<Arc<NoProxy>>) -> Self {
         Self { fingerprint: entries.iter().map(|(_, value)| value.repr().ok()).collect(), entries, no_proxy }
     }
