@@ -50,4 +50,5 @@ mod vars;
 pub use api::{Error, Renderer, Rendering};
 #[doc(hidden)]
 pub use cli::main;
+pub use input::ansible_version::AnsibleVersion;
 pub use profiles::Profile;

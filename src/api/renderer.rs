@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, Rendering};
+use crate::input::ansible_version::AnsibleVersion;
 use crate::profiles::Profile;
 use crate::project::{self, Options, Project};
 use crate::secrets::Secrets;
@@ -93,6 +94,12 @@ impl Renderer {
     /// Adds a file of registered results that cannot be known offline.
     pub fn results(mut self, file: impl Into<PathBuf>) -> Self {
         self.options.results.push(file.into());
+        self
+    }
+
+    /// Does as this release of ansible-core does.
+    pub fn ansible_version(mut self, version: AnsibleVersion) -> Self {
+        self.options.ansible_version = version;
         self
     }
 

@@ -9,6 +9,7 @@ use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum, Val
 use serde::Deserialize;
 
 use crate::diagnostic::{RULES, Rule};
+use crate::input::ansible_version::AnsibleVersion;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -260,6 +261,9 @@ pub struct Inputs {
     /// What hosts hold beforehand: DIR/<host>/etc/..., or else DIR/etc/...
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub base: Option<PathBuf>,
+    /// Do as this release of ansible-core does, from 2.14 to 2.22 [default: 2.19]
+    #[arg(long, value_name = "X.Y")]
+    pub ansible_version: Option<AnsibleVersion>,
     /// Accept what older Ansible did and 2.19 refuses
     #[arg(long)]
     pub legacy: bool,

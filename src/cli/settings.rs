@@ -14,6 +14,7 @@ use super::{Outcome, usage};
 use crate::diagnostic::Rule;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
+use crate::input::ansible_version::AnsibleVersion;
 use crate::input::files;
 use crate::profiles::Profile;
 use crate::project::{self, Options};
@@ -38,6 +39,8 @@ struct File {
     profile: Option<ProfileName>,
     templates: Option<PathBuf>,
     base: Option<PathBuf>,
+    #[serde(alias = "ansible_version")]
+    ansible_version: Option<AnsibleVersion>,
     legacy: Switch,
     facts: Option<PathBuf>,
     results: Many<PathBuf>,
@@ -98,6 +101,7 @@ impl Settings {
             }),
             templates: inputs.templates.or(file.templates.map(rooted)),
             base: inputs.base.or(file.base.map(rooted)),
+            ansible_version: inputs.ansible_version.or(file.ansible_version).unwrap_or_default(),
             legacy: inputs.legacy || file.legacy.0,
             facts: inputs.facts.or(file.facts.map(rooted)),
             results: or(inputs.results, all_rooted(file.results)),

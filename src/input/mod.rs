@@ -1,6 +1,7 @@
 //! Reads the project: its files, each of them once, and `ansible.cfg`.
 
 pub mod ansible_cfg;
+pub mod ansible_version;
 pub mod decode;
 pub mod files;
 pub mod loader;

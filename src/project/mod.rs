@@ -81,6 +81,7 @@ impl Sources {
     /// `for_builtin` accepts what only the Ansible of the installers' time did.
     pub fn load(options: &Options, for_builtin: bool) -> Result<Self, Failure> {
         let mut config = Config::load(&options.environment)?;
+        config.behaviours.version = options.ansible_version;
         config.allow_undeclared_children = for_builtin || options.is_legacy();
         let loader = Arc::new(Loader::configured(&options.vault_password_files, &config)?);
         config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::input::ansible_version::AnsibleVersion;
 use crate::profiles::Profile;
 use crate::run::ProgressHook;
 
@@ -23,6 +24,7 @@ pub struct Options {
     pub profile: Option<Profile>,
     pub templates: Option<PathBuf>,
     pub base: Option<PathBuf>,
+    pub ansible_version: AnsibleVersion,
     pub legacy: bool,
     pub facts: Option<PathBuf>,
     /// Later files win.

@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::style::{self, NOTICE, Page, STRONG, count};
 use super::{Report, diagnostic};
+use crate::input::ansible_version::AnsibleVersion;
 use crate::output::Changes;
 use crate::profiles::Profile;
 use crate::project::{Project, Run};
@@ -19,6 +20,12 @@ pub struct Summary<'a> {
     pub changes: Changes,
     pub project: &'a Project,
     pub run: &'a Run,
+}
+
+impl Summary<'_> {
+    fn ansible_version(&self) -> AnsibleVersion {
+        self.project.var_store().settings().config.behaviours.version
+    }
 }
 
 impl Report for Summary<'_> {
@@ -33,6 +40,7 @@ impl Report for Summary<'_> {
         let (files, hosts) = (count(added + changed + unchanged, "file"), count(hosts, "host"));
         page.part(STRONG, format_args!("Rendered {files} for {hosts} into {}", self.dir.display()));
         page.line(if counts.is_empty() { String::new() } else { format!(": {}", counts.join(", ")) });
+        page.line(format_args!("As ansible-core {}", self.ansible_version()));
 
         let (profile, computed) = (self.project.profile(), self.project.computed());
         match &computed.release {
@@ -77,6 +85,7 @@ impl Report for Summary<'_> {
             "output": self.dir.display().to_string(),
             "hosts": hosts,
             "files": {"added": added, "changed": changed, "removed": removed, "unchanged": unchanged},
+            "ansible_version": self.ansible_version().to_string(),
             "profile": self.project.profile().name(),
             "release": computed.release,
             "notes": computed.notes.iter().map(|note| secrets.hide(note)).collect::<Vec<_>>(),

@@ -1,12 +1,13 @@
 //! The variables that Ansible itself provides, apart from those of a play or role.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use super::evaluate::Evaluator;
 use super::host_facts::FactsView;
 use super::resolve::Definition;
 use super::var_store::VarStore;
+use crate::input::ansible_version::AnsibleVersion;
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Dict, Error, Input, Value};
@@ -49,13 +50,13 @@ impl Cache {
     }
 }
 
-static VERSION: LazyLock<Value> = LazyLock::new(|| {
-    let (major, minor, revision) = (2, 19, 15);
+fn version_value(version: AnsibleVersion) -> Value {
+    let [major, minor, revision] = version.numbers().map(i64::from);
     let full = Value::from(format!("{major}.{minor}.{revision}"));
     let numbers = [("major", major), ("minor", minor), ("revision", revision)]
         .map(|(name, it)| (name, Value::from(it)));
     Value::dict([("string", full.clone()), ("full", full)].into_iter().chain(numbers))
-});
+}
 
 pub fn path_value(path: &Path) -> Value {
     files::absolute(path).to_string_lossy().as_ref().into()
@@ -123,7 +124,7 @@ impl Evaluator {
                 let dir = var_store.playbook_dir.as_deref().unwrap_or(Path::new("."));
                 var_store.derived.magic.playbook_dir.get_or_init(|| path_value(dir)).clone()
             }
-            "ansible_version" => VERSION.clone(),
+            "ansible_version" => version_value(var_store.settings().config.behaviours.version),
             "ansible_check_mode" | "ansible_diff_mode" => false.into(),
             "ansible_forks" => 5.into(),
             "ansible_verbosity" => 0.into(),

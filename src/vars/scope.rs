@@ -10,6 +10,7 @@ use super::resolve::Source;
 use super::var_store::VarStore;
 use crate::data::node::{Node, is_template};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
 use crate::jinja::library::Args;
 use crate::jinja::{self, Finish, Form, Resolver, Syntax, finish};
@@ -117,7 +118,9 @@ impl Scope {
     /// One entry of a `when`.
     pub fn condition(&self, node: &Arc<Node>) -> Result<bool> {
         let settings = self.0.var_store.settings();
-        let is_lenient = settings.legacy || settings.config.allow_broken_conditionals;
+        let is_lenient = settings.legacy
+            || settings.config.allow_broken_conditionals
+            || settings.config.behaviours.has(Behaviour::TruthyConditions);
         let broken = |message: String| {
             let help = "write a test or add `| bool`; older Ansible accepted this, and so does --legacy";
             Err(Diagnostic::error(Code::BrokenConditional, message).at(&node.span).help(help).into())

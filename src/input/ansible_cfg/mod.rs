@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use crate::data::merge::HashBehaviour;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::ansible_version::Behaviours;
 use crate::input::files;
 use crate::value::Result;
 use settings::Settings;
@@ -31,6 +32,8 @@ pub enum Reaction {
 /// Paths are absolute, or relative to the working directory.
 #[derive(Clone, Debug)]
 pub struct Config {
+    /// What the release of Ansible that is imitated does.
+    pub behaviours: Behaviours,
     /// The `ansible.cfg` that was read.
     pub file: Option<PathBuf>,
     /// Used when no source is given. Empty unless it is set.
@@ -127,6 +130,7 @@ impl Config {
         let password_file = settings.paths(("VAULT_PASSWORD_FILE", "defaults.vault_password_file"), &[]);
         let plugins = list(("INVENTORY_ENABLED", "inventory.enable_plugins"), "");
         Ok(Self {
+            behaviours: Behaviours::default(),
             file: None,
             inventory: settings.paths(("INVENTORY", "defaults.inventory"), &[',']).unwrap_or_default(),
             roles_path: search_path(
