@@ -15,10 +15,10 @@ use crate::diagnostic::Rule;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::ansible_version::AnsibleVersion;
-use crate::input::files;
+use crate::input::{decode, files};
 use crate::profiles::Profile;
 use crate::project::{self, Options};
-use crate::value::Error;
+use crate::value::{Error, boolean_word};
 
 const FILE_NAME: &str = "noderender.yml";
 
@@ -166,8 +166,7 @@ fn environment(root: &Path) -> BTreeMap<String, String> {
 }
 
 fn read(path: &Path) -> Result<File, Error> {
-    let text = String::from_utf8_lossy(&files::read(path)?).trim_start_matches('\u{feff}').to_owned();
-    let source = SourceFile::new(path, text);
+    let source = SourceFile::new(path, decode::text(path, &files::read(path)?)?);
     let parsed = serde_yaml::from_str::<Option<File>>(source.text());
     parsed.map(Option::unwrap_or_default).map_err(|error| {
         let at = error.location().map_or(0, |place| place.index());
@@ -247,10 +246,6 @@ impl de::Visitor<'_> for Switch {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
-        match &*text.to_ascii_lowercase() {
-            "true" | "yes" | "on" | "1" => Ok(Self(true)),
-            "false" | "no" | "off" | "0" => Ok(Self(false)),
-            _ => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
-        }
+        boolean_word(text).map(Self).ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
     }
 }

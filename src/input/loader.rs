@@ -83,15 +83,15 @@ impl Loader {
         self.changed.check(path)?;
         self.sources.get(path, || {
             let (bytes, secret) = self.whole(path)?;
-            Ok(source_file(path, decode::utf8(path, &bytes)?.into(), secret))
+            Ok(source_file(path, decode::exact_utf8(path, &bytes)?.into(), secret))
         })
     }
 
-    /// The text of a data file, however it is encoded. Give what is read from it to [`Self::conceal`].
+    /// The text of a data file. Give what is read from it to [`Self::conceal`].
     pub fn text(&self, path: &Path) -> Result<Arc<SourceFile>> {
-        let text = decode::decode(path, &files::read(path)?)?;
+        let text = decode::text(path, &files::read(path)?)?;
         match self.open_vault(path, text.as_bytes())? {
-            Some(plain) => Ok(source_file(path, decode::decode(path, &plain)?, true)),
+            Some(plain) => Ok(source_file(path, decode::text(path, &plain)?, true)),
             None => Ok(source_file(path, text, false)),
         }
     }

@@ -10,7 +10,6 @@ use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::{Config, Reaction};
-use crate::input::decode;
 use crate::input::files;
 use crate::input::loader::{Loader, check_directory_depth};
 use crate::python::re::{Flags, Regex};
@@ -132,8 +131,7 @@ impl Reader<'_> {
         let named_as_yaml = extension.as_ref().is_some_and(|it| self.config.yaml_extensions.contains(it));
         let file = match self.loader.text(path) {
             Err(error) if error.diagnostic().code == Code::Encoding && !named_as_yaml => {
-                let text = decode::without_comments(&files::read(path)?).ok_or(error)?;
-                SourceFile::new(path, text)
+                ini::decode_without_comments(path)?
             }
             file => file?,
         };

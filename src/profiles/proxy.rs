@@ -4,8 +4,8 @@ use std::net::Ipv6Addr;
 use std::sync::Arc;
 
 use super::reader::{Parsed, Reader, text};
-use crate::consumers::no_proxy::split_port;
 use crate::diagnostic::Code;
+use crate::python::urllib::Url;
 
 pub struct Proxies {
     pub http: Option<Arc<str>>,
@@ -28,65 +28,59 @@ fn read(reader: &Reader, variable: &'static str) -> Option<Arc<str>> {
         reader.report(raw.error(Code::ProxyUrl, format!("must be a URL, not a {}", raw.value.type_name())));
         return None;
     };
-    let url = Url::split(Some(&written).filter(|url| !url.is_empty())?);
-    if let Some((_, password)) = url.credentials.and_then(|credentials| credentials.split_once(':')) {
+    if written.is_empty() {
+        return None;
+    }
+    let url = with_scheme(&written);
+    let has_scheme = url == written;
+    if let Some((_, password)) = intended_credentials(&url).and_then(|it| it.split_once(':')) {
         reader.var_store.loader().secrets().add(password);
     }
-    let checked = text(&written.as_str().into()).and_then(|_| url.check());
-    if url.credentials.is_some() && (checked.is_err() || url.scheme.is_none()) {
+    let checked = text(&url.as_str().into()).and_then(|_| check(&url));
+    if intended_credentials(&url).is_some() && (checked.is_err() || !has_scheme) {
         raw = raw.concealed();
     }
     checked.map_err(|fault| reader.report(raw.error(Code::ProxyUrl, fault))).ok()?;
-    if url.scheme.is_none() {
+    if !has_scheme {
         reader.report(raw.warning(Code::ProxyUrl, "has no scheme; `http://` is put before it"));
-        return Some(format!("http://{written}").into());
     }
-    Some(written.into())
+    Some(url.into())
 }
 
-struct Url<'a> {
-    scheme: Option<&'a str>,
-    /// All that comes before the last `@`, which is what the author meant even where no parser agrees.
-    credentials: Option<&'a str>,
-    rest: &'a str,
+fn with_scheme(url: &str) -> String {
+    match url.split_once("://") {
+        Some((scheme, _)) if scheme.chars().all(|each| each.is_ascii_alphanumeric()) => url.into(),
+        _ => format!("http://{url}"),
+    }
 }
 
-impl<'a> Url<'a> {
-    fn split(url: &'a str) -> Self {
-        let is_scheme = |text: &str| text.chars().all(|each| each.is_ascii_alphanumeric());
-        let (scheme, rest) = match url.split_once("://") {
-            Some((scheme, rest)) if is_scheme(scheme) => (Some(scheme), rest),
-            _ => (None, url),
-        };
-        match rest.rsplit_once('@') {
-            Some((credentials, rest)) => Self { scheme, credentials: Some(credentials), rest },
-            None => Self { scheme, credentials: None, rest },
-        }
-    }
+/// All that comes before the last `@`, which is what the author meant even where no parser agrees.
+fn intended_credentials(url: &str) -> Option<&str> {
+    Some(url.split_once("://")?.1.rsplit_once('@')?.0)
+}
 
-    /// No fault quotes the URL: a mistyped one may have its password anywhere.
-    fn check(&self) -> Parsed<()> {
-        const SCHEMES: [&str; 6] = ["http", "https", "socks4", "socks4a", "socks5", "socks5h"];
-        if self.scheme.is_some_and(|scheme| !SCHEMES.contains(&scheme.to_lowercase().as_str())) {
-            return Err("must start with `http://`, `https://` or `socks5://`".into());
-        }
-        self.credentials.map_or(Ok(()), check_credentials)?;
-        let authority = self.rest.split(['/', '?', '#']).next().unwrap_or_default();
-        let (host, port) = split_port(authority);
-        let is_host = match authority.starts_with('[') {
-            true => host.parse::<Ipv6Addr>().is_ok(),
-            false => {
-                !host.is_empty() && host.chars().all(|each| each.is_alphanumeric() || "-_.".contains(each))
-            }
-        };
-        if !is_host || self.rest.contains(char::is_whitespace) {
-            return Err("has no valid host; write it as `http://proxy.example.com:3128`".into());
-        }
-        if port.is_some_and(|port| port.starts_with('+') || port.parse::<u16>().is_err()) {
-            return Err("has a port that is not a number up to 65535".into());
-        }
-        Ok(())
+/// No fault quotes the URL: a mistyped one may have its password anywhere.
+fn check(written: &str) -> Parsed<()> {
+    const SCHEMES: [&str; 6] = ["http", "https", "socks4", "socks4a", "socks5", "socks5h"];
+    const NO_HOST: &str = "has no valid host; write it as `http://proxy.example.com:3128`";
+    intended_credentials(written).map_or(Ok(()), check_credentials)?;
+    let url = Url::split(written).map_err(|_| NO_HOST)?;
+    if !SCHEMES.contains(&url.scheme.as_str()) {
+        return Err("must start with `http://`, `https://` or `socks5://`".into());
     }
+    let host = url.host();
+    let is_name = !host.is_empty() && host.chars().all(|each| each.is_alphanumeric() || "-_.".contains(each));
+    let lacks_brackets =
+        url.netloc.rsplit('@').next().is_some_and(|address| address.matches(':').count() > 1);
+    if !(is_name && !lacks_brackets || host.parse::<Ipv6Addr>().is_ok())
+        || written.contains(char::is_whitespace)
+    {
+        return Err(NO_HOST.into());
+    }
+    if url.port().is_err() || url.netloc.ends_with(':') {
+        return Err("has a port that is not a number up to 65535".into());
+    }
+    Ok(())
 }
 
 fn check_credentials(credentials: &str) -> Parsed<()> {
@@ -114,7 +108,7 @@ mod tests {
         for url in
             ["http://p", "p:3128", "HTTPS://[2001:db8::1]:443/", "socks5://u:!$&'()*+,;=~:@%2f@p_1:1080"]
         {
-            assert_eq!(Url::split(url).check(), Ok(()), "{url}");
+            assert_eq!(check(&with_scheme(url)), Ok(()), "{url}");
         }
     }
 
@@ -134,7 +128,7 @@ mod tests {
             ("http://2001:db8::1", "host"),
             ("htp://p", "http://"),
         ] {
-            let fault = Url::split(url).check().unwrap_err();
+            let fault = check(&with_scheme(url)).unwrap_err();
             assert!(fault.contains(cause) && !fault.contains("s3cr"), "{url}: {fault}");
         }
     }

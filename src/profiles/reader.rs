@@ -9,7 +9,7 @@ use crate::consumers::no_proxy;
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inventory::HostId;
-use crate::value::Value;
+use crate::value::{Value, boolean_word};
 use crate::vars::{Scope, Stack, VarStore};
 
 /// A value, and the variable it came from.
@@ -205,11 +205,7 @@ pub fn word(value: &Value) -> Parsed<Arc<str>> {
 /// What Ansible takes for a boolean. Anything else is an error, never false.
 pub fn switch(value: &Value) -> Parsed<bool> {
     let text = text(value).map_err(|_| format!("must be true or false, not a {}", value.type_name()))?;
-    match text.trim().to_lowercase().as_str() {
-        "true" | "yes" | "on" | "y" | "t" | "1" => Ok(true),
-        "false" | "no" | "off" | "n" | "f" | "0" => Ok(false),
-        _ => Err(format!("must be true or false, not {text:?}")),
-    }
+    boolean_word(&text).ok_or_else(|| format!("must be true or false, not {text:?}"))
 }
 
 pub fn number(value: &Value) -> Parsed<u32> {

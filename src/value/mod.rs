@@ -3,6 +3,7 @@
 //! Any element of a container may be a [`Value::Marker`], which fails whatever looks into it.
 //! That is why printing, comparing and truth-testing return a `Result`.
 
+mod boolean;
 pub mod budget;
 mod compare;
 mod container;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
+pub use boolean::boolean_word;
 pub use container::{Dict, LazyDict, LazyList, List, Map};
 pub use error::{Cause, Error, Input, Missing, Result};
 pub use print::{float_repr, is_printable};

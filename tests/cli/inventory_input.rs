@@ -18,14 +18,13 @@ fn make_executable(sandbox: &Sandbox, path: &str) {
 
 #[test]
 fn files_read_alike_however_an_editor_saved_them() {
-    let saved_as: [fn(&str) -> Vec<u8>; 7] = [
+    let saved_as: [fn(&str) -> Vec<u8>; 6] = [
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.trim_end().into(),
         |text| text.replace("\n\n", "\n \t\n").replace(":\n", ": \t\n").replace("east\n", "east  \n").into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     for (index, save) in saved_as.into_iter().enumerate() {
         for (name, text) in [("hosts.ini", INI), ("hosts.yml", YAML), ("hosts", INI), ("hosts", YAML)] {
@@ -48,6 +47,13 @@ fn latin_1_is_accepted_only_in_an_ini_comment() {
     sandbox.write("value.ini", b"[nodes]\nnode1 city=Z\xfcrich\n");
     assert_eq!(sandbox.run("inventory comment.ini --host node1").exits(0).json(), json!({"a": 1}));
     sandbox.run("inventory value.ini --list").exits(1).says("value.ini is not UTF-8: line 2");
+}
+
+#[test]
+fn utf_16_without_a_byte_order_mark_is_an_error() {
+    let sandbox = Sandbox::new(&[]);
+    sandbox.write("hosts", "node1\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    sandbox.run("inventory hosts --list").exits(1).says("hosts is not UTF-8: line 1");
 }
 
 #[test]

@@ -76,3 +76,10 @@ fn init_replaces_nothing() {
     sandbox.run("init .").exits(1).says("site.yml already exists");
     assert_eq!(tree(&sandbox.path("")).into_iter().collect::<Vec<_>>(), [("site.yml".into(), "mine".into())]);
 }
+
+#[test]
+fn a_latin_1_letter_in_the_file_is_an_error_with_its_line() {
+    let sandbox = Sandbox::new(&[]);
+    sandbox.write("noderender.yml", b"inventory: node1,\nextra-vars: city=Z\xfcrich\n");
+    sandbox.run("-o out").exits(1).says("noderender.yml is not UTF-8: line 2");
+}

@@ -2,8 +2,8 @@
 
 use std::net::IpAddr;
 
-use crate::consumers::no_proxy::split_port;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::python::urllib::Url;
 use crate::value::Result;
 
 pub struct Target {
@@ -20,29 +20,26 @@ impl Target {
         let fault = |message: &str| {
             Diagnostic::error(Code::Url, message).help("write it as `https://registry.example.com:5000/v2/`")
         };
-        let (is_https, rest) = match url.split_once("://") {
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("https") => (true, rest),
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (false, rest),
-            _ => {
-                return Err(
-                    fault("the URL must start with `http://` or `https://`, which picks the proxy").into()
-                );
-            }
-        };
-        let authority =
-            rest.split(['/', '?', '#']).next().and_then(|it| it.rsplit('@').next()).unwrap_or_default();
-        let (host, port) = split_port(authority);
-        let address = host.parse::<IpAddr>().ok();
+        let no_host = || fault("the URL's host must be an ASCII name, an IPv4 address or `[IPv6]`");
+        let url = Url::split(url).map_err(|_| no_host())?;
+        if !["http", "https"].contains(&url.scheme.as_str()) {
+            return Err(
+                fault("the URL must start with `http://` or `https://`, which picks the proxy").into()
+            );
+        }
+        let (host, address) = (url.host(), url.host().parse::<IpAddr>().ok());
         let is_name =
             !host.is_empty() && host.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
-        if !(is_name || address.is_some() && authority.starts_with('[')) {
-            return Err(fault("the URL's host must be an ASCII name, an IPv4 address or `[IPv6]`").into());
+        if !is_name && address.is_none() {
+            return Err(no_host().into());
         }
-        let port = port.filter(|port| !port.is_empty());
-        if port.is_some_and(|port| port.parse::<u16>().is_err()) {
-            return Err(fault("the URL's port must be a number up to 65535").into());
-        }
-        Ok(Self { is_https, host: host.into(), address, port: port.map(Into::into) })
+        let port = url.port().map_err(|_| fault("the URL's port must be a number up to 65535"))?;
+        Ok(Self {
+            is_https: url.scheme == "https",
+            host: host.into(),
+            address,
+            port: port.map(|it| it.to_string()),
+        })
     }
 
     pub fn is_loopback(&self) -> bool {

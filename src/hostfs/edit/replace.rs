@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Edited, Encoding, Text};
+use super::encoding::{decode, encode};
+use super::{Edited, Text};
+use crate::python::codecs::Encoding;
 use crate::python::re::{Flags, Regex};
 use crate::value::{Error, Result};
 
@@ -24,7 +26,7 @@ pub struct Replace {
 impl Replace {
     pub fn apply(&self, original: &[u8]) -> Result<Edited> {
         let encoding = Encoding::named(self.encoding.as_deref().unwrap_or("utf-8"))?;
-        let mut text = encoding.decode(original)?;
+        let mut text = decode(encoding, original)?;
         let Some(part) = self.part(&text)? else {
             return Ok(Edited {
                 message: "Pattern for before/after params did not match",
@@ -37,7 +39,7 @@ impl Replace {
             return Ok(Edited::unchanged());
         }
         text.replace_range(part, &replaced);
-        Ok(Edited { count, ..Edited::to(encoding.encode(&text)?, "{} replacements made") })
+        Ok(Edited { count, ..Edited::to(encode(encoding, &text)?, "{} replacements made") })
     }
 
     /// From the first `after` to the next `before`; a `before` alone means its last match.

@@ -8,7 +8,7 @@ use crate::data::keyvalue::unquote;
 use crate::diagnostic::source::SourceFile;
 use crate::input::decode;
 use crate::input::files;
-use crate::value::{Error, Result};
+use crate::value::{Error, Result, boolean_word};
 
 /// The end of an `ANSIBLE_*` name, and a `section.key`. Either may be empty.
 pub type Names<'a> = (&'a str, &'a str);
@@ -27,7 +27,7 @@ impl Settings {
     }
 
     pub fn read(&mut self, path: &Path) -> Result<()> {
-        self.in_file = file::parse(&SourceFile::new(path, decode::decode(path, &files::read(path)?)?))?;
+        self.in_file = file::parse(&SourceFile::new(path, decode::text(path, &files::read(path)?)?))?;
         self.base = path.parent().unwrap_or(path).into();
         Ok(())
     }
@@ -48,8 +48,7 @@ impl Settings {
     }
 
     pub fn flag(&self, names: Names, default: bool) -> bool {
-        let is_true = |text: &str| ["y", "yes", "on", "1", "true", "t"].contains(&text.to_lowercase().trim());
-        self.find(names).map_or(default, |(setting, _)| is_true(&setting.text))
+        self.find(names).map_or(default, |(setting, _)| boolean_word(&setting.text) == Some(true))
     }
 
     pub fn integer(&self, names: Names) -> Result<Option<i64>> {

@@ -1,5 +1,6 @@
 //! INI inventories: `[group]`, `[group:vars]` and `[group:children]`.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -10,6 +11,7 @@ use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
+use crate::input::{decode, files};
 use crate::inventory::{GroupId, Inventory, UNGROUPED, fault};
 use crate::value::Result;
 
@@ -37,6 +39,15 @@ struct Reader<'a> {
     group: GroupId,
     section: Section,
     undeclared: IndexMap<String, Undeclared>,
+}
+
+/// Ansible accepts bytes that are not UTF-8 in a comment line, so those lines are emptied first.
+pub fn decode_without_comments(path: &Path) -> Result<Arc<SourceFile>> {
+    let is_comment = |line: &[u8]| matches!(line.trim_ascii_start(), [b'#' | b';', ..]);
+    let bytes = files::read(path)?;
+    let lines: Vec<_> =
+        bytes.split(|&byte| byte == b'\n').map(|line| if is_comment(line) { &[] } else { line }).collect();
+    Ok(SourceFile::new(path, decode::text(path, &lines.join(&b'\n'))?))
 }
 
 pub fn read(

@@ -9,7 +9,6 @@ mod disk;
 mod elements;
 mod extended;
 mod filters;
-mod ini;
 mod json_query;
 pub mod lookups;
 mod markup;

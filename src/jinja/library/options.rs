@@ -81,12 +81,7 @@ impl Options {
 }
 
 pub fn is_yes(value: &Value) -> bool {
-    match value {
-        Value::Str(text) => {
-            matches!(text.trim().to_lowercase().as_str(), "y" | "yes" | "on" | "1" | "true" | "t")
-        }
-        _ => value.as_float() == Some(1.0),
-    }
+    value.as_ansible_boolean() == Some(true)
 }
 
 /// An integer, also when it is written as text or with a zero fraction.

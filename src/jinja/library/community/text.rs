@@ -2,13 +2,13 @@
 
 use num_bigint::BigInt;
 
-use crate::jinja::library::ini::{self, Dialect, Ini};
 use crate::jinja::library::numbers::{parse_integer, round};
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::options::volatile;
 use crate::jinja::library::random::Generator;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements, strings};
+use crate::python::configparser::{DEFAULTS, Dialect, Ini};
 use crate::value::{Error, Map, Result, Value, check_items, check_text};
 
 pub const FILTERS: Table = &[
@@ -80,10 +80,10 @@ fn from_csv(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
 
 fn from_ini(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     args.none()?;
-    let mut ini = Ini::new(Dialect { keeps_case: true, allows_bare_keys: false });
+    let mut ini = Ini::new(Dialect { keeps_case: true, ..Dialect::default() });
     ini.read(input.expect_str()?)?;
-    let sections = ini.names().chain([ini::DEFAULTS]).filter_map(|name| Some((name, ini.section(name)?)));
-    let sections = sections.filter(|(name, entries)| *name != ini::DEFAULTS || !entries.is_empty());
+    let sections = ini.names().chain([DEFAULTS]).filter_map(|name| Some((name, ini.section(name)?)));
+    let sections = sections.filter(|(name, entries)| *name != DEFAULTS || !entries.is_empty());
     Ok(Value::dict(sections.map(|(name, entries)| (name, Value::dict(entries)))))
 }
 
@@ -100,8 +100,8 @@ fn to_ini(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
             check_text(text.len())?;
         }
         match name.as_str() {
-            Some(ini::DEFAULTS) if entries.truthy()? => sections.insert(0, text),
-            Some(ini::DEFAULTS) => {}
+            Some(DEFAULTS) if entries.truthy()? => sections.insert(0, text),
+            Some(DEFAULTS) => {}
             _ => sections.push(text),
         }
     }

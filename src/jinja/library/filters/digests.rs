@@ -5,9 +5,10 @@ use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD, URL_SAFE
 use sha2::Digest;
 use uuid::Uuid;
 
-use crate::jinja::library::bytes::{self, Encoding};
+use crate::jinja::library::bytes;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot};
+use crate::python::codecs::Encoding;
 use crate::value::{Error, Result, Value, check_text};
 
 pub const TABLE: Table = &[

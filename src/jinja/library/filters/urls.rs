@@ -1,12 +1,12 @@
 //! Filters that encode, decode and split URLs.
 
-use std::net::Ipv6Addr;
-
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
-use crate::jinja::library::bytes::{self, Encoding};
+use crate::jinja::library::bytes;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements, strings};
+use crate::python::codecs::Encoding;
+use crate::python::urllib::Url;
 use crate::value::{Error, Result, Value, check_text};
 
 pub const TABLE: Table = &[("urldecode", urldecode), ("urlencode", urlencode), ("urlsplit", urlsplit)];
@@ -55,43 +55,6 @@ fn urldecode(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     strings::runs(&text, |each| each.is_ascii()).map(decode).collect::<Result<String>>().map(Value::from)
 }
 
-/// The parts that Python's `urlsplit` finds. It checks next to nothing.
-pub struct Url {
-    pub scheme: String,
-    pub netloc: String,
-    path: String,
-    query: String,
-    fragment: String,
-}
-
-impl Url {
-    pub fn split(text: &str) -> Result<Self> {
-        let text = text.trim_start_matches(|each| each <= ' ').replace(['\t', '\r', '\n'], "");
-        let is_scheme = |name: &str| {
-            name.starts_with(|first: char| first.is_ascii_alphabetic())
-                && name.chars().all(|each| each.is_ascii_alphanumeric() || "+-.".contains(each))
-        };
-        let (scheme, rest) = text.split_once(':').filter(|(name, _)| is_scheme(name)).unwrap_or(("", &text));
-        let (netloc, rest) = match rest.strip_prefix("//") {
-            Some(rest) => rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len())),
-            None => ("", rest),
-        };
-        let is_address = |host: &str| split_at_first(host, '%').0.parse::<Ipv6Addr>().is_ok();
-        let bracketed = netloc.split_once('[').and_then(|(_, inside)| inside.split_once(']'));
-        if netloc.contains(['[', ']']) && !bracketed.is_some_and(|(host, _)| is_address(host)) {
-            return Err(Error::new("the brackets of a URL must hold an IPv6 address"));
-        }
-        let (rest, fragment) = split_at_first(rest, '#');
-        let (path, query) = split_at_first(rest, '?');
-        let [netloc, path, query, fragment] = [netloc, path, query, fragment].map(String::from);
-        Ok(Self { scheme: scheme.to_lowercase(), netloc, path, query, fragment })
-    }
-}
-
-fn split_at_first(text: &str, separator: char) -> (&str, &str) {
-    text.split_once(separator).unwrap_or((text, ""))
-}
-
 fn urlsplit(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [component, _] = args.bind(["query", "alias"])?;
     if value.is_none() {
@@ -102,28 +65,18 @@ fn urlsplit(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
         };
     }
     let url = Url::split(value.expect_str()?)?;
-    let (user, address) =
-        url.netloc.rsplit_once('@').map_or((None, &*url.netloc), |(user, rest)| (Some(user), rest));
-    let (host, port) = match address.split_once('[').map(|(_, inside)| split_at_first(inside, ']')) {
-        Some((host, after)) => (host, split_at_first(after, ':').1),
-        None => split_at_first(address, ':'),
-    };
-    let port = match port.parse::<u16>() {
-        Ok(number) if !port.starts_with('+') => Some(u32::from(number)),
-        _ if port.is_empty() => None,
-        _ => return Err(Error::new("the URL's port is not a number from 0 to 65535")),
-    };
+    let (user, host, port) = (url.credentials(), url.host(), url.port()?.map(u32::from));
     let (name, zone) = host.split_at(host.find('%').unwrap_or(host.len()));
     let parts = Value::dict::<_, Value>([
-        ("fragment", url.fragment.into()),
+        ("fragment", url.fragment.as_str().into()),
         ("hostname", (!host.is_empty()).then(|| name.to_lowercase() + zone).into()),
         ("netloc", url.netloc.as_str().into()),
         ("password", user.and_then(|user| Some(user.split_once(':')?.1)).into()),
-        ("path", url.path.into()),
+        ("path", url.path.as_str().into()),
         ("port", port.into()),
-        ("query", url.query.into()),
-        ("scheme", url.scheme.into()),
-        ("username", user.map(|user| split_at_first(user, ':').0).into()),
+        ("query", url.query.as_str().into()),
+        ("scheme", url.scheme.as_str().into()),
+        ("username", user.map(|user| user.split_once(':').map_or(user, |(name, _)| name)).into()),
     ]);
     match component {
         Some(name) if name.truthy()? => elements::subscript(&parts, &name)?

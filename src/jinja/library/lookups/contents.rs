@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::search;
-use crate::jinja::library::bytes::Encoding;
 use crate::jinja::library::options::Options;
 use crate::jinja::library::strings::is_space;
 use crate::jinja::library::{Args, Context};
+use crate::python::codecs::Encoding;
 use crate::value::{Error, Map, Result, Value};
 
 const SYNTAX_OPTIONS: [&str; 4] =
@@ -15,13 +15,9 @@ const SYNTAX_OPTIONS: [&str; 4] =
 /// Decrypted, if the file is a vault.
 pub fn text(context: &dyn Context, path: &Path, encoding: &str) -> Result<String> {
     let bytes = context.loader().bytes(path)?;
-    let (encoding, bytes) = match encoding.strip_suffix("-sig") {
-        Some(encoding) => (encoding, bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)),
-        None => (encoding, &*bytes),
-    };
     let undecodable =
         |_| Error::unsupported(format_args!("reading {}, which is not {encoding},", path.display()));
-    Encoding::named(encoding)?.decode(bytes, "strict").map_err(undecodable)
+    Encoding::named(encoding)?.decode(&bytes, "strict").map_err(undecodable)
 }
 
 fn text_of(context: &dyn Context, term: &Value) -> Result<String> {

@@ -31,7 +31,9 @@ fn one(context: &dyn Context, term: &str, mut options: Options) -> Result<String
     let path =
         Path::new(context.variable("playbook_dir").expect_str()?).join(search::expand(context, &name)?);
     let stored = match options.get("seed") {
-        _ if files::is_file(&path) => decode::utf8(&path, &files::read(&path)?)?.trim_ascii_end().into(),
+        _ if files::is_file(&path) => {
+            decode::exact_utf8(&path, &files::read(&path)?)?.trim_ascii_end().into()
+        }
         Some(seed) => generate(&seed.to_text()?, &options)?,
         None => return Err(volatile("lookup('password') without its file or a seed")),
     };

@@ -1,9 +1,9 @@
 //! The lookups that pick values out of a file: `ini` and `csvfile`.
 
 use super::{contents, inline_options, search};
-use crate::jinja::library::ini::{Dialect, Ini};
 use crate::jinja::library::options::Options;
 use crate::jinja::library::{Args, Context, community};
+use crate::python::configparser::{Dialect, Ini};
 use crate::python::re::{Flags, Regex};
 use crate::value::{Error, Result, Value};
 
@@ -40,6 +40,7 @@ pub fn ini(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     let mut ini = Ini::new(Dialect {
         keeps_case: options.get("case_sensitive").map_or(Ok(false), Value::truthy)?,
         allows_bare_keys: options.flag("allow_no_value", options.flag("allow_none", false)),
+        has_inline_comments: false,
     });
     let mut found = Vec::new();
     for term in terms {
@@ -51,7 +52,7 @@ pub fn ini(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
             other => return Err(Error::new(format!("the type '{other}' is neither ini nor properties"))),
         };
         let file = options.text("file", "ansible.ini")?;
-        ini.read(&text).map_err(|error| Error::new(format!("{file}: {error}")))?;
+        ini.read(&text).map_err(|error| Error::new(format!("{file}: {}", Error::from(error))))?;
         let entries =
             ini.section(&section).ok_or_else(|| Error::new(format!("{file} has no section '{section}'")))?;
         let value = |text: &str| if interpolates { ini.interpolate(&entries, text) } else { Ok(text.into()) };

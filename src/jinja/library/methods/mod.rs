@@ -6,8 +6,9 @@ mod number;
 mod string;
 mod string_kinds;
 
-use super::bytes::{Bytes, Encoding};
+use super::bytes::Bytes;
 use super::{Args, Context, Slot, dates};
+use crate::python::codecs::Encoding;
 use crate::value::{Error, Result, Value};
 pub use dict::entries_from;
 pub(super) use string::split;

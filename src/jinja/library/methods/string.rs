@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::jinja::library::bytes::{Bytes, Encoding};
+use crate::jinja::library::bytes::Bytes;
 use crate::jinja::library::strings::{self, Align, is_cased, is_space};
 use crate::jinja::library::{Args, Context, Slot, markup, operators, str_format};
+use crate::python::codecs::Encoding;
 use crate::value::{Error, Map, Result, Value, check_items, check_text};
 
 pub const NAMES: &[&str] = &[

@@ -2,10 +2,10 @@
 
 use super::verdict;
 use crate::jinja::library::filters::regex::compile;
-use crate::jinja::library::filters::urls::Url;
 use crate::jinja::library::registry::{self, Table};
 use crate::jinja::library::strings::is_in_case;
 use crate::jinja::library::{Args, Call, Context, Slot};
+use crate::python::urllib::Url;
 use crate::value::{Error, Result, Value};
 
 const ABSOLUTE: Call = |_, value, args| verdict(args, value.expect_str()?.starts_with('/'));

@@ -1,4 +1,6 @@
-//! INI text as Python's `configparser` reads it by default.
+//! Python's `configparser`, which reads `ansible.cfg` and serves the `ini` lookup and filters.
+
+use std::ops::Range;
 
 use indexmap::IndexMap;
 
@@ -11,19 +13,41 @@ const DEEPEST_REFERENCE: usize = 10;
 /// A key that stands alone has no value.
 pub type Entries = IndexMap<String, Option<String>>;
 
+#[derive(Default)]
 pub struct Dialect {
     pub keeps_case: bool,
     pub allows_bare_keys: bool,
+    /// A `;` after a space starts a comment, as in `ansible.cfg`.
+    pub has_inline_comments: bool,
+}
+
+pub struct SyntaxError {
+    pub problem: String,
+    /// Counted from 1.
+    pub line: usize,
+    pub place: Range<usize>,
+}
+
+impl From<SyntaxError> for Error {
+    fn from(error: SyntaxError) -> Self {
+        Self::new(format!("line {}: {}", error.line, error.problem))
+    }
 }
 
 pub struct Ini {
     dialect: Dialect,
     sections: IndexMap<String, Entries>,
+    /// Where each key was written, by section and key.
+    places: IndexMap<(String, String), Range<usize>>,
 }
 
 impl Ini {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, sections: IndexMap::from([(DEFAULTS.into(), Entries::new())]) }
+        Self {
+            dialect,
+            sections: IndexMap::from([(DEFAULTS.into(), Entries::new())]),
+            places: IndexMap::new(),
+        }
     }
 
     pub fn key(&self, name: &str) -> String {
@@ -31,13 +55,22 @@ impl Ini {
     }
 
     /// Lays `text` over what was read before.
-    pub fn read(&mut self, text: &str) -> Result<()> {
+    pub fn read(&mut self, text: &str) -> Result<(), SyntaxError> {
+        let mut offset = 0;
         let mut sections = IndexMap::<&str, Entries>::new();
         // The section, and the indentation of its last key: lines indented further continue the value.
         let (mut current, mut key_indent) = (None, None);
         for (index, whole) in text.split('\n').enumerate() {
-            let fault = |problem: &str| Error::new(format!("line {}: {problem}", index + 1));
-            let (line, indent) = (whole.trim(), whole.chars().take_while(|it| it.is_whitespace()).count());
+            let line = self.without_inline_comment(whole.trim());
+            let indent = whole.chars().take_while(|it| it.is_whitespace()).count();
+            let start = offset + whole.len() - whole.trim_start().len();
+            let place = start..start + line.len();
+            offset += whole.len() + 1;
+            let fault = |problem: &str| SyntaxError {
+                problem: problem.into(),
+                line: index + 1,
+                place: place.clone(),
+            };
             let entries = current.and_then(|name| sections.get_mut(name));
             let header =
                 line.strip_prefix('[').and_then(|it| it.rsplit_once(']')).filter(|it| !it.0.is_empty());
@@ -62,9 +95,11 @@ impl Ini {
                 if key.is_empty() || (value.is_none() && !self.dialect.allows_bare_keys) {
                     return Err(fault("expected `key = value`"));
                 }
-                if entries.insert(self.key(key.trim()), value.map(Into::into)).is_some() {
-                    return Err(fault("the key appears twice"));
+                let (section, key) = (current.unwrap_or_default(), self.key(key.trim()));
+                if entries.insert(key.clone(), value.map(Into::into)).is_some() {
+                    return Err(fault(&format!("{key} is set twice in [{section}]")));
                 }
+                self.places.insert((section.into(), key), place);
                 key_indent = Some(indent);
             }
         }
@@ -73,6 +108,21 @@ impl Ini {
             self.sections.entry(name.into()).or_default().extend(entries);
         }
         Ok(())
+    }
+
+    fn without_inline_comment<'a>(&self, line: &'a str) -> &'a str {
+        let starts_comment = |&(at, _): &(usize, _)| line[..at].ends_with(char::is_whitespace);
+        let comment =
+            line.match_indices(';').find(starts_comment).filter(|_| self.dialect.has_inline_comments);
+        comment.map_or(line, |(at, _)| line[..at].trim_end())
+    }
+
+    /// Each section, key and value as written, with the place of its first line.
+    pub fn written(&self) -> impl Iterator<Item = (&str, &str, &str, Range<usize>)> {
+        self.places.iter().filter_map(|((section, key), place)| {
+            let value = self.sections.get(section)?.get(key)?.as_deref()?;
+            Some((section.as_str(), key.as_str(), value, place.clone()))
+        })
     }
 
     /// Without the defaults.
