@@ -59,6 +59,9 @@ fn disagreement(case: &Case, recording: Option<&Recording>) -> Option<String> {
         return Some("the case is new or changed; run tests/conformance/record.py".into());
     };
     match (&recording.outcome, &Outcome::of(case)) {
+        (Outcome::Error(_), _) if case.error_names.is_empty() => {
+            Some("Ansible fails, so `error_names` must say what our message holds".into())
+        }
         (Outcome::Error(_), Outcome::Error(message)) => {
             let missing = case.error_names.iter().find(|name| !message.contains(*name))?;
             Some(format!("the error does not name `{missing}`:\n{message}"))

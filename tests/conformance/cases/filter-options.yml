@@ -95,6 +95,7 @@
     14 {{ (d | dictsort) | pprint }}
 
 - name: markup
+  error_names: ["`l` is undefined"]
   vars: |
     s: "the scheduler places pods on nodes"
     d: {b: 1, C: 3, a: 2}
@@ -779,88 +780,107 @@
     32 {{ 'a\\b\n é' | regex_escape(re_type='python') }}
 
 - name: indent-of-a-number
+  error_names: ["indent", "expected a string, not 'int'"]
   template: |
     x {{ 1 | indent }}
 
 - name: indent-old-keyword
+  error_names: ["indent", "got an unexpected keyword argument 'indentfirst'"]
   template: |
     x {{ 'a\nb' | indent(indentfirst=true) }}
 
 - name: format-surplus-argument
+  error_names: ["format", "not all arguments converted during string formatting"]
   template: |
     x {{ '%s' | format(1, 2) }}
 
 - name: default-boolean-must-be-boolean
+  error_names: ["default", "expected true or false for 'boolean', not 'str'"]
   template: |
     x {{ '' | default('a', 'true') }}
 
 - name: sort-attribute-given-as-reverse
+  error_names: ["sort", "expected an integer, not 'str'"]
   vars: |
     people: [{name: ann, age: 30, tags: [x], m: {z: e}}, {name: Bob, age: 25, tags: [], m: {z: w}}, {name: cy, age: 30, m: {z: E}}]
   template: |
     x {{ people | sort('name') }}
 
 - name: groupby-default-is-never-used
+  error_names: ["the dict has no key 'a'"]
   template: |
     x {{ [{'a': 1}, {}] | groupby('a', default=0) }}
 
 - name: combine-of-hostvars
+  error_names: ["combine", "expected a dictionary, not 'HostVarsVars'"]
   template: |
     x {{ (hostvars.node1 | combine({'q': 1})).ip }}
 
 - name: combine-of-a-string
+  error_names: ["combine", "expected a dictionary, not 'str'"]
   vars: |
     d: {b: 1, C: 3, a: 2}
   template: |
     x {{ d | combine('a') }}
 
 - name: rekey-duplicate
+  error_names: ["rekey_on_member", "the key 30 is not unique"]
   vars: |
     people: [{name: ann, age: 30, tags: [x], m: {z: e}}, {name: Bob, age: 25, tags: [], m: {z: w}}, {name: cy, age: 30, m: {z: E}}]
   template: |
     x {{ people | rekey_on_member('age') }}
 
 - name: subelements-missing
+  error_names: ["subelements", "could not find ['tags'] in an item"]
   vars: |
     people: [{name: ann, age: 30, tags: [x], m: {z: e}}, {name: Bob, age: 25, tags: [], m: {z: w}}, {name: cy, age: 30, m: {z: E}}]
   template: |
     x {{ people | subelements('tags') }}
 
 - name: zip-strict
+  error_names: ["zip", "the sequences differ in length"]
   vars: |
     l: [3, 1, 2, 1]
   template: |
     x {{ l | zip([1], strict=true) }}
 
 - name: b64decode-padding
+  error_names: ["b64decode", "incorrect padding"]
   template: |
     x {{ 'YQ' | b64decode }}
 
 - name: regex-mandatory-count
+  error_names: ["regex_replace", "'a' should match 1 times, but matches 2"]
   template: |
     x {{ 'aa' | regex_replace('a', 'b', mandatory_count=1) }}
 
 - name: regex-replacement-not-text
+  error_names: ["regex_replace", "expected a string, not 'int'"]
   template: |
     x {{ 'a1' | regex_replace('a', 2) }}
 
 - name: regex-bad-escape
+  error_names: ["regex_replace", "bad escape \\p"]
   template: |
     x {{ 'a' | regex_replace('\\p{L}', '') }}
 
 - name: regex-variable-look-behind
+  error_names: ["regex_replace", "look-behind requires fixed-width pattern"]
   template: |
     x {{ 'ab' | regex_replace('(?<=a+)b', '') }}
 
 - name: round-of-text
+  error_names: ["round", "expected a number, not 'str'"]
   template: |
     x {{ '1.5' | round }}
 
 - name: urlsplit-bad-port
+  error_names: ["urlsplit", "the URL's port is not a number from 0 to 65535"]
   template: |
     x {{ 'http://a:b/' | urlsplit('path') }}
 
 - name: to-json-of-omit
+  error_names: ["to_json", "object of type '_OmitType' is not JSON serializable"]
   vars: |
     omitted: {a: 1, b: "{{ omit }}"}
   template: |

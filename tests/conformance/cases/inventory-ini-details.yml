@@ -163,7 +163,7 @@
 - {name: range-of-letter-and-number, kind: inventory, sources: [hosts], error_names: ["a[a:5]"], files: {hosts: "a[a:5]\n"}}
 - {name: range-with-step-zero, kind: inventory, sources: [hosts], error_names: ["a[1:3:0]"], files: {hosts: "a[1:3:0]\n"}}
 - {name: header-with-spaces, kind: inventory, sources: [hosts], error_names: [my nodes], files: {hosts: "[my nodes]\na\n"}}
-- {name: header-with-semicolon-comment, kind: inventory, sources: [hosts], files: {hosts: "[nodes] ; workers\na\n"}}
+- {name: header-with-semicolon-comment, error_names: ["expected `name=value` after the host, not ';'"], kind: inventory, sources: [hosts], files: {hosts: "[nodes] ; workers\na\n"}}
 - {name: host-ends-in-a-colon, kind: inventory, sources: [hosts.ini], error_names: [hosts.ini], files: {hosts.ini: "[nodes]\nnode1:\n"}}
 - {name: vars-line-without-equals, kind: inventory, sources: [hosts], error_names: [zone], files: {hosts: "[a]\n[a:vars]\nzone east\n"}}
 - {name: child-with-variables, kind: inventory, sources: [hosts], error_names: ["b x=1"], files: {hosts: "[b]\n[a:children]\nb x=1\n"}}

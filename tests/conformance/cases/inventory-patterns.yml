@@ -44,12 +44,14 @@
   files: *files
 
 - name: index-past-the-end
+  error_names: ["'masters[2]' is past the last host of 'masters'"]
   kind: inventory
   sources: [hosts]
   args: [--limit, "masters[2]"]
   files: *files
 
 - name: negative-index-past-the-end
+  error_names: ["'masters[-3]' is past the last host of 'masters'"]
   kind: inventory
   sources: [hosts]
   args: [--limit, "masters[-3]"]
@@ -158,6 +160,7 @@
   files: *files
 
 - name: invalid-regex
+  error_names: ["missing ), unterminated subpattern"]
   kind: inventory
   sources: [hosts]
   args: [--limit, "~("]
@@ -188,6 +191,7 @@
   files: *files
 
 - name: bare-negation
+  error_names: ["a host pattern needs a name after `!` or `&`"]
   kind: inventory
   sources: [hosts]
   args: [--limit, "all,!"]
@@ -200,6 +204,7 @@
   files: *files
 
 - name: missing-file
+  error_names: ["nope does not exist"]
   kind: inventory
   sources: [hosts]
   args: [--limit, "@nope"]

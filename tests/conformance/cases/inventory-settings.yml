@@ -65,8 +65,8 @@
 - {name: extra-file-without-at, kind: inventory, sources: ["a,"], args: [-e, ./v.yml], error_names: ["@"], files: {v.yml: "a: 1\n"}}
 - {name: extra-file-is-empty, kind: inventory, sources: ["a,"], args: [-e, "@v.yml"], error_names: [v.yml], files: {v.yml: ""}}
 - {name: extra-file-is-missing, kind: inventory, sources: ["a,"], args: [-e, "@v.yml"], error_names: [v.yml]}
-- {name: extra-list, kind: inventory, sources: ["a,"], args: [-e, "[1]"]}
-- {name: extra-unclosed-quote, kind: inventory, sources: ["a,"], args: [-e, "a='b"]}
+- {name: extra-list, error_names: ["extra variables must be a mapping"], kind: inventory, sources: ["a,"], args: [-e, "[1]"]}
+- {name: extra-unclosed-quote, error_names: ["a quote or a template tag is not closed"], kind: inventory, sources: ["a,"], args: [-e, "a='b"]}
 
 - name: valid-group-names-are-forced
   kind: inventory
@@ -137,7 +137,7 @@
 
 - {name: vars-file-is-text, kind: inventory, sources: [hosts], error_names: [all], files: {hosts: "a\n", group_vars/all: "x=1\n"}}
 - {name: group-vars-is-a-file, kind: inventory, sources: [hosts], files: {hosts: "a\n", group_vars: "x: 1\n"}}
-- {name: directory-of-ignored-files, kind: inventory, sources: [inv], files: {inv/README.md: "a\n"}}
+- {name: directory-of-ignored-files, error_names: ["inv holds no inventory file"], kind: inventory, sources: [inv], files: {inv/README.md: "a\n"}}
 
 - name: toml
   kind: inventory

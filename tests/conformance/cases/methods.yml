@@ -126,22 +126,26 @@
     10 {{ l * 0 }}
 
 - name: join-of-numbers
+  error_names: ["join", "expected a string, not 'int'"]
   vars: |
     l: [3, 1, 2, 1]
   template: |
     x {{ '-'.join(l) }}
 
 - name: format-field-is-no-attribute
+  error_names: ["format", "there is no value for the field '{0.b}'"]
   vars: |
     d: {b: 1, C: 3, a: 2}
   template: |
     x {{ '{0.b}'.format(d) }}
 
 - name: percent-with-a-list
+  error_names: ["not enough arguments for format string"]
   template: |
     x {{ '%s %s' % [1, 2] }}
 
 - name: list-plus-tuple
+  error_names: ["'list' and 'tuple'"]
   vars: |
     l: [3, 1, 2, 1]
   template: |

@@ -125,6 +125,7 @@
             always: [debug: ]
 
 - name: fatal-errors-outlast-a-rescue
+  error_names: ["this task fails on another host, which fails this one too"]
   files:
     site.yml: |
       - hosts: nodes

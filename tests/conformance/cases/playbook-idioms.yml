@@ -34,6 +34,7 @@
                 {{ a }} {{ b }} {{ c }} {{ e }} {{ f }}
 
 - name: loop-over-a-bare-range
+  error_names: ["a value of type 'range' cannot be stored"]
   files:
     site.yml: |
       - hosts: node1
@@ -323,6 +324,7 @@
       - set_fact: {log: "{{ log + [item] }}"}
 
 - name: include-vars-self-reference
+  error_names: ["a variable is defined in terms of itself"]
   files:
     site.yml: |
       - hosts: node1
@@ -699,6 +701,7 @@
                 {{ [a, b, c, d, e, f | default(0), g] }}
 
 - name: when-a-variable-holds-an-expression
+  error_names: ["a condition must give a boolean, not a value of type 'str'"]
   files:
     site.yml: |
       - hosts: node1
@@ -737,6 +740,7 @@
                 {{ r.results | map(attribute="changed") }} {{ r.results | map(attribute="failed") }} {{ r is changed }} {{ r is failed }} {{ r.msg }}
 
 - name: one-host-fails-and-the-run-does
+  error_names: ["Failed as requested from task"]
   files:
     site.yml: |
       - hosts: nodes
@@ -839,6 +843,7 @@
                 {{ a }} {{ b }}
 
 - name: loop-item-with-an-undefined-part
+  error_names: ["`nope` is undefined"]
   files:
     site.yml: |
       - hosts: node1
@@ -1262,6 +1267,7 @@
       {{ [1] }}
 
 - name: include-of-an-expression-with-equals
+  error_names: ["`{{ 'a.yml' if ip` is not an option of `include_tasks`"]
   files:
     site.yml: |
       - hosts: node1

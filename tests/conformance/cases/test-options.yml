@@ -109,17 +109,21 @@
     13 {{ '1.10' is version(1.9, '>', version_type='loose') }}
 
 - name: version-empty
+  error_names: ["version", "a version cannot be empty"]
   template: |
     x {{ '' is version('1') }}
 
 - name: version-not-semver
+  error_names: ["version", "version comparison of '1.0' and '1.0.0' failed"]
   template: |
     x {{ '1.0' is version('1.0.0', version_type='semver') }}
 
 - name: result-not-a-dict
+  error_names: ["failed", "expected a dictionary, not 'str'"]
   template: |
     x {{ 'a' is failed }}
 
 - name: subset-unhashable
+  error_names: ["subset", "'list'"]
   template: |
     x {{ [[1]] is subset([[1]]) }}
