@@ -1,17 +1,17 @@
 //! What the fuzzers in `tests/fuzz` call. Each function panics only on a bug.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use crate::consumers::{envfile, unit};
 use crate::data::json;
 use crate::data::keyvalue;
-use crate::data::node::Vars;
+use crate::data::node::{Node, Vars};
 use crate::data::yaml;
 use crate::diagnostic::source::SourceFile;
 use crate::input::loader::Loader;
 use crate::inventory::Inventory;
-use crate::jinja;
 use crate::limits;
+use crate::vars::{Scope, Settings, Stack, VarStore};
 
 pub fn ini(text: &str) {
     if let Ok(inventory) = Inventory::from_ini(&SourceFile::new("hosts", text)) {
@@ -50,10 +50,20 @@ pub fn yaml(text: &str) {
     }
 }
 
+/// Compiles the template and evaluates it for one host, which has a variable of each type.
 pub fn template(text: &str) {
+    const HOSTS: &str = "[web]\nnode1 s=text n=3 f=1.5 l=\"[2, 'a']\" d=\"{'k': [1]}\" t='x{{ n }}'\nnode2\n";
+    let evaluate = || {
+        let inventory = Inventory::from_ini(&SourceFile::new("hosts", HOSTS)).expect("a valid inventory");
+        let host = inventory.host_id("node1").expect("the first host");
+        let settings = Settings { legacy: true, openshift: true, ..Settings::default() };
+        let var_store = VarStore::new(inventory, Arc::default(), Vars::default(), settings);
+        let scope = Scope::new(&Arc::new(var_store.expect("no file is read")), host, &Stack::default());
+        let _ = scope.expand(&Node::text(text, SourceFile::new("template", text).whole()));
+    };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
-        thread.spawn_scoped(scope, || drop(jinja::check_syntax(text))).expect("a thread to lower on");
+        thread.spawn_scoped(scope, evaluate).expect("a thread to evaluate on");
     });
 }
 

@@ -12,7 +12,7 @@ use super::compile::{Form, LocatedError, compile};
 use super::program::Program;
 use super::runtime::{self, Runtime};
 use super::{Dialect, Resolver, Syntax};
-use crate::diagnostic::source::{SourceFile, Span};
+use crate::diagnostic::source::Span;
 use crate::value::budget::Evaluation;
 use crate::value::{Error, Result, Value};
 
@@ -138,13 +138,6 @@ impl Engine {
             }
         }
     }
-}
-
-/// Compiles a template without running it.
-pub fn check_syntax(text: &str) -> Result<()> {
-    let engine = Engine::new(Dialect { legacy: true, openshift: true, do_tag: true, loop_controls: true });
-    let origin = SourceFile::new("template", text).whole();
-    engine.program(text, Form::File, &Syntax::default(), &origin).map(drop)
 }
 
 /// Ansible ends the result with at least as many newlines as the template had.

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use compile::Form;
-pub use engine::{Engine, check_syntax};
+pub use engine::Engine;
 pub use finish::{Finish, finish};
 pub use runtime::lookup_terms;
 pub use syntax::Syntax;

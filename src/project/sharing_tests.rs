@@ -101,6 +101,13 @@ fn render(root: &Path, jobs: usize, no_sharing: bool) -> BTreeMap<String, String
     };
     let run = Project::load(&options).and_then(|project| project.render());
     let run = run.unwrap_or_else(|failure| panic!("{:#?}", failure.diagnostics));
+    if jobs == 1 {
+        assert_eq!(
+            run.var_store.shared_results_taken() == 0,
+            no_sharing,
+            "sharing must be on or off as asked"
+        );
+    }
     let mut files = BTreeMap::new();
     for tree in &run.rendered.hosts {
         for (path, entry) in tree.entries() {

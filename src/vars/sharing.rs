@@ -55,6 +55,8 @@ pub enum Found {
 #[derive(Default)]
 pub struct Shared {
     trees: RwLock<HashMap<Piece, Tree>>,
+    #[cfg(test)]
+    pub results_taken: AtomicUsize,
 }
 
 struct Tree {
@@ -93,7 +95,11 @@ impl Shared {
         loop {
             let question = match branch {
                 None => return Found::Nothing { has_room: true },
-                Some(Branch::Answer(value, reads)) => return Found::Result(value.clone(), reads.clone()),
+                Some(Branch::Answer(value, reads)) => {
+                    #[cfg(test)]
+                    self.results_taken.fetch_add(1, Ordering::Relaxed);
+                    return Found::Result(value.clone(), reads.clone());
+                }
                 Some(Branch::Ask(question)) => question,
             };
             let definition = match &question.name {

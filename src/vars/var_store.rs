@@ -107,6 +107,12 @@ impl VarStore {
         })
     }
 
+    /// How often a result was shared instead of computed.
+    #[cfg(test)]
+    pub fn shared_results_taken(&self) -> usize {
+        self.fixed.shared.results_taken.load(std::sync::atomic::Ordering::Relaxed)
+    }
+
     pub fn inventory(&self) -> &Inventory {
         &self.inventory
     }
