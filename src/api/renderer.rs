@@ -1,16 +1,20 @@
 //! The options of a render.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Error, Rendering};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_version::AnsibleVersion;
 use crate::profiles::Profile;
+use crate::project::settings::Settings;
 use crate::project::{self, Options, Project};
 use crate::secrets::Secrets;
+use crate::value;
 
 /// What to render. Each method is the command-line option of the same name.
 ///
-/// Like the program, it reads `ansible.cfg` and the environment. It does not read `noderender.yml`.
+/// Like the program, it reads `ansible.cfg` and the environment. Only [`Self::from_config`] reads
+/// `noderender.yml`.
 #[derive(Clone)]
 #[must_use]
 pub struct Renderer {
@@ -23,6 +27,21 @@ impl Renderer {
     pub fn new(inventory: impl Into<PathBuf>) -> Self {
         let options = Options { environment: project::environment(), ..Options::default() };
         Self { options, redact: false }.inventory(inventory)
+    }
+
+    /// Starts from the options in a `noderender.yml`, or in one of its scenarios.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, lacks the scenario, or has several scenarios and none is named.
+    pub fn from_config(file: impl AsRef<Path>, scenario: Option<&str>) -> Result<Self, Error> {
+        let read = || {
+            let several = |_| Diagnostic::error(Code::UnknownScenario, "name one of the file's scenarios");
+            let [settings] =
+                <[_; 1]>::try_from(Settings::read(Some(file.as_ref()), scenario)?).map_err(several)?;
+            Ok(Self { options: settings.options, redact: false })
+        };
+        read().map_err(|error: value::Error| Error::of(error.into(), &Secrets::default()))
     }
 
     /// Adds another inventory source.

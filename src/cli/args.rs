@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
-use serde::Deserialize;
 
 use crate::diagnostic::{RULES, Rule};
 use crate::input::ansible_version::AnsibleVersion;
+use crate::project::settings::ProfileName;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -228,7 +228,7 @@ pub struct Inventory {
 }
 
 /// What to evaluate. `noderender.yml` may hold any of these.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Input", about = None, long_about = None)]
 pub struct Inputs {
     /// Another inventory file or directory, or a list of hosts with a comma in it
@@ -282,6 +282,9 @@ pub struct Inputs {
     /// Read the usual arguments from FILE [default: the nearest noderender.yml]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Only this scenario of noderender.yml
+    #[arg(long, value_name = "NAME")]
+    pub scenario: Option<String>,
     /// Do not read noderender.yml
     #[arg(long, conflicts_with = "config")]
     pub no_config: bool,
@@ -310,14 +313,6 @@ pub enum Format {
     Human,
     Json,
     Github,
-}
-
-#[derive(Clone, Copy, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum ProfileName {
-    Openshift,
-    Kubespray,
-    None,
 }
 
 fn rule_parser() -> impl TypedValueParser<Value = Rule> {

@@ -11,6 +11,7 @@ use super::args::{Display, Format};
 use super::{Outcome, Status};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::loader::Loader;
+use crate::project::settings::Settings;
 use crate::report::github::Annotation;
 use crate::report::style::{self, Page};
 use crate::report::{self, Report};
@@ -24,7 +25,12 @@ pub struct Console {
     format: Format,
     color_out: bool,
     color_err: bool,
+    /// `--deny-warnings` was given, which holds for every scenario.
+    always_deny_warnings: bool,
     deny_warnings: bool,
+    scenario: Option<String>,
+    /// The JSON of each scenario that has ended, when several run.
+    scenarios: serde_json::Map<String, Json>,
     /// Whether secrets are hidden in files and data too.
     pub redact: bool,
     /// It holds the run's secrets.
@@ -46,7 +52,10 @@ impl Console {
             format: display.format,
             color_out: color(anstream::AutoStream::choice(&io::stdout())),
             color_err: color(anstream::AutoStream::choice(&io::stderr())),
+            always_deny_warnings: display.deny_warnings,
             deny_warnings: display.deny_warnings,
+            scenario: None,
+            scenarios: serde_json::Map::new(),
             redact: display.redact,
             loader: Arc::new(Loader::new(Vec::new())),
             result: serde_json::Map::new(),
@@ -56,8 +65,29 @@ impl Console {
         }
     }
 
-    pub fn deny_warnings(&mut self) {
-        self.deny_warnings = true;
+    pub fn adopt(&mut self, settings: &Settings) {
+        self.deny_warnings = self.always_deny_warnings || settings.deny_warnings;
+        self.scenario.clone_from(&settings.scenario);
+    }
+
+    /// Heads what one of several scenarios prints.
+    pub fn start_scenario(&mut self) {
+        if self.format != Format::Json {
+            let mut page = Page::new(self.color_out);
+            let gap = if self.scenarios.is_empty() { "" } else { "\n" };
+            page.styled(
+                style::STRONG,
+                format_args!("{gap}Scenario {}", self.scenario.as_deref().unwrap_or_default()),
+            );
+            self.print(page.into_text().as_bytes());
+        }
+    }
+
+    pub fn finish_scenario(&mut self, outcome: Outcome) -> Status {
+        let (name, status) = (self.scenario.take().unwrap_or_default(), self.status_of(outcome));
+        let document = self.with_results(json!({"status": status as u8}));
+        self.scenarios.insert(name, document);
+        status
     }
 
     pub fn hide_secrets_of(&mut self, loader: &Arc<Loader>) {
@@ -119,23 +149,38 @@ impl Console {
     }
 
     pub fn finish(&mut self, command: &str, outcome: Outcome) -> Status {
-        let status = outcome.unwrap_or_else(|mut failure| {
+        let status = self.status_of(outcome);
+        if self.format == Format::Json && !self.printed {
+            let mut document = json!({"format": JSON_FORMAT, "command": command, "status": status as u8});
+            if let Some(name) = &self.scenario {
+                document["scenario"] = name.as_str().into();
+            } else if !self.scenarios.is_empty() {
+                document["scenarios"] = std::mem::take(&mut self.scenarios).into();
+            }
+            let document = self.with_results(document);
+            self.print(format!("{document:#}\n").as_bytes());
+        }
+        let Some(error) = self.write_error.take() else { return status };
+        self.diagnose(&[Error::io("write", Path::new("standard output"), &error).into_diagnostic()]);
+        Status::Trouble
+    }
+
+    /// Reports the failure, if it is one.
+    fn status_of(&mut self, outcome: Outcome) -> Status {
+        outcome.unwrap_or_else(|mut failure| {
             failure.loader.iter().for_each(|loader| self.hide_secrets_of(loader));
             failure.put_errors_last();
             self.diagnose(&failure.diagnostics);
             let status = if failure.io { Status::Trouble } else { Status::Fault };
             super::keep(failure);
             status
-        });
-        if self.format == Format::Json && !self.printed {
-            let mut document = json!({"format": JSON_FORMAT, "command": command, "status": status as u8});
-            std::mem::take(&mut self.result).into_iter().for_each(|(key, value)| document[key] = value);
-            document["diagnostics"] = std::mem::take(&mut self.diagnostics).into();
-            self.print(format!("{document:#}\n").as_bytes());
-        }
-        let Some(error) = self.write_error.take() else { return status };
-        self.diagnose(&[Error::io("write", Path::new("standard output"), &error).into_diagnostic()]);
-        Status::Trouble
+        })
+    }
+
+    fn with_results(&mut self, mut document: Json) -> Json {
+        std::mem::take(&mut self.result).into_iter().for_each(|(key, value)| document[key] = value);
+        document["diagnostics"] = std::mem::take(&mut self.diagnostics).into();
+        document
     }
 
     fn diagnose(&mut self, diagnostics: &[Diagnostic]) {

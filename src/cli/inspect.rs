@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::console::Console;
 use super::progress::Progress;
-use super::settings::Settings;
-use super::{Outcome, Status, args, keep, render, usage};
+use super::{Outcome, Status, args, keep, render, settings, usage};
 use crate::commands::{credentials, explain, lint, route};
 use crate::data::json;
 use crate::data::node::{self, Node};
@@ -13,6 +12,7 @@ use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::inventory::{HostId, Inventory};
 use crate::jinja::Syntax;
+use crate::project::settings::Settings;
 use crate::project::{Failure, Options, Project, Sources};
 use crate::report::explain::Explained;
 use crate::report::route::Routes;
@@ -30,7 +30,7 @@ pub fn inventory(mut args: args::Inventory, console: &mut Console) -> Outcome {
         .sources
         .pop_if(is_group)
         .map_or_else(|| "all".into(), |group| group.to_string_lossy().into_owned());
-    let options = Settings::new(args.sources, args.inputs, console)?.options;
+    let options = settings::one(args.sources, args.inputs, console)?.options;
     let Sources { loader, mut inventory, extra, .. } = Sources::load(&options, false)?;
     console.hide_secrets_of(&loader);
     let playbook_dir = options.playbook.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
@@ -52,7 +52,7 @@ pub fn inventory(mut args: args::Inventory, console: &mut Console) -> Outcome {
 }
 
 pub fn facts(args: args::Facts, console: &mut Console) -> Outcome {
-    let options = Settings::new(args.sources, args.inputs, console)?.options;
+    let options = settings::one(args.sources, args.inputs, console)?.options;
     let project = load(&options, console)?;
     let (inventory, computed) = (project.var_store().inventory(), project.computed());
     let facts = match (&args.host, &options.limit) {
@@ -76,7 +76,7 @@ pub fn facts(args: args::Facts, console: &mut Console) -> Outcome {
 
 pub fn template(mut args: args::Template, console: &mut Console) -> Outcome {
     let file = args.expr.is_none().then(|| last_word(&mut args.words, "a template or --expr")).transpose()?;
-    let project = load(&Settings::new(args.words, args.inputs, console)?.options, console)?;
+    let project = load(&settings::one(args.words, args.inputs, console)?.options, console)?;
     let var_store = project.var_store();
     let scope = Scope::new(var_store, find_host(var_store.inventory(), &args.host)?, &Stack::default());
     let evaluated = project.install(|| match (&file, &args.expr) {
@@ -104,7 +104,7 @@ pub fn explain(mut args: args::Explain, console: &mut Console) -> Outcome {
     let options = Options {
         trace: true,
         allow_unknown: true,
-        ..Settings::new(args.words, args.inputs, console)?.options
+        ..settings::one(args.words, args.inputs, console)?.options
     };
     let project = load(&options, console)?;
     let host = find_host(project.var_store().inventory(), &args.host)?;
@@ -120,7 +120,7 @@ pub fn explain(mut args: args::Explain, console: &mut Console) -> Outcome {
 
 pub fn route(mut args: args::Route, console: &mut Console) -> Outcome {
     let url = last_word(&mut args.words, "a URL")?.to_string_lossy().into_owned();
-    let options = Settings::new(args.words, args.inputs, console)?.options;
+    let options = settings::one(args.words, args.inputs, console)?.options;
     let (project, run) = render::evaluate(&options, &Progress::start(console.shows_progress()), console)?;
     find_host(project.var_store().inventory(), &args.host)?;
     let tree = run.rendered.hosts.iter().find(|tree| **tree.host() == args.host);
@@ -132,10 +132,15 @@ pub fn route(mut args: args::Route, console: &mut Console) -> Outcome {
 }
 
 pub fn lint(args: args::Lint, console: &mut Console) -> Outcome {
-    let Settings { options, allow, .. } = Settings::new(args.sources, args.inputs, console)?;
+    settings::for_each(settings::all(args.sources, args.inputs)?, console, |mut settings, console| {
+        settings.allow.extend(&args.allow);
+        lint_one(settings, console)
+    })
+}
+
+fn lint_one(Settings { options, allow, .. }: Settings, console: &mut Console) -> Outcome {
     let progress = Progress::start(console.shows_progress());
-    let lint =
-        keep(lint::lint(&Options { progress: progress.hook(), ..options }, &[allow, args.allow].concat())?);
+    let lint = keep(lint::lint(&Options { progress: progress.hook(), ..options }, &allow)?);
     drop(progress);
     console.hide_secrets_of(lint.run.var_store.loader());
     let warned = console.warn(&lint.run.warnings);

@@ -18,7 +18,7 @@ use crate::limits;
 use crate::project::Failure;
 use crate::value::{Cause, Error};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Done = 0,
     /// The input is at fault, or a check found something.

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::console::Console;
 use super::progress::Progress;
-use super::settings::Settings;
-use super::{Outcome, Status, args, keep, usage};
+use super::{Outcome, Status, args, keep, settings, usage};
 use crate::commands::compare::{self, Basis, Comparison};
 use crate::commands::{check, init, render};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::output::Snapshot;
+use crate::project::settings::Settings;
 use crate::project::{Options, Project, Run};
 use crate::report::changes::{Changes, Golden};
 use crate::report::init::Created;
@@ -19,7 +19,7 @@ use crate::secrets::Secrets;
 use crate::value::{Error, Result};
 
 pub fn render(args: args::Render, console: &mut Console) -> Outcome {
-    let settings = Settings::new(args.sources, args.inputs, console)?;
+    let settings = settings::one(args.sources, args.inputs, console)?;
     let dir = args.output.or(settings.output);
     let dir = dir.ok_or_else(|| {
         usage("no output directory is given", "add `-o DIR`, or `output: DIR` to noderender.yml")
@@ -36,25 +36,40 @@ pub fn render(args: args::Render, console: &mut Console) -> Outcome {
 }
 
 pub fn check(args: args::Check, console: &mut Console) -> Outcome {
-    let settings = Settings::new(args.sources, args.inputs, console)?;
-    let dir = args.golden.or(settings.golden);
-    let dir = dir.ok_or_else(|| {
+    let all = settings::all(args.sources, args.inputs)?;
+    if args.golden.is_some() && all.len() > 1 {
+        return Err(usage(
+            "each scenario has a golden tree of its own",
+            "add `--scenario`, or leave out `--golden`",
+        ));
+    }
+    settings::for_each(all, console, |settings, console| {
+        check_one(
+            Settings { golden: args.golden.clone().or(settings.golden), ..settings },
+            args.update,
+            console,
+        )
+    })
+}
+
+fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome {
+    let dir = settings.golden.ok_or_else(|| {
         usage("no golden tree is given", "add `--golden DIR`, or `golden: DIR` to noderender.yml")
     })?;
     let progress = Progress::start(console.shows_progress());
     let (project, run) = evaluate(&settings.options, &progress, console)?;
     progress.stage("comparing");
-    let golden = keep(project.install(|| check::read(&dir, args.update))?);
+    let golden = keep(project.install(|| check::read(&dir, update))?);
     let redact = console.redact || settings.redact_golden;
     let checked = keep(project.install(|| check::check(run, golden, &dir, redact))?);
-    if args.update {
+    if update {
         progress.suspend(|| console.warn(exposed_secrets(&checked.fresh, &dir).as_slice()))?;
         project.install(|| render::write(&checked.fresh, &dir, &settings.options, run))?;
     }
     drop(progress);
-    let golden = Some(Golden { dir: &dir, updated: args.update, loader: run.var_store.loader() });
+    let golden = Some(Golden { dir: &dir, updated: update, loader: run.var_store.loader() });
     console.report(&Changes { comparison: &checked.comparison, golden });
-    Ok(if args.update { Status::Done } else { verdict(&checked.comparison) })
+    Ok(if update { Status::Done } else { verdict(&checked.comparison) })
 }
 
 pub fn diff(args: args::Diff, console: &mut Console) -> Outcome {

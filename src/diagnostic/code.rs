@@ -68,6 +68,7 @@ pub enum Code {
     UndeclaredGroup,
     UndefinedVariable,
     UnknownHost,
+    UnknownScenario,
     UnknownValue,
     UnmatchedPattern,
     UnsafeOutput,

@@ -1,6 +1,7 @@
 //! Joins everything: loads an inventory with its settings and facts, and renders it.
 
 mod options;
+pub mod settings;
 #[cfg(test)]
 mod sharing_tests;
 

@@ -1,0 +1,96 @@
+//! The keys of `noderender.yml`, and what each one sets.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::values::{Many, Switch};
+use super::{ProfileName, Settings};
+use crate::diagnostic::Rule;
+use crate::input::ansible_version::AnsibleVersion;
+
+/// The top of the file, or one scenario. Each key is the name of an option.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a mapping of option names")]
+pub struct Keys {
+    inventory: Option<Many<PathBuf>>,
+    #[serde(alias = "extra_vars")]
+    extra_vars: Many<String>,
+    limit: Option<String>,
+    tags: Option<Many<String>>,
+    #[serde(alias = "skip_tags")]
+    skip_tags: Option<Many<String>>,
+    #[serde(alias = "vault_password_file")]
+    vault_password_file: Option<Many<PathBuf>>,
+    playbook: Option<PathBuf>,
+    profile: Option<ProfileName>,
+    templates: Option<PathBuf>,
+    base: Option<PathBuf>,
+    #[serde(alias = "ansible_version")]
+    ansible_version: Option<AnsibleVersion>,
+    legacy: Option<Switch>,
+    facts: Option<PathBuf>,
+    results: Option<Many<PathBuf>>,
+    #[serde(alias = "allow_unknown")]
+    allow_unknown: Option<Switch>,
+    jobs: Option<NonZeroUsize>,
+    #[serde(alias = "deny_warnings")]
+    deny_warnings: Option<Switch>,
+    output: Option<PathBuf>,
+    golden: Option<PathBuf>,
+    redact: Option<Switch>,
+    allow: Many<Rule>,
+    pub scenarios: BTreeMap<String, Option<Keys>>,
+}
+
+impl Keys {
+    /// Each key that is present replaces its setting, except that `extra-vars` and `allow` add to theirs.
+    /// Paths start at `root`.
+    pub fn apply(self, settings: &mut Settings, root: &Path) {
+        let rooted = |path: PathBuf| root.join(path);
+        let all_rooted = |paths: Many<PathBuf>| paths.0.into_iter().map(rooted).collect::<Vec<_>>();
+        let inventory = |path: PathBuf| {
+            let is_host_list = path.to_string_lossy().contains(',') && !root.join(&path).exists();
+            if is_host_list { path } else { rooted(path) }
+        };
+        let at_file = |text: String| match text.strip_prefix('@') {
+            Some(path) => format!("@{}", root.join(path).display()),
+            None => text,
+        };
+        let on = |switch: Switch| switch.0;
+        let options = &mut settings.options;
+        set(
+            &mut options.inventories,
+            self.inventory.map(|it| it.0.into_iter().map(inventory).collect::<Vec<_>>()),
+        );
+        options.extra_vars.extend(self.extra_vars.0.into_iter().map(at_file));
+        set(&mut options.limit, self.limit.map(at_file));
+        set(&mut options.tags, self.tags.map(|it| it.0));
+        set(&mut options.skip_tags, self.skip_tags.map(|it| it.0));
+        set(&mut options.vault_password_files, self.vault_password_file.map(all_rooted));
+        set(&mut options.playbook, self.playbook.map(rooted));
+        set(&mut options.profile, self.profile.map(ProfileName::profile));
+        set(&mut options.templates, self.templates.map(rooted));
+        set(&mut options.base, self.base.map(rooted));
+        set(&mut options.ansible_version, self.ansible_version);
+        set(&mut options.legacy, self.legacy.map(on));
+        set(&mut options.facts, self.facts.map(rooted));
+        set(&mut options.results, self.results.map(all_rooted));
+        set(&mut options.allow_unknown, self.allow_unknown.map(on));
+        set(&mut options.jobs, self.jobs.map(NonZeroUsize::get));
+        set(&mut settings.deny_warnings, self.deny_warnings.map(on));
+        set(&mut settings.output, self.output.map(rooted));
+        set(&mut settings.golden, self.golden.map(rooted));
+        set(&mut settings.redact_golden, self.redact.map(on));
+        settings.allow.extend(self.allow.0);
+    }
+}
+
+/// Replaces the setting if a value is given.
+pub fn set<T>(setting: &mut T, given: Option<impl Into<T>>) {
+    if let Some(value) = given {
+        *setting = value.into();
+    }
+}

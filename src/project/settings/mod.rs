@@ -1,0 +1,192 @@
+//! `noderender.yml`, which holds a project's usual options, and its scenarios.
+
+mod keys;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use keys::Keys;
+pub use keys::set;
+
+use super::{Options, environment};
+use crate::diagnostic::source::{SourceFile, Span};
+use crate::diagnostic::{Code, Diagnostic, Rule, near_spelling};
+use crate::input::{decode, files};
+use crate::profiles::Profile;
+use crate::value::{Error, Result};
+
+pub const FILE_NAME: &str = "noderender.yml";
+
+/// What to evaluate, and the values of the options that only some commands have.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub scenario: Option<String>,
+    pub options: Options,
+    pub output: Option<PathBuf>,
+    pub golden: Option<PathBuf>,
+    /// For the golden tree only: a redacted render could not be deployed.
+    pub redact_golden: bool,
+    pub deny_warnings: bool,
+    pub allow: Vec<Rule>,
+}
+
+#[derive(Clone, Copy, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ProfileName {
+    Openshift,
+    Kubespray,
+    None,
+}
+
+impl ProfileName {
+    pub fn profile(self) -> Profile {
+        match self {
+            Self::Openshift => Profile::OpenShift,
+            Self::Kubespray => Profile::Kubespray,
+            Self::None => Profile::None,
+        }
+    }
+}
+
+impl Settings {
+    /// The settings of each scenario in the file, or of the file alone if it has none.
+    /// With `chosen`, those of that scenario only.
+    pub fn read(path: Option<&Path>, chosen: Option<&str>) -> Result<Vec<Self>> {
+        let root = path.and_then(Path::parent).unwrap_or(Path::new(""));
+        let mut shared = Self::default();
+        shared.options.environment = environment_in(root);
+        let mut scenarios = Vec::new();
+        if let Some(path) = path {
+            let source = SourceFile::new(path, decode::text(path, &files::read(path)?)?);
+            let mut keys = parse(&source)?;
+            let named = std::mem::take(&mut keys.scenarios);
+            keys.apply(&mut shared, root);
+            scenarios = shared.scenarios(named, root, &source)?;
+        }
+        match chosen {
+            Some(name) => choose(scenarios, name).map(|settings| vec![settings]),
+            None if scenarios.is_empty() => Ok(vec![shared]),
+            None => Ok(scenarios),
+        }
+    }
+
+    fn scenarios(
+        &self,
+        named: BTreeMap<String, Option<Keys>>,
+        root: &Path,
+        source: &Arc<SourceFile>,
+    ) -> Result<Vec<Self>> {
+        let mut all: Vec<Self> = Vec::new();
+        for (name, keys) in named {
+            let fault = |problem: &str| {
+                let message = format!("the scenario `{name}` {problem}");
+                Diagnostic::error(Code::Settings, message).at(&key_span(source, &name))
+            };
+            let is_plain = |each: char| each.is_alphanumeric() || "-_.".contains(each);
+            if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_plain) {
+                let help = "its name becomes a directory's, so use letters, digits, `-`, `_` and `.`";
+                return Err(fault("has an unusable name").help(help).into());
+            }
+            let keys = keys.unwrap_or_default();
+            if !keys.scenarios.is_empty() {
+                return Err(fault("cannot hold scenarios of its own").into());
+            }
+            let [output, golden] = [&self.output, &self.golden].map(|dir| Some(dir.as_ref()?.join(&name)));
+            let mut own = Self { scenario: Some(name.clone()), output, golden, ..self.clone() };
+            keys.apply(&mut own, root);
+            if let Some(other) = all.iter().find(|other| own.shares_golden_with(other)) {
+                let problem = format!("shares its golden tree with `{}`", other.name());
+                return Err(fault(&problem).help("give each scenario a `golden` of its own").into());
+            }
+            all.push(own);
+        }
+        Ok(all)
+    }
+
+    /// The scenario's name, which is empty without one.
+    pub fn name(&self) -> &str {
+        self.scenario.as_deref().unwrap_or_default()
+    }
+
+    fn shares_golden_with(&self, other: &Self) -> bool {
+        let dirs =
+            self.golden.as_deref().map(files::absolute).zip(other.golden.as_deref().map(files::absolute));
+        dirs.is_some_and(|(one, other)| one.starts_with(&other) || other.starts_with(&one))
+    }
+}
+
+fn choose(scenarios: Vec<Settings>, name: &str) -> Result<Settings> {
+    let names: Vec<_> = scenarios.iter().map(Settings::name).collect();
+    let help = match near_spelling(name, &names) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None if names.is_empty() => format!("scenarios are named under `scenarios` in {FILE_NAME}"),
+        None => format!("the scenarios are {}", names.join(", ")),
+    };
+    let found = scenarios.into_iter().find(|each| each.name() == name);
+    found.ok_or_else(|| {
+        Diagnostic::error(Code::UnknownScenario, format!("there is no scenario `{name}`")).help(help).into()
+    })
+}
+
+/// In the working directory or above it, up to the root of a git checkout.
+pub fn find() -> Option<PathBuf> {
+    let mut dir = PathBuf::new();
+    for _ in std::env::current_dir().ok()?.ancestors() {
+        if dir.join(FILE_NAME).is_file() {
+            return Some(dir.join(FILE_NAME));
+        }
+        if dir.join(".git").exists() {
+            break;
+        }
+        dir.push("..");
+    }
+    None
+}
+
+/// The `ansible.cfg` beside `noderender.yml` applies wherever in the project a command is run.
+fn environment_in(root: &Path) -> BTreeMap<String, String> {
+    let mut environment = environment();
+    let config = root.join("ansible.cfg");
+    if root != Path::new("") && config.is_file() {
+        environment.entry("ANSIBLE_CONFIG".to_owned()).or_insert_with(|| config.to_string_lossy().into());
+    }
+    environment
+}
+
+/// Where a scenario is named. serde keeps no positions.
+fn key_span(source: &Arc<SourceFile>, name: &str) -> Span {
+    let scenarios = source.text().find("scenarios").unwrap_or(0);
+    let at = source.text()[scenarios..].find(&format!(" {name}:")).map(|at| scenarios + at + 1);
+    at.map_or_else(|| source.span(scenarios, scenarios), |at| source.span(at, at + name.len()))
+}
+
+fn parse(source: &Arc<SourceFile>) -> Result<Keys> {
+    let parsed = serde_yaml::from_str::<Option<Keys>>(source.text());
+    parsed.map(Option::unwrap_or_default).map_err(|error| explain(&error, source))
+}
+
+/// serde tells an unknown key, and the keys that it knows, only in its message.
+fn explain(error: &serde_yaml::Error, source: &Arc<SourceFile>) -> Error {
+    let at = error.location().map_or(0, |place| place.index());
+    let word = source.text().get(at..).and_then(|rest| rest.split([':', ',', ']', '\r', '\n']).next());
+    let span = source.span(at, at + word.map_or(0, str::len));
+    let text = error.to_string();
+    let message = text.split(" at line ").next().unwrap_or_default();
+    let diagnostic = match message.split_once(", expected one of ") {
+        Some((start, keys)) if start.contains("unknown field") => {
+            let keys: Vec<_> =
+                keys.split(", ").map(|key| key.trim_matches('`')).filter(|key| !key.contains('_')).collect();
+            let help = match near_spelling(span.text(), &keys) {
+                Some(key) => format!("did you mean `{key}`?"),
+                None => format!("the keys are {}", keys.join(", ")),
+            };
+            Diagnostic::error(Code::Settings, format!("unknown key `{}`", span.text())).help(help)
+        }
+        _ => Diagnostic::error(Code::Settings, message),
+    };
+    diagnostic.at(&span).into()
+}
