@@ -6,19 +6,8 @@ use super::{invalid, key};
 use crate::data::keyvalue;
 use crate::data::node::{Entry, Kind, Node};
 use crate::diagnostic::source::Span;
+use crate::modules::{RAW, module_named, short_name};
 use crate::value::Result;
-
-/// Their argument is a command line, in which `a=b` is only a word.
-const FREE_FORM: &[&str] = &[
-    "command",
-    "shell",
-    "raw",
-    "script",
-    "win_command",
-    "win_shell",
-    "ansible.windows.win_command",
-    "ansible.windows.win_shell",
-];
 
 #[derive(Debug)]
 pub struct Action {
@@ -30,14 +19,6 @@ pub struct Action {
     pub raw: Option<Arc<Node>>,
     /// `args`, when it is a template that yields a mapping.
     pub computed: Option<Arc<Node>>,
-}
-
-/// The name without the prefix of Ansible's own collections.
-pub fn short_name(module: &str) -> &str {
-    module
-        .strip_prefix("ansible.builtin.")
-        .or_else(|| module.strip_prefix("ansible.legacy."))
-        .unwrap_or(module)
 }
 
 impl Action {
@@ -121,7 +102,7 @@ impl Builder {
 
     fn extend(&mut self, entries: &[Entry]) {
         for entry in entries {
-            if key(entry) == "_raw_params" {
+            if key(entry) == RAW {
                 self.raw = Some(entry.value.clone());
             } else {
                 self.entries.insert(entry.key.clone(), entry.clone());
@@ -130,7 +111,7 @@ impl Builder {
     }
 
     fn add_text(&mut self, text: &str, written: &Node) -> Result<()> {
-        let free_form = FREE_FORM.contains(&short_name(self.module.as_str().unwrap_or_default()));
+        let free_form = module_named(self.module.as_str().unwrap_or_default()).is_free_form;
         let parsed = keyvalue::parse(text, &written.span, free_form)?;
         // `!unsafe` text stays text when it is split.
         let keep = |node: Arc<Node>| match written.constant() {

@@ -2,6 +2,7 @@
 
 mod action;
 mod catalog;
+mod identity;
 mod keywords;
 mod play;
 mod role;
@@ -9,8 +10,9 @@ mod task;
 
 use std::sync::Arc;
 
-pub use action::{Action, short_name};
+pub use action::Action;
 pub use catalog::Catalog;
+pub use identity::{TaskId, TaskUse};
 pub use keywords::Keywords;
 pub use play::{Play, PlaybookEntry, Prompt};
 pub use role::{EntryPoints, Role, RoleEntry};

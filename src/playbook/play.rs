@@ -6,11 +6,12 @@ use super::keywords::Owner;
 use super::task::Parser;
 use super::{
     Dialect, Item, Keywords, RoleEntry, invalid, key, mapping, one_or_many, outdated, present, sequence,
-    short_name, unknown_keyword,
+    unknown_keyword,
 };
 use crate::data::keyvalue;
 use crate::data::node::{Entry, Node};
 use crate::diagnostic::source::Span;
+use crate::modules::short_name;
 use crate::value::Result;
 
 const PLAY: &[&str] = &[

@@ -70,7 +70,7 @@ pub struct Task {
     pub span: Span,
     pub keywords: Keywords,
     pub action: Action,
-    pub repeat: Option<Loop>,
+    pub loop_spec: Option<Loop>,
     pub register: Option<Arc<str>>,
     pub changed_when: Vec<Arc<Node>>,
     pub failed_when: Vec<Arc<Node>>,
@@ -102,7 +102,7 @@ impl Task {
             span: span.clone(),
             keywords: Keywords::default(),
             action: Action { module: Node::computed(module, span), named, raw: None, computed: None },
-            repeat: None,
+            loop_spec: None,
             register: None,
             changed_when: Vec::new(),
             failed_when: Vec::new(),
@@ -164,7 +164,7 @@ impl Parser {
         }
     }
 
-    fn task(self, node: &Node, entries: &[Entry]) -> Result<Task> {
+    pub fn task(self, node: &Node, entries: &[Entry]) -> Result<Task> {
         let span = entries.first().map_or(&node.span, |entry| &entry.key_span).clone();
         let mut keywords = Keywords::default();
         let mut statements = Vec::new();
@@ -195,7 +195,7 @@ impl Parser {
             span,
             keywords,
             action,
-            repeat: repeat(node, entries)?,
+            loop_spec: loop_spec(node, entries)?,
             register: node.get("register").and_then(present).map(|it| register(&it)).transpose()?,
             changed_when: conditions("changed_when"),
             failed_when: conditions("failed_when"),
@@ -261,7 +261,7 @@ fn register(node: &Node) -> Result<Arc<str>> {
     Ok(name)
 }
 
-fn repeat(task: &Node, entries: &[Entry]) -> Result<Option<Loop>> {
+fn loop_spec(task: &Node, entries: &[Entry]) -> Result<Option<Loop>> {
     let control = task.get("loop_control");
     for entry in control.map(|it| mapping(it, "`loop_control`")).transpose()?.unwrap_or_default() {
         if !LOOP_CONTROL.contains(&key(entry)) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::summary::{Ledger, UndecidedFile};
+use super::log::{RunLog, UndecidedFile};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::value::Input;
 
@@ -15,7 +15,7 @@ const SHOWN: usize = 8;
 type Wanted<'a> = BTreeMap<&'a str, (&'a str, BTreeSet<Vec<&'a str>>)>;
 
 /// One error for each task and path, and a last one that lists what to supply.
-pub fn errors(undecided: &[UndecidedFile], results: Option<&str>) -> Vec<Diagnostic> {
+pub fn undecided_errors(undecided: &[UndecidedFile], results: Option<&str>) -> Vec<Diagnostic> {
     let about = |file: &UndecidedFile| {
         Diagnostic::error(Code::UnknownValue, format!("only a live host could decide {}", file.path))
             .at(&file.task)
@@ -58,7 +58,7 @@ fn shortened(items: BTreeSet<String>) -> String {
 }
 
 /// A results file with a place for each missing result. One that several hosts lack goes under `all`.
-pub fn results_file(undecided: &[UndecidedFile], ledger: &Ledger) -> Option<String> {
+pub fn results_file(undecided: &[UndecidedFile], log: &RunLog) -> Option<String> {
     let mut hosts_of: BTreeMap<(&str, &str), BTreeSet<&Arc<str>>> = BTreeMap::new();
     for input in undecided.iter().flat_map(|file| &file.inputs) {
         if let Input::Result { host, name, module } = input {
@@ -69,7 +69,7 @@ pub fn results_file(undecided: &[UndecidedFile], ledger: &Ledger) -> Option<Stri
     for ((name, module), hosts) in hosts_of {
         let owner = hosts.first().filter(|_| hosts.len() == 1).map_or((false, "all"), |host| (true, host));
         let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
-        let end = ends.rev().find(|&end| ledger.awaited.contains_key(&name[..end])).unwrap_or(name.len());
+        let end = ends.rev().find(|&end| log.result_labels.contains_key(&name[..end])).unwrap_or(name.len());
         let (_, keys) =
             owners.entry(owner).or_default().entry(&name[..end]).or_insert((module, BTreeSet::new()));
         keys.extend(name.get(end + 1..).map(|keys| keys.split('.').collect()));
@@ -78,7 +78,7 @@ pub fn results_file(undecided: &[UndecidedFile], ledger: &Ledger) -> Option<Stri
     for ((_, owner), wanted) in &owners {
         let _ = writeln!(text, "{}:", key(owner));
         for (label, (module, keys)) in wanted {
-            let places = ledger.awaited.get(*label).into_iter().flatten();
+            let places = log.result_labels.get(*label).into_iter().flatten();
             let places = places.map(|span| format!("{}:{}", span.file().path().display(), span.line()));
             let _ = writeln!(text, "  {}:  # {module} at {}", key(label), shortened(places.collect()));
             write_keys(&mut text, keys);

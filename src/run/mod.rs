@@ -1,210 +1,83 @@
-//! Evaluates a playbook as Ansible's linear strategy runs it: task by task, all hosts in step.
+//! Evaluates a playbook as Ansible's linear strategy runs it: task by task, with all hosts in step.
+//!
+//! # How a task moves through it
+//!
+//! `play` walks the playbook. For each play, a `plan::planner::Planner` resolves roles, imports, tags and inherited
+//! keywords into a list of steps. `strategy::Strategy` takes the play's hosts through those steps, and deals with
+//! blocks, dynamic includes and handlers, which all lead to further steps.
+//!
+//! `task` runs one step. Each host gets a `worker::Worker`, and the workers run in parallel against a frozen variable
+//! store. `worker::loops` expands the loop, `worker::item` evaluates `when` and the other keywords for each item, and
+//! `actions` evaluates the module or hands it to `crate::modules`. A worker changes only file trees. All else, such as
+//! a fact, an include or a notification, comes back as a `worker::effect::Effect`. `task` applies the effects to the
+//! `state::RunState` in inventory order, so the number of threads changes no result.
+//!
+//! # How an unknown value moves through it
+//!
+//! A fact or a result that only a live host could give is a marker value, which names the inputs that would settle it.
+//! A condition that reads one is `Truth::Maybe`, with those inputs as its `Uncertainty`. The task is still evaluated,
+//! but nothing that it does is certain: a variable that it sets becomes unknown, a file that it writes becomes
+//! undecided, and the tasks that it includes and the handlers that it notifies inherit the uncertainty.
+//!
+//! An undefined variable is a fault, not an unknown. It is reported and fails the run, and the host then goes on as if
+//! the value were unknown, so that one run finds all such faults.
+//!
+//! No two files here import each other, directly or in a longer circle. A test checks that.
 
 mod actions;
-mod doubt;
-mod evaluate;
-mod flow;
-mod groups;
-mod handlers;
-mod hosts;
-mod include;
+mod convert;
+mod log;
+mod meta;
 mod missing;
+mod outcome;
 mod plan;
 mod play;
+mod progress;
+mod request;
 mod restarts;
 mod results;
-mod summary;
+mod state;
+mod stop;
+mod strategy;
 mod tags;
 mod task;
 mod templates;
-mod variables;
+mod uncertainty;
 mod vars_files;
 mod worker;
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use results::Results;
-pub use summary::{Progress, ProgressHook, SkippedModule, UndecidedFile};
-pub use tags::Tags;
-
-use crate::diagnostic::Diagnostics;
-use crate::diagnostic::source::Span;
-use crate::hostfs::store::Store;
-use crate::hostfs::tree::{Base, Tree};
 use crate::input::files;
-use crate::playbook::{Catalog, Dialect, Keywords};
-use crate::value::{Cause, Error, Result};
+use crate::playbook::Keywords;
 use crate::vars::VarStore;
+use outcome::collect_outcome;
+use plan::frame::Frame;
+use play::run_playbook;
+use state::RunState;
+use stop::Flow;
+use templates::run_templates;
 
-pub struct Request {
-    pub inventories: Vec<PathBuf>,
-    pub playbook: Option<PathBuf>,
-    pub templates: Option<PathBuf>,
-    pub limit: Option<String>,
-    pub tags: Tags,
-    pub base: Option<Arc<Base>>,
-    pub results: Results,
-    pub allow_unknown: bool,
-    pub progress: Option<ProgressHook>,
-}
-
-pub struct Outcome {
-    /// One for each host within the limit.
-    pub trees: Vec<Tree>,
-    pub diagnostics: Diagnostics,
-    /// The machine was at fault.
-    pub io_failed: bool,
-    pub skipped: Vec<SkippedModule>,
-    pub undecided: Vec<UndecidedFile>,
-    /// A results file with a place for each result that is missing.
-    pub missing_results: Option<String>,
-    /// Some undecided files have no known path.
-    pub incomplete: bool,
-    pub var_store: Arc<VarStore>,
-}
-
-/// Why the run ends early.
-enum Stop {
-    Error(Error),
-    /// The reason is among the diagnostics, or a host's failure.
-    Reported,
-}
-
-type Flow = Result<(), Stop>;
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
-    }
-}
-
-impl Stop {
-    fn at(self, span: &Span) -> Self {
-        match self {
-            Self::Error(error) => Self::Error(error.at(span)),
-            Self::Reported => self,
-        }
-    }
-}
-
-struct Runner<'a> {
-    request: &'a Request,
-    var_store: Arc<VarStore>,
-    catalog: Catalog,
-    store: Store,
-    hosts: hosts::Hosts,
-    memberships: groups::Memberships,
-    limit: groups::Limit,
-    /// A user's playbook sees `--limit` as in Ansible. Elsewhere it only spares work.
-    limit_is_visible: bool,
-    playbook_dir: PathBuf,
-    play: play::PlayState,
-    play_ended: doubt::Truth,
-    role_identities: HashMap<plan::Identity, usize>,
-    ledger: summary::Ledger,
-    diagnostics: Diagnostics,
-    io_failed: bool,
-    /// Tasks, roles and includes so far.
-    planned: usize,
-    progress_done: usize,
-    progress_total: usize,
-}
+pub use log::{SkippedModule, UndecidedFile};
+pub use outcome::Outcome;
+pub use progress::ProgressHook;
+pub use request::Request;
+pub use results::Results;
+pub use tags::Tags;
 
 /// Call it on a thread pool whose stacks have `limits::STACK_BYTES`.
 pub fn run(var_store: Arc<VarStore>, request: &Request) -> Outcome {
-    let settings = var_store.settings();
-    let dialect = Dialect { legacy: settings.legacy };
-    let mut runner = Runner {
-        request,
-        catalog: Catalog::new(var_store.loader().clone(), settings.config.hash_behaviour, dialect),
-        store: Store::default(),
-        hosts: hosts::Hosts::new(var_store.inventory(), request.base.clone()),
-        memberships: groups::Memberships::default(),
-        limit: groups::Limit::default(),
-        limit_is_visible: false,
-        playbook_dir: PathBuf::new(),
-        play: play::PlayState::default(),
-        play_ended: doubt::Truth::No,
-        role_identities: HashMap::new(),
-        ledger: summary::Ledger::default(),
-        diagnostics: Diagnostics::default(),
-        io_failed: false,
-        planned: 0,
-        progress_done: 0,
-        progress_total: 0,
-        var_store,
-    };
-    let finished = runner.run_all();
-    runner.finish(finished)
+    let mut state = RunState::new(var_store, request);
+    let finished = run_all(&mut state);
+    collect_outcome(state, finished)
 }
 
-impl Runner<'_> {
-    fn run_all(&mut self) -> Flow {
-        if let Some(playbook) = &self.request.playbook {
-            self.limit_is_visible = !playbook.starts_with(files::BUILTIN);
-            self.run_playbook(playbook, &Keywords::default(), &plan::Frame::default())?;
-            self.limit_is_visible = false;
-        }
-        self.request.templates.as_ref().map_or(Ok(()), |dir| self.run_templates(dir))
+fn run_all(state: &mut RunState) -> Flow {
+    let request = state.request;
+    if let Some(playbook) = &request.playbook {
+        state.limit.is_visible = !playbook.starts_with(files::BUILTIN);
+        run_playbook(state, playbook, &Keywords::default(), &Frame::default())?;
+        state.limit.is_visible = false;
     }
-
-    fn enter_playbook_dir(&mut self, dir: &Path) -> Result<()> {
-        self.playbook_dir = dir.into();
-        Arc::make_mut(&mut self.var_store).set_playbook_dir(dir)
-    }
-
-    fn finish(mut self, finished: Flow) -> Outcome {
-        let failures: Vec<_> = self.hosts.take_failures().collect();
-        self.diagnostics.extend(failures.iter().flat_map(evaluate::diagnostics));
-        let limit = self.limited_hosts().unwrap_or_default();
-        let inventory = self.var_store.inventory();
-        match finished {
-            Err(Stop::Error(error)) => {
-                self.io_failed |= matches!(error.cause(), Cause::Io);
-                self.diagnostics.extend(evaluate::diagnostics(&error));
-            }
-            Ok(())
-                if self.request.limit.is_none()
-                    && !self.request.tags.narrows()
-                    && !self.diagnostics.has_errors() =>
-            {
-                self.diagnostics.extend(self.request.results.unused(inventory, self.ledger.awaited.keys()));
-            }
-            _ => {}
-        }
-        let wanted: Option<HashSet<_>> =
-            limit.0.map(|hosts| hosts.iter().map(|&host| inventory.host_name(host)).collect());
-        let is_wanted = |host: &Arc<str>| wanted.as_ref().is_none_or(|names| names.contains(host));
-        let trees: Vec<_> = self.hosts.into_trees().filter(|tree| is_wanted(tree.host())).collect();
-
-        let mut undecided = self.ledger.take_unplaced();
-        let incomplete = !undecided.is_empty();
-        for tree in &trees {
-            undecided.extend(tree.undecided().map(|(path, entry)| UndecidedFile {
-                host: tree.host().clone(),
-                path: path.clone(),
-                task: entry.task.span.clone(),
-                inputs: entry.inputs.clone(),
-            }));
-        }
-        // One without inputs is only the trace of a fault that is reported.
-        let faulty = self.diagnostics.has_errors();
-        undecided.retain(|file| !(faulty && file.inputs.is_empty()));
-        let missing_results = missing::results_file(&undecided, &self.ledger);
-        if !undecided.is_empty() && !self.request.allow_unknown {
-            self.diagnostics.extend(missing::errors(&undecided, missing_results.as_deref()));
-        }
-        Outcome {
-            trees,
-            diagnostics: self.diagnostics,
-            io_failed: self.io_failed,
-            skipped: self.ledger.skipped(),
-            undecided,
-            missing_results,
-            incomplete,
-            var_store: self.var_store,
-        }
-    }
+    request.templates.as_ref().map_or(Ok(()), |dir| run_templates(state, dir))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::plan::TaskStep;
+use super::plan::step::TaskStep;
 use crate::data::node::{Entry, Kind, Node};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};

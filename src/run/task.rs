@@ -5,186 +5,213 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use super::actions::{Meta, Module};
-use super::doubt::{Doubt, Truth};
-use super::evaluate::{diagnostics, explained, flag};
-use super::hosts::{Failure, Member};
-use super::plan::{Catch, TaskStep};
-use super::worker::{Effect, Job, Report};
-use super::{Flow, Progress, Runner, Stop};
+use super::convert::{flag, with_scope_help};
+use super::plan::frame::Rescue;
+use super::plan::handlers::Notification;
+use super::plan::step::TaskStep;
+use super::state::RunState;
+use super::state::hosts::{Failure, TargetHost};
+use super::stop::Stop;
+use super::uncertainty::{Truth, Uncertainty};
+use super::worker::context::TaskContext;
+use super::worker::effect::{Effect, HostReport, Include};
+use super::worker::report::run_on_host;
 use crate::data::node::Node;
+use crate::diagnostic::source::Span;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::input::files;
 use crate::input::localhost_changes::Extent;
 use crate::inventory::HostId;
-use crate::modules::Sources;
-use crate::value::{Cause, Error, Result};
+use crate::modules::ModuleKind;
+use crate::value::{Error, Result};
 use crate::vars::Stack;
 
-impl Runner<'_> {
-    pub(super) fn run_task(&mut self, step: &Arc<TaskStep>, members: &[Member]) -> Flow {
-        self.progress_done += 1;
-        let mut takers = self.takers(step, members);
-        let Some(first) = takers.first().map(|member| member.host) else { return Ok(()) };
-        if let Some(hook) = &self.request.progress {
-            let total = self.progress_total.max(self.progress_done);
-            hook(Progress { task: &step.origin.name, done: self.progress_done - 1, total });
+/// What a task leaves for the strategy to do.
+#[derive(Default)]
+pub struct FollowUp {
+    pub includes: Vec<(HostId, Include)>,
+    /// The hosts on which the conditions of a `meta` task hold, or may.
+    pub meta_hosts: Vec<TargetHost>,
+}
+
+pub fn run_task(
+    state: &mut RunState,
+    step: &Arc<TaskStep>,
+    targets: &[TargetHost],
+) -> Result<FollowUp, Stop> {
+    let mut eligible_hosts = state.hosts.eligible_hosts(step, targets);
+    let name = eligible_hosts.first().map(|_| &*step.origin.name);
+    state.log.progress.count(name, state.loaded.tasks);
+    let Some(first) = eligible_hosts.first().map(|target| target.host) else {
+        return Ok(FollowUp::default());
+    };
+    let stack = state.stack_for(step);
+    let run_once = match boolean_keyword(state, step.keywords.run_once.as_ref(), first, &stack)? {
+        _ if step.kind == ModuleKind::Meta => false,
+        Truth::Maybe(uncertainty) => {
+            eligible_hosts.iter_mut().for_each(|target| target.uncertainty.add(&uncertainty));
+            false
         }
-        self.refresh_roster(&step.task.span);
-        let stack = step.stack(self.play.variables.stack());
-        let run_once = match self.keyword(step.keywords.run_once.as_ref(), first, &stack)? {
-            _ if matches!(step.module, Module::Meta(_)) => false,
-            Truth::Maybe(doubt) => {
-                takers.iter_mut().for_each(|member| member.doubt.add(&doubt));
-                false
-            }
-            known => known.is_yes(),
+        known => known.is_yes(),
+    };
+    if run_once && state.play.unordered {
+        return Err(Error::unsupported("`run_once` under the `free` strategy").at(&step.task.span).into());
+    }
+    let once = run_once || step.runs_once();
+    if once {
+        eligible_hosts.truncate(1);
+    }
+    if matches!(step.kind, ModuleKind::Remote | ModuleKind::File | ModuleKind::Templated) {
+        state.log.note_result_label(step.label(), &step.task.span);
+        eligible_hosts.iter().for_each(|it| *state.hosts[it.host].uses.entry(step.id).or_default() += 1);
+    }
+    let reports = run_workers(state, step, &stack, &eligible_hosts);
+    note_changes_on_localhost(state, step, &eligible_hosts);
+    let any_failed = reports.iter().any(|report| report.failure.is_some());
+    let fatal = step.keywords.any_errors_fatal.as_ref();
+    let by_default = fatal.is_none() && state.var_store.settings().config.any_errors_fatal;
+    let stops_all =
+        any_failed && (once || by_default || boolean_keyword(state, fatal, first, &stack)?.is_yes());
+    apply_reports(state, step, &eligible_hosts, reports, run_once, stops_all)
+}
+
+fn note_changes_on_localhost(state: &RunState, step: &TaskStep, eligible_hosts: &[TargetHost]) {
+    let is_reached = |local: &HostId| {
+        step.keywords.delegate_to.is_some() || eligible_hosts.iter().any(|it| it.host == *local)
+    };
+    let Some(local) = state.var_store.inventory().host_id("localhost").filter(is_reached) else { return };
+    let project = files::absolute(&state.play.dir);
+    for (path, is_tree) in state.hosts[local].tree.lock().changed_paths() {
+        let extent = match is_tree {
+            true if project.starts_with(path) => Extent::NewFilesInTree,
+            true => Extent::Tree,
+            false => Extent::File,
         };
-        if run_once && self.play.unordered {
-            return Err(Error::unsupported("`run_once` under the `free` strategy")
-                .at(&step.task.span)
-                .into());
-        }
-        let once = run_once || step.module.runs_once();
-        if once {
-            takers.truncate(1);
-        }
-        if matches!(step.module, Module::Remote | Module::File | Module::Templated) {
-            self.ledger.may_await(step.label(), &step.task.span);
-        }
-        let reports = self.evaluate(step, &stack, &takers);
-        self.note_changes_on_localhost(step, &takers);
-        let any_failed = reports.iter().any(|report| report.failure.is_some());
-        let fatal = step.keywords.any_errors_fatal.as_ref();
-        let by_default = fatal.is_none() && self.var_store.settings().config.any_errors_fatal;
-        let stops_all = any_failed && (once || by_default || self.keyword(fatal, first, &stack)?.is_yes());
-        self.apply(step, &takers, reports, run_once, stops_all)
+        state.var_store.loader().changed.add(path.as_ref(), extent);
     }
+}
 
-    fn note_changes_on_localhost(&self, step: &TaskStep, takers: &[Member]) {
-        let is_reached =
-            |local: &HostId| step.keywords.delegate_to.is_some() || takers.iter().any(|it| it.host == *local);
-        let Some(local) = self.var_store.inventory().host_id("localhost").filter(is_reached) else { return };
-        let project = files::absolute(&self.playbook_dir);
-        for (path, is_tree) in self.hosts[local].tree.lock().changed_paths() {
-            let extent = match is_tree {
-                true if project.starts_with(path) => Extent::NewFilesInTree,
-                true => Extent::Tree,
-                false => Extent::File,
-            };
-            self.var_store.loader().changed.add(path.as_ref(), extent);
-        }
+fn boolean_keyword(state: &RunState, node: Option<&Arc<Node>>, host: HostId, stack: &Stack) -> Result<Truth> {
+    if node.is_none() {
+        return Ok(Truth::No);
     }
-
-    fn keyword(&self, node: Option<&Arc<Node>>, host: HostId, stack: &Stack) -> Result<Truth> {
-        if node.is_none() {
-            return Ok(Truth::No);
-        }
-        let scope = self.hosts.scope(&self.var_store, host, stack);
-        match flag(&scope, node) {
-            Err(error) if error.is_unknown() => Ok(Truth::Maybe(Doubt::of(&error))),
-            known => known.map(Truth::from).map_err(|error| explained(&scope, error)),
-        }
+    let scope = state.hosts.scope(&state.var_store, host, stack);
+    match flag(&scope, node) {
+        Err(error) if error.is_unknown() => Ok(Truth::Maybe(Uncertainty::of(&error))),
+        known => known.map(Truth::from).map_err(|error| with_scope_help(&scope, error)),
     }
+}
 
-    pub(super) fn job<'a>(&'a self, step: &'a TaskStep, stack: &'a Stack) -> Job<'a> {
-        Job {
-            step,
-            stack,
-            var_store: &self.var_store,
-            hosts: &self.hosts,
-            results: &self.request.results,
-            store: &self.store,
-            sources: Sources::new(&step.frame.search_path, &self.var_store.loader().changed),
-            playbook_dir: &self.playbook_dir,
-        }
-    }
-
-    fn evaluate(&self, step: &TaskStep, stack: &Stack, takers: &[Member]) -> Vec<Report> {
-        let job = self.job(step, stack);
-        // A limit ends the run, so the other hosts need not each reach it too.
-        let is_over = AtomicBool::new(false);
-        let run = |member: &Member| {
-            let report = if is_over.load(Ordering::Relaxed) { Report::default() } else { job.run(member) };
-            let is_limit = |it: &Effect| matches!(it, Effect::Refuse(error) if error.is_limit());
-            if report.effects.iter().any(is_limit) {
-                is_over.store(true, Ordering::Relaxed);
-            }
-            report
+fn run_workers(
+    state: &RunState,
+    step: &TaskStep,
+    stack: &Stack,
+    eligible_hosts: &[TargetHost],
+) -> Vec<HostReport> {
+    let context = TaskContext::new(state, step, stack);
+    // A limit ends the run, so the other hosts need not each reach it too.
+    let limit_reached = AtomicBool::new(false);
+    let run = |target: &TargetHost| {
+        let report = if limit_reached.load(Ordering::Relaxed) {
+            HostReport::default()
+        } else {
+            run_on_host(&context, target)
         };
-        // Hosts that delegate may write to one tree, so their order matters.
-        if takers.len() == 1 || step.keywords.delegate_to.is_some() {
-            return takers.iter().map(run).collect();
+        let is_limit = |it: &Effect| matches!(it, Effect::Abort(error) if error.is_limit());
+        if report.effects.iter().any(is_limit) {
+            limit_reached.store(true, Ordering::Relaxed);
         }
-        takers.par_iter().map(run).collect()
+        report
+    };
+    // Hosts that delegate may write to one tree, so their order matters.
+    if eligible_hosts.len() == 1 || step.keywords.delegate_to.is_some() {
+        return eligible_hosts.iter().map(run).collect();
     }
+    eligible_hosts.par_iter().map(run).collect()
+}
 
-    fn apply(
-        &mut self,
-        step: &Arc<TaskStep>,
-        takers: &[Member],
-        reports: Vec<Report>,
-        run_once: bool,
-        stops_all: bool,
-    ) -> Flow {
-        let batch = self.play.roster.batch.clone();
-        let (mut includes, mut changes, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
-        let mut refused = false;
-        for (member, report) in takers.iter().zip(reports) {
-            let host = member.host;
-            let sharers = if run_once { &batch[..] } else { std::slice::from_ref(member) };
-            for effect in report.effects {
-                match effect {
-                    Effect::Learn { delegate: Some(delegate), fact } => {
-                        fact.apply(Arc::make_mut(&mut self.var_store), delegate, &step.task.span)
-                    }
-                    Effect::Learn { delegate: None, fact } => {
-                        let var_store = Arc::make_mut(&mut self.var_store);
-                        sharers.iter().for_each(|it| fact.apply(var_store, it.host, &step.task.span));
-                    }
-                    Effect::Regroup(change) => changes.push(*change),
-                    Effect::Include(include) => includes.push((host, *include)),
-                    Effect::Notify(notice) => self.notify(host, notice, &step.task.span),
-                    Effect::Report(diagnostic) => self.diagnostics.push(*diagnostic),
-                    Effect::Unplaced { path, doubt } => {
-                        self.ledger.unplaced(&self.hosts[host].name, &path, &step.task.span, &doubt)
-                    }
-                    Effect::NotRun { module, writes_files } => {
-                        self.ledger.not_run(&module, writes_files, &step.task.span)
-                    }
-                    Effect::Refuse(error) => {
-                        refused = true;
-                        self.io_failed |= matches!(error.cause(), Cause::Io);
-                        self.diagnostics.extend(diagnostics(&error));
-                    }
+fn apply_reports(
+    state: &mut RunState,
+    step: &Arc<TaskStep>,
+    eligible_hosts: &[TargetHost],
+    reports: Vec<HostReport>,
+    run_once: bool,
+    stops_all: bool,
+) -> Result<FollowUp, Stop> {
+    let batch = state.play.play_hosts.batch.clone();
+    let (mut includes, mut changes, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
+    let mut aborted = false;
+    for (target, report) in eligible_hosts.iter().zip(reports) {
+        let host = target.host;
+        let recipients = if run_once { &batch[..] } else { std::slice::from_ref(target) };
+        for effect in report.effects {
+            match effect {
+                Effect::UpdateVars { delegate: Some(delegate), update } => {
+                    update.apply(Arc::make_mut(&mut state.var_store), delegate, &step.task.span)
+                }
+                Effect::UpdateVars { delegate: None, update } => {
+                    let var_store = Arc::make_mut(&mut state.var_store);
+                    recipients.iter().for_each(|it| update.apply(var_store, it.host, &step.task.span));
+                }
+                Effect::InventoryChange(change) => changes.push(*change),
+                Effect::Include(include) => includes.push((host, *include)),
+                Effect::Notify(notification) => notify(state, host, notification, &step.task.span),
+                Effect::Diagnostic(diagnostic) => state.log.diagnostics.push(*diagnostic),
+                Effect::UnknownWrites { path, uncertainty } => {
+                    state.log.unknown_writes(&state.hosts[host].name, &path, &step.task.span, &uncertainty)
+                }
+                Effect::NotRun { module, writes_files } => {
+                    state.log.not_run(&module, writes_files, &step.task.span)
+                }
+                Effect::Abort(error) => {
+                    aborted = true;
+                    state.log.abort(&error);
                 }
             }
-            let state = &mut self.hosts[host];
-            state.play.may_have_failed.add(&report.may_have_failed);
-            if report.failure.is_some() {
-                (state.failure, state.dropped) = (report.failure, step.frame.catch == Catch::Nothing);
-                self.play.roster.mark_changed();
+        }
+        let host_state = &mut state.hosts[host];
+        host_state.play.may_have_failed.add(&report.may_have_failed);
+        if report.failure.is_some() {
+            (host_state.failure, host_state.dropped) = (report.failure, step.frame.rescue == Rescue::None);
+            state.play.play_hosts.mark_changed();
+        }
+        match (step.kind, report.ran.possible(), step.frame.role()) {
+            (ModuleKind::Meta, Some(uncertainty), _) => chosen.push(TargetHost { host, uncertainty }),
+            (_, Some(_), Some(role)) => {
+                let (ran, _) = host_state.play.roles.entry(role.identity).or_insert((Truth::No, Truth::No));
+                *ran = ran.or(&report.ran);
             }
-            match (step.module, report.ran.possible(), step.frame.role()) {
-                (Module::Meta(_), Some(doubt), _) => chosen.push(Member { host, doubt }),
-                (_, Some(_), Some(role)) => {
-                    let (ran, _) = state.play.roles.entry(role.identity).or_insert((Truth::No, Truth::No));
-                    *ran = ran.or(&report.ran);
-                }
-                _ => {}
-            }
+            _ => {}
         }
-        if refused {
-            return Err(Stop::Reported);
-        }
-        for member in batch.iter().filter(|_| stops_all) {
-            let spread =
-                || Box::new(Failure { spread_from: Some(step.task.span.clone()), ..Failure::default() });
-            self.hosts[member.host].failure.get_or_insert_with(spread);
-        }
-        self.regroup(changes, &step.task.span)?;
-        if matches!(step.module, Module::Meta(meta) if meta != Meta::Nothing) {
-            self.run_meta(step, &chosen)?;
-        }
-        self.run_includes(step, includes)
+    }
+    if aborted {
+        return Err(Stop::Reported);
+    }
+    for target in batch.iter().filter(|_| stops_all) {
+        let spread = || Box::new(Failure { spread_from: Some(step.task.span.clone()), ..Failure::default() });
+        state.hosts[target.host].failure.get_or_insert_with(spread);
+    }
+    state.change_inventory(changes, &step.task.span)?;
+    Ok(FollowUp { includes, meta_hosts: chosen })
+}
+
+fn notify(state: &mut RunState, host: HostId, notification: Notification, task: &Span) {
+    let reached = state.handlers_for(&notification.name);
+    if reached.is_empty()
+        && notification.changed.possible().is_some_and(|uncertainty| !uncertainty.is_speculative())
+    {
+        let missing =
+            state.play.handlers.missing_handler(&notification.name).at(task).on_host(&state.hosts[host].name);
+        let fatal =
+            notification.changed.is_yes() && state.var_store.settings().config.error_on_missing_handler;
+        state.log.diagnostics.push(Diagnostic {
+            severity: if fatal { Severity::Error } else { Severity::Warning },
+            ..missing
+        });
+    }
+    if state.play.handlers.running {
+        state.hosts[host].mark_due(&reached, &notification.changed);
+    } else {
+        state.hosts[host].play.notifications.push(notification);
     }
 }

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::doubt::Doubt;
-use super::hosts::Member;
-use super::plan::Frame;
-use super::{Flow, Runner};
+use super::plan::frame::Frame;
+use super::state::RunState;
+use super::state::hosts::TargetHost;
+use super::stop::Flow;
+use super::strategy::Strategy;
+use super::uncertainty::Uncertainty;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
@@ -24,80 +26,78 @@ struct Destination {
     winners: BTreeMap<HostId, usize>,
 }
 
-impl Runner<'_> {
-    pub(super) fn run_templates(&mut self, dir: &Path) -> Flow {
-        let destinations = self.destinations(dir)?;
-        let span = SourceFile::new(dir, "").whole();
-        self.open_play(Vars::default(), "templates".into(), &span);
-        let everyone =
-            self.var_store.inventory().hosts().map(|host| Member { host, doubt: Doubt::default() });
-        self.open_batch(&everyone.collect::<Vec<_>>())?;
-        let limit = self.limited_hosts()?;
-        let frame = Arc::new(Frame::default().in_file(&dir.join("-"), &self.playbook_dir, &span));
-        for (destination, Destination { sources, winners }) in destinations {
-            for (index, source) in sources.iter().enumerate() {
-                let hosts =
-                    winners.iter().filter(|&(&host, &winner)| winner == index && limit.contains(host));
-                let members: Vec<_> =
-                    hosts.map(|(&host, _)| Member { host, doubt: Doubt::default() }).collect();
-                let mut steps = Vec::new();
-                for task in tasks(source, dir, &destination, self.request.base.is_some())? {
-                    self.plan_task(&Arc::new(task), &frame, &mut steps)?;
-                }
-                self.run_steps(&steps, &members)?;
+pub fn run_templates(state: &mut RunState, dir: &Path) -> Flow {
+    let destinations = destinations(state, dir)?;
+    let span = SourceFile::new(dir, "").whole();
+    state.open_play(Vars::default(), "templates".into(), &span);
+    let everyone = state
+        .var_store
+        .inventory()
+        .hosts()
+        .map(|host| TargetHost { host, uncertainty: Uncertainty::default() });
+    state.open_batch(&everyone.collect::<Vec<_>>())?;
+    let limit = state.limit.hosts(&state.var_store)?;
+    let frame = Arc::new(Frame::default().in_file(&dir.join("-"), &state.play.dir, &span));
+    for (destination, Destination { sources, winners }) in destinations {
+        for (index, source) in sources.iter().enumerate() {
+            let hosts = winners.iter().filter(|&(&host, &winner)| winner == index && limit.contains(host));
+            let targets: Vec<_> =
+                hosts.map(|(&host, _)| TargetHost { host, uncertainty: Uncertainty::default() }).collect();
+            let mut steps = Vec::new();
+            for task in tasks(source, dir, &destination, state.request.base.is_some())? {
+                state.planner().plan_task(&Arc::new(task), &frame, &mut steps)?;
             }
+            Strategy { state }.run_steps(&steps, &targets)?;
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    fn destinations(&mut self, dir: &Path) -> Result<BTreeMap<String, Destination>> {
-        let inventory = self.var_store.inventory();
-        let depths = group_depths(inventory);
-        let mut owners = Vec::new();
-        for path in files::list(dir)?.into_iter().filter(|it| files::is_dir(it)) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            match (depths.get(&*name), inventory.host_id(&name)) {
-                (Some(&depth), _) => owners.push((depth, inventory.group_hosts(&name).to_vec(), path)),
-                (None, Some(host)) => owners.push((usize::MAX, vec![host], path)),
-                (None, None) if name.starts_with('.') => {}
-                (None, None) => {
-                    let mut warning = Diagnostic::warning(
-                        Code::UnusedTemplates,
-                        format!("{} is named after no group or host", path.display()),
-                    );
-                    warning.help.extend(
-                        near_spelling(&name, inventory.groups())
-                            .map(|near| format!("did you mean `{near}`?")),
-                    );
-                    self.diagnostics.push(warning);
-                }
+fn destinations(state: &mut RunState, dir: &Path) -> Result<BTreeMap<String, Destination>> {
+    let inventory = state.var_store.inventory();
+    let depths = group_depths(inventory);
+    let mut owners = Vec::new();
+    for path in files::list(dir)?.into_iter().filter(|it| files::is_dir(it)) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        match (depths.get(&*name), inventory.host_id(&name)) {
+            (Some(&depth), _) => owners.push((depth, inventory.group_hosts(&name).to_vec(), path)),
+            (None, Some(host)) => owners.push((usize::MAX, vec![host], path)),
+            (None, None) if name.starts_with('.') => {}
+            (None, None) => {
+                let mut warning = Diagnostic::warning(
+                    Code::UnusedTemplates,
+                    format!("{} is named after no group or host", path.display()),
+                );
+                warning.help.extend(
+                    near_spelling(&name, inventory.groups()).map(|near| format!("did you mean `{near}`?")),
+                );
+                state.log.diagnostics.push(warning);
             }
         }
-        owners.sort_by_key(|(depth, ..)| *depth);
-        let mut destinations: BTreeMap<String, Destination> = BTreeMap::new();
-        for (_, hosts, root) in owners {
-            let mut sources = Vec::new();
-            collect(&root, 0, &mut sources)?;
-            for source in sources {
-                let inner = source.strip_prefix(&root).ok().and_then(Path::to_str);
-                let inner = inner
-                    .ok_or_else(|| Error::new(format!("the name of {} is not UTF-8", source.display())))?;
-                let destination = destinations
-                    .entry(format!("/{}", inner.strip_suffix(".j2").unwrap_or(inner)))
-                    .or_default();
-                if let Some(twin) = destination.sources.last().filter(|it| it.starts_with(&root)) {
-                    return Err(Error::new(format!(
-                        "{} and {} have the same destination",
-                        twin.display(),
-                        source.display()
-                    )));
-                }
-                destination.winners.extend(hosts.iter().map(|&host| (host, destination.sources.len())));
-                destination.sources.push(source);
-            }
-        }
-        Ok(destinations)
     }
+    owners.sort_by_key(|(depth, ..)| *depth);
+    let mut destinations: BTreeMap<String, Destination> = BTreeMap::new();
+    for (_, hosts, root) in owners {
+        let mut sources = Vec::new();
+        collect(&root, 0, &mut sources)?;
+        for source in sources {
+            let inner = source.strip_prefix(&root).ok().and_then(Path::to_str);
+            let inner =
+                inner.ok_or_else(|| Error::new(format!("the name of {} is not UTF-8", source.display())))?;
+            let destination =
+                destinations.entry(format!("/{}", inner.strip_suffix(".j2").unwrap_or(inner))).or_default();
+            if let Some(twin) = destination.sources.last().filter(|it| it.starts_with(&root)) {
+                return Err(Error::new(format!(
+                    "{} and {} have the same destination",
+                    twin.display(),
+                    source.display()
+                )));
+            }
+            destination.winners.extend(hosts.iter().map(|&host| (host, destination.sources.len())));
+            destination.sources.push(source);
+        }
+    }
+    Ok(destinations)
 }
 
 /// The longest way down from `all`. As with `group_vars`, the deeper group wins.

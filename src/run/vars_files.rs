@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Runner;
-use super::actions::guess_variables;
-use super::doubt::Doubt;
-use super::evaluate::explained;
-use super::hosts::Member;
-use super::plan::Frame;
+use super::actions::include_vars::guess_variables;
+use super::convert::with_scope_help;
+use super::plan::frame::Frame;
+use super::state::RunState;
+use super::state::hosts::TargetHost;
+use super::uncertainty::Uncertainty;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::jinja::library::lookups::find_file;
@@ -17,122 +17,116 @@ use crate::playbook::{Play, Prompt};
 use crate::value::{Error, Result};
 use crate::vars::{Layer, Level, Scope};
 
-impl Runner<'_> {
-    /// Adds what the files give without a host. That is all of it, unless a name is a template.
-    pub(super) fn load_shared_vars_files(&mut self, play: &Play) -> Result<()> {
-        let scope = Scope::without_host(&self.var_store, self.play.variables.stack());
+/// Adds what the files give without a host. That is all of it, unless a name is a template.
+pub fn load_shared_vars_files(state: &mut RunState, play: &Play) -> Result<()> {
+    let scope = Scope::without_host(&state.var_store, state.play.variables.stack());
+    let mut warnings = Vec::new();
+    let layer = read_vars_files(state, play, &scope, &mut HashMap::new(), &mut warnings)?;
+    if !has_templated_vars_files(play) {
+        state.log.diagnostics.extend(warnings);
+    }
+    layer.into_iter().for_each(|layer| state.play.variables.add(layer));
+    Ok(())
+}
+
+pub fn load_own_vars_files(state: &mut RunState, play: &Play, targets: &[TargetHost]) -> Result<()> {
+    let stack = state.play.variables.stack().clone();
+    let mut layers = HashMap::new();
+    for &TargetHost { host, .. } in targets.iter().filter(|_| has_templated_vars_files(play)) {
         let mut warnings = Vec::new();
-        let layer = self.vars_files(play, &scope, &mut HashMap::new(), &mut warnings)?;
-        if !has_templated_vars_files(play) {
-            self.diagnostics.extend(warnings);
-        }
-        layer.into_iter().for_each(|layer| self.play.variables.add(layer));
-        Ok(())
+        let scope = Scope::new(&state.var_store, host, &stack).before_tasks();
+        state.hosts[host].play.vars_files = read_vars_files(state, play, &scope, &mut layers, &mut warnings)?;
+        state.log.diagnostics.extend(warnings.into_iter().map(|it| it.on_host(&state.hosts[host].name)));
     }
+    Ok(())
+}
 
-    pub(super) fn load_own_vars_files(&mut self, play: &Play, members: &[Member]) -> Result<()> {
-        let stack = self.play.variables.stack().clone();
-        let mut layers = HashMap::new();
-        for &Member { host, .. } in members.iter().filter(|_| has_templated_vars_files(play)) {
-            let mut warnings = Vec::new();
-            let scope = Scope::new(&self.var_store, host, &stack).before_tasks();
-            self.hosts[host].play.vars_files = self.vars_files(play, &scope, &mut layers, &mut warnings)?;
-            self.diagnostics.extend(warnings.into_iter().map(|it| it.on_host(&self.hosts[host].name)));
+/// Hosts that read the same files share a layer through `layers`.
+fn read_vars_files(
+    state: &RunState,
+    play: &Play,
+    scope: &Scope,
+    layers: &mut HashMap<Vec<PathBuf>, Arc<Layer>>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Option<Arc<Layer>>> {
+    let search_path = [state.play.dir.clone()];
+    let mut read = Vec::new();
+    let mut guessed = Vars::default();
+    let mut layer = |read: &Vec<PathBuf>, guessed: &Vars| -> Result<Arc<Layer>> {
+        if let Some(layer) = layers.get(read).filter(|_| guessed.is_empty()) {
+            return Ok(layer.clone());
         }
-        Ok(())
-    }
-
-    /// Hosts that read the same files share a layer through `layers`.
-    fn vars_files(
-        &self,
-        play: &Play,
-        scope: &Scope,
-        layers: &mut HashMap<Vec<PathBuf>, Arc<Layer>>,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Option<Arc<Layer>>> {
-        let search_path = [self.playbook_dir.clone()];
-        let mut read = Vec::new();
-        let mut guessed = Vars::default();
-        let mut layer = |read: &Vec<PathBuf>, guessed: &Vars| -> Result<Arc<Layer>> {
-            if let Some(layer) = layers.get(read).filter(|_| guessed.is_empty()) {
-                return Ok(layer.clone());
-            }
-            let mut vars = Vars::default();
-            for path in read {
-                self.var_store
-                    .settings()
-                    .config
-                    .hash_behaviour
-                    .combine(&mut vars, &self.var_store.loader().vars(path)?);
-            }
-            vars.extend(guessed.clone());
-            let layer = Layer::new(Level::VarsFiles, vars);
-            layers.extend(guessed.is_empty().then(|| (read.clone(), layer.clone())));
-            Ok(layer)
-        };
-        for choices in &play.vars_files {
-            let mut skipped = None;
-            for choice in choices {
-                let scope = if choice.constant().is_some() {
-                    scope.clone()
-                } else {
-                    scope.with(layer(&read, &guessed)?)
-                };
-                let name = match scope.expand(choice) {
-                    Ok(name) => {
-                        name.as_str().map(str::to_owned).ok_or_else(|| name.mismatch("a file's name"))?
-                    }
-                    Err(error) if error.is_unknown() => {
-                        guessed.extend(guess_variables(
-                            choice,
-                            &search_path,
-                            self.var_store.loader(),
-                            &Doubt::of(&error),
-                        ));
-                        continue;
-                    }
-                    Err(error) if error.is_undefined() => {
-                        skipped = Some((choice, error.into_diagnostic().message));
-                        break;
-                    }
-                    Err(error) => return Err(explained(&scope, error)),
-                };
-                let found = find_file(&search_path, "vars", &name);
-                skipped = found.is_none().then(|| (choice, format!("{name} does not exist")));
-                if let Some(path) = found {
-                    read.push(path);
+        let mut vars = Vars::default();
+        for path in read {
+            state
+                .var_store
+                .settings()
+                .config
+                .hash_behaviour
+                .combine(&mut vars, &state.var_store.loader().vars(path)?);
+        }
+        vars.extend(guessed.clone());
+        let layer = Layer::new(Level::VarsFiles, vars);
+        layers.extend(guessed.is_empty().then(|| (read.clone(), layer.clone())));
+        Ok(layer)
+    };
+    for choices in &play.vars_files {
+        let mut skipped = None;
+        for choice in choices {
+            let scope =
+                if choice.constant().is_some() { scope.clone() } else { scope.with(layer(&read, &guessed)?) };
+            let name = match scope.expand(choice) {
+                Ok(name) => name.as_str().map(str::to_owned).ok_or_else(|| name.mismatch("a file's name"))?,
+                Err(error) if error.is_unknown() => {
+                    guessed.extend(guess_variables(
+                        choice,
+                        &search_path,
+                        state.var_store.loader(),
+                        &Uncertainty::of(&error),
+                    ));
+                    continue;
+                }
+                Err(error) if error.is_undefined() => {
+                    skipped = Some((choice, error.into_diagnostic().message));
                     break;
                 }
-            }
-            warnings.extend(skipped.map(|(choice, why)| {
-                let message = format!("this entry of `vars_files` is passed over, as Ansible does: {why}");
-                Diagnostic::warning(Code::MissingVarsFile, message).at(&choice.span)
-            }));
-        }
-        (!play.vars_files.is_empty()).then(|| layer(&read, &guessed)).transpose()
-    }
-
-    /// Nobody is asked: as in Ansible without a terminal, a prompt takes its default.
-    pub(super) fn answer_prompts(&mut self, prompts: &[Prompt]) -> Result<()> {
-        let mut answers = Vars::default();
-        for prompt in prompts {
-            let span = &prompt.name.span;
-            let name = self.expand_statically(&prompt.name, &Frame::default())?.to_text()?;
-            let give = format!("give it with `-e {name}=VALUE`");
-            let answer = match &prompt.default {
-                _ if prompt.encrypted => {
-                    Error::unsupported("`encrypt` in `vars_prompt`").at(span).help(give).into()
-                }
-                Some(default) => self.expand_statically(default, &Frame::default())?.to_text()?.into(),
-                None => crate::value::Value::from(
-                    Error::unsupported("a prompt without a default").at(span).help(give),
-                ),
+                Err(error) => return Err(with_scope_help(&scope, error)),
             };
-            answers.insert(name, Node::computed(answer, span));
+            let found = find_file(&search_path, "vars", &name);
+            skipped = found.is_none().then(|| (choice, format!("{name} does not exist")));
+            if let Some(path) = found {
+                read.push(path);
+                break;
+            }
         }
-        self.play.variables.add(Layer::new(Level::PlayVars, answers));
-        Ok(())
+        warnings.extend(skipped.map(|(choice, why)| {
+            let message = format!("this entry of `vars_files` is passed over, as Ansible does: {why}");
+            Diagnostic::warning(Code::MissingVarsFile, message).at(&choice.span)
+        }));
     }
+    (!play.vars_files.is_empty()).then(|| layer(&read, &guessed)).transpose()
+}
+
+/// Nobody is asked: as in Ansible without a terminal, a prompt takes its default.
+pub fn answer_prompts(state: &mut RunState, prompts: &[Prompt]) -> Result<()> {
+    let mut answers = Vars::default();
+    for prompt in prompts {
+        let span = &prompt.name.span;
+        let name = state.expand_statically(&prompt.name, &Frame::default())?.to_text()?;
+        let give = format!("give it with `-e {name}=VALUE`");
+        let answer = match &prompt.default {
+            _ if prompt.encrypted => {
+                Error::unsupported("`encrypt` in `vars_prompt`").at(span).help(give).into()
+            }
+            Some(default) => state.expand_statically(default, &Frame::default())?.to_text()?.into(),
+            None => crate::value::Value::from(
+                Error::unsupported("a prompt without a default").at(span).help(give),
+            ),
+        };
+        answers.insert(name, Node::computed(answer, span));
+    }
+    state.play.variables.add(Layer::new(Level::PlayVars, answers));
+    Ok(())
 }
 
 fn has_templated_vars_files(play: &Play) -> bool {

@@ -1,5 +1,6 @@
 //! Imports run one way: down the table in the book's architecture page.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use crate::support::repository;
@@ -34,4 +35,49 @@ fn a_module_imports_only_those_listed_below_it() {
             }
         }
     }
+}
+
+#[test]
+fn the_files_of_run_import_each_other_in_no_circle() {
+    let source = repository("src");
+    let files = walkdir::WalkDir::new(source.join("run")).into_iter().map(|entry| entry.unwrap().into_path());
+    let modules: BTreeMap<String, String> = files
+        .filter(|path| path.is_file())
+        .map(|path| {
+            let name = path.strip_prefix(&source).unwrap().with_extension("");
+            let name = name.to_str().unwrap().trim_end_matches("/mod").replace('/', "::");
+            (name, fs::read_to_string(&path).unwrap())
+        })
+        .collect();
+    let mut imports: BTreeMap<_, _> =
+        modules.keys().map(|name| (name, imported_by(name, &modules))).collect();
+    assert!(imports[&"run::task".to_owned()].contains("run::worker::effect"), "imports are no longer found");
+
+    // What remains after peeling off the files that import none of the rest is in a circle, or leads to one.
+    while let Some(leaf) = imports.iter().find(|(_, imported)| imported.is_empty()).map(|(name, _)| *name) {
+        imports.remove(leaf);
+        imports.values_mut().for_each(|imported| _ = imported.remove(leaf));
+    }
+    assert!(imports.is_empty(), "{imports:#?}");
+}
+
+/// The other `modules` that the code of `name` has a path into.
+fn imported_by(name: &str, modules: &BTreeMap<String, String>) -> BTreeSet<String> {
+    let code = modules[name].split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let code = code.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join(" ");
+    let words = code.split(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | ':'));
+    let resolve = |path: &str| {
+        let mut module: Vec<_> = name.split("::").collect();
+        for (index, part) in path.split("::").enumerate() {
+            match part {
+                "crate" => module.clear(),
+                "super" => _ = module.pop(),
+                _ if modules.contains_key(&[&module[..], &[part]].concat().join("::")) => module.push(part),
+                _ if index == 0 => return None,
+                _ => break,
+            }
+        }
+        Some(module.join("::")).filter(|it| it != name && modules.contains_key(it))
+    };
+    words.filter(|word| word.contains("::")).filter_map(resolve).collect()
 }

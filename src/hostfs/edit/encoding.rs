@@ -31,16 +31,3 @@ pub fn encode(encoding: Encoding, text: &str) -> Result<Vec<u8>> {
     }
     Ok(bytes)
 }
-
-/// The `output_encoding` of a template.
-pub struct OutputEncoding(Encoding);
-
-impl OutputEncoding {
-    pub fn named(name: &str) -> Result<Self> {
-        Encoding::named(name).map(Self)
-    }
-
-    pub fn encode(self, text: &str) -> Result<Vec<u8>> {
-        self.0.encode(text, "strict")
-    }
-}

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use block::Block;
 use bytes::ByteRegex;
-pub use encoding::OutputEncoding as Encoding;
+
 pub use ini::{Ini, Requirement};
 pub use line::Line;
 pub use replace::Replace;

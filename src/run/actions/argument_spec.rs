@@ -1,36 +1,36 @@
 //! Checks a role's variables against its `argument_specs`. Their defaults define nothing, as in Ansible.
 
-use super::only;
-use crate::run::evaluate::{boolean, integer, listed};
-use crate::run::worker::{Reply, TaskResult, Worker, task_failed};
+use crate::run::convert::{boolean, integer, listed};
+use crate::run::worker::Worker;
+use crate::run::worker::arguments::reject_unknown_args;
+use crate::run::worker::reply::{ModuleReply, task_failed};
+use crate::run::worker::result::TaskResult;
 use crate::value::{Map, Result, Value, check_depth};
 use crate::vars::Scope;
 
-impl Worker<'_> {
-    pub(super) fn validate_arguments(&mut self, scope: &Scope, args: &Map) -> Result<Reply> {
-        only(
-            "validate_argument_spec",
-            args,
-            &["argument_spec", "provided_arguments", "validate_args_context"],
-        )?;
-        let options = entries(args.get("argument_spec"))?;
-        let mut values = Map::default();
-        for name in options.keys().filter_map(Value::as_str) {
-            if let Some(node) = scope.definition(name) {
-                values.insert(name.into(), self.unused_value(scope, &node)?);
-            }
+pub fn validate_arguments(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<ModuleReply> {
+    reject_unknown_args(
+        "validate_argument_spec",
+        args,
+        &["argument_spec", "provided_arguments", "validate_args_context"],
+    )?;
+    let options = entries(args.get("argument_spec"))?;
+    let mut values = Map::default();
+    for name in options.keys().filter_map(Value::as_str) {
+        if let Some(node) = scope.definition(name) {
+            values.insert(name.into(), worker.expand_or_defer_unsupported(scope, &node)?);
         }
-        values.extend(entries(args.get("provided_arguments"))?);
-        let mut faults = Vec::new();
-        check_options(&options, &values, &mut faults, 0)?;
-        if faults.is_empty() {
-            return Ok(TaskResult::new([("msg", "The arg spec validation passed".into())]).into());
-        }
-        let message = format!("the role's arguments are not valid: {}", faults.join("; "));
-        let result =
-            TaskResult::new([("msg", message.as_str().into()), ("argument_errors", Value::list(faults))]);
-        Ok(Reply { result, failure: Some(task_failed(message)), ..Reply::default() })
     }
+    values.extend(entries(args.get("provided_arguments"))?);
+    let mut faults = Vec::new();
+    check_options(&options, &values, &mut faults, 0)?;
+    if faults.is_empty() {
+        return Ok(TaskResult::new([("msg", "The arg spec validation passed".into())]).into());
+    }
+    let message = format!("the role's arguments are not valid: {}", faults.join("; "));
+    let result =
+        TaskResult::new([("msg", message.as_str().into()), ("argument_errors", Value::list(faults))]);
+    Ok(ModuleReply { result, failure: Some(task_failed(message)), ..ModuleReply::default() })
 }
 
 fn entries(value: Option<&Value>) -> Result<Map> {
@@ -53,8 +53,8 @@ fn check_options(options: &Map, values: &Map, faults: &mut Vec<String>, depth: u
         }
         accepted.extend(spellings);
     }
-    for stray in values.keys().filter(|key| !accepted.contains(key)) {
-        faults.push(format!("`{}` is not a supported parameter", stray.to_text()?));
+    for unexpected in values.keys().filter(|key| !accepted.contains(key)) {
+        faults.push(format!("`{}` is not a supported parameter", unexpected.to_text()?));
     }
     Ok(())
 }

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::only;
 use crate::data::merge::merge;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::{Code, Diagnostic};
@@ -11,11 +10,16 @@ use crate::input::files;
 use crate::input::loader::Loader;
 use crate::jinja::library::lookups::find_file;
 use crate::limits;
+use crate::modules::RAW;
 use crate::python::re::{Flags, Regex};
-use crate::run::doubt::Doubt;
-use crate::run::evaluate::{integer, mapping_of, texts};
+use crate::run::convert::{integer, mapping_of, texts};
 use crate::run::plan::locate;
-use crate::run::worker::{Fact, RAW, Reply, TaskResult, Worker};
+use crate::run::uncertainty::Uncertainty;
+use crate::run::worker::Worker;
+use crate::run::worker::arguments::reject_unknown_args;
+use crate::run::worker::effect::VarUpdate;
+use crate::run::worker::reply::ModuleReply;
+use crate::run::worker::result::TaskResult;
 use crate::value::{Error, Map, Result, Value};
 use crate::vars::{Level, Scope};
 
@@ -23,79 +27,86 @@ const OF_DIRECTORY: &[&str] =
     &["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];
 const OF_FILE: &[&str] = &["file", RAW];
 
-impl Worker<'_> {
-    pub(super) fn include_vars(&mut self, scope: &Scope, args: &Map) -> Result<Reply> {
-        only("include_vars", args, &[OF_DIRECTORY, OF_FILE, &["name", "hash_behaviour"]].concat())?;
-        let uses = |names: &[&str]| names.iter().any(|name| args.contains_key(*name));
-        if uses(OF_DIRECTORY) && uses(OF_FILE) {
-            return Err(Error::new("`include_vars` takes the options of a file or of a directory, not both"));
-        }
-        let name = args.get("name").filter(|it| !it.is_none()).map(Value::to_text).transpose();
-        let name = name.inspect_err(|error| self.lose_track(error))?;
-        let loader = self.job.var_store.loader();
-        let (mut vars, mut read) = (Vars::default(), Vec::new());
-        match self.variable_files(args) {
-            Ok(paths) => read = paths,
-            Err(error) if error.is_unknown() => {
-                self.doubt.add(&Doubt::of(&error));
-                let action = &self.job.step.task.action;
-                match action.raw.as_ref().or_else(|| action.named.get("file")) {
-                    Some(written) => {
-                        vars = guess_variables(written, &self.job.step.frame.search_path, loader, &self.doubt)
-                    }
-                    None => self.lose_track(&error),
+pub fn include_vars(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<ModuleReply> {
+    reject_unknown_args(
+        "include_vars",
+        args,
+        &[OF_DIRECTORY, OF_FILE, &["name", "hash_behaviour"]].concat(),
+    )?;
+    let uses = |names: &[&str]| names.iter().any(|name| args.contains_key(*name));
+    if uses(OF_DIRECTORY) && uses(OF_FILE) {
+        return Err(Error::new("`include_vars` takes the options of a file or of a directory, not both"));
+    }
+    let name = args.get("name").filter(|it| !it.is_none()).map(Value::to_text).transpose();
+    let name = name.inspect_err(|error| worker.report_unknown_writes(error))?;
+    let loader = worker.context.var_store.loader();
+    let (mut vars, mut read) = (Vars::default(), Vec::new());
+    match variable_files(worker, args) {
+        Ok(paths) => read = paths,
+        Err(error) if error.is_unknown() => {
+            worker.uncertainty.add(&Uncertainty::of(&error));
+            let action = &worker.context.step.task.action;
+            match action.raw.as_ref().or_else(|| action.named.get("file")) {
+                Some(written) => {
+                    vars = guess_variables(
+                        written,
+                        &worker.context.step.frame.search_path,
+                        loader,
+                        &worker.uncertainty,
+                    )
                 }
+                None => worker.report_unknown_writes(&error),
             }
-            Err(error) if error.diagnostic().code == Code::MissingFile => {
-                let result = TaskResult::new([("message", error.diagnostic().message.as_str().into())]);
-                return Ok(Reply { result, failure: Some(error), ..Reply::default() });
-            }
-            Err(error) => return Err(error),
         }
-        for path in &read {
-            vars.extend(loader.vars(path)?);
+        Err(error) if error.diagnostic().code == Code::MissingFile => {
+            let result = TaskResult::new([("message", error.diagnostic().message.as_str().into())]);
+            return Ok(ModuleReply { result, failure: Some(error), ..ModuleReply::default() });
         }
-        if let Some(name) = name {
-            vars = Vars::from_iter([(name, mapping_of(&vars, self.span()))]);
-        }
-        let merges = args.get("hash_behaviour").and_then(Value::as_str) == Some("merge");
-        let mut facts = Map::default();
-        for (name, node) in vars {
-            let under = merges.then(|| scope.definition(&name)).flatten();
-            let node = self.doubt.cloud(under.map_or_else(|| node.clone(), |under| merge(&under, &node)));
-            if self.wants_result() {
-                facts.insert(name.clone().into(), scope.expand_leniently(&node).unwrap_or_else(Value::from));
-            }
-            self.learn(scope, Fact::Variable(Level::IncludeVars, name, node))?;
-        }
-        let read = Value::list(read.iter().map(|path| files::absolute(path).to_string_lossy().into_owned()));
-        Ok(TaskResult::new([("ansible_included_var_files", read), ("ansible_facts", facts.into())]).into())
+        Err(error) => return Err(error),
     }
+    for path in &read {
+        vars.extend(loader.vars(path)?);
+    }
+    if let Some(name) = name {
+        vars = Vars::from_iter([(name, mapping_of(&vars, worker.span()))]);
+    }
+    let merges = args.get("hash_behaviour").and_then(Value::as_str) == Some("merge");
+    let mut facts = Map::default();
+    for (name, node) in vars {
+        let under = merges.then(|| scope.definition(&name)).flatten();
+        let node = worker
+            .uncertainty
+            .unknown_if_uncertain(under.map_or_else(|| node.clone(), |under| merge(&under, &node)));
+        if worker.wants_result() {
+            facts.insert(name.clone().into(), scope.expand_leniently(&node).unwrap_or_else(Value::from));
+        }
+        worker.update_vars(scope, VarUpdate::Variable(Level::IncludeVars, name, node))?;
+    }
+    let read = Value::list(read.iter().map(|path| files::absolute(path).to_string_lossy().into_owned()));
+    Ok(TaskResult::new([("ansible_included_var_files", read), ("ansible_facts", facts.into())]).into())
+}
 
-    fn variable_files(&self, args: &Map) -> Result<Vec<PathBuf>> {
-        let frame = &self.job.step.frame;
-        let Some(dir) = args.get("dir") else {
-            let name = args
-                .get("file")
-                .or_else(|| args.get(RAW))
-                .ok_or_else(|| Error::new("`include_vars` names no file"))?;
-            let name = name.to_text()?;
-            let found = find_file(&frame.search_path, "vars", name.trim_end_matches('\n'));
-            return Ok(vec![
-                found.ok_or_else(|| missing(format!("the variables file `{name}` was not found")))?,
-            ]);
-        };
-        let written = PathBuf::from(&*dir.to_text()?);
-        let dir = match frame.role().map(|it| &it.role.dir) {
-            Some(role) if !written.starts_with("vars") => role.join("vars").join(written),
-            Some(role) => Some(role.join(&written)).filter(|it| files::exists(it)).unwrap_or(written),
-            None => self.span().file().path().with_file_name("").join(written),
-        };
-        if !files::is_dir(&dir) {
-            return Err(missing(format!("{} is not a directory", dir.display())));
-        }
-        files_under(&dir, args)
+fn variable_files(worker: &Worker, args: &Map) -> Result<Vec<PathBuf>> {
+    let frame = &worker.context.step.frame;
+    let Some(dir) = args.get("dir") else {
+        let name = args
+            .get("file")
+            .or_else(|| args.get(RAW))
+            .ok_or_else(|| Error::new("`include_vars` names no file"))?;
+        let name = name.to_text()?;
+        let found = find_file(&frame.search_path, "vars", name.trim_end_matches('\n'));
+        return Ok(vec![found.ok_or_else(|| missing(format!("the variables file `{name}` was not found")))?]);
+    };
+    let written = PathBuf::from(&*dir.to_text()?);
+    let dir = match frame.role().map(|it| &it.role.dir) {
+        Some(role) if !written.starts_with("vars") => role.join("vars").join(written),
+        Some(role) => Some(role.join(&written)).filter(|it| files::exists(it)).unwrap_or(written),
+        None => worker.span().file().path().with_file_name("").join(written),
+    };
+    if !files::is_dir(&dir) {
+        return Err(missing(format!("{} is not a directory", dir.display())));
     }
+    files_under(&dir, args)
 }
 
 fn missing(message: String) -> Error {
@@ -159,7 +170,12 @@ fn walk(dir: &Path, level: i64, depth: i64, directories: &mut Vec<PathBuf>) -> R
 }
 
 /// When a file's name is unknown: as unknown values, the variables of every file that it could be.
-pub fn guess_variables(written: &Node, search_path: &[PathBuf], loader: &Loader, doubt: &Doubt) -> Vars {
+pub fn guess_variables(
+    written: &Node,
+    search_path: &[PathBuf],
+    loader: &Loader,
+    uncertainty: &Uncertainty,
+) -> Vars {
     let template = written.as_str().unwrap_or_default();
     // The name may be an absolute path that the expressions themselves build.
     let last = &template[template.rfind('/').filter(|_| template.starts_with('{')).map_or(0, |at| at + 1)..];
@@ -171,7 +187,7 @@ pub fn guess_variables(written: &Node, search_path: &[PathBuf], loader: &Loader,
     let is_data = |path: &PathBuf| {
         path.extension().is_some_and(|it| ["yml", "yaml", "json"].iter().any(|each| it == *each))
     };
-    let unknown = Node::computed(doubt.marker(), &written.span);
+    let unknown = Node::computed(uncertainty.marker(), &written.span);
     let names = files.filter(is_data).flat_map(|path| loader.vars(&path).unwrap_or_default().into_keys());
     names.map(|name| (name, unknown.clone())).collect()
 }

@@ -3,25 +3,25 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::roles::RoleUse;
+use super::role_use::RoleUse;
 use crate::data::merge::HashBehaviour;
 use crate::data::node::Vars;
 use crate::diagnostic::source::Span;
 use crate::input::files;
 use crate::limits;
 use crate::playbook::Keywords;
-use crate::run::evaluate::magic;
+use crate::run::convert::magic;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Stack};
 
-/// What becomes of a task's failure.
+/// The `rescue` that would catch a task's failure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Catch {
+pub enum Rescue {
     #[default]
-    Nothing,
+    None,
     /// A `rescue` runs, but it ends in `fail`.
-    Reraise,
-    Recover,
+    FailsAgain,
+    Recovers,
 }
 
 /// An include or import that the task is inside of.
@@ -33,6 +33,7 @@ pub struct Inclusion {
     pub written_dir: PathBuf,
 }
 
+/// Tasks with the same surroundings share one.
 #[derive(Clone, Default)]
 pub struct Frame {
     pub keywords: Keywords,
@@ -40,7 +41,7 @@ pub struct Frame {
     pub roles: Vec<Arc<RoleUse>>,
     pub inclusions: Vec<Inclusion>,
     pub search_path: Vec<PathBuf>,
-    pub catch: Catch,
+    pub rescue: Rescue,
     pub handlers: bool,
     behaviour: HashBehaviour,
     role_layers: Vec<Arc<Layer>>,

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::Frame;
+use super::frame::Frame;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::ansible_cfg::Config;
 use crate::input::files;

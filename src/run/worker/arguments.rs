@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use crate::data::node::{Entry, Node};
-use crate::playbook::short_name;
-use crate::run::evaluate::texts;
-use crate::run::plan::TaskStep;
-use crate::value::{Map, Result, Value};
+use crate::diagnostic::near_spelling;
+use crate::modules::{RAW, last_word, short_name};
+use crate::run::convert::texts;
+use crate::run::plan::step::TaskStep;
+use crate::value::{Error, Map, Result, Value};
 use crate::vars::Scope;
-
-/// The key of what `key=value` text holds besides its pairs.
-pub const RAW: &str = "_raw_params";
 
 /// Later sources win, and `omit` takes away what an earlier one gave.
 /// `expand` may leave unknown values as markers; only a whole source that is unknown fails.
@@ -20,7 +18,7 @@ pub fn arguments(
     mut expand: impl FnMut(&Arc<Node>) -> Result<Value>,
 ) -> Result<Map> {
     let action = &step.task.action;
-    let last_word = |name: &str| name.rsplit('.').next().map(str::to_owned);
+
     let is_for_module =
         |entry: &&Entry| entry.key.as_str().is_some_and(|it| last_word(it) == last_word(module));
     let defaults = step.keywords.module_defaults.iter().rfind(is_for_module).map(|entry| &entry.value);
@@ -61,4 +59,20 @@ fn add_mapping(args: &mut Map, source: &Value) -> Result<()> {
 
 pub fn notifications(step: &TaskStep, scope: &Scope) -> Result<Vec<Arc<str>>> {
     step.keywords.notify.as_ref().map_or(Ok(Vec::new()), |names| texts(&scope.expand(names)?))
+}
+
+/// Fails on an argument that the module lacks.
+pub fn reject_unknown_args(module: &str, args: &Map, known: &[&str]) -> Result<()> {
+    let Some(unexpected) = args.keys().find(|key| !key.as_str().is_some_and(|key| known.contains(&key)))
+    else {
+        return Ok(());
+    };
+    let name = unexpected.to_text()?;
+    if &*name == RAW {
+        return Err(Error::new(format!("`{module}` takes only `name=value` arguments")));
+    }
+    let error = Error::new(format!("`{name}` is not an argument of `{module}`"));
+    Err(near_spelling(&name, known)
+        .into_iter()
+        .fold(error, |error, near| error.help(format!("did you mean `{near}`?"))))
 }

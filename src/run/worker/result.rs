@@ -2,26 +2,24 @@
 
 use std::sync::Arc;
 
-use crate::run::doubt::Doubt;
+use crate::modules::module_named;
+use crate::run::uncertainty::Uncertainty;
 use crate::value::{Dict, Error, Input, LazyDict, Map, Result, Value};
 
 /// A task that ran has none of these.
 const ONLY_IF_NOT_RUN: &[&str] =
     &["skipped", "skip_reason", "skipped_reason", "false_condition", "unreachable"];
-/// Keys that are mappings of the host's answers in turn, with their modules. `uri`'s `status` is a number.
-const NESTED: &[(&str, &str)] =
-    &[("stat", "stat"), ("status", "service"), ("status", "systemd"), ("status", "systemd_service")];
 
-/// A result, or a part of one, that `--results` could supply.
+/// Names a result, or a part of one, that `--results` could supply.
 #[derive(Clone)]
-pub struct Awaited {
+pub struct ResultSource {
     pub host: Arc<str>,
     /// The task's label, then the keys that lead here, joined by dots.
     pub name: Arc<str>,
     pub module: Arc<str>,
 }
 
-impl Awaited {
+impl ResultSource {
     pub fn key(&self, key: &str) -> Self {
         Self { name: format!("{}.{key}", self.name).into(), ..self.clone() }
     }
@@ -38,7 +36,7 @@ impl Awaited {
     pub fn value(&self, key: &str, supplied: Option<&Value>) -> Value {
         let known = supplied.and_then(Value::as_dict).and_then(|dict| dict.entries().ok());
         match (supplied, known) {
-            (None, known) | (_, known @ Some(_)) if NESTED.contains(&(key, &self.module)) => {
+            (None, known) | (_, known @ Some(_)) if module_named(&self.module).nested_result == Some(key) => {
                 TaskResult::partial(known.map(Arc::unwrap_or_clone).unwrap_or_default(), self.key(key))
                     .value()
             }
@@ -49,18 +47,18 @@ impl Awaited {
 }
 
 #[derive(Clone, Default)]
-enum Rest {
+enum OtherKeys {
     #[default]
     Absent,
-    Awaited(Awaited),
+    Unknown(ResultSource),
     /// The task may not have run.
-    InDoubt(Doubt),
+    Uncertain(Uncertainty),
 }
 
 #[derive(Clone, Default)]
 pub struct TaskResult {
     known: Map,
-    rest: Rest,
+    rest: OtherKeys,
 }
 
 impl TaskResult {
@@ -69,7 +67,7 @@ impl TaskResult {
     }
 
     /// The keys that `known` lacks are unknown, unless it shows that the host has nothing more to tell.
-    pub fn partial(mut known: Map, rest: Awaited) -> Self {
+    pub fn partial(mut known: Map, rest: ResultSource) -> Self {
         let says = |key: &str, flag| matches!(known.get(key), Some(Value::Bool(given)) if *given == flag);
         match &*rest.module {
             "stat" if says("exists", false) => known.into(),
@@ -77,12 +75,12 @@ impl TaskResult {
                 known.entry("msg".into()).or_insert_with(|| rest.value("msg", None));
                 known.into()
             }
-            _ => Self { known, rest: Rest::Awaited(rest) },
+            _ => Self { known, rest: OtherKeys::Unknown(rest) },
         }
     }
 
-    pub fn in_doubt(doubt: &Doubt) -> Self {
-        Self { known: Map::default(), rest: Rest::InDoubt(doubt.clone()) }
+    pub fn uncertain(uncertainty: &Uncertainty) -> Self {
+        Self { known: Map::default(), rest: OtherKeys::Uncertain(uncertainty.clone()) }
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
@@ -91,15 +89,15 @@ impl TaskResult {
 
     pub fn key(&self, key: &str) -> Option<Value> {
         self.known.get(key).cloned().or_else(|| match &self.rest {
-            Rest::Awaited(awaited) if !ONLY_IF_NOT_RUN.contains(&key) => Some(awaited.value(key, None)),
-            Rest::InDoubt(doubt) => Some(doubt.marker()),
+            OtherKeys::Unknown(source) if !ONLY_IF_NOT_RUN.contains(&key) => Some(source.value(key, None)),
+            OtherKeys::Uncertain(uncertainty) => Some(uncertainty.marker()),
             _ => None,
         })
     }
 
     pub fn value(self) -> Value {
         match self.rest {
-            Rest::Absent => self.known.into(),
+            OtherKeys::Absent => self.known.into(),
             _ => Value::Dict(Dict::Lazy(Arc::new(self))),
         }
     }
@@ -107,16 +105,16 @@ impl TaskResult {
 
 impl From<Map> for TaskResult {
     fn from(known: Map) -> Self {
-        Self { known, rest: Rest::Absent }
+        Self { known, rest: OtherKeys::Absent }
     }
 }
 
 impl LazyDict for TaskResult {
     fn keys(&self) -> Result<Arc<Vec<Value>>> {
         match &self.rest {
-            Rest::Absent => Ok(Arc::new(self.known.keys().cloned().collect())),
-            Rest::Awaited(awaited) => Err(awaited.error()),
-            Rest::InDoubt(doubt) => Err(doubt.error()),
+            OtherKeys::Absent => Ok(Arc::new(self.known.keys().cloned().collect())),
+            OtherKeys::Unknown(source) => Err(source.error()),
+            OtherKeys::Uncertain(uncertainty) => Err(uncertainty.error()),
         }
     }
 

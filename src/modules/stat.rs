@@ -1,0 +1,93 @@
+//! `stat`: what is at a path.
+
+use super::support::args::{Args, Parameter};
+use super::support::call::result_of;
+use super::support::disk::Disk;
+use super::support::inspect::{checksum, from_bytes, known_only_to_host, ownership, size};
+use super::support::module::Module;
+use crate::hostfs::tree::Shape;
+use crate::value::{Map, Result, Value};
+
+pub const MODULE: Module = Module::file("stat", &[PARAMETERS], run).read_only().nested_result("stat");
+
+const PARAMETERS: &[Parameter] = &[
+    &["path", "dest", "name"],
+    &["follow"],
+    &["get_checksum"],
+    &["checksum_algorithm", "checksum", "checksum_algo"],
+    &["get_mime", "mime", "mime_type", "mime-type"],
+    &["get_attributes", "attr", "attributes"],
+];
+
+const PERMISSIONS: [(&str, u32); 11] = [
+    ("rusr", 0o400),
+    ("wusr", 0o200),
+    ("xusr", 0o100),
+    ("rgrp", 0o040),
+    ("wgrp", 0o020),
+    ("xgrp", 0o010),
+    ("roth", 0o004),
+    ("woth", 0o002),
+    ("xoth", 0o001),
+    ("isuid", 0o4000),
+    ("isgid", 0o2000),
+];
+
+fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
+    let given = args.path("path")?;
+    let algorithms = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
+    let algorithm = args.choice("checksum_algorithm", &algorithms)?.unwrap_or("sha1");
+    let path = disk.tree.resolve(&given, args.flag("follow", false)? || given.ends_with('/'))?;
+    let found = disk.tree.find(&path)?;
+    let mut stat = result_of([("exists", (found.shape != Shape::Absent).into())]);
+    match found.shape {
+        Shape::Unknown => return Ok(result_of([("stat", disk.tree.unknown(&path).into())])),
+        Shape::Absent => return Ok(result_of([("stat", stat.into())])),
+        _ => {}
+    }
+    let mut add = |name: &str, value: Value| drop(stat.insert(name.into(), value));
+    let is_link = matches!(found.shape, Shape::Link(_));
+    let mode = if is_link { Some(0o777) } else { found.mode };
+    let from_mode =
+        |value: &dyn Fn(u32) -> Value| mode.map_or_else(|| disk.tree.unknown(&path).into(), value);
+    add("path", given.clone().into());
+    add("mode", from_mode(&|mode| format!("{mode:04o}").into()));
+    add("isdir", (found.shape == Shape::Directory).into());
+    add("isreg", (found.shape == Shape::File).into());
+    add("islnk", is_link.into());
+    ["ischr", "isblk", "isfifo", "issock"].into_iter().for_each(|name| add(name, false.into()));
+    PERMISSIONS.into_iter().for_each(|(name, bit)| add(name, from_mode(&|mode| (mode & bit != 0).into())));
+    add("size", size(disk, &path, &found.shape)?);
+    let real = disk.tree.resolve(&path, true)?;
+    let target = disk.tree.find(&real)?;
+    let access = |test: fn(&Shape, u32) -> bool| match (&target.shape, target.mode) {
+        (Shape::Absent, _) => false.into(),
+        (shape, Some(mode)) => test(shape, mode).into(),
+        _ => Value::from(disk.tree.unknown(&real)),
+    };
+    // As root sees them.
+    add("readable", access(|_, _| true));
+    add("writeable", access(|_, _| true));
+    add("executable", access(|shape, mode| *shape == Shape::Directory || mode & 0o111 != 0));
+    if let Shape::Link(text) = &found.shape {
+        add("lnk_target", text.clone().into());
+        add("lnk_source", real.clone().into());
+    }
+    if found.shape == Shape::File && args.flag("get_checksum", true)? {
+        add("checksum", from_bytes(disk, &path, |bytes| checksum(algorithm, bytes).into())?);
+    }
+    let [owner, group, uid, gid] = ownership(disk, &path);
+    [("pw_name", owner), ("gr_name", group), ("uid", uid), ("gid", gid)]
+        .into_iter()
+        .for_each(|(it, id)| add(it, id));
+    let mut live =
+        vec!["inode", "dev", "nlink", "atime", "mtime", "ctime", "blocks", "block_size", "device_type"];
+    if args.flag("get_mime", true)? {
+        live.extend(["mimetype", "charset"]);
+    }
+    if args.flag("get_attributes", true)? {
+        live.extend(["version", "attributes", "attr_flags"]);
+    }
+    live.into_iter().for_each(|name| add(name, known_only_to_host(name, &path)));
+    Ok(result_of([("stat", stat.into())]))
+}

@@ -1,0 +1,71 @@
+//! Runs a module that reads or writes a host's files: arguments in, changes to a tree out.
+
+use super::args::{Args, Parameter};
+use super::call::{Call, Outcome, failure};
+use super::disk::{Disk, unless_unknown};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::hostfs::tree::{Kind, Tree};
+use crate::value::{Map, Result, Value};
+
+#[derive(Clone, Copy, Debug)]
+pub struct FileModule {
+    name: &'static str,
+    parameters: &'static [&'static [Parameter]],
+    /// It returns the result, but for `changed`.
+    body: fn(&Args, &mut Disk) -> Result<Map>,
+}
+
+impl FileModule {
+    pub const fn new(
+        name: &'static str,
+        parameters: &'static [&'static [Parameter]],
+        body: fn(&Args, &mut Disk) -> Result<Map>,
+    ) -> Self {
+        Self { name, parameters, body }
+    }
+
+    /// Where a value is unknown, the path becomes undecided and so does `changed`.
+    /// An unknown error means that not even the path is known.
+    pub fn run(self, call: &Call, tree: &mut Tree) -> Result<Outcome> {
+        let mut scratch = call.check_mode.then(|| tree.clone());
+        let tree = scratch.as_mut().unwrap_or(tree);
+        self.run_on(Disk { module: self.name, call, tree, changed: Some(false), paths: Vec::new() })
+            .map_err(|error| error.at(&call.task.span))
+    }
+
+    fn run_on(self, mut disk: Disk) -> Result<Outcome> {
+        let args = Args::bind(self.name, disk.call.args, self.parameters)?;
+        let mut result = (self.body)(&args, &mut disk)?;
+        let warnings = keep_for_deploy(&args, &mut disk)?;
+        let Disk { call, tree, changed, mut paths, .. } = disk;
+        let unknown = || Value::from(tree.unknown(paths.last().map_or("/", |path| path)));
+        result.insert("changed".into(), changed.map_or_else(unknown, Value::from));
+        if call.check_mode {
+            paths.retain(|path| tree.entries().get(path).is_none_or(|entry| entry.kind != Kind::Directory));
+        }
+        Ok(Outcome { result, paths, warnings })
+    }
+}
+
+/// `validate` and `backup` need a live host, so they are handed on to the deploy.
+fn keep_for_deploy(args: &Args, disk: &mut Disk) -> Result<Vec<Diagnostic>> {
+    let validate = unless_unknown(args.text("validate"))?.flatten().filter(|command| !command.is_empty());
+    if validate.as_ref().is_some_and(|command| !command.contains("%s")) && disk.changed != Some(false) {
+        return Err(failure("validate must contain %s"));
+    }
+    let backup = unless_unknown(args.loose_flag("backup", false))?.unwrap_or(false).then(|| "true".into());
+    for (name, value) in [("validate", &validate), ("backup", &backup)] {
+        let Some(value) = value else { continue };
+        for path in &disk.paths {
+            if let Some(entry) = disk.tree.entry_mut(path).filter(|entry| entry.content.is_some()) {
+                entry.attributes.insert(name.into(), value.clone());
+            }
+        }
+    }
+    let not_run = |_| {
+        let warning =
+            Diagnostic::warning(Code::ValidateNotRun, "`validate` was not run").at(&disk.call.task.span);
+        warning.note("noderender runs no program; deploy.yml runs it on the host").on_host(disk.tree.host())
+    };
+    Ok(validate.map(not_run).into_iter().collect())
+}

@@ -1,0 +1,111 @@
+//! Putting one whole file on a host, as `copy`, `template` and `assemble` do.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::args::{Args, Parameter};
+use super::attributes::RequestedAttributes;
+use super::call::{Call, failure};
+use super::disk::Disk;
+use super::inspect;
+use super::mode::Mode;
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Shape, join};
+use crate::input::files;
+use crate::value::{Error, Map, Result, Value};
+
+pub const COPY_PARAMETERS: &[Parameter] = &[
+    &["src"],
+    &["dest"],
+    &["content"],
+    &["force"],
+    &["follow"],
+    &["local_follow"],
+    &["remote_src"],
+    &["decrypt"],
+    &["directory_mode"],
+    &["checksum"],
+];
+
+/// A file to put on the host.
+pub struct Source<'a> {
+    /// What it is called in a `dest` that is a directory.
+    pub name: Option<&'a str>,
+    /// Its content, or the unknown value that hides it.
+    pub content: Result<Content>,
+    /// For `mode: preserve`.
+    pub mode: &'a dyn Fn() -> Result<u32>,
+    pub template: Option<Arc<Path>>,
+}
+
+/// Writes `source` where `dest` says.
+pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
+    if let Err(error) = &source.content
+        && !error.is_unknown()
+    {
+        return Err(error.clone());
+    }
+    let given = args.path("dest")?;
+    let mut dest = given.to_string();
+    if given.ends_with('/') || disk.is_directory(&given)? {
+        dest = join(&given, source.name.ok_or_else(|| failure("can not use content with a dir as dest"))?);
+    }
+    if given.ends_with('/') {
+        disk.make_directories(
+            &disk.tree.resolve(&given, true)?,
+            &RequestedAttributes::with_mode_from(args, "directory_mode")?,
+        )?;
+    }
+    let path = destination(disk, &dest, args.loose_flag("follow", false)?)?;
+    disk.write_or_mark_undecided(&path, |disk| {
+        let force = args.loose_flag("force", true)?;
+        if !force && !matches!(disk.shape(&path)?, Shape::Absent | Shape::Unknown) {
+            return Ok(());
+        }
+        let content = source.content?;
+        if let Some(expected) = args.text("checksum")?.filter(|digest| !digest.is_empty())
+            && *expected != inspect::checksum("sha1", &content.bytes()?)
+        {
+            return Err(failure("Copied file does not match the expected checksum"));
+        }
+        let mut requested = copy_attributes(args, source.mode)?;
+        // A copy made on the host keeps its source's mode only where it replaces something.
+        if args.loose_flag("remote_src", false)?
+            && disk.shape(&path)? != Shape::Absent
+            && disk.differs(&path, &content)? == Some(true)
+        {
+            requested = requested.starting_from((source.mode)()?)?;
+        }
+        disk.write(&path, content, &requested, force)?;
+        if let Some(entry) = disk.tree.entry_mut(&path) {
+            entry.template = source.template;
+        }
+        Ok(())
+    })?;
+    inspect::written(args, disk, &dest, &path)
+}
+
+/// The path that a write lands on. A link that leads nowhere is replaced, followed or not.
+pub fn destination(disk: &Disk, dest: &str, follow: bool) -> Result<Arc<str>> {
+    let path = disk.tree.resolve(dest, follow)?;
+    if follow && disk.shape(&path)? == Shape::Absent { disk.tree.resolve(dest, false) } else { Ok(path) }
+}
+
+pub fn copy_attributes(args: &Args, source_mode: &dyn Fn() -> Result<u32>) -> Result<RequestedAttributes> {
+    if args.value("mode")?.and_then(Value::as_str) != Some("preserve") {
+        return RequestedAttributes::from_args(args);
+    }
+    Ok(RequestedAttributes::without_mode(args)?.with_mode(Mode::Bits(source_mode()?)))
+}
+
+pub fn read_source(args: &Args, call: &Call, path: &Path) -> Result<Content> {
+    call.loader.changed.check(path)?;
+    let bytes =
+        if args.loose_flag("decrypt", true)? { call.loader.bytes(path)? } else { files::read(path)?.into() };
+    let is_binary_vault = || Ok::<_, Error>(str::from_utf8(&bytes).is_err() && *files::read(path)? != *bytes);
+    if is_binary_vault()? { Ok(Content::secret(bytes)) } else { call.store.bytes(bytes) }
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}

@@ -1,0 +1,17 @@
+//! What the modules share.
+
+pub mod args;
+pub mod attributes;
+pub mod call;
+pub mod copy_tree;
+pub mod disk;
+pub mod editing;
+pub mod entries;
+pub mod file_module;
+pub mod inspect;
+pub mod install;
+pub mod mode;
+pub mod module;
+pub mod shell;
+pub mod sources;
+pub mod writes;

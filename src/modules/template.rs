@@ -1,0 +1,70 @@
+//! `template`: render a file, then copy it.
+
+use std::path::Path;
+
+use super::support::args::{Args, COMMON, Parameter, VALIDATE_AND_BACKUP};
+use super::support::call::Call;
+use super::support::disk::Disk;
+use super::support::install::{COPY_PARAMETERS, Source, base_name, install};
+use super::support::module::Module;
+use crate::hostfs::store::Content;
+use crate::input::files;
+use crate::jinja::Syntax;
+use crate::python::codecs::Encoding;
+use crate::value::{Error, Map, Result};
+
+pub const MODULE: Module =
+    Module::file("template", &[PARAMETERS, COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
+
+const PARAMETERS: &[Parameter] = &[
+    &["trim_blocks"],
+    &["lstrip_blocks"],
+    &["newline_sequence"],
+    &["variable_start_string"],
+    &["variable_end_string"],
+    &["block_start_string"],
+    &["block_end_string"],
+    &["comment_start_string"],
+    &["comment_end_string"],
+    &["output_encoding"],
+];
+
+fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
+    let (Some(src), Some(dest)) = (args.text("src")?, args.text("dest")?) else {
+        return Err(Error::new("src and dest are required"));
+    };
+    if args.value("content")?.is_some() || args.loose_flag("remote_src", false)? {
+        return Err(Error::new("`template` takes neither `content` nor `remote_src`"));
+    }
+    let path = disk.call.sources.find("templates", &src)?;
+    let source = Source {
+        name: Some(base_name(&src)),
+        content: render(args, disk.call, &path, &src, &dest),
+        mode: &|| files::mode(&path),
+        template: Some(path.clone()),
+    };
+    install(args, disk, source)
+}
+
+fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Result<Content> {
+    let mut syntax = Syntax::default();
+    syntax.trim_blocks = args.loose_flag("trim_blocks", syntax.trim_blocks)?;
+    syntax.lstrip_blocks = args.loose_flag("lstrip_blocks", syntax.lstrip_blocks)?;
+    for name in PARAMETERS
+        .iter()
+        .map(|names| names[0])
+        .filter(|name| name.ends_with("_string") || *name == "newline_sequence")
+    {
+        args.value(name)?.map(|value| syntax.set(name, value)).transpose()?;
+    }
+    let text = call.scope.render_template(path, &syntax, src, dest)?;
+    match args.text("output_encoding")?.filter(|name| !name.is_empty()) {
+        Some(name) => {
+            let (encoded, secrets) =
+                (Encoding::named(&name)?.encode(&text, "strict")?, call.loader.secrets());
+            let is_disguised = encoded != text.as_bytes() && secrets.found_in(text.as_bytes());
+            if is_disguised { Ok(Content::secret(encoded)) } else { call.store.bytes(encoded) }
+        }
+        None => call.store.text(&text),
+    }
+}

@@ -1,0 +1,49 @@
+//! What the arguments of an include or an import say.
+
+use std::sync::Arc;
+
+use super::role_use::RoleRequest;
+use crate::data::node::{Node, Vars};
+use crate::playbook::{Dialect, Task, invalid};
+use crate::value::Result;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum IncludeTarget {
+    Tasks(Arc<str>),
+    Role(RoleRequest),
+}
+
+pub fn included_file(task: &Task) -> Result<&Arc<Node>> {
+    let file = task.action.raw.as_ref().or_else(|| task.action.named.get("file"));
+    file.ok_or_else(|| invalid(format!("`{}` names no file", task.action.name()), &task.span))
+}
+
+/// An include's `vars`, with the `name=value` words that `--legacy` accepts after the file.
+pub fn include_variables(task: &Task) -> Vars {
+    let mut vars = Vars::clone(&task.keywords.vars);
+    for entry in task.action.entries().iter().filter(|_| !task.action.name().ends_with("_role")) {
+        if let Some(name) = entry.key.as_str().filter(|name| !matches!(*name, "file" | "apply")) {
+            vars.insert(name.into(), entry.value.clone());
+        }
+    }
+    vars
+}
+
+pub fn check_include_arguments(task: &Task, dialect: Dialect) -> Result<()> {
+    let name = task.action.name();
+    let of_role = name.ends_with("_role");
+    if of_role && let Some(raw) = &task.action.raw {
+        return Err(invalid(format!("`{name}` takes the role as `name`"), &raw.span));
+    }
+    let known = if of_role { RoleRequest::ARGUMENTS } else { &["file", "apply"] };
+    for entry in task.action.entries() {
+        let option = entry.key.to_text()?;
+        let inline_variable = dialect.legacy && !of_role;
+        if !(known.contains(&&*option) || inline_variable)
+            || (&*option == "apply" && name.starts_with("import"))
+        {
+            return Err(invalid(format!("`{option}` is not an option of `{name}`"), &entry.key_span));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,240 @@
+//! Turns tasks, blocks, imports and roles into steps.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::frame::{Frame, Rescue};
+use super::handlers::Handlers;
+use super::includes::{IncludeTarget, check_include_arguments, include_variables, included_file};
+use super::locate;
+use super::role_loader::{Loaded, RoleLoader};
+use super::role_use::{RoleRequest, RoleUse};
+use super::step::{Step, TaskStep, handler_tasks};
+use super::variables::PlayVariables;
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
+use crate::modules::ModuleKind;
+use crate::playbook::{Block, Item, Keywords, RoleEntry, Task, invalid};
+use crate::run::convert::{mapping_of, texts};
+use crate::run::tags::Tags;
+use crate::value::{Result, Value};
+use crate::vars::{Level, VarStore};
+
+pub struct Planner<'a> {
+    pub loaded: &'a mut Loaded,
+    pub var_store: &'a Arc<VarStore>,
+    /// Roles add their variables and handlers to the play's.
+    pub variables: &'a mut PlayVariables,
+    pub handlers: &'a mut Handlers,
+    pub tags: &'a Tags,
+    pub playbook_dir: &'a Path,
+    pub host_count: usize,
+}
+
+impl Planner<'_> {
+    pub fn plan_items(&mut self, items: &[Item], frame: &Arc<Frame>, steps: &mut Vec<Step>) -> Result<()> {
+        items.iter().try_for_each(|item| match item {
+            Item::Task(task) => self.plan_task(task, frame, steps),
+            Item::Block(block) => self.plan_block(block, frame, steps),
+        })
+    }
+
+    fn plan_block(&mut self, block: &Block, outer: &Frame, steps: &mut Vec<Step>) -> Result<()> {
+        let frame = Arc::new(outer.inside(&block.keywords));
+        if block.rescue.is_empty() && block.always.is_empty() {
+            return self.plan_items(&block.body, &frame, steps);
+        }
+        let mut guarded = Frame::clone(&frame);
+        if !block.rescue.is_empty() && outer.rescue != Rescue::Recovers {
+            guarded.rescue = if always_fails(&block.rescue) { Rescue::FailsAgain } else { Rescue::Recovers };
+        }
+        let (mut body, mut rescue, mut always) = (Vec::new(), Vec::new(), Vec::new());
+        self.plan_items(&block.body, &Arc::new(guarded), &mut body)?;
+        self.plan_items(&block.rescue, &frame, &mut rescue)?;
+        self.plan_items(&block.always, &frame, &mut always)?;
+        steps.push(Step::Block { body, rescue, always });
+        Ok(())
+    }
+
+    pub fn plan_task(&mut self, task: &Arc<Task>, frame: &Arc<Frame>, steps: &mut Vec<Step>) -> Result<()> {
+        self.count_planned(&task.span)?;
+        let name = task.action.name();
+        let is_static =
+            task.loop_spec.is_none() && task.action.raw.as_ref().is_some_and(|it| it.constant().is_some());
+        if matches!(name, "import_tasks" | "import_role") || (name == "include" && is_static) {
+            return self.plan_import(task, frame, steps);
+        }
+        let step = TaskStep::new(task, frame, frame.keywords.pass_to(&task.keywords))?;
+        if matches!(step.kind, ModuleKind::IncludeTasks | ModuleKind::IncludeRole) {
+            check_include_arguments(task, self.loaded.catalog.dialect)?;
+        }
+        if frame.handlers || self.is_selected(&step.keywords, frame)? {
+            steps.push(Step::Task(Arc::new(step)));
+            self.loaded.tasks += 1;
+        }
+        Ok(())
+    }
+
+    fn is_selected(&mut self, keywords: &Keywords, frame: &Frame) -> Result<bool> {
+        let mut tags = Vec::new();
+        for tag in &keywords.tags {
+            tags.extend(texts(&self.expand_statically(tag, frame)?)?);
+        }
+        Ok(self.tags.selects(&tags))
+    }
+
+    fn plan_import(&mut self, task: &Task, outer: &Frame, steps: &mut Vec<Step>) -> Result<()> {
+        let name = task.action.name();
+        if task.loop_spec.is_some() {
+            let instead = name.replace("import", "include");
+            return Err(invalid(format!("`{name}` cannot loop"), &task.span).help(format!("use `{instead}`")));
+        }
+        check_include_arguments(task, self.loaded.catalog.dialect)?;
+        let own = Keywords { vars: Arc::new(include_variables(task)), ..task.keywords.clone() };
+        let frame = outer.inside(&own);
+        if name == "import_role" {
+            let args = self.expand_statically(&task.action.named, &frame)?;
+            let args = args.as_dict().ok_or_else(|| args.mismatch("a mapping"))?.entries()?;
+            let mut request = RoleRequest::new(&args).map_err(|error| error.at(&task.span))?;
+            request.public.get_or_insert(!self.var_store.settings().config.private_role_vars);
+            steps.extend(self.plan_requested_role(&request, own.vars, frame, &task.span)?);
+            return Ok(());
+        }
+        let written = self.expand_statically(included_file(task)?, &frame)?.to_text()?;
+        steps.extend(self.plan_file(&written, frame, true, &task.span)?);
+        Ok(())
+    }
+
+    /// The steps of an included or imported file.
+    pub fn plan_file(
+        &mut self,
+        written: &str,
+        mut frame: Frame,
+        import: bool,
+        span: &Span,
+    ) -> Result<Vec<Step>> {
+        let path =
+            locate::task_file(written, &frame, import, self.playbook_dir).map_err(|error| error.at(span))?;
+        frame.enter(&path, Path::new(written).parent().unwrap_or(Path::new("")), span)?;
+        let items = self.loaded.catalog.items(&path, frame.handlers)?;
+        let mut steps = Vec::new();
+        self.plan_items(&items, &Arc::new(frame.in_file(&path, self.playbook_dir, span)), &mut steps)?;
+        Ok(steps)
+    }
+
+    pub fn plan_include(&mut self, step: &TaskStep, target: &IncludeTarget, item: Vars) -> Result<Vec<Step>> {
+        let task = &step.task;
+        self.count_planned(&task.span)?;
+        let mut vars = include_variables(task);
+        vars.extend(item);
+        let mut frame = Frame::clone(&step.frame);
+        if task.action.name() == "include" {
+            frame =
+                frame.inside(&Keywords { when: Vec::new(), vars: Arc::default(), ..task.keywords.clone() });
+        }
+        frame.add_variables(Level::IncludeParams, &vars);
+        if let Some(apply) = task.action.named.get("apply").filter(|apply| !apply.is_null()) {
+            frame = frame.inside(&Keywords::applied(apply, self.loaded.catalog.dialect)?);
+        }
+        match target {
+            IncludeTarget::Tasks(written) => self.plan_file(written, frame, false, &task.span),
+            IncludeTarget::Role(request) => {
+                frame.keywords.collections.clone_from(&step.keywords.collections);
+                self.plan_requested_role(request, Arc::new(vars), frame, &task.span)
+            }
+        }
+    }
+
+    /// The steps of `include_role` or `import_role`. `vars` are the task's.
+    pub fn plan_requested_role(
+        &mut self,
+        request: &RoleRequest,
+        vars: Arc<Vars>,
+        mut frame: Frame,
+        span: &Span,
+    ) -> Result<Vec<Step>> {
+        let keywords = Keywords { vars, ..Keywords::default() };
+        let entry = RoleEntry {
+            name: Node::computed(request.name.clone(), span),
+            keywords,
+            parameters: Vars::default(),
+        };
+        let role = self.load_role(&entry, Some(request), &frame.keywords.collections)?;
+        self.variables.add_role(&role, request.public == Some(true));
+        frame.add_parent_role(span);
+        frame.enter(&role.role.dir, &role.role.real_dir, span)?;
+        let mut steps = Vec::new();
+        self.plan_role(&role, &frame, &mut steps)?;
+        Ok(steps)
+    }
+
+    /// Its dependencies' tasks and then its own. Their handlers join the play's.
+    pub fn plan_role(&mut self, role: &Arc<RoleUse>, outer: &Frame, steps: &mut Vec<Step>) -> Result<()> {
+        let frame = outer.in_role(role);
+        role.dependencies.iter().try_for_each(|dependency| self.plan_role(dependency, &frame, steps))?;
+        let playbook_dir = self.playbook_dir;
+        let in_file = |file: &Path| frame.clone().in_file(file, playbook_dir, &role.span);
+        if let Some(options) = role.role.arguments.as_ref().filter(|_| role.validate) {
+            let provided = mapping_of(&role.parameters, &role.span);
+            let args = vec![("argument_spec", options.clone()), ("provided_arguments", provided)];
+            let mut task = Task::implied("validate_argument_spec", args, &role.span);
+            task.keywords.tags = vec![Node::computed("always", &role.span)];
+            let frame = Arc::new(in_file(&role.role.dir.join("tasks/main.yml")));
+            self.plan_task(&Arc::new(task), &frame, steps)?;
+        }
+        if let Some(file) = &role.role.tasks {
+            let items = self.loaded.catalog.items(file, false)?;
+            self.plan_items(&items, &Arc::new(in_file(file)), steps)?;
+        }
+        if let Some(file) = &role.role.handlers {
+            let items = self.loaded.catalog.items(file, true)?;
+            self.plan_handlers(&items, in_file(file), !frame.roles.iter().any(|it| it.included))?;
+        }
+        steps.push(Step::EndOfRole(role.identity));
+        Ok(())
+    }
+
+    pub fn plan_handlers(&mut self, items: &[Item], mut frame: Frame, of_roles: bool) -> Result<()> {
+        (frame.handlers, frame.rescue) = (true, Rescue::None);
+        let mut steps = Vec::new();
+        self.plan_items(items, &Arc::new(frame), &mut steps)?;
+        self.handlers.add(handler_tasks(&steps), of_roles);
+        Ok(())
+    }
+
+    /// Loads an entry of `roles`, or the role of an include.
+    pub fn load_role(
+        &mut self,
+        entry: &RoleEntry,
+        request: Option<&RoleRequest>,
+        collections: &[Arc<str>],
+    ) -> Result<Arc<RoleUse>> {
+        let Self { var_store, playbook_dir, host_count, .. } = *self;
+        let mut loader = RoleLoader {
+            loaded: self.loaded,
+            variables: self.variables,
+            var_store,
+            playbook_dir,
+            host_count,
+        };
+        loader.load(entry, request, collections, &mut Vec::new())
+    }
+
+    pub fn count_planned(&mut self, span: &Span) -> Result<()> {
+        self.loaded.count_planned(self.host_count, span)
+    }
+
+    fn expand_statically(&mut self, node: &Arc<Node>, frame: &Frame) -> Result<Value> {
+        self.variables.expand_statically(self.var_store, node, frame)
+    }
+}
+
+fn always_fails(rescue: &[Item]) -> bool {
+    rescue.iter().any(|item| {
+        matches!(item, Item::Task(task) if task.action.name() == "fail"
+            && task.keywords.when.is_empty()
+            && task.keywords.ignore_errors.is_none()
+            && task.failed_when.is_empty()
+            && task.loop_spec.is_none())
+    })
+}

@@ -1,0 +1,21 @@
+//! What a run is asked to do.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::progress::ProgressHook;
+use super::results::Results;
+use super::tags::Tags;
+use crate::hostfs::tree::Base;
+
+pub struct Request {
+    pub inventories: Vec<PathBuf>,
+    pub playbook: Option<PathBuf>,
+    pub templates: Option<PathBuf>,
+    pub limit: Option<String>,
+    pub tags: Tags,
+    pub base: Option<Arc<Base>>,
+    pub results: Results,
+    pub allow_unknown: bool,
+    pub progress: Option<ProgressHook>,
+}

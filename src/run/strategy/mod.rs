@@ -1,0 +1,194 @@
+//! Takes hosts through steps in lockstep: blocks, dynamic includes and handlers.
+
+mod includes;
+
+use std::sync::Arc;
+
+use super::convert::as_warning;
+use super::meta::run_meta;
+use super::plan::step::{Meta, Step, TaskStep};
+use super::restarts::record_restarts;
+use super::state::RunState;
+use super::state::hosts::TargetHost;
+use super::stop::Flow;
+use super::task::{FollowUp, run_task};
+use super::worker::effect::Include;
+use crate::data::node::Node;
+use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::inventory::HostId;
+use crate::value::{Error, Value};
+use crate::vars::Level;
+use includes::{group_includes, recursion_depth};
+
+/// A recursion whose end is unknown is followed this deep.
+const UNDECIDED_RECURSION: usize = 3;
+
+pub struct Strategy<'s, 'a> {
+    pub state: &'s mut RunState<'a>,
+}
+
+impl Strategy<'_, '_> {
+    pub fn run_steps(&mut self, steps: &[Step], targets: &[TargetHost]) -> Flow {
+        for step in steps {
+            match step {
+                Step::Task(step) => self.run_step(step, targets)?,
+                Step::Block { body, rescue, always } => self.run_block(body, rescue, always, targets)?,
+                Step::EndOfRole(role) => self.state.hosts.end_role(*role, targets),
+            }
+        }
+        Ok(())
+    }
+
+    fn run_step(&mut self, step: &Arc<TaskStep>, targets: &[TargetHost]) -> Flow {
+        let FollowUp { includes, meta_hosts } = run_task(self.state, step, targets)?;
+        match step.meta {
+            Some(Meta::FlushHandlers) => self.flush_handlers(&meta_hosts),
+            Some(_) => run_meta(self.state, step, &meta_hosts),
+            None => self.run_includes(step, includes),
+        }
+    }
+
+    fn run_block(&mut self, body: &[Step], rescue: &[Step], always: &[Step], targets: &[TargetHost]) -> Flow {
+        let targets: Vec<_> =
+            targets.iter().filter(|it| self.state.hosts[it.host].failure.is_none()).cloned().collect();
+        // An earlier failure would be an outer block's to catch, so here it only makes the tasks uncertain.
+        let earlier = self.state.hosts.suspend_failures(&targets);
+        let inside = targets.iter().zip(&earlier).map(|(it, (_, uncertainty))| TargetHost {
+            host: it.host,
+            uncertainty: it.uncertainty.and(uncertainty),
+        });
+        let inside: Vec<_> = inside.collect();
+        self.run_steps(body, &inside)?;
+        if let Some(span) = first_span(rescue) {
+            let rescued: Vec<_> =
+                inside.iter().filter_map(|target| self.enter_rescue(target, span)).collect();
+            self.run_steps(rescue, &rescued)?;
+        }
+        let pending = self.state.hosts.suspend_failures(&targets);
+        let finished = self.run_steps(always, &inside);
+        self.state.hosts.resume_failures(&targets, pending);
+        self.state.hosts.resume_failures(&targets, earlier);
+        finished
+    }
+
+    /// The host as it enters the `rescue`, if it failed or may have.
+    fn enter_rescue(&mut self, target: &TargetHost, span: &Span) -> Option<TargetHost> {
+        let host = &mut self.state.hosts[target.host];
+        let maybe = std::mem::take(&mut host.play.may_have_failed);
+        let (details, uncertainty) = match host.failure.take() {
+            Some(failure) => {
+                let undefined = failure.errors.iter().flat_map(Error::each).filter(|it| it.is_undefined());
+                self.state
+                    .log
+                    .diagnostics
+                    .extend(undefined.map(|error| as_warning(error, "a `rescue` catches it")));
+                self.state
+                    .log
+                    .diagnostics
+                    .extend(failure.spread_from.map(|task| failed_with_others(&task).on_host(&host.name)));
+                (failure.details, target.uncertainty.clone())
+            }
+            None if maybe.exists() => {
+                (Some((maybe.marker(), maybe.marker())), target.uncertainty.and(&maybe))
+            }
+            None => return None,
+        };
+        if let Some((task, result)) = details {
+            self.set_fact(target.host, "ansible_failed_task", task, span);
+            self.set_fact(target.host, "ansible_failed_result", result, span);
+        }
+        Some(TargetHost { host: target.host, uncertainty })
+    }
+
+    fn set_fact(&mut self, host: HostId, name: &str, value: Value, span: &Span) {
+        Arc::make_mut(&mut self.state.var_store).set(
+            host,
+            Level::SetFact,
+            name.into(),
+            Node::computed(value, span),
+        );
+    }
+
+    fn run_includes(&mut self, step: &TaskStep, includes: Vec<(HostId, Include)>) -> Flow {
+        let mut planned = Vec::new();
+        for (include, mut targets) in group_includes(includes) {
+            match self.state.planner().plan_include(step, &include.target, include.item) {
+                Ok(steps) => {
+                    if recursion_depth(&steps) > UNDECIDED_RECURSION {
+                        targets.retain(|target| !target.uncertainty.exists());
+                    }
+                    planned.push((steps, targets));
+                }
+                Err(error) => {
+                    let missing = error.diagnostic().code == Code::MissingFile;
+                    targets.retain(|it| {
+                        !(it.uncertainty.is_speculative() || (missing && it.uncertainty.exists()))
+                    });
+                    if !targets.is_empty() {
+                        let names = targets.iter().map(|it| &self.state.hosts[it.host].name);
+                        return Err(names
+                            .fold(error, |error, name| error.amend(|it| it.on_host(name)))
+                            .into());
+                    }
+                }
+            }
+        }
+        planned.iter().try_for_each(|(steps, targets)| self.run_steps(steps, targets))
+    }
+
+    pub fn flush_handlers(&mut self, targets: &[TargetHost]) -> Flow {
+        let waiting = |it: &&TargetHost| {
+            let host = &self.state.hosts[it.host];
+            host.is_active() && !(host.play.notifications.is_empty() && host.play.due.is_empty())
+        };
+        let targets: Vec<_> = targets.iter().filter(waiting).cloned().collect();
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let mut files = Vec::new();
+        for target in &targets {
+            for notification in std::mem::take(&mut self.state.hosts[target.host].play.notifications) {
+                let reached = self.state.handlers_for(&notification.name);
+                self.state.hosts[target.host].mark_due(&reached, &notification.changed);
+                files.extend(
+                    reached
+                        .iter()
+                        .filter(|_| !notification.paths.is_empty())
+                        .map(|&it| (it, target.host, notification.paths.clone())),
+                );
+            }
+        }
+        record_restarts(self.state, files);
+        self.state.play.handlers.running = true;
+        for position in 0..self.state.play.handlers.all.len() {
+            let notified: Vec<_> = targets
+                .iter()
+                .filter_map(|target| self.state.hosts[target.host].take_due(target, position))
+                .collect();
+            if !notified.is_empty() {
+                self.run_step(&self.state.play.handlers.all[position].step.clone(), &notified)?;
+            }
+        }
+        self.state.play.handlers.running = false;
+        Ok(())
+    }
+}
+
+fn failed_with_others(task: &Span) -> Diagnostic {
+    let error =
+        Diagnostic::error(Code::TaskFailed, "this task fails on another host, which fails this one too");
+    error.at(task).note(
+        "after `run_once` or `any_errors_fatal`, Ansible counts the other hosts as failed in spite of a `rescue`",
+    )
+}
+
+fn first_span(steps: &[Step]) -> Option<&Span> {
+    steps.iter().find_map(|step| match step {
+        Step::Task(step) => Some(&step.task.span),
+        Step::Block { body, rescue, always } => {
+            [body, rescue, always].into_iter().find_map(|it| first_span(it))
+        }
+        Step::EndOfRole(_) => None,
+    })
+}

@@ -1,0 +1,171 @@
+//! Whether something happens, when only a live host could tell.
+
+use std::sync::Arc;
+
+use crate::data::node::Node;
+use crate::value::{Cause, Error, Input, Result, Value};
+
+/// Why a task may or may not run. The default is that it certainly runs.
+#[derive(Clone, Debug, Default)]
+pub struct Uncertainty(Option<Arc<Reason>>);
+
+#[derive(Debug)]
+struct Reason {
+    inputs: Vec<Input>,
+    /// We are following a path that no host may ever take, so its faults prove nothing.
+    speculative: bool,
+}
+
+impl Uncertainty {
+    /// What follows a fault that is already reported. Going on finds the faults that do not depend on it.
+    pub fn after_fault() -> Self {
+        Self::about(Vec::new())
+    }
+
+    pub fn about(inputs: Vec<Input>) -> Self {
+        Self(Some(Arc::new(Reason { speculative: inputs.is_empty(), inputs })))
+    }
+
+    /// The inputs that `error` lacks, or certainty if it is not an unknown value.
+    pub fn of(error: &Error) -> Self {
+        match error.cause() {
+            Cause::Unknown(inputs) => Self::about(inputs.clone()),
+            _ => Self::default(),
+        }
+    }
+
+    pub fn of_all<'a>(uncertainties: impl Iterator<Item = &'a Self>) -> Self {
+        let inputs: std::collections::BTreeSet<_> = uncertainties.flat_map(Self::inputs).cloned().collect();
+        Self::about(inputs.into_iter().collect())
+    }
+
+    pub fn exists(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn is_speculative(&self) -> bool {
+        self.0.as_ref().is_some_and(|reason| reason.speculative)
+    }
+
+    pub fn speculative(&self) -> Self {
+        Self(Some(Arc::new(Reason { inputs: self.inputs().to_vec(), speculative: true })))
+    }
+
+    pub fn inputs(&self) -> &[Input] {
+        self.0.as_ref().map_or(&[], |reason| &reason.inputs)
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        match (&self.0, &other.0) {
+            (Some(left), Some(right)) if !Arc::ptr_eq(left, right) => {
+                let inputs = Input::union(&left.inputs, &right.inputs);
+                Self(Some(Arc::new(Reason { inputs, speculative: left.speculative || right.speculative })))
+            }
+            _ => Self(self.0.clone().or_else(|| other.0.clone())),
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        *self = self.and(other);
+    }
+
+    pub fn error(&self) -> Error {
+        Error::unknown(self.inputs().to_vec())
+    }
+
+    pub fn marker(&self) -> Value {
+        Value::Marker(self.error())
+    }
+
+    /// `node`, or an unknown value in its place if it may not have been set.
+    pub fn unknown_if_uncertain(&self, node: Arc<Node>) -> Arc<Node> {
+        if self.exists() { Node::computed(self.marker(), &node.span) } else { node }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Truth {
+    #[default]
+    No,
+    Maybe(Uncertainty),
+    Yes,
+}
+
+impl Truth {
+    /// `Yes`, or `Maybe` if there is any uncertainty.
+    pub fn unless(uncertainty: &Uncertainty) -> Self {
+        if uncertainty.exists() { Self::Maybe(uncertainty.clone()) } else { Self::Yes }
+    }
+
+    /// The truth of a result's key, which may be unknown.
+    pub fn of(value: &Value) -> Self {
+        value.truthy().map_or_else(|error| Self::Maybe(Uncertainty::of(&error)), Self::from)
+    }
+
+    /// Whether all `conditions` hold. A false one settles it even after an unknown one.
+    pub fn of_all(
+        conditions: &[Arc<Node>],
+        mut test: impl FnMut(&Arc<Node>, &Uncertainty) -> Result<Self>,
+    ) -> Result<Self> {
+        let mut uncertainty = Uncertainty::default();
+        for condition in conditions {
+            match test(condition, &uncertainty)? {
+                Self::No => return Ok(Self::No),
+                Self::Maybe(more) => uncertainty.add(&more),
+                Self::Yes => {}
+            }
+        }
+        Ok(Self::unless(&uncertainty))
+    }
+
+    /// `None` for `No`. Otherwise the uncertainty, which for `Yes` is the default.
+    pub fn possible(&self) -> Option<Uncertainty> {
+        match self {
+            Self::No => None,
+            Self::Maybe(uncertainty) => Some(uncertainty.clone()),
+            Self::Yes => Some(Uncertainty::default()),
+        }
+    }
+
+    pub fn is_yes(&self) -> bool {
+        matches!(self, Self::Yes)
+    }
+
+    pub fn or(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Yes, _) | (_, Self::Yes) => Self::Yes,
+            (Self::Maybe(left), Self::Maybe(right)) => Self::Maybe(left.and(right)),
+            (Self::No, rest) | (rest, Self::No) => rest.clone(),
+        }
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        other.possible().map_or(Self::No, |uncertainty| self.given(&uncertainty))
+    }
+
+    pub fn not(&self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Yes => Self::No,
+            maybe => maybe.clone(),
+        }
+    }
+
+    /// The same truth for something that may itself not happen.
+    pub fn given(&self, uncertainty: &Uncertainty) -> Self {
+        self.possible().map_or(Self::No, |own| Self::unless(&own.and(uncertainty)))
+    }
+
+    pub fn value(&self) -> Value {
+        match self {
+            Self::Maybe(uncertainty) => uncertainty.marker(),
+            _ => self.is_yes().into(),
+        }
+    }
+}
+
+impl From<bool> for Truth {
+    fn from(flag: bool) -> Self {
+        if flag { Self::Yes } else { Self::No }
+    }
+}

@@ -1,0 +1,38 @@
+//! A task, with all that its hosts share.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::hostfs::store::Store;
+use crate::modules::Sources;
+use crate::run::plan::step::TaskStep;
+use crate::run::results::Results;
+use crate::run::state::RunState;
+use crate::run::state::hosts::Hosts;
+use crate::vars::{Stack, VarStore};
+
+pub struct TaskContext<'a> {
+    pub step: &'a TaskStep,
+    pub stack: &'a Stack,
+    pub var_store: &'a Arc<VarStore>,
+    pub hosts: &'a Hosts,
+    pub results: &'a Results,
+    pub store: &'a Store,
+    pub sources: Sources<'a>,
+    pub playbook_dir: &'a Path,
+}
+
+impl<'a> TaskContext<'a> {
+    pub fn new(state: &'a RunState, step: &'a TaskStep, stack: &'a Stack) -> Self {
+        Self {
+            step,
+            stack,
+            var_store: &state.var_store,
+            hosts: &state.hosts,
+            results: &state.request.results,
+            store: &state.store,
+            sources: Sources::new(&step.frame.search_path, &state.var_store.loader().changed),
+            playbook_dir: &state.play.dir,
+        }
+    }
+}

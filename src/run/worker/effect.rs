@@ -1,0 +1,73 @@
+//! What a task does on one host, besides changing files.
+
+use std::sync::Arc;
+
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::source::Span;
+use crate::inventory::HostId;
+use crate::run::plan::handlers::Notification;
+use crate::run::plan::includes::IncludeTarget;
+use crate::run::state::hosts::Failure;
+use crate::run::state::inventory_change::InventoryChange;
+use crate::run::uncertainty::{Truth, Uncertainty};
+use crate::value::{Error, Map};
+use crate::vars::{Level, VarStore};
+
+#[derive(Default)]
+pub struct HostReport {
+    pub effects: Vec<Effect>,
+    /// `Truth::No` if the task was skipped.
+    pub ran: Truth,
+    pub failure: Option<Box<Failure>>,
+    pub may_have_failed: Uncertainty,
+}
+
+pub enum Effect {
+    /// About the delegate, or else about the host, or all hosts of the batch under `run_once`.
+    UpdateVars {
+        delegate: Option<HostId>,
+        update: VarUpdate,
+    },
+    InventoryChange(Box<InventoryChange>),
+    Include(Box<Include>),
+    Notify(Notification),
+    Diagnostic(Box<Diagnostic>),
+    /// Files that may be written, though not even their paths are known.
+    UnknownWrites {
+        path: Arc<str>,
+        uncertainty: Uncertainty,
+    },
+    NotRun {
+        module: Arc<str>,
+        writes_files: bool,
+    },
+    /// Ends the run, whatever the playbook says.
+    Abort(Error),
+}
+
+pub enum VarUpdate {
+    Variable(Level, Arc<str>, Arc<Node>),
+    /// What a module adds to `ansible_facts`.
+    Facts(Box<Map>),
+    Gathered,
+}
+
+impl VarUpdate {
+    pub fn apply(&self, var_store: &mut VarStore, host: HostId, span: &Span) {
+        match self {
+            Self::Variable(level, name, node) => var_store.set(host, *level, name.clone(), node.clone()),
+            Self::Facts(facts) => var_store.supply_facts(host, facts, span),
+            Self::Gathered => var_store.mark_gathered(host),
+        }
+    }
+}
+
+pub struct Include {
+    pub target: IncludeTarget,
+    /// The variables of the loop's item.
+    pub item: Vars,
+    /// Equal for equal items; `None` for one with unknown parts.
+    pub item_key: Option<String>,
+    pub uncertainty: Uncertainty,
+}

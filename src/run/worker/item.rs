@@ -1,0 +1,309 @@
+//! One item of a task, or a task without a loop: its conditions, its module, and the keywords that read its result.
+
+use std::sync::atomic::Ordering;
+
+use super::Worker;
+use super::arguments::notifications;
+use super::reply::{ModuleReply, task_failed};
+use super::result::TaskResult;
+use crate::data::node::{Kind, Node};
+use crate::limits;
+use crate::modules::ModuleKind;
+use crate::run::actions::dispatch;
+use crate::run::convert::{flag, integer, with_scope_help};
+use crate::run::plan::handlers::Notification;
+use crate::run::uncertainty::{Truth, Uncertainty};
+use crate::value::{Error, Result, Value};
+use crate::vars::{Connection, Scope};
+
+/// How a task, or one item of it, went.
+#[derive(Default)]
+pub struct ItemOutcome {
+    pub result: TaskResult,
+    pub ran: Truth,
+    pub changed: Truth,
+    pub failed: Truth,
+    /// By `ignore_errors`.
+    pub ignored: bool,
+    pub errors: Vec<Error>,
+    pub notifications: Vec<Notification>,
+}
+
+impl ItemOutcome {
+    pub fn add(&mut self, item: ItemOutcome) {
+        self.ran = self.ran.or(&item.ran);
+        self.changed = self.changed.or(&item.changed);
+        self.failed = self.failed.or(&item.failed);
+        self.ignored &= item.ignored || item.failed.possible().is_none();
+        if item.failed.is_yes() {
+            self.errors.extend(item.errors);
+        }
+        for notification in item.notifications {
+            match self.notifications.iter_mut().find(|it| it.name == notification.name) {
+                Some(earlier) => {
+                    earlier.changed = earlier.changed.or(&notification.changed);
+                    earlier.paths.extend(notification.paths);
+                }
+                None => self.notifications.push(notification),
+            }
+        }
+    }
+}
+
+/// Returns an error only for what ends the whole run.
+pub fn run_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
+    check_item_limit(worker, 1)?;
+    worker.context.hosts[worker.host].items_run.fetch_add(1, Ordering::Relaxed);
+    let done = evaluate_item(worker, scope);
+    apply_ignore_errors(worker, scope, done)
+}
+
+pub fn check_item_limit(worker: &Worker, coming: usize) -> Result<()> {
+    if worker.context.hosts[worker.host].items_run.load(Ordering::Relaxed) + coming > limits::TURNS {
+        return Err(Error::limit("the number of tasks and loop items on one host", limits::TURNS));
+    }
+    Ok(())
+}
+
+/// Turns an error into the task's failure, and applies `ignore_errors`.
+pub fn apply_ignore_errors(
+    worker: &mut Worker,
+    scope: &Scope,
+    done: Result<ItemOutcome>,
+) -> Result<ItemOutcome> {
+    let mut done = match done {
+        Ok(done) => done,
+
+        Err(error) => match worker.recover_as_uncertainty(scope, error) {
+            Ok(uncertainty) => uncertain_outcome(&worker.uncertainty.and(&uncertainty)),
+            Err(error) if !error.is_final() => failed_outcome(worker, error),
+            Err(error) => return Err(error),
+        },
+    };
+    done.errors =
+        done.errors.into_iter().map(|error| with_scope_help(scope, error.at(worker.span()))).collect();
+    if done.failed.possible().is_some() {
+        let ignored = flag(scope, worker.context.step.keywords.ignore_errors.as_ref());
+        done.ignored = ignored
+            .or_else(|error| {
+                worker.recover_as_uncertainty(scope, error).map(|uncertainty| !uncertainty.is_speculative())
+            })
+            .unwrap_or(false);
+    }
+    Ok(done)
+}
+
+fn failed_outcome(worker: &Worker, error: Error) -> ItemOutcome {
+    let message = error.diagnostic().message.as_str().into();
+    let result = TaskResult::new([("failed", true.into()), ("msg", message), ("changed", false.into())]);
+    let result =
+        if worker.uncertainty.exists() { TaskResult::uncertain(&worker.uncertainty) } else { result };
+    let ran = Truth::unless(&worker.uncertainty);
+    ItemOutcome { result, failed: ran.clone(), ran, errors: vec![error], ..ItemOutcome::default() }
+}
+
+fn uncertain_outcome(uncertainty: &Uncertainty) -> ItemOutcome {
+    let maybe = Truth::Maybe(uncertainty.clone());
+    ItemOutcome {
+        result: TaskResult::uncertain(uncertainty),
+        ran: maybe.clone(),
+        changed: maybe,
+        ..ItemOutcome::default()
+    }
+}
+
+fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
+    let step = worker.context.step;
+    // Before 2.19, a task that was skipped needed no delegate.
+    let delegate_first = !worker.context.var_store.settings().legacy;
+    worker.delegate = None;
+    if delegate_first {
+        choose_delegate(worker, scope)?;
+    }
+    let before = scope_with_connection(worker, scope);
+    let Some(uncertainty) = worker.conditions(&before, &step.keywords.when)?.possible() else {
+        return Ok(skipped_outcome(worker, &before));
+    };
+    worker.uncertainty.add(&uncertainty);
+    check_keywords(worker, scope)?;
+    let scope = &if delegate_first {
+        before
+    } else {
+        choose_delegate(worker, scope)?;
+        scope_with_connection(worker, scope)
+    };
+    let (mut reply, failed) = try_until_done(worker, scope)?;
+    let changed =
+        reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it)).given(&worker.uncertainty);
+    let ran = if reply.result.key("skipped").is_some_and(|it| Truth::of(&it).is_yes()) {
+        Truth::No
+    } else {
+        Truth::unless(&worker.uncertainty)
+    };
+    let names = match notifications(step, scope) {
+        Err(error) if error.is_unknown() => {
+            return Err(Error::unsupported("`notify` with a name that only a host knows"));
+        }
+        names => names?,
+    };
+    let own_files = worker.delegate.as_ref().is_none_or(|name| name.as_str() == Some(worker.name()));
+    let paths = if own_files { reply.paths } else { Vec::new() };
+    let notification = |name| Notification { name, changed: ran.clone(), paths: paths.clone() };
+    if worker.uncertainty.exists() && !reply.supplied {
+        reply.result = TaskResult::uncertain(&worker.uncertainty);
+    }
+    Ok(ItemOutcome {
+        result: reply.result,
+        notifications: names.into_iter().map(notification).collect(),
+        ran,
+        changed,
+        failed: failed.given(&worker.uncertainty),
+        errors: reply.failure.into_iter().collect(),
+        ignored: false,
+    })
+}
+
+pub fn skipped_outcome(worker: &Worker, scope: &Scope) -> ItemOutcome {
+    let step = worker.context.step;
+    if step.task.register.is_none() {
+        return ItemOutcome::default();
+    }
+    let mut result = TaskResult::new([
+        ("changed", false.into()),
+        ("skipped", true.into()),
+        ("skip_reason", "Conditional result was False".into()),
+    ]);
+    let false_condition = step.keywords.when.iter().find(|it| matches!(scope.condition(it), Ok(false)));
+    result.set("false_condition", false_condition.map(|it| it.unexpanded()));
+    ItemOutcome { result, ..ItemOutcome::default() }
+}
+
+fn scope_with_connection(worker: &Worker, scope: &Scope) -> Scope {
+    let keywords = &worker.context.step.keywords;
+    let [user, transport] = ["remote_user", "connection"].map(|name| keywords.connection_keyword(name));
+    // A new scope starts with nothing evaluated, which a mere `become` is not worth.
+    if user.is_none() && transport.is_none() && worker.delegate.is_none() && keywords.environment.is_empty() {
+        return scope.clone();
+    }
+    scope.connected(Connection {
+        user,
+        transport,
+        delegate: worker.delegate.clone(),
+        environment: Some(Node::new(Kind::List(keywords.environment.clone()), worker.span().clone())),
+    })
+}
+
+fn choose_delegate(worker: &mut Worker, scope: &Scope) -> Result<()> {
+    let Some(node) = worker
+        .context
+        .step
+        .keywords
+        .delegate_to
+        .as_ref()
+        .filter(|it| !it.is_null() && it.as_str() != Some(""))
+    else {
+        return Ok(());
+    };
+    worker.delegate = match worker.value_or_unknown(scope, scope.expand(node))? {
+        Value::Omit => None,
+        name if name.truthy().is_ok_and(|given| !given) => {
+            return Err(Error::new("`delegate_to` gives an empty host name").at(&node.span));
+        }
+        name => Some(name),
+    };
+    Ok(())
+}
+
+/// They change no file, but Ansible fails on an undefined variable in one.
+fn check_keywords(worker: &mut Worker, scope: &Scope) -> Result<()> {
+    let step = worker.context.step;
+    if matches!(step.kind, ModuleKind::GatherFacts | ModuleKind::Meta) {
+        return Ok(());
+    }
+    let connection = step.keywords.connection.iter().map(|entry| &entry.value);
+    for node in connection.chain(&step.keywords.environment).filter(|it| it.constant().is_none()) {
+        worker.expand_or_defer_unsupported(scope, node)?;
+    }
+    Ok(())
+}
+
+fn try_until_done(worker: &mut Worker, scope: &Scope) -> Result<(ModuleReply, Truth)> {
+    let task = &worker.context.step.task;
+    let retries = match &task.retries {
+        Some(node) if !matches!(worker.context.step.kind, ModuleKind::Remote) => match scope.expand(node)? {
+            Value::Omit | Value::None => None,
+            count => Some(integer(&count).map_err(|error| error.at(&node.span))?),
+        },
+        Some(_) => Some(1),
+        None => None,
+    };
+    let retries = retries.unwrap_or(if task.until.is_empty() { 0 } else { 3 }).max(0);
+    let kept = worker.effects_on_success.len();
+    for attempt in 1..=limits::RETRIES {
+        worker.effects_on_success.truncate(kept);
+        let mut reply = dispatch(worker, scope)?;
+        if retries > 0 && worker.context.step.kind != ModuleKind::Remote {
+            reply.result.set("attempts", attempt);
+        }
+        let failed = apply_changed_and_failed_when(worker, scope, &mut reply)?;
+        let finished = match &task.until[..] {
+            _ if retries == 0 => Truth::Yes,
+            [] => failed.not(),
+            until => worker.conditions(&worker.scope_with_result(scope, &reply.result), until)?,
+        };
+        match finished.possible() {
+            Some(uncertainty) => {
+                return Ok((
+                    reply,
+                    if uncertainty.exists() { failed.or(&Truth::Maybe(uncertainty)) } else { failed },
+                ));
+            }
+            None if attempt <= retries => {}
+            None => {
+                reply.result.set("attempts", retries);
+                reply.result.set("failed", true);
+                reply.failure.get_or_insert_with(|| task_failed("the task's `until` never holds"));
+                return Ok((reply, Truth::Yes));
+            }
+        }
+    }
+    Err(Error::limit("`retries`", limits::RETRIES))
+}
+
+/// Applies `changed_when` and `failed_when`, and tells whether the task failed.
+fn apply_changed_and_failed_when(
+    worker: &mut Worker,
+    scope: &Scope,
+    reply: &mut ModuleReply,
+) -> Result<Truth> {
+    let task = &worker.context.step.task;
+    let mut failed = match reply.result.key("failed") {
+        _ if reply.failure.is_some() => Truth::Yes,
+        Some(value) => Truth::of(&value),
+        None => Truth::No,
+    };
+    if worker.wants_result() || reply.failure.is_some() {
+        if !matches!(worker.context.step.kind, ModuleKind::IncludeTasks | ModuleKind::IncludeRole) {
+            reply.result.set("failed", failed.value());
+        }
+        if reply.result.key("changed").is_none() {
+            reply.result.set("changed", false);
+        }
+    }
+    if reply.result.key("skipped").is_some() {
+        return Ok(failed);
+    }
+    if !task.changed_when.is_empty() {
+        let changed =
+            worker.conditions(&worker.scope_with_result(scope, &reply.result), &task.changed_when)?;
+        reply.result.set("changed", changed.value());
+    }
+    if let Some(first) = task.failed_when.first() {
+        failed = worker.conditions(&worker.scope_with_result(scope, &reply.result), &task.failed_when)?;
+        reply.result.set("failed", failed.value());
+        reply.result.set("failed_when_result", failed.value());
+        let forced = || task_failed("the task's `failed_when` holds").at(&first.span);
+        reply.failure = failed.is_yes().then(|| reply.failure.take().unwrap_or_else(forced));
+    }
+    Ok(failed)
+}

@@ -1,0 +1,255 @@
+//! Loops: their items, their variables, and the result that sums them up.
+
+use std::sync::Arc;
+
+use super::Worker;
+use super::item::{ItemOutcome, apply_ignore_errors, check_item_limit, run_item, skipped_outcome};
+use super::result::TaskResult;
+use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::Span;
+use crate::playbook::{Loop, check_variable_name};
+use crate::run::convert::{computed, flag};
+use crate::run::plan::step::TaskStep;
+use crate::run::uncertainty::{Truth, Uncertainty};
+use crate::value::{Error, Result, Value};
+use crate::vars::{Layer, Level, Scope};
+
+/// A loop with its `loop_control` expanded.
+struct LoopControl {
+    variable: Arc<str>,
+    index_variable: Option<Arc<str>>,
+    extended: bool,
+    all_items: bool,
+    /// `ansible_loop_var` and `ansible_index_var`.
+    names: Vars,
+    span: Span,
+}
+
+impl LoopControl {
+    fn new(loop_spec: &Loop, scope: &Scope) -> Result<Self> {
+        let name = |node: &Arc<Node>| {
+            let name = scope.expand(node)?.to_text()?;
+            check_variable_name(&name, &node.span).map(|()| name)
+        };
+        let variable = loop_spec.variable.as_ref().map(name).transpose()?.unwrap_or_else(|| "item".into());
+        let index_variable = loop_spec.index_variable.as_ref().map(name).transpose()?;
+        let index_name = index_variable.clone().map(|name| ("ansible_index_var", name.into()));
+        let span = loop_spec.items.span.clone();
+        Ok(Self {
+            names: computed(
+                [("ansible_loop_var", variable.clone().into())].into_iter().chain(index_name),
+                &span,
+            ),
+            variable,
+            index_variable,
+            extended: flag(scope, loop_spec.extended.as_ref())?,
+            all_items: loop_spec.extended_allitems.is_none()
+                || flag(scope, loop_spec.extended_allitems.as_ref())?,
+            span,
+        })
+    }
+
+    fn variables(&self, item: Value, index: Value, extended: impl FnOnce() -> Value) -> Vars {
+        let mut vars = Vars::with_capacity_and_hasher(4, Default::default());
+        vars.insert(self.variable.clone(), Node::computed(item, &self.span));
+        vars.extend(self.index_variable.clone().map(|name| (name, Node::computed(index, &self.span))));
+        vars.extend(self.names.iter().map(|(name, node)| (name.clone(), node.clone())));
+        vars.extend(self.extended.then(|| ("ansible_loop".into(), Node::computed(extended(), &self.span))));
+        vars
+    }
+
+    fn item(&self, items: &Arc<Vec<Value>>, index: usize) -> Vars {
+        let extended = || {
+            let left = items.len() - index;
+            let neighbours = [
+                ("nextitem", items.get(index + 1)),
+                ("previtem", index.checked_sub(1).and_then(|at| items.get(at))),
+            ];
+            let counts = [
+                ("index", Value::from(index + 1)),
+                ("index0", index.into()),
+                ("first", (index == 0).into()),
+                ("last", (left == 1).into()),
+                ("length", items.len().into()),
+                ("revindex", left.into()),
+                ("revindex0", (left - 1).into()),
+            ];
+            let all = self.all_items.then(|| ("allitems", items.clone().into()));
+            let neighbours = neighbours.into_iter().filter_map(|(name, item)| Some((name, item?.clone())));
+            Value::dict(counts.into_iter().chain(all).chain(neighbours))
+        };
+        self.variables(items[index].clone(), index.into(), extended)
+    }
+}
+
+fn items(step: &TaskStep, loop_spec: &Loop, scope: &Scope) -> Result<Arc<Vec<Value>>> {
+    let items = match &loop_spec.lookup {
+        Some(lookup) => {
+            let module = step.task.action.name();
+            let subdirectory = if module.contains("template") {
+                "templates"
+            } else if module.contains("var") {
+                "vars"
+            } else {
+                "files"
+            };
+            scope.lookup(lookup, &loop_spec.items, subdirectory).map(Arc::new)
+        }
+        None => scope.expand_leniently(&loop_spec.items).and_then(|items| {
+            let wrong = || Error::new(format!("`loop` needs a list, not '{}'", items.type_name()));
+            items.defined()?.as_sequence().ok_or_else(wrong)
+        }),
+    };
+    items.map_err(|error| error.at(&loop_spec.items.span))
+}
+
+/// The scope of each item, or the task's own if it has no loop. None if the loop cannot be expanded.
+pub fn loop_scopes(step: &TaskStep, scope: Scope) -> Vec<Scope> {
+    let Some(loop_spec) = &step.task.loop_spec else { return vec![scope] };
+    let (Ok(items), Ok(control)) = (items(step, loop_spec, &scope), LoopControl::new(loop_spec, &scope))
+    else {
+        return Vec::new();
+    };
+    (0..items.len()).map(|index| scope.with(Layer::new(Level::Magic, control.item(&items, index)))).collect()
+}
+
+pub fn run_loop(worker: &mut Worker, loop_spec: &Loop, scope: &Scope) -> Result<ItemOutcome> {
+    let done = match items(worker.context.step, loop_spec, scope) {
+        Ok(items) if items.is_empty() => Ok(empty_loop_outcome()),
+        Ok(items) => match LoopControl::new(loop_spec, scope) {
+            Ok(control) => return each_item(worker, loop_spec, &control, &items, scope),
+            Err(error) => Err(error),
+        },
+        Err(error) if error.is_undefined() && is_skipped_without_item(worker, scope) => {
+            Ok(skipped_outcome(worker, scope))
+        }
+        Err(error) => {
+            match worker
+                .recover_as_uncertainty(scope, error)
+                .and_then(|uncertainty| Ok((uncertainty, LoopControl::new(loop_spec, scope)?)))
+            {
+                Ok((uncertainty, control)) => return unknown_items(worker, &control, &uncertainty, scope),
+                Err(error) => Err(error),
+            }
+        }
+    };
+    apply_ignore_errors(worker, scope, done)
+}
+
+fn empty_loop_outcome() -> ItemOutcome {
+    let result = TaskResult::new([
+        ("changed", false.into()),
+        ("skipped", true.into()),
+        ("skipped_reason", "No items in the list".into()),
+        ("results", Vec::new().into()),
+    ]);
+    ItemOutcome { result, ..ItemOutcome::default() }
+}
+
+/// A false `when` excuses an undefined loop. After an unknown one, the loop may not be reached.
+fn is_skipped_without_item(worker: &mut Worker, scope: &Scope) -> bool {
+    for condition in &worker.context.step.keywords.when {
+        match scope.condition(condition) {
+            Ok(false) => return true,
+            Err(error) if !error.is_unknown() => break,
+            Err(error) => worker.uncertainty.add(&Uncertainty::of(&error)),
+            Ok(true) => {}
+        }
+    }
+    false
+}
+
+/// One run with an unknown item stands for any number of them.
+fn unknown_items(
+    worker: &mut Worker,
+    control: &LoopControl,
+    uncertainty: &Uncertainty,
+    scope: &Scope,
+) -> Result<ItemOutcome> {
+    worker.uncertainty.add(uncertainty);
+    let vars = control.variables(uncertainty.marker(), uncertainty.marker(), || uncertainty.marker());
+    worker.item = Some((0, vars.clone()));
+    let done = run_item(worker, &scope.with(Layer::new(Level::Magic, vars)))?;
+    let mut result = TaskResult::uncertain(&worker.uncertainty);
+    if done.ran.possible().is_none() {
+        result.set("changed", false);
+        result.set("skipped", true);
+    }
+    Ok(ItemOutcome { result, ..done })
+}
+
+fn each_item(
+    worker: &mut Worker,
+    loop_spec: &Loop,
+    control: &LoopControl,
+    items: &Arc<Vec<Value>>,
+    scope: &Scope,
+) -> Result<ItemOutcome> {
+    check_item_limit(worker, items.len())?;
+    let (mut reached, mut all, mut results) =
+        (worker.uncertainty.clone(), ItemOutcome { ignored: true, ..ItemOutcome::default() }, Vec::new());
+    let mut may_have_broken = Uncertainty::default();
+    for index in 0..items.len() {
+        let vars = control.item(items, index);
+        let item_scope = scope_with_item(worker, scope, &vars);
+        (worker.uncertainty, worker.item) = (reached.clone(), Some((index, vars)));
+        let mut done = run_item(worker, &item_scope)?;
+        if let Some(label) = loop_spec.label.as_ref().filter(|it| it.constant().is_none())
+            && let Err(error) = worker.expand_or_defer_unsupported(&item_scope, label)
+        {
+            done = apply_ignore_errors(worker, &item_scope, Err(error))?;
+        }
+        let vars = worker.item.take().map(|(_, vars)| vars).unwrap_or_default();
+        if worker.wants_result() || done.failed.possible().is_some() {
+            vars.iter().for_each(|(name, node)| done.result.set(name, node.unexpanded()));
+            let result = std::mem::take(&mut done.result).value();
+            let register = worker.context.step.task.register.clone();
+            worker
+                .set_by_earlier_items
+                .extend(register.map(|name| (name, Node::computed(result.clone(), &control.span))));
+            results.push(result);
+        }
+        all.add(done);
+        if !loop_spec.break_when.is_empty() {
+            worker.uncertainty = reached.clone();
+            match worker.conditions(&scope_with_item(worker, scope, &vars), &loop_spec.break_when) {
+                Ok(Truth::Yes) => break,
+                Ok(stop) => may_have_broken.add(&stop.possible().unwrap_or_default()),
+                Err(error) => all.add(apply_ignore_errors(worker, scope, Err(error))?),
+            }
+            reached.add(&may_have_broken);
+        }
+    }
+    if worker.wants_result() || all.failed.possible().is_some() {
+        all.result =
+            summary(&all, if may_have_broken.exists() { may_have_broken.marker() } else { results.into() });
+    }
+    Ok(all)
+}
+
+fn scope_with_item(worker: &Worker, scope: &Scope, item: &Vars) -> Scope {
+    let vars =
+        worker.set_by_earlier_items.iter().chain(item).map(|(name, node)| (name.clone(), node.clone()));
+    scope.with(Layer::new(Level::Magic, vars.collect()))
+}
+
+fn summary(all: &ItemOutcome, results: Value) -> TaskResult {
+    let message = match (&all.ran, &all.failed) {
+        (Truth::No, _) => "All items skipped".into(),
+        (_, Truth::Yes) => "One or more items failed".into(),
+        (Truth::Maybe(uncertainty), _) | (_, Truth::Maybe(uncertainty)) => uncertainty.marker(),
+        _ => "All items completed".into(),
+    };
+    let mut result = TaskResult::default();
+    result.set("results", results);
+    result.set("skipped", all.ran.not().value());
+    if all.changed.possible().is_some() {
+        result.set("changed", all.changed.value());
+    }
+    if all.failed.possible().is_some() {
+        result.set("failed", all.failed.value());
+    }
+    result.set("msg", message);
+    result.set("changed", all.changed.value());
+    result
+}

@@ -1,0 +1,75 @@
+//! Runs a task on one host, and sums up what it did.
+
+use super::Worker;
+use super::context::TaskContext;
+use super::effect::{Effect, HostReport, VarUpdate};
+use super::item::{ItemOutcome, run_item};
+use super::loops::run_loop;
+use crate::data::node::Node;
+use crate::run::convert::with_scope_help;
+use crate::run::plan::frame::Rescue;
+use crate::run::plan::handlers::Notification;
+use crate::run::state::hosts::{Failure, TargetHost};
+use crate::run::uncertainty::Uncertainty;
+use crate::value::Value;
+use crate::vars::{Level, Scope};
+
+pub fn run_on_host(context: &TaskContext, target: &TargetHost) -> HostReport {
+    let scope = context.hosts.scope(context.var_store, target.host, context.stack);
+    let mut worker = Worker::new(context, target);
+    let done = match &context.step.task.loop_spec {
+        Some(loop_spec) => run_loop(&mut worker, loop_spec, &scope),
+        None => run_item(&mut worker, &scope),
+    };
+    match done {
+        Ok(done) => into_report(worker, done, &scope, &target.uncertainty),
+        Err(error) => {
+            worker.emit(Effect::Abort(with_scope_help(&scope, error.at(&context.step.task.span))));
+            HostReport { effects: worker.effects, ..HostReport::default() }
+        }
+    }
+}
+
+fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &Uncertainty) -> HostReport {
+    let step = worker.context.step;
+    let mut report = HostReport { ran: done.ran, ..HostReport::default() };
+    if !done.failed.is_yes() {
+        worker.effects.append(&mut worker.effects_on_success);
+        let notifications = done
+            .notifications
+            .into_iter()
+            .map(|it| Notification { changed: it.changed.and(&done.changed), ..it });
+        worker.effects.extend(notifications.map(Effect::Notify));
+    }
+    let failed = done.failed.possible().filter(|_| !done.ignored);
+    let result = (worker.wants_result() || failed.is_some()).then(|| done.result.value());
+    match failed {
+        Some(uncertainty) if uncertainty.exists() && step.frame.rescue == Rescue::Recovers => {
+            report.may_have_failed = uncertainty
+        }
+        Some(uncertainty) if !uncertainty.exists() => {
+            let name = step.task.keywords.name.as_ref().and_then(|name| scope.expand(name).ok());
+            let task = Value::dict([
+                ("name", name.unwrap_or_else(|| "".into())),
+                ("action", step.task.action.module.unexpanded()),
+            ]);
+
+            let details = result.clone().map(|result| (task, result));
+            report.failure = Some(Box::new(Failure { errors: done.errors, details, spread_from: None }));
+        }
+        _ => {}
+    }
+    if let Some((name, result)) = step.task.register.clone().zip(result) {
+        // A host that may not even reach the task may keep an earlier value of the variable.
+        let supplied = reached.exists()
+            && worker.context.results.mentions(step, worker.host, worker.context.var_store.inventory());
+        let node = Node::computed(result, &step.task.span);
+        let update = VarUpdate::Variable(
+            Level::SetFact,
+            name,
+            if supplied { node } else { reached.unknown_if_uncertain(node) },
+        );
+        worker.effects.push(Effect::UpdateVars { delegate: None, update });
+    }
+    HostReport { effects: worker.effects, ..report }
+}
