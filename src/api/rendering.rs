@@ -5,6 +5,7 @@ use std::path::Path;
 use super::error::{Error, describe};
 use crate::commands::{check, render};
 use crate::output::Snapshot;
+use crate::output::review::HostReview;
 use crate::project::{Failure, Options, Project, Run};
 use crate::report::changes::{Changes, Golden};
 use crate::report::{Report, style::Page};
@@ -51,6 +52,28 @@ impl Rendering {
         self.attempt(|| Ok(content.bytes()?.to_vec()))
     }
 
+    /// The sorted paths of a host's drafts: the files that only a live host could decide.
+    /// They are not among its [`paths`](Self::paths).
+    pub fn drafts(&self, host: &str) -> impl Iterator<Item = &str> {
+        self.review(host).into_iter().flat_map(|review| review.drafts.keys()).map(|path| &**path)
+    }
+
+    /// The text of one draft, with a hole for each unknown value.
+    ///
+    /// # Errors
+    ///
+    /// If the host has no such draft.
+    pub fn read_draft(&self, host: &str, path: &str) -> Result<String, Error> {
+        let content = self.review(host).and_then(|review| review.drafts.get(path)?.content.as_ref());
+        let content = content.ok_or_else(|| Error::new(format!("no {path} was drafted for {host}")))?;
+        self.attempt(|| Ok(String::from_utf8_lossy(&content.bytes()?).into_owned()))
+    }
+
+    /// The tasks that a host would run and that are not evaluated, each as `.review/tasks.yml` shows it.
+    pub fn tasks(&self, host: &str) -> impl Iterator<Item = &str> {
+        self.review(host).into_iter().flat_map(|review| &review.tasks).map(|task| &**task)
+    }
+
     /// The warnings, as the program prints them.
     pub fn warnings(&self) -> Vec<String> {
         self.run.warnings.iter().map(|each| describe(each, self.secrets())).collect()
@@ -93,6 +116,10 @@ impl Rendering {
         self.attempt(|| {
             render::write(&self.compare(dir, true)?.fresh, dir, &self.options, &self.run).map(drop)
         })
+    }
+
+    fn review(&self, host: &str) -> Option<&HostReview> {
+        self.snapshot.review.as_ref()?.hosts.get(host)
     }
 
     fn compare(&self, dir: &Path, for_update: bool) -> value::Result<check::Checked> {

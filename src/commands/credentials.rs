@@ -18,7 +18,7 @@ pub fn register(run: &Run) -> Result<()> {
     register_variables(&run.var_store);
     let mut seen = HashSet::new();
     let entries = run.rendered.hosts.iter().flat_map(|tree| tree.entries().values());
-    let contents = entries.filter_map(|entry| entry.content.as_ref());
+    let contents = entries.filter_map(|entry| entry.content.as_ref().or(entry.draft.as_ref()));
     let distinct: Vec<_> = contents.filter(|content| seen.insert(content.identity())).collect();
     distinct.par_iter().try_for_each(|content| {
         mask::credentials(&String::from_utf8_lossy(&content.bytes()?)).for_each(|value| secrets.add(value));

@@ -1,8 +1,10 @@
 //! From a run to an output directory.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::credentials;
+use crate::output::review::{Checkout, Review};
 use crate::output::{self, Changes, Snapshot, WriteOptions};
 use crate::project::{Options, Run};
 use crate::value::Result;
@@ -11,7 +13,22 @@ pub fn snapshot(run: &Run, redact: bool) -> Result<Snapshot> {
     if redact {
         credentials::register(run)?;
     }
-    Snapshot::of(&run.rendered, run.var_store.loader().secrets(), redact)
+    let secrets = run.var_store.loader().secrets();
+    let review = Review::of(&run.rendered.hosts, &checkout(run), secrets, redact)?;
+    Ok(Snapshot { review: Some(review), ..Snapshot::of(&run.rendered, secrets, redact)? })
+}
+
+/// The directories that the run's input was read from.
+fn checkout(run: &Run) -> Checkout {
+    let (config, inventory) = (&run.var_store.settings().config, run.var_store.inventory());
+    let sources: BTreeSet<_> = inventory.hosts().filter_map(|host| inventory.host_source(host)).collect();
+    let beside = |file, name| Some((Path::parent(file)?, name));
+    let others =
+        (sources.into_iter().filter(|it| it.is_absolute()).filter_map(|file| beside(file, "inventory_dir")))
+            .chain(config.file.as_deref().and_then(|file| beside(file, "directory of ansible.cfg")))
+            .chain(config.roles_path.iter().map(|dir| (&**dir, "roles_path")))
+            .chain(config.collections_path.iter().map(|dir| (&**dir, "collections_path")));
+    Checkout::new(run.rendered.playbook.parent().unwrap_or(Path::new("")), others)
 }
 
 /// `options` are those of the run, whose inputs `dir` must not hold.

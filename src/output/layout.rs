@@ -73,6 +73,18 @@ impl<'a> Layout<'a> {
         Self { name, nodes, is_current: false }
     }
 
+    /// Files with their modes, in directories that anyone may read.
+    pub fn of_tree(name: &'a str, files: impl IntoIterator<Item = (&'a str, &'a Content, u32)>) -> Self {
+        let mut layout = Self::empty(name);
+        for (path, content, mode) in files {
+            for (end, _) in path.match_indices('/') {
+                layout.nodes.entry(&path[..end]).or_insert(Node::Directory { mode: 0o755 });
+            }
+            layout.nodes.insert(path, Node::File { content, mode, is_current: false });
+        }
+        layout
+    }
+
     /// What must not be there.
     pub fn empty(name: &'a str) -> Self {
         Self { name, nodes: BTreeMap::new(), is_current: false }

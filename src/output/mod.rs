@@ -7,6 +7,7 @@ mod manifest;
 mod names;
 mod own_files;
 mod read;
+pub mod review;
 mod snapshot;
 mod swap;
 mod write;

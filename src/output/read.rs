@@ -10,6 +10,7 @@ use rustix::fs::FileType;
 use super::dir::{Dir, Visit};
 use super::item::{HostFiles, Item, Mode, Presence};
 use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest};
+use super::review::Review;
 use super::swap::INCOMPLETE;
 use super::{Snapshot, is_host_directory, refusal};
 use crate::hostfs::store::{Content, Store};
@@ -57,6 +58,7 @@ impl Snapshot {
         Ok(Self {
             hosts: hosts.collect::<Result<Vec<_>>>()?.into_iter().collect(),
             has_manifest: manifest.is_some(),
+            review: if manifest.is_some() { Review::read(&dir)? } else { None },
             redacted: manifest.is_some_and(|manifest| manifest.redacted),
         })
     }

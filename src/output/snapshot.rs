@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::item::{Digest, HostFiles, Item, KeptEdit, Mode};
 use super::names;
+use super::review::Review;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Entry, Kind, Rendered, TaskOrigin, Tree};
 use crate::input::files;
@@ -23,6 +24,8 @@ pub struct Snapshot {
     pub has_manifest: bool,
     /// Secrets were replaced, so it can be compared but not deployed.
     pub redacted: bool,
+    /// `None` in a directory that has no `.review/`.
+    pub review: Option<Review>,
 }
 
 impl Snapshot {
@@ -43,7 +46,7 @@ impl Snapshot {
         let convert = |labels: &mut _, tree: &Tree| Ok((tree.host().clone(), converter.host(tree, labels)?));
         let hosts: Vec<_> =
             trees.into_par_iter().map_init(Labels::default, convert).collect::<Result<_>>()?;
-        Ok(Self { hosts: hosts.into_iter().collect(), has_manifest: true, redacted: redact })
+        Ok(Self { hosts: hosts.into_iter().collect(), has_manifest: true, redacted: redact, review: None })
     }
 }
 

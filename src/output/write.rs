@@ -13,6 +13,7 @@ use super::manifest::{MANIFEST, Manifest};
 use super::names::LOST_AND_FOUND;
 use super::own_files::OwnFiles;
 use super::read::read_manifest;
+use super::review::ReviewFiles;
 use super::swap::{WORKSHOP, Workshop, carry_over};
 use super::{Changes, Snapshot, is_host_directory, refusal};
 use crate::value::{Error, Result};
@@ -59,7 +60,14 @@ pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<
     let compare = |layout: &mut Layout| layout.compare(old.dir.as_ref().zip(old.kind_of(layout.name)));
     let changes = layouts.par_iter_mut().map(compare).try_reduce(Changes::default, |a, b| Ok(a + b))?;
     let changes = Changes { hosts: layouts.iter().filter(|layout| !layout.is_empty()).count(), ..changes };
+    let kept_review = old.dir.as_ref().filter(|_| options.limited);
+    let review = snapshot
+        .review
+        .as_ref()
+        .map(|it| ReviewFiles::new(it, kept_review, snapshot.redacted))
+        .transpose()?;
     let mut own_layouts = own_files.layouts();
+    own_layouts.extend(review.as_ref().map(ReviewFiles::layout));
     own_layouts.par_iter_mut().try_for_each(|layout| compare(layout).map(drop))?;
     layouts.splice(..0, own_layouts);
     if layouts.iter().all(|layout| layout.is_current) {

@@ -10,10 +10,11 @@ use serde_json::{Value as Json, json};
 use super::github::{Annotation, Place};
 use super::style::{self, ADDED, NOTICE, PLACE, Page, REMOVED, STRONG, count};
 use super::{Report, diagnostic};
-use crate::commands::compare::{Attribute, Change, Comparison, Line, ListChange, Status};
+use crate::commands::compare::{Attribute, Change, Comparison, Line, ListChange, Status, Subject};
 use crate::commands::lint::rendered;
 use crate::diagnostic::source::Span;
 use crate::input::loader::Loader;
+use crate::output::review::{DRAFTS_DIR, REVIEW_DIR, TASKS_FILE};
 use crate::secrets::Secrets;
 
 /// Changes to one path beyond this many are only counted, unless the format is JSON.
@@ -35,9 +36,9 @@ pub struct Golden<'a> {
 
 impl Report for Changes<'_> {
     fn write(&self, page: &mut Page, _: &Secrets) {
-        let Comparison { changes, restarts, differing, differing_hosts, compared, compared_hosts, .. } =
+        let Comparison { changes, restarts, differing, differing_tasks, differing_hosts, .. } =
             self.comparison;
-        for same_path in changes.chunk_by(|one, other| one.path == other.path) {
+        for same_path in changes.chunk_by(is_same_place) {
             for change in same_path.iter().take(CHANGES_A_PATH) {
                 page.styled(STRONG, self.title(change));
                 write_body(page, change);
@@ -48,8 +49,13 @@ impl Report for Changes<'_> {
                 page.styled(NOTICE, format_args!("{}: {more}, which --format json lists\n", first.path));
             }
         }
-        let extent = format!("{} on {}", count(*differing, "path"), count(*differing_hosts, "host"));
-        let whole = format!("{} on {}", count(*compared, "file"), count(*compared_hosts, "host"));
+        let extent =
+            amounts([(differing - differing_tasks, "path"), (*differing_tasks, "task")], *differing_hosts);
+        let Comparison { compared, compared_drafts, compared_tasks, compared_hosts, .. } = *self.comparison;
+        let whole = amounts(
+            [(compared, "file"), (compared_drafts, "draft"), (compared_tasks, "task")],
+            compared_hosts,
+        );
         match &self.golden {
             Some(Golden { dir, .. }) if *differing == 0 => {
                 page.styled(ADDED, format_args!("{} is up to date: {whole}", dir.display()));
@@ -72,6 +78,7 @@ impl Report for Changes<'_> {
                 }
             }
         }
+        self.write_unreviewed(page);
     }
 
     fn json(&self, _: &Secrets) -> Json {
@@ -90,6 +97,11 @@ impl Report for Changes<'_> {
             let mut diff = Page::new(false);
             write_hunks(&mut diff, change);
             json!({
+                "kind": match change.subject {
+                    Subject::File => "file",
+                    Subject::Draft => "draft",
+                    Subject::Task(_) => "task",
+                },
                 "path": &*change.path,
                 "change": format!("{:?}", change.status).to_lowercase(),
                 "hosts": names(&change.hosts),
@@ -104,6 +116,9 @@ impl Report for Changes<'_> {
         let mut document = json!({
             "hosts": self.comparison.compared_hosts,
             "files": self.comparison.compared,
+            "drafts": self.comparison.compared_drafts,
+            "tasks": self.comparison.compared_tasks,
+            "unreviewed": names(&self.comparison.unreviewed),
             "differing": self.comparison.differing,
             "changes": self.comparison.changes.iter().map(change).collect::<Vec<_>>(),
             "restarts": restarts.collect::<BTreeMap<_, _>>(),
@@ -120,13 +135,8 @@ impl Report for Changes<'_> {
             message.line(self.title(change));
             write_body(&mut message, change);
             let in_golden = || {
-                let file = self
-                    .golden
-                    .as_ref()?
-                    .dir
-                    .join(&*change.hosts[0])
-                    .join(change.path.trim_start_matches('/'));
-                let first = change.hunks.first();
+                let file = self.golden.as_ref()?.dir.join(stored_at(change));
+                let first = change.hunks.first().filter(|_| !is_task(change));
                 let context = first
                     .map_or(0, |it| it.lines.iter().take_while(|it| matches!(it, Line::Context(_))).count());
                 Some(Place { file, line: first.map_or(0, |hunk| hunk.old.start) + context + 1, column: 1 })
@@ -139,7 +149,7 @@ impl Report for Changes<'_> {
                 place: source.as_ref().map(Place::from).or_else(in_golden),
             }
         };
-        let by_path = self.comparison.changes.chunk_by(|one, other| one.path == other.path);
+        let by_path = self.comparison.changes.chunk_by(is_same_place);
         by_path.flat_map(|changes| changes.iter().take(CHANGES_A_PATH)).map(annotation).collect()
     }
 }
@@ -147,14 +157,39 @@ impl Report for Changes<'_> {
 impl Changes<'_> {
     fn title(&self, change: &Change) -> String {
         let is_gate = self.golden.as_ref().is_some_and(|golden| !golden.updated);
-        let status = match (change.status, is_gate) {
+        let status = match (change.status, is_gate && !is_task(change)) {
             (Status::Changed, _) => "changed",
             (Status::Added, false) => "added",
             (Status::Removed, false) => "removed",
             (Status::Added, true) => "missing",
             (Status::Removed, true) => "stray",
         };
-        format!("{status} {} on {}", change.path, style::hosts(&change.hosts))
+        let subject = match change.subject {
+            Subject::File => "",
+            Subject::Draft => "draft of ",
+            Subject::Task(_) => "task ",
+        };
+        format!("{status} {subject}{} on {}", change.path, style::hosts(&change.hosts))
+    }
+
+    fn write_unreviewed(&self, page: &mut Page) {
+        if self.comparison.unreviewed.is_empty() {
+            return;
+        }
+        let hosts = count(self.comparison.unreviewed.len(), "host");
+        let note = match &self.golden {
+            Some(Golden { updated: true, dir, .. }) => {
+                format!("Added {REVIEW_DIR}/ for {hosts} to {}", dir.display())
+            }
+            Some(Golden { dir, .. }) => format!(
+                "Not compared: drafts and tasks, since {} has no {REVIEW_DIR}/ for {hosts}; --update adds it",
+                dir.display()
+            ),
+            None => {
+                format!("Not compared: drafts and tasks, since one tree has no {REVIEW_DIR}/ for {hosts}")
+            }
+        };
+        page.styled(NOTICE, note);
     }
 
     /// The template line or the task behind a change to a fresh render.
@@ -167,6 +202,32 @@ impl Changes<'_> {
         let (task, loader) = (change.origin.as_ref()?, self.golden.as_ref()?.loader);
         Some(rendered::source_of(first_added.as_deref(), task, change.template.as_deref(), loader))
     }
+}
+
+fn is_task(change: &Change) -> bool {
+    matches!(change.subject, Subject::Task(_))
+}
+
+fn is_same_place(one: &Change, other: &Change) -> bool {
+    (one.subject, &one.path) == (other.subject, &other.path)
+}
+
+/// Where a tree holds it for the first host.
+fn stored_at(change: &Change) -> String {
+    match change.subject {
+        Subject::File => format!("{}{}", change.hosts[0], change.path),
+        Subject::Draft => format!("{REVIEW_DIR}/{DRAFTS_DIR}/{}{}", change.hosts[0], change.path),
+        Subject::Task(_) => format!("{REVIEW_DIR}/{TASKS_FILE}"),
+    }
+}
+
+/// "3 files and 1 task on 2 hosts". Where there is nothing, the first noun says so.
+fn amounts<const N: usize>(all: [(usize, &str); N], hosts: usize) -> String {
+    let mut parts: Vec<_> =
+        all.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)).collect();
+    let last = parts.pop().unwrap_or_else(|| count(0, all[0].1));
+    let and = if parts.is_empty() { "" } else { " and " };
+    format!("{}{and}{last} on {}", parts.join(", "), count(hosts, "host"))
 }
 
 fn lines(change: &Change) -> impl Iterator<Item = &Line> {
@@ -197,15 +258,17 @@ fn write_hunks(page: &mut Page, change: &Change) {
         1 => range.end.to_string(),
         length => format!("{},{length}", range.start + 1),
     };
-    if !change.hunks.is_empty() {
+    if !change.hunks.is_empty() && !is_task(change) {
         let file = |tree, absent| match change.status == absent {
             true => "/dev/null".to_owned(),
-            false => format!("{tree}/{}{}", change.hosts[0], change.path),
+            false => format!("{tree}/{}", stored_at(change)),
         };
         page.line(format_args!("--- {}\n+++ {}", file("old", Status::Added), file("new", Status::Removed)));
     }
     for hunk in &change.hunks {
-        page.styled(PLACE, format_args!("@@ -{} +{} @@", range(&hunk.old), range(&hunk.new)));
+        if !is_task(change) || hunk.new.start > 0 {
+            page.styled(PLACE, format_args!("@@ -{} +{} @@", range(&hunk.old), range(&hunk.new)));
+        }
         for line in &hunk.lines {
             match line {
                 Line::Context(text) => page.line(format_args!(" {}", style::cut(text, CONTEXT_BYTES))),

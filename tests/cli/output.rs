@@ -173,7 +173,7 @@ fn the_working_directory_and_a_repository_in_it_stay_in_place() {
     let script = r#"mkdir out; cd out; render() { "$NODERENDER" ../hosts --playbook ../site.yml -o . "$@" >/dev/null; }
         render; mkdir .git; echo x > .git/HEAD; echo x > README; echo h1 > ../hosts; render -e version=2; ls -A . h1/etc"#;
     let listing = in_shell(&sandbox, script).exits(0).stdout;
-    let expected = ".: .edits .git README deploy.yml h1 manifest.json h1/etc: edited same v2";
+    let expected = ".: .edits .git .review README deploy.yml h1 manifest.json h1/etc: edited same v2";
     assert_eq!(listing.split_whitespace().collect::<Vec<_>>().join(" "), expected);
 }
 

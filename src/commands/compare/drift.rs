@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Subject;
 use super::pair::{Attribute, Difference, Secrecy, Side, Status};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Condition, Kind};
@@ -70,6 +71,7 @@ fn difference(
     }
     let secrecy = Secrecy::Unknown(Some(Side::listed(wanted).into()));
     Ok(Some(Difference {
+        subject: Subject::File,
         host: host.clone(),
         path: path.clone(),
         status,

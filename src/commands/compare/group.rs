@@ -87,6 +87,7 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
         let steps: HashSet<_> = parts.iter().filter_map(|part| Some(part.first?.step)).collect();
         let has_attributes = parts.iter().any(|part| part.first.is_none());
         Ok(Change {
+            subject: first.subject,
             path: first.path.clone(),
             status: first.status,
             hosts: hosts.iter().map(|&index| differences[index].host.clone()).collect(),

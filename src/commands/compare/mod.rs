@@ -5,6 +5,7 @@ mod group;
 mod lines;
 mod list;
 mod pair;
+mod review;
 mod shown;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +19,7 @@ pub use pair::{Attribute, Status};
 pub use shown::{Hunk, Line};
 
 use crate::hostfs::tree::TaskOrigin;
+use crate::output::review::HostReview;
 use crate::output::{HostFiles, Mode, Presence, Snapshot};
 use crate::secrets::Secrets;
 use crate::value::Result;
@@ -36,24 +38,40 @@ pub enum Basis {
     Directories { ignore_modes: bool },
 }
 
+/// What a change is to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    File,
+    Draft,
+    /// Its path is its module. The number sets apart one host's changes to tasks of that module.
+    Task(usize),
+}
+
 #[derive(Default)]
 pub struct Comparison {
     /// By path, the most widely shared first.
     pub changes: Vec<Change>,
     /// The hosts on which each service restarts.
     pub restarts: BTreeMap<Arc<str>, Vec<Arc<str>>>,
-    /// The paths that differ, counted once for each host.
+    /// The paths and tasks that differ, counted once for each host.
     pub differing: usize,
+    pub differing_tasks: usize,
     pub differing_hosts: usize,
     /// The files and links of the new tree.
     pub compared: usize,
+    pub compared_drafts: usize,
+    /// A task that hosts share counts once.
+    pub compared_tasks: usize,
     pub compared_hosts: usize,
+    /// Hosts whose drafts and tasks were not compared, because one tree has no `.review/` for them.
+    pub unreviewed: Vec<Arc<str>>,
     /// Hosts of the render for which no files were collected.
     pub uncollected: Vec<Arc<str>>,
 }
 
 /// Changes to one path that all of `hosts` share.
 pub struct Change {
+    pub subject: Subject,
     pub path: Arc<str>,
     pub status: Status,
     pub hosts: Vec<Arc<str>>,
@@ -69,7 +87,7 @@ pub struct Change {
 /// A comparison whose changes are yet to be put into words.
 pub struct Differences {
     comparison: Comparison,
-    by_path: BTreeMap<Arc<str>, Vec<pair::Difference>>,
+    by_path: BTreeMap<(Subject, Arc<str>), Vec<pair::Difference>>,
 }
 
 impl Differences {
@@ -86,10 +104,10 @@ impl Differences {
 
 pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Differences> {
     let mut comparison = Comparison::default();
-    let mut names: BTreeSet<_> = old.hosts.keys().chain(new.hosts.keys()).collect();
+    let mut names: BTreeSet<_> = hosts(old).chain(hosts(new)).collect();
     let in_both = |name: &Arc<str>| old.hosts.contains_key(name) && new.hosts.contains_key(name);
     match basis {
-        Basis::Golden { limited: true, .. } => names.retain(|name| new.hosts.contains_key(*name)),
+        Basis::Golden { limited: true, .. } => names = hosts(new).collect(),
         // With no host in common, everything is shown: nothing compared must not pass for no drift.
         Basis::Directories { .. }
             if old.has_manifest != new.has_manifest && names.iter().any(|it| in_both(it)) =>
@@ -104,7 +122,7 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
     }
 
     let absent = HostFiles::default();
-    let of_host = |name: &&Arc<str>| {
+    let of_host = |name: &&Arc<str>| -> Result<_> {
         let [before, after] = [old, new].map(|tree| tree.hosts.get(*name).unwrap_or(&absent));
         match basis {
             Basis::Directories { ignore_modes } if old.has_manifest != new.has_manifest => {
@@ -116,12 +134,28 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
             _ => Ok((between_renders(name, before, after, basis)?, files(after))),
         }
     };
-    let by_host = names.par_iter().map(of_host).collect::<Result<Vec<_>>>()?;
+    let nothing = HostReview::default();
+    let with_review = |name: &&Arc<str>| {
+        let (mut found, compared) = of_host(name)?;
+        let reviews = review_of(old, name, &nothing).zip(review_of(new, name, &nothing));
+        if let Some((before, after)) = reviews {
+            found.extend(review::differences(name, before, after, basis)?);
+        }
+        Ok((found, compared, reviews.map(|(_, after)| after)))
+    };
+    let by_host = names.par_iter().map(with_review).collect::<Result<Vec<_>>>()?;
 
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
-    for (differences, compared) in by_host {
+    let mut tasks = foldhash::HashSet::default();
+    for (name, (differences, compared, review)) in names.into_iter().zip(by_host) {
+        if review.is_none() && old.has_manifest && new.has_manifest {
+            comparison.unreviewed.push(name.clone());
+        }
+        let review = review.unwrap_or(&nothing);
+        tasks.extend(&review.tasks);
         comparison.compared += compared;
-        comparison.compared_hosts += usize::from(compared > 0);
+        comparison.compared_drafts += review.drafts.len();
+        comparison.compared_hosts += usize::from(compared + review.drafts.len() + review.tasks.len() > 0);
         comparison.differing += differences.len();
         comparison.differing_hosts += usize::from(!differences.is_empty());
         for difference in differences {
@@ -131,10 +165,25 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
                     hosts.push(difference.host.clone());
                 }
             }
-            by_path.entry(difference.path.clone()).or_default().push(difference);
+            comparison.differing_tasks += usize::from(matches!(difference.subject, Subject::Task(_)));
+            by_path.entry((difference.subject, difference.path.clone())).or_default().push(difference);
         }
     }
+    comparison.compared_tasks = tasks.len();
     Ok(Differences { comparison, by_path })
+}
+
+fn hosts(tree: &Snapshot) -> impl Iterator<Item = &Arc<str>> {
+    tree.hosts.keys().chain(tree.review.iter().flat_map(|review| review.hosts.keys()))
+}
+
+/// `None` if the host was rendered before there were reviews. One that the tree lacks has `nothing`.
+fn review_of<'a>(tree: &'a Snapshot, host: &str, nothing: &'a HostReview) -> Option<&'a HostReview> {
+    let is_in_manifest = tree.hosts.get(host).is_some_and(|files| !files.playbook.is_empty());
+    match &tree.review {
+        Some(review) => review.hosts.get(host).or((!is_in_manifest).then_some(nothing)),
+        None => (!tree.has_manifest && tree.hosts.is_empty()).then_some(nothing),
+    }
 }
 
 fn between_renders(

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Basis;
+use super::{Basis, Subject};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Attributes, Condition, Kind, TaskOrigin};
 use crate::output::{Item, Mode, Presence};
@@ -26,6 +26,7 @@ pub struct Attribute {
 
 /// One path of one host.
 pub struct Difference {
+    pub subject: Subject,
     pub host: Arc<str>,
     pub path: Arc<str>,
     pub status: Status,
@@ -112,6 +113,7 @@ pub fn difference(
         _ => Side::listed(item),
     });
     Ok(Some(Difference {
+        subject: Subject::File,
         host: host.clone(),
         path: path.clone(),
         status,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::Subject;
 use super::lines::{self, Step};
 use super::list::{self, ListChange};
 use super::pair::{Difference, Secrecy, Side};
@@ -10,7 +11,9 @@ use crate::secrets::mask;
 use crate::secrets::{REDACTED, Secrets};
 use crate::value::Result;
 
-const CONTEXT: usize = 3;
+const FILE_CONTEXT: usize = 3;
+/// Enough to show which task it is.
+const TASK_CONTEXT: usize = 12;
 
 /// Lines are counted from 0.
 #[derive(Default)]
@@ -37,6 +40,7 @@ pub fn hunks(difference: &Difference, chosen: &HashSet<usize>, secrets: &Secrets
     let old = Masked::new(lines::split(&old), &difference.old, secrets)?;
     let new = Masked::new(lines::split(&new), &difference.new, secrets)?;
     let steps = lines::steps(&old.lines, &new.lines);
+    let around = if matches!(difference.subject, Subject::Task(_)) { TASK_CONTEXT } else { FILE_CONTEXT };
 
     let (mut hunks, mut open, mut added) = (Vec::new(), None::<Hunk>, Vec::new());
     for (index, step) in steps.iter().enumerate() {
@@ -83,14 +87,14 @@ pub fn hunks(difference: &Difference, chosen: &HashSet<usize>, secrets: &Secrets
         let (length, leads_on) =
             (if step.same { step.old.len() } else { 0 }, step.same && chosen.contains(&(index + 1)));
         match &mut open {
-            Some(hunk) if leads_on && length <= 2 * CONTEXT => context(hunk, 0..length),
+            Some(hunk) if leads_on && length <= 2 * around => context(hunk, 0..length),
             _ => {
                 if let Some(mut hunk) = open.take() {
-                    context(&mut hunk, 0..length.min(CONTEXT));
+                    context(&mut hunk, 0..length.min(around));
                     hunks.push(hunk);
                 }
                 if leads_on {
-                    let skip = length.saturating_sub(CONTEXT);
+                    let skip = length.saturating_sub(around);
                     context(open.insert(start_at(step, skip)), skip..length);
                 }
             }

@@ -79,6 +79,8 @@ pub struct Entry {
     pub restarts: Vec<Arc<str>>,
     /// What would settle an undecided path.
     pub inputs: Vec<Input>,
+    /// What is known of an undecided path, for a reviewer.
+    pub draft: Option<Content>,
 }
 
 impl Entry {
@@ -99,6 +101,7 @@ impl Entry {
             template: None,
             restarts: Vec::new(),
             inputs: Vec::new(),
+            draft: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod base;
 mod entry;
+mod review;
 mod view;
 
 use std::collections::BTreeMap;
@@ -33,6 +34,7 @@ pub struct Tree {
     entries: BTreeMap<Arc<str>, Entry>,
     /// Paths that a module which is not run may have written.
     foreign: BTreeMap<Arc<str>, Foreign>,
+    review: Arc<review::ForReview>,
 }
 
 #[derive(Clone)]
@@ -43,7 +45,7 @@ struct Foreign {
 
 impl Tree {
     pub fn new(host: Arc<str>, base: Option<Arc<Base>>) -> Self {
-        Self { host, base, entries: BTreeMap::new(), foreign: BTreeMap::new() }
+        Self { host, base, entries: BTreeMap::new(), foreign: BTreeMap::new(), review: Arc::default() }
     }
 
     pub fn host(&self) -> &Arc<str> {

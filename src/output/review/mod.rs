@@ -1,0 +1,109 @@
+//! `.review/`: what a reviewer reads and a deploy never uses.
+//!
+//! It holds the drafts of undecided files under `drafts/HOST/`, the tasks that are not evaluated in
+//! `tasks.yml`, and `index.json`, which names the hosts that it covers and the secret lines of drafts.
+
+mod checkout;
+mod stored;
+mod task_list;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+pub use checkout::Checkout;
+pub(super) use stored::ReviewFiles;
+
+use super::Item;
+use crate::hostfs::store::Content;
+use crate::hostfs::tree::{Entry, Tree};
+use crate::secrets::Secrets;
+use crate::value::Result;
+
+pub const REVIEW_DIR: &str = ".review";
+pub const DRAFTS_DIR: &str = "drafts";
+pub const TASKS_FILE: &str = "tasks.yml";
+
+/// The name of a draft whose path is also the directory of other drafts.
+const ITSELF: &str = "«itself»";
+
+#[derive(Debug, Default)]
+pub struct Review {
+    pub hosts: BTreeMap<Arc<str>, HostReview>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HostReview {
+    /// By the file's absolute path on the host.
+    pub drafts: BTreeMap<Arc<str>, Item>,
+    /// Each is one item of a YAML list. They are sorted, so that moving a task changes nothing.
+    pub tasks: BTreeSet<Arc<str>>,
+}
+
+impl Review {
+    pub fn of(trees: &[Tree], checkout: &Checkout, secrets: &Secrets, redact: bool) -> Result<Self> {
+        let host = |shown: &mut HashMap<Arc<str>, Arc<str>>, tree: &Tree| {
+            let portable = |task: &Arc<str>| secrets.hide(&checkout.hide(task)).into();
+            let task = |task: &Arc<str>| shown.entry(task.clone()).or_insert_with(|| portable(task)).clone();
+            let tasks = tree.listed_tasks().map(task).collect();
+            let mut drafts = BTreeMap::new();
+            for (path, entry, text) in tree.drafts() {
+                let path = secrets.hide(&checkout.hide(path)).into_owned();
+                drafts.insert(file_name(&path), draft(entry, text, checkout, secrets, redact)?);
+            }
+            Ok((tree.host().clone(), HostReview { drafts: without_clashes(drafts), tasks }))
+        };
+        let mut hosts: BTreeMap<_, _> =
+            trees.par_iter().map_init(HashMap::default, host).collect::<Result<_>>()?;
+        // As in the manifest, the implicit host is there only if something happens on it.
+        hosts
+            .retain(|name, host| &**name != "localhost" || !host.drafts.is_empty() || !host.tasks.is_empty());
+        Ok(Self { hosts })
+    }
+}
+
+fn draft(
+    entry: &Entry,
+    text: &Content,
+    checkout: &Checkout,
+    secrets: &Secrets,
+    redact: bool,
+) -> Result<Item> {
+    let bytes = text.bytes()?;
+    let text = String::from_utf8_lossy(&bytes);
+    let text = checkout.hide(&text);
+    let content = Content::new(text.as_bytes());
+    let secret_lines = content.secret_lines(secrets)?.to_vec();
+    Ok(Item {
+        content: Some(if redact { Content::new(secrets.hide(&text).as_bytes()) } else { content }),
+        secret_lines,
+        restart: entry.restarts.clone(),
+        origin: Some(entry.task.clone()),
+        template_file: entry.template.clone(),
+        ..Item::default()
+    })
+}
+
+/// A path that is not known is drafted as its task wrote it, which may be any text.
+fn file_name(path: &str) -> Arc<str> {
+    let names = path.split('/').filter(|name| !matches!(*name, "" | "." | ".."));
+    let cut = |name: &str| {
+        name[..name.floor_char_boundary(crate::limits::NAME_BYTES)].replace(char::is_control, " ")
+    };
+    let name: String = names.flat_map(|name| ["/".to_owned(), cut(name)]).collect();
+    if name.is_empty() { format!("/{ITSELF}").into() } else { name.into() }
+}
+
+fn without_clashes(mut drafts: BTreeMap<Arc<str>, Item>) -> BTreeMap<Arc<str>, Item> {
+    let holds_others = |path: &&Arc<str>| {
+        let dir: Arc<str> = format!("{path}/").into();
+        drafts.range(dir.clone()..).next().is_some_and(|(next, _)| next.starts_with(&*dir))
+    };
+    for path in drafts.keys().filter(holds_others).cloned().collect::<Vec<_>>() {
+        let moved = drafts.remove(&path).map(|draft| (format!("{path}/{ITSELF}").into(), draft));
+        drafts.extend(moved);
+    }
+    drafts
+}

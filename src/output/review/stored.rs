@@ -1,0 +1,110 @@
+//! `.review/` on disk, format 1. Later versions must go on reading it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustix::fs::FileType;
+use serde::{Deserialize, Serialize};
+
+use super::{DRAFTS_DIR, REVIEW_DIR, Review, TASKS_FILE, task_list};
+use crate::hostfs::store::Content;
+use crate::limits::TEXT_BYTES;
+use crate::output::dir::{Dir, Visit};
+use crate::output::layout::Layout;
+use crate::output::{Item, Presence, names, refusal};
+use crate::value::{Error, Result};
+
+const INDEX_FILE: &str = "index.json";
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    format: u32,
+    /// For each host that is covered, its drafts, and the lines of each that hold a secret.
+    hosts: BTreeMap<Arc<str>, BTreeMap<Arc<str>, Vec<u32>>>,
+}
+
+impl Review {
+    /// `None` if the output has none, as one that 0.1.0 wrote.
+    pub(in crate::output) fn read(out: &Dir) -> Result<Option<Self>> {
+        if out.kind_of(REVIEW_DIR)?.is_none() {
+            return Ok(None);
+        }
+        let dir = out.child(REVIEW_DIR)?;
+        let damaged = |name: &str, why: &dyn std::fmt::Display| {
+            refusal(format!("{} is damaged: {why}", dir.path().join(name).display()))
+                .help(format!("remove {}, and render all hosts again", dir.path().display()))
+        };
+        let read = |name| dir.read(name, usize::MAX)?.ok_or_else(|| damaged(name, &"it is missing"));
+        let index: Index =
+            serde_json::from_slice(&read(INDEX_FILE)?.0).map_err(|error| damaged(INDEX_FILE, &error))?;
+        if index.format != FORMAT {
+            let (path, format) = (dir.path().display(), index.format);
+            return Err(refusal(format!("{path} has format {format}, and this version reads {FORMAT}"))
+                .help("upgrade noderender"));
+        }
+        let mut review =
+            Self { hosts: index.hosts.keys().map(|name| (name.clone(), Default::default())).collect() };
+        task_list::read(&String::from_utf8_lossy(&read(TASKS_FILE)?.0), &mut review)
+            .map_err(|line| damaged(TASKS_FILE, &format_args!("line {line} does not belong in it")))?;
+        if dir.kind_of(DRAFTS_DIR)? == Some(FileType::Directory) {
+            dir.child(DRAFTS_DIR)?.walk(&mut |visit| review.add_draft(&visit, &index))?;
+        }
+        Ok(Some(review))
+    }
+
+    fn add_draft(&mut self, visit: &Visit, index: &Index) -> Result<()> {
+        let Some(slash) = visit.path[1..].find('/').filter(|_| visit.kind == FileType::RegularFile) else {
+            return Ok(());
+        };
+        let (host, path) = visit.path[1..].split_at(slash);
+        let Some((bytes, _)) = visit.dir.read(visit.name, TEXT_BYTES)? else {
+            let what = format!("the size of {}", visit.dir.path().join(visit.name).display());
+            return Err(Error::limit(&what, format_args!("{} MiB", TEXT_BYTES >> 20)));
+        };
+        let secret_lines = index.hosts.get(host).and_then(|drafts| drafts.get(path));
+        let draft = Item {
+            content: Some(Content::new(bytes)),
+            presence: if secret_lines.is_some() { Presence::Listed } else { Presence::Unlisted },
+            secret_lines: secret_lines.cloned().unwrap_or_default(),
+            ..Item::default()
+        };
+        self.hosts.entry(host.into()).or_default().drafts.insert(path.into(), draft);
+        Ok(())
+    }
+}
+
+/// What is to be written, by path within the directory.
+pub(in crate::output) struct ReviewFiles(Vec<(String, Content, u32)>);
+
+impl ReviewFiles {
+    /// `kept` is the output whose other hosts stay.
+    pub fn new(review: &Review, kept: Option<&Dir>, redacted: bool) -> Result<Self> {
+        let kept = kept.map(Review::read).transpose()?.flatten().unwrap_or_default();
+        let mut hosts: BTreeMap<_, _> = kept.hosts.iter().collect();
+        hosts.extend(&review.hosts);
+        names::check(hosts.iter().filter(|(_, host)| !host.drafts.is_empty()).map(|(name, _)| &***name))?;
+
+        let (mut files, mut index) = (Vec::new(), Index { format: FORMAT, hosts: BTreeMap::new() });
+        for (name, host) in &hosts {
+            let listed = index.hosts.entry(Arc::clone(name)).or_default();
+            for (path, draft) in &host.drafts {
+                let mode = if draft.secret_lines.is_empty() || redacted { 0o644 } else { 0o600 };
+                files.extend(
+                    draft.content.clone().map(|it| (format!("/{DRAFTS_DIR}/{name}{path}"), it, mode)),
+                );
+                listed.insert(path.clone(), draft.secret_lines.clone());
+            }
+        }
+        let index = serde_json::to_string_pretty(&index)
+            .map_err(|error| Error::new(format!("cannot write {INDEX_FILE}: {error}")))?;
+        for (name, text) in [(INDEX_FILE, index + "\n"), (TASKS_FILE, task_list::write(&hosts))] {
+            files.push((format!("/{name}"), Content::new(text.into_bytes()), 0o644));
+        }
+        Ok(Self(files))
+    }
+
+    pub fn layout(&self) -> Layout<'_> {
+        Layout::of_tree(REVIEW_DIR, self.0.iter().map(|(path, content, mode)| (&**path, content, *mode)))
+    }
+}
