@@ -56,7 +56,8 @@ pub fn template(text: &str) {
     let evaluate = || {
         let inventory = Inventory::from_ini(&SourceFile::new("hosts", HOSTS)).expect("a valid inventory");
         let host = inventory.host_id("node1").expect("the first host");
-        let settings = Settings { legacy: true, openshift: true, ..Settings::default() };
+        let mut settings = Settings { openshift: true, ..Settings::default() };
+        settings.config.behaviours.legacy = true;
         let var_store = VarStore::new(inventory, Arc::default(), Vars::default(), settings);
         let scope = Scope::new(&Arc::new(var_store.expect("no file is read")), host, &Stack::default());
         let _ = scope.expand(&Node::text(text, SourceFile::new("template", text).whole()));

@@ -13,6 +13,7 @@ use crate::data::yaml;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::input::ansible_cfg::{Config, Reaction};
+use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::input::decode;
 use crate::input::files;
 use crate::input::localhost_changes::ChangedFiles;
@@ -23,6 +24,7 @@ use crate::value::{Error, Result, Value};
 
 pub struct Loader {
     vault_passwords: Vec<Vec<u8>>,
+    behaviours: Behaviours,
     duplicate_keys: Reaction,
     /// Of variables files, each with its dot.
     extensions: Vec<String>,
@@ -46,6 +48,7 @@ impl Loader {
         let config = Config::default();
         Self {
             vault_passwords,
+            behaviours: config.behaviours,
             duplicate_keys: config.duplicate_keys,
             extensions: config.yaml_extensions,
             secrets: Secrets::default(),
@@ -65,7 +68,7 @@ impl Loader {
             passwords.push(read_password(path, &passwords)?);
         }
         let (duplicate_keys, extensions) = (config.duplicate_keys, config.yaml_extensions.clone());
-        Ok(Self { duplicate_keys, extensions, ..Self::new(passwords) })
+        Ok(Self { behaviours: config.behaviours, duplicate_keys, extensions, ..Self::new(passwords) })
     }
 
     pub fn secrets(&self) -> &Secrets {
@@ -105,7 +108,7 @@ impl Loader {
     /// JSON comes first, because YAML 1.1 reads some of it differently.
     pub fn parse(&self, file: &Arc<SourceFile>) -> Result<Arc<Node>> {
         let root = json::parse(file).or_else(|_| {
-            let document = yaml::parse_document(file)?;
+            let document = yaml::parse_document(file, self.behaviours.has(Behaviour::ShallowUnsafeTag))?;
             document.duplicate_keys.into_iter().try_for_each(|it| self.react(self.duplicate_keys, it))?;
             Ok::<_, Error>(document.root)
         })?;

@@ -11,7 +11,7 @@ use parking_lot::{Mutex, RwLock};
 use super::compile::{Form, LocatedError, compile};
 use super::program::Program;
 use super::runtime::{self, Runtime};
-use super::{Dialect, Resolver, Syntax};
+use super::{Dialect, Joining, Resolver, Syntax};
 use crate::diagnostic::source::Span;
 use crate::value::budget::Evaluation;
 use crate::value::{Error, Result, Value};
@@ -58,10 +58,14 @@ impl Engine {
         resolver: Arc<dyn Resolver>,
     ) -> Value {
         let is_expression = matches!(form, Form::Expression | Form::Condition);
-        if !is_expression && !syntax.applies_to(text) {
+        let joining = resolver.joining(form, syntax);
+        // Jinja gives even plain text its own line endings.
+        let is_always_rendered =
+            joining == Joining::Text && (text.contains('\r') || syntax.newline_sequence != "\n");
+        if !is_expression && !is_always_rendered && !syntax.applies_to(text) {
             return text.into();
         }
-        match self.run(text, form, syntax, origin, resolver) {
+        match self.run(text, (form, joining), syntax, origin, resolver) {
             Ok(value) if !is_expression => restore_newlines(value, text, syntax),
             Ok(value) => value,
             Err(error) => error.at(origin).into(),
@@ -71,7 +75,7 @@ impl Engine {
     fn run(
         &self,
         text: &str,
-        form: Form,
+        (form, joining): (Form, Joining),
         syntax: &Syntax,
         origin: &Span,
         resolver: Arc<dyn Resolver>,
@@ -83,7 +87,7 @@ impl Engine {
         let program = self.program(text, form, syntax, origin)?;
         let template = self.environment.get_template(&program.name).map_err(|it| runtime::fault_of(&it))?;
         let compiled = machinery::get_compiled_template(&template);
-        let handle = Runtime::new(resolver, program, origin).into_handle();
+        let handle = Runtime::new(resolver, program, origin, joining).into_handle();
         let mut ignored = String::new();
         let outcome = machinery::eval(
             &self.environment,

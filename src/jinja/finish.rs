@@ -1,5 +1,6 @@
 //! Turns what a template computed into plain data: nothing lazy, omitted or undefined is left.
 
+use super::joining::Verbatim;
 use crate::limits;
 use crate::value::{Dict, Error, List, Map, Result, Value, check_depth};
 
@@ -75,6 +76,7 @@ fn walk(value: &Value, mode: Finish, depth: usize, met: &mut Met) -> Result<Opti
             copy.map(Value::from)
         }
         Value::Object(_) if mode == Finish::Print => None,
+        Value::Object(_) if mode == Finish::KeepUnknown && value.as_object::<Verbatim>().is_some() => None,
         Value::Object(object) => match object.base() {
             Some(data) => Some(walk(data, mode, depth + 1, met)?.unwrap_or_else(|| data.clone())),
             None => {

@@ -3,6 +3,7 @@
 mod compile;
 mod engine;
 mod finish;
+mod joining;
 pub mod library;
 mod program;
 mod runtime;
@@ -14,12 +15,14 @@ use std::sync::Arc;
 pub use compile::Form;
 pub use engine::Engine;
 pub use finish::{Finish, finish};
+pub use joining::{Joining, OMIT_TEXT, refuse_omit_in};
 pub use runtime::lookup_terms;
 pub use syntax::Syntax;
 
 use self::library::Function;
 use crate::diagnostic::source::Span;
 use crate::input::ansible_cfg::Config;
+use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::input::loader::Loader;
 use crate::value::{Error, Map, Result, Value};
 
@@ -28,6 +31,10 @@ pub trait Resolver: Send + Sync {
     fn engine(&self) -> &Engine;
     fn loader(&self) -> &Loader;
     fn config(&self) -> &Config;
+    /// How a template of this form makes its value here.
+    fn joining(&self, form: Form, syntax: &Syntax) -> Joining;
+    /// Python's name for the class of this text, which tells where it came from before 2.19.
+    fn class_of_text(&self, text: &str) -> &'static str;
     /// `None` if nothing defines it. A variable that cannot be evaluated is a marker.
     fn variable(&self, name: &Arc<str>) -> Option<Value>;
     /// The values of those that the template being rendered has read so far.
@@ -65,7 +72,7 @@ pub struct Mark {
 /// Which Jinja is spoken.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dialect {
-    pub legacy: bool,
+    pub behaviours: Behaviours,
     pub openshift: bool,
     pub do_tag: bool,
     pub loop_controls: bool,
@@ -85,7 +92,11 @@ impl Role {
         }
     }
 
-    fn missing(self, name: &str) -> Error {
+    fn missing(self, name: &str, dialect: Dialect) -> Error {
+        if let Some(reason) = library::absence(name, dialect.behaviours) {
+            let (role, version) = (self.name(), dialect.behaviours.version);
+            return Error::new(format!("ansible-core {version} has no {role} '{name}'")).help(reason);
+        }
         match self {
             Self::Filter => library::missing_filter(name),
             Self::Test => library::missing_test(name),
@@ -95,12 +106,20 @@ impl Role {
 
 impl Dialect {
     fn function(self, role: Role, name: &str) -> Option<Function> {
+        if library::absence(name, self.behaviours).is_some() {
+            return None;
+        }
         if role == Role::Test {
             return library::test(name);
         }
         library::filter(name)
             .or_else(|| self.openshift.then(|| library::openshift_filter(name))?)
-            .or_else(|| self.legacy.then(|| library::legacy_filter(name).or_else(|| library::test(name)))?)
+            .or_else(|| self.has(Behaviour::ShortAddressFilters).then(|| library::legacy_filter(name))?)
+            .or_else(|| self.has(Behaviour::TestsAsFilters).then(|| library::test(name))?)
+    }
+
+    fn has(self, behaviour: Behaviour) -> bool {
+        self.behaviours.has(behaviour)
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Syntax {
     pub lstrip_blocks: bool,
     pub keep_trailing_newline: bool,
     pub newline_sequence: &'static str,
+    /// Whether the `template` lookup reads text back as data, in the releases that do so.
+    pub convert_data: bool,
 }
 
 impl Default for Syntax {
@@ -34,6 +36,7 @@ impl Default for Syntax {
             lstrip_blocks: false,
             keep_trailing_newline: false,
             newline_sequence: "\n",
+            convert_data: true,
         }
     }
 }

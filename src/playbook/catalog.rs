@@ -7,9 +7,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::task::Parser;
-use super::{Dialect, EntryPoints, Item, PlaybookEntry, Role, play};
+use super::{EntryPoints, Item, PlaybookEntry, Role, play};
 use crate::data::merge::HashBehaviour;
 use crate::diagnostic::source::Span;
+use crate::input::ansible_version::Behaviours;
 use crate::input::loader::Loader;
 use crate::value::Result;
 
@@ -18,24 +19,24 @@ type Cache<K, V> = Mutex<HashMap<K, Arc<V>>>;
 pub struct Catalog {
     pub(super) loader: Arc<Loader>,
     pub(super) hash_behaviour: HashBehaviour,
-    pub dialect: Dialect,
+    pub behaviours: Behaviours,
     items: Cache<(PathBuf, bool), [Item]>,
     roles: Cache<(PathBuf, EntryPoints), Role>,
 }
 
 impl Catalog {
-    pub fn new(loader: Arc<Loader>, hash_behaviour: HashBehaviour, dialect: Dialect) -> Self {
-        Self { loader, hash_behaviour, dialect, items: Mutex::default(), roles: Mutex::default() }
+    pub fn new(loader: Arc<Loader>, hash_behaviour: HashBehaviour, behaviours: Behaviours) -> Self {
+        Self { loader, hash_behaviour, behaviours, items: Mutex::default(), roles: Mutex::default() }
     }
 
     pub fn playbook(&self, path: &Path) -> Result<Vec<PlaybookEntry>> {
-        play::playbook(&*self.loader.data(path)?, self.dialect)
+        play::playbook(&*self.loader.data(path)?, self.behaviours)
     }
 
     /// A file of tasks or of handlers.
     pub fn items(&self, path: &Path, handlers: bool) -> Result<Arc<[Item]>> {
         cached(&self.items, (path.into(), handlers), || {
-            Ok(Parser { dialect: self.dialect, handlers }.items(&*self.loader.data(path)?)?.into())
+            Ok(Parser { behaviours: self.behaviours, handlers }.items(&*self.loader.data(path)?)?.into())
         })
     }
 

@@ -10,8 +10,9 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::task::Parser;
-use super::{Dialect, Task, mapping};
+use super::{Task, mapping};
 use crate::data::node::{Kind, Node};
+use crate::input::ansible_version::Behaviours;
 use crate::value::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,8 +50,8 @@ impl TaskId {
     }
 
     /// The same for a task or a handler that is given as its mapping.
-    pub fn of_mapping(written: &Node, role: Option<&str>, dialect: Dialect) -> Result<Self> {
-        let parser = Parser { dialect, handlers: written.get("listen").is_some() };
+    pub fn of_mapping(written: &Node, role: Option<&str>, behaviours: Behaviours) -> Result<Self> {
+        let parser = Parser { behaviours, handlers: written.get("listen").is_some() };
         Ok(Self::of(&parser.task(written, mapping(written, "a task")?)?, role))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Dialect, check_variable_name, invalid, key, mapping, one_or_many, outdated, present};
+use super::{check_variable_name, invalid, key, mapping, one_or_many, outdated, present};
 use crate::data::node::{Entry, Node, Vars};
+use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::value::Result;
 
 /// They say how to reach a host, so they change no file.
@@ -81,10 +82,10 @@ pub struct Keywords {
 
 impl Keywords {
     /// False if `entry` is not a shared keyword of `owner`.
-    pub(super) fn take(&mut self, entry: &Entry, owner: Owner, dialect: Dialect) -> Result<bool> {
+    pub(super) fn take(&mut self, entry: &Entry, owner: Owner, behaviours: Behaviours) -> Result<bool> {
         let (name, value) = (key(entry), &entry.value);
-        if OUTDATED.contains(&name) && (dialect.legacy || owner != Owner::Role) {
-            return if dialect.legacy {
+        if OUTDATED.contains(&name) && (behaviours.has(Behaviour::RetiredSyntax) || owner != Owner::Role) {
+            return if behaviours.has(Behaviour::RetiredSyntax) {
                 Ok(true)
             } else {
                 Err(outdated(&format!("`{name}`"), &entry.key_span))
@@ -95,7 +96,7 @@ impl Keywords {
         }
         match name {
             "name" => self.name = present(value),
-            "vars" => self.vars = Arc::new(variables(value, dialect)?),
+            "vars" => self.vars = Arc::new(variables(value, behaviours)?),
             "when" => self.when = one_or_many(value),
             "tags" => self.tags = tags(value)?,
             "collections" => self.collections = collections(value)?,
@@ -152,8 +153,8 @@ impl Keywords {
     }
 }
 
-fn variables(node: &Arc<Node>, dialect: Dialect) -> Result<Vars> {
-    if node.as_list().is_some() && !dialect.legacy {
+fn variables(node: &Arc<Node>, behaviours: Behaviours) -> Result<Vars> {
+    if node.as_list().is_some() && !behaviours.has(Behaviour::VarsAsList) {
         return Err(outdated("a list as `vars`", &node.span));
     }
     let mut vars = Vars::default();

@@ -23,12 +23,6 @@ use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::value::{Error, Result};
 
-/// Which spellings are accepted.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Dialect {
-    pub legacy: bool,
-}
-
 /// A playbook that Ansible would not load either.
 pub fn invalid(message: impl Into<String>, span: &Span) -> Error {
     Diagnostic::error(Code::InvalidPlaybook, message).at(span).into()
@@ -36,7 +30,8 @@ pub fn invalid(message: impl Into<String>, span: &Span) -> Error {
 
 /// A spelling that only older releases of Ansible knew.
 fn outdated(what: &str, span: &Span) -> Error {
-    invalid(format!("Ansible no longer accepts {what}"), span).help("`--legacy` accepts it")
+    invalid(format!("Ansible no longer accepts {what}"), span)
+        .help("`--legacy` accepts it, and so does an `--ansible-version` that did")
 }
 
 fn unknown_keyword<'a>(entry: &Entry, owner: &str, known: impl IntoIterator<Item = &'a str>) -> Error {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::keywords::Owner;
 use super::task::Parser;
 use super::{
-    Dialect, Item, Keywords, RoleEntry, invalid, key, mapping, one_or_many, outdated, present, sequence,
+    Item, Keywords, RoleEntry, invalid, key, mapping, one_or_many, outdated, present, sequence,
     unknown_keyword,
 };
 use crate::data::keyvalue;
 use crate::data::node::{Entry, Node};
 use crate::diagnostic::source::Span;
+use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::modules::short_name;
 use crate::value::Result;
 
@@ -75,7 +76,7 @@ pub struct Prompt {
     pub encrypted: bool,
 }
 
-pub(super) fn playbook(document: &Node, dialect: Dialect) -> Result<Vec<PlaybookEntry>> {
+pub(super) fn playbook(document: &Node, behaviours: Behaviours) -> Result<Vec<PlaybookEntry>> {
     let entries = sequence(document, "a playbook")?;
     if entries.is_empty() {
         return Err(invalid("a playbook must hold at least one play", &document.span));
@@ -83,25 +84,26 @@ pub(super) fn playbook(document: &Node, dialect: Dialect) -> Result<Vec<Playbook
     let entry = |node: &Arc<Node>| {
         let entries = mapping(node, "a play")?;
         match entries.iter().find(|entry| matches!(short_name(key(entry)), "import_playbook" | "include")) {
-            Some(statement) => Ok(PlaybookEntry::Import(Box::new(import(statement, entries, dialect)?))),
-            None => Ok(PlaybookEntry::Play(Box::new(play(node, entries, dialect)?))),
+            Some(statement) => Ok(PlaybookEntry::Import(Box::new(import(statement, entries, behaviours)?))),
+            None => Ok(PlaybookEntry::Play(Box::new(play(node, entries, behaviours)?))),
         }
     };
     entries.iter().map(entry).collect()
 }
 
-fn import(statement: &Entry, entries: &[Entry], dialect: Dialect) -> Result<Import> {
-    if key(statement) == "include" && !dialect.legacy {
+fn import(statement: &Entry, entries: &[Entry], behaviours: Behaviours) -> Result<Import> {
+    if key(statement) == "include" && !behaviours.has(Behaviour::RetiredSyntax) {
         return Err(outdated("`include`", &statement.key_span).help("or use `import_playbook`"));
     }
     let mut import = Import { path: statement.value.clone(), keywords: Keywords::default() };
     for entry in entries.iter().filter(|entry| entry.key != statement.key) {
-        if !(import.keywords.take(entry, Owner::Import, dialect)? || dialect.legacy && key(entry) == "static")
+        if !(import.keywords.take(entry, Owner::Import, behaviours)?
+            || behaviours.has(Behaviour::RetiredSyntax) && key(entry) == "static")
         {
             return Err(unknown_keyword(entry, "`import_playbook`", Owner::Import.keywords()));
         }
     }
-    if let Some(text) = statement.value.as_str().filter(|_| dialect.legacy) {
+    if let Some(text) = statement.value.as_str().filter(|_| behaviours.has(Behaviour::RetiredSyntax)) {
         let inline = keyvalue::parse(text, &statement.value.span, false)?;
         Arc::make_mut(&mut import.keywords.vars).extend(inline.named);
         import.path = inline.raw.unwrap_or(import.path);
@@ -109,18 +111,18 @@ fn import(statement: &Entry, entries: &[Entry], dialect: Dialect) -> Result<Impo
     Ok(import)
 }
 
-fn play(node: &Node, entries: &[Entry], dialect: Dialect) -> Result<Play> {
+fn play(node: &Node, entries: &[Entry], behaviours: Behaviours) -> Result<Play> {
     let span = entries.first().map_or(&node.span, |entry| &entry.key_span).clone();
     let mut keywords = Keywords::default();
     for entry in entries {
-        if !(PLAY.contains(&key(entry)) || keywords.take(entry, Owner::Play, dialect)?) {
+        if !(PLAY.contains(&key(entry)) || keywords.take(entry, Owner::Play, behaviours)?) {
             return Err(unknown_keyword(entry, "a play", Owner::Play.keywords().chain(PLAY.iter().copied())));
         }
     }
     let option = |name| node.get(name).and_then(present);
     let many = |name| node.get(name).map(one_or_many).unwrap_or_default();
     let items = |name, handlers| {
-        node.get(name).map_or_else(|| Ok(Vec::new()), |list| Parser { dialect, handlers }.items(list))
+        node.get(name).map_or_else(|| Ok(Vec::new()), |list| Parser { behaviours, handlers }.items(list))
     };
     let roles = node.get("roles").map(|list| sequence(list, "`roles`")).transpose()?.unwrap_or_default();
     Ok(Play {
@@ -133,7 +135,7 @@ fn play(node: &Node, entries: &[Entry], dialect: Dialect) -> Result<Play> {
         strategy: option("strategy"),
         vars_files: many("vars_files").iter().map(one_or_many).collect(),
         prompts: many("vars_prompt").iter().map(|it| prompt(it)).collect::<Result<_>>()?,
-        roles: roles.iter().map(|it| RoleEntry::parse(it, dialect)).collect::<Result<_>>()?,
+        roles: roles.iter().map(|it| RoleEntry::parse(it, behaviours)).collect::<Result<_>>()?,
         pre_tasks: items("pre_tasks", false)?,
         tasks: items("tasks", false)?,
         post_tasks: items("post_tasks", false)?,

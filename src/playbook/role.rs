@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::keywords::{Owner, collections};
-use super::{Catalog, Dialect, Keywords, invalid, key, mapping, sequence, unknown_keyword};
+use super::{Catalog, Keywords, invalid, key, mapping, sequence, unknown_keyword};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
+use crate::input::ansible_version::Behaviours;
 use crate::input::files;
 use crate::value::Result;
 
@@ -22,12 +23,12 @@ pub struct RoleEntry {
 }
 
 impl RoleEntry {
-    pub(super) fn parse(node: &Arc<Node>, dialect: Dialect) -> Result<Self> {
+    pub(super) fn parse(node: &Arc<Node>, behaviours: Behaviours) -> Result<Self> {
         let mut role =
             Self { name: node.clone(), keywords: Keywords::default(), parameters: Vars::default() };
         let Some(entries) = node.as_map() else { return Ok(role) };
         for entry in entries {
-            if key(entry) != "role" && !role.keywords.take(entry, Owner::Role, dialect)? {
+            if key(entry) != "role" && !role.keywords.take(entry, Owner::Role, behaviours)? {
                 role.parameters.insert(entry.key.to_text()?, entry.value.clone());
             }
         }
@@ -93,7 +94,7 @@ impl Role {
         };
         let meta = find("meta", &None, false)?.pop().map(|file| catalog.loader.data(&file)).transpose()?;
         if let Some(meta) = meta.as_ref().filter(|meta| !meta.is_null()) {
-            role.take_meta(meta, catalog.dialect)?;
+            role.take_meta(meta, catalog.behaviours)?;
         }
         let own_file = with_extension(&dir.join("meta"), "argument_specs");
         let specifications = own_file.map(|file| catalog.loader.data(&file)).transpose()?.or(meta);
@@ -103,13 +104,13 @@ impl Role {
         Ok(role)
     }
 
-    fn take_meta(&mut self, meta: &Node, dialect: Dialect) -> Result<()> {
+    fn take_meta(&mut self, meta: &Node, behaviours: Behaviours) -> Result<()> {
         for entry in mapping(meta, "a role's `meta/main.yml`")? {
             match key(entry) {
                 "dependencies" => {
                     let entries = sequence(&entry.value, "`dependencies`")?.iter();
                     self.dependencies =
-                        entries.map(|it| RoleEntry::parse(it, dialect)).collect::<Result<_>>()?;
+                        entries.map(|it| RoleEntry::parse(it, behaviours)).collect::<Result<_>>()?;
                 }
                 "allow_duplicates" => self.allow_duplicates = entry.value.unexpanded().truthy()?,
                 "collections" => self.collections = collections(&entry.value)?,

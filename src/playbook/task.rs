@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::keywords::Owner;
 use super::{
-    Action, Dialect, Keywords, check_variable_name, invalid, key, mapping, one_or_many, outdated, present,
-    sequence, unknown_keyword,
+    Action, Keywords, check_variable_name, invalid, key, mapping, one_or_many, outdated, present, sequence,
+    unknown_keyword,
 };
 use crate::data::node::{Entry, Kind, Node};
 use crate::diagnostic::source::Span;
+use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::value::Result;
 
 const TASK: &[&str] = &[
@@ -117,7 +118,7 @@ impl Task {
 /// Parses lists of tasks or of handlers.
 #[derive(Clone, Copy)]
 pub(super) struct Parser {
-    pub dialect: Dialect,
+    pub behaviours: Behaviours,
     pub handlers: bool,
 }
 
@@ -142,7 +143,7 @@ impl Parser {
                 "block" => block.body = self.items(&entry.value)?,
                 "rescue" => block.rescue = self.items(&entry.value)?,
                 "always" => block.always = self.items(&entry.value)?,
-                _ if block.keywords.take(entry, Owner::Task, self.dialect)? => {}
+                _ if block.keywords.take(entry, Owner::Task, self.behaviours)? => {}
                 _ => {
                     return Err(unknown_keyword(
                         entry,
@@ -172,11 +173,11 @@ impl Parser {
             let name = key(entry);
             let own =
                 TASK.contains(&name) || name.starts_with("with_") || (self.handlers && name == "listen");
-            if name == "static" && !self.dialect.legacy {
+            if name == "static" && !self.behaviours.has(Behaviour::RetiredSyntax) {
                 return Err(outdated("`static`", &entry.key_span));
             }
             if matches!(name, "action" | "local_action")
-                || !(own || name == "static" || keywords.take(entry, Owner::Task, self.dialect)?)
+                || !(own || name == "static" || keywords.take(entry, Owner::Task, self.behaviours)?)
             {
                 statements.push(entry);
             }
@@ -211,7 +212,9 @@ impl Parser {
         if self.handlers && matches!(module, "include_role" | "import_role") {
             return Err(invalid(format!("`{module}` cannot be a handler"), &statement.key_span));
         }
-        if self.dialect.legacy {
+        if self.behaviours.has(Behaviour::RetiredSyntax)
+            || module == "include" && self.behaviours.has(Behaviour::IncludeAction)
+        {
             return Ok(());
         }
         if module == "include" {
@@ -293,7 +296,7 @@ fn loop_spec(task: &Node, entries: &[Entry]) -> Result<Option<Loop>> {
 
 impl Keywords {
     /// The `apply` argument of an include, which takes a block's keywords.
-    pub fn applied(node: &Node, dialect: Dialect) -> Result<Self> {
-        Ok(Parser { dialect, handlers: false }.block(mapping(node, "`apply`")?)?.keywords)
+    pub fn applied(node: &Node, behaviours: Behaviours) -> Result<Self> {
+        Ok(Parser { behaviours, handlers: false }.block(mapping(node, "`apply`")?)?.keywords)
     }
 }

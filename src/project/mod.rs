@@ -81,9 +81,8 @@ pub struct Sources {
 impl Sources {
     /// `for_builtin` accepts what only the Ansible of the installers' time did.
     pub fn load(options: &Options, for_builtin: bool) -> Result<Self, Failure> {
-        let mut config = Config::load(&options.environment)?;
-        config.behaviours.version = options.ansible_version;
-        config.allow_undeclared_children = for_builtin || options.is_legacy();
+        let mut config = Config::load(&options.environment, options.behaviours())?;
+        config.allow_undeclared_children = for_builtin || config.behaviours.legacy;
         let loader = Arc::new(Loader::configured(&options.vault_password_files, &config)?);
         config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
         let sources = if options.inventories.is_empty() { &config.inventory } else { &options.inventories };
@@ -248,7 +247,6 @@ fn prepare(
     adjust(&mut inventory)?;
     let openshift = options.profile == Some(Profile::OpenShift);
     let settings = Settings {
-        legacy: options.is_legacy(),
         openshift,
         config,
         environment: options.environment.clone(),
@@ -266,8 +264,9 @@ fn prepare(
         (None, None) => profiles::detect(&var_store, options.templates.is_some())?,
     };
     if profile == Profile::OpenShift && !openshift {
-        Arc::make_mut(&mut var_store)
-            .change_settings(|settings| (settings.legacy, settings.openshift) = (true, true));
+        Arc::make_mut(&mut var_store).change_settings(|settings| {
+            (settings.config.behaviours.legacy, settings.openshift) = (true, true)
+        });
     }
     if let Some(playbook) = playbook(options, profile) {
         Arc::make_mut(&mut var_store).set_playbook_dir(playbook.parent().unwrap_or(Path::new("")))?;

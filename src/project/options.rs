@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::input::ansible_version::AnsibleVersion;
+use crate::input::ansible_version::{AnsibleVersion, Behaviours};
 use crate::profiles::Profile;
 use crate::run::ProgressHook;
 
@@ -42,8 +42,9 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn is_legacy(&self) -> bool {
-        self.legacy || self.profile == Some(Profile::OpenShift)
+    pub fn behaviours(&self) -> Behaviours {
+        let legacy = self.legacy || self.profile == Some(Profile::OpenShift);
+        Behaviours { version: self.ansible_version, legacy }
     }
 }
 

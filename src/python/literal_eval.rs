@@ -7,7 +7,28 @@ use crate::value::{Error, Map, Result, Value, check_depth, float_repr};
 
 /// `None` for text that is no literal.
 pub fn literal_eval(text: &str) -> Result<Option<Value>> {
-    let mut parser = Parser { rest: text, refusal: None };
+    evaluate(Parser { rest: text, knows_json: false, refusal: None })
+}
+
+/// For what a template printed: `true`, `false` and `null` count if `knows_json`, and a set is no literal
+/// unless it has an order to differ in.
+pub fn literal_eval_printed(text: &str, knows_json: bool) -> Result<Option<Value>> {
+    // Python takes blanks at the start of the first line, or alone on the last, for an indented block.
+    let mut lines = text.split('\n');
+    let is_indented = |line: &str| line.starts_with([' ', '\t']);
+    if lines.clone().find(|line| !line.trim().is_empty()).is_some_and(is_indented)
+        || lines.next_back().is_some_and(|last| is_indented(last) && last.trim().is_empty())
+    {
+        return Ok(None);
+    }
+    match evaluate(Parser { rest: text, knows_json, refusal: None }) {
+        Ok(Some(Value::List(_))) if text.starts_with('{') => Ok(None),
+        Err(error) if !error.is_final() => Ok(None),
+        result => result,
+    }
+}
+
+fn evaluate(mut parser: Parser) -> Result<Option<Value>> {
     match (parser.whole(), parser.refusal) {
         (_, Some(error)) if error.is_limit() => Err(error),
         (None, _) => Ok(None),
@@ -71,6 +92,7 @@ fn complex_text(real: f64, imaginary: f64) -> String {
 /// Its methods give `None` for text that is no literal.
 struct Parser<'a> {
     rest: &'a str,
+    knows_json: bool,
     /// Why we cannot give the value, should the text turn out to be a literal.
     refusal: Option<Error>,
 }
@@ -82,9 +104,13 @@ impl Parser<'_> {
     }
 
     fn skip_blanks(&mut self) {
-        self.rest = self.rest.trim_start_matches([' ', '\t']);
-        if self.rest.starts_with('#') {
-            self.rest = "";
+        loop {
+            self.rest = self.rest.trim_start_matches([' ', '\t', '\r', '\n']);
+            self.rest = match self.rest.as_bytes() {
+                [b'#', ..] => self.rest.split_once('\n').map_or("", |(_, rest)| rest),
+                [b'\\', b'\n', ..] => &self.rest[2..],
+                _ => return,
+            };
         }
     }
 
@@ -184,7 +210,9 @@ impl Parser<'_> {
             return Some(Literal::Set(Vec::new()));
         }
         let words = [("True", Value::Bool(true)), ("False", Value::Bool(false)), ("None", Value::None)];
-        match words.into_iter().find(|(word, _)| self.take(word)) {
+        let json = [("true", Value::Bool(true)), ("false", Value::Bool(false)), ("null", Value::None)];
+        let json = json.into_iter().take(if self.knows_json { 3 } else { 0 });
+        match words.into_iter().chain(json).find(|(word, _)| self.take(word)) {
             Some((_, value)) => Some(Literal::Scalar(value)),
             None if self.take("...") => Some(Literal::Scalar("...".into())),
             None if self.string_prefix().is_some() => self.strings(),
@@ -230,6 +258,9 @@ impl Parser<'_> {
         let body = &text[quote.len()..];
         let mut at = 0;
         while !body.as_bytes().get(at..)?.starts_with(quote.as_bytes()) {
+            if quote.len() == 1 && body.as_bytes().get(at) == Some(&b'\n') {
+                return None;
+            }
             at += if body.as_bytes().get(at) == Some(&b'\\') { 2 } else { 1 };
         }
         self.rest = &body[at + quote.len()..];

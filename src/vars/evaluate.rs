@@ -17,9 +17,10 @@ use crate::data::node::{Kind, Node};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Config;
+use crate::input::ansible_version::Behaviour;
 use crate::input::loader::Loader;
 use crate::inventory::HostId;
-use crate::jinja::{Engine, Form, Mark, Piece, Resolver, Syntax};
+use crate::jinja::{Engine, Form, Joining, Mark, Piece, Resolver, Syntax};
 use crate::value::budget::Evaluation;
 use crate::value::{Dict, Error, List, Map, Result, Value};
 
@@ -116,6 +117,37 @@ impl Evaluator {
         self.record.lock().push(Read::Nested(reads));
     }
 
+    /// `is_eager` expands a container at once.
+    pub(super) fn variable_as(&self, name: &Arc<str>, is_eager: bool) -> Option<Value> {
+        let _reading = self.var_store.fixed.trace.as_ref().map(|trace| trace.read(self, name));
+        let view = |view| Some(Value::Dict(Dict::Lazy(view)));
+        match self.read(name) {
+            Definition::Absent | Definition::Volatile => None,
+            Definition::Value(value) => Some(value),
+            Definition::Node(node) if is_eager && matches!(node.kind, Kind::List(_) | Kind::Map(_)) => {
+                Some(self.whole_container(&node, name))
+            }
+            Definition::Node(node) => Some(self.value(&node, Some(name))),
+            Definition::Hostvars(_) => view(Arc::new(Hostvars(self.var_store.clone()))),
+            Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
+        }
+    }
+
+    /// Every name that was read, at any depth.
+    pub(super) fn all_reads(&self) -> Vec<(Arc<str>, Definition)> {
+        super::sharing::flatten(&self.record.lock().reads)
+    }
+
+    /// The variables without templates that the template being rendered has read so far.
+    pub(super) fn constants_read(&self) -> Vec<(Arc<str>, Value)> {
+        let record = self.record.lock();
+        let constant = |read: &Read| match read {
+            Read::Name(name, Definition::Value(value)) => Some((name.clone(), value.clone())),
+            _ => None,
+        };
+        record.reads.iter().skip(record.floor).filter_map(constant).collect()
+    }
+
     /// A container's elements wait until they are read. `variable` is what the node is, or is part of.
     pub fn value(&self, node: &Arc<Node>, variable: Option<&Arc<str>>) -> Value {
         self.value_by(node, variable, || Way::to_variable(self, node, variable))
@@ -155,6 +187,18 @@ impl Evaluator {
 
     /// The value of a node's text, read as `form`.
     pub fn text(&self, node: &Arc<Node>, form: Form) -> Value {
+        self.memoized(node, form, || {
+            let text = node.as_str().unwrap_or_default();
+            let text = if form == Form::Inline { text } else { text.trim() };
+            let is_text = form == Form::Inline && self.has(Behaviour::TextResults);
+            let bare = is_text.then(|| self.bare_scalar(text)).flatten();
+            bare.unwrap_or_else(|| {
+                self.engine().render(text, form, &Syntax::default(), &node.span, self.arc())
+            })
+        })
+    }
+
+    pub(super) fn memoized(&self, node: &Arc<Node>, form: Form, compute: impl FnOnce() -> Value) -> Value {
         let key = (Arc::as_ptr(node).addr(), form);
         let mut record = self.record.lock();
         match record.memo.get(&key).map(|(_, memo)| memo.clone()) {
@@ -172,15 +216,8 @@ impl Evaluator {
         };
         let cycles = record.cycles;
         drop(record);
-        let (value, reads) = self.shared(
-            [key.0, form as usize, 0],
-            || Definition::Node(node.clone()),
-            || {
-                let text = node.as_str().unwrap_or_default();
-                let text = if form == Form::Inline { text } else { text.trim() };
-                self.engine().render(text, form, &Syntax::default(), &node.span, self.arc())
-            },
-        );
+        let (value, reads) =
+            self.shared([key.0, form as usize, 0], || Definition::Node(node.clone()), compute);
         let mut record = self.record.lock();
         // What met a variable still being evaluated may come out otherwise when that one is done.
         if record.cycles == cycles || value.as_str().is_some() {
@@ -278,15 +315,15 @@ impl Resolver for Evaluator {
     }
 
     fn variable(&self, name: &Arc<str>) -> Option<Value> {
-        let _reading = self.var_store.fixed.trace.as_ref().map(|trace| trace.read(self, name));
-        let view = |view| Some(Value::Dict(Dict::Lazy(view)));
-        match self.read(name) {
-            Definition::Absent | Definition::Volatile => None,
-            Definition::Value(value) => Some(value),
-            Definition::Node(node) => Some(self.value(&node, Some(name))),
-            Definition::Hostvars(_) => view(Arc::new(Hostvars(self.var_store.clone()))),
-            Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
-        }
+        self.variable_as(name, self.has(Behaviour::EagerContainers))
+    }
+
+    fn joining(&self, form: Form, syntax: &Syntax) -> Joining {
+        self.choose_joining(form, syntax)
+    }
+
+    fn class_of_text(&self, text: &str) -> &'static str {
+        self.text_class(text)
     }
 
     fn variables_read(&self) -> Vec<Value> {

@@ -7,7 +7,7 @@ use super::evaluate::Evaluator;
 use super::host_facts::FactsView;
 use super::resolve::Definition;
 use super::var_store::VarStore;
-use crate::input::ansible_version::AnsibleVersion;
+use crate::input::ansible_version::{AnsibleVersion, Behaviour};
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Dict, Error, Input, Value};
@@ -78,8 +78,11 @@ impl VarStore {
 
     pub(super) fn host_names(&self) -> Arc<Vec<Value>> {
         let inventory = self.inventory();
-        let build =
-            || Arc::new(inventory.hosts().map(|host| inventory.host_name(host).clone().into()).collect());
+        let is_listed = self.settings().config.behaviours.has(Behaviour::HostvarsListLocalhost);
+        let localhost =
+            inventory.host_id("localhost").filter(|&host| is_listed && inventory.is_implicit(host));
+        let hosts = inventory.hosts().chain(localhost);
+        let build = || Arc::new(hosts.map(|host| inventory.host_name(host).clone().into()).collect());
         self.derived.magic.host_names.get_or_init(build).clone()
     }
 

@@ -1,5 +1,6 @@
 //! Variables: their precedence, their lazy evaluation, and the sharing of results between hosts.
 
+mod before_2_19;
 mod connection;
 mod describe;
 mod evaluate;

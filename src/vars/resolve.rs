@@ -10,8 +10,12 @@ use super::layer::{Layer, Level};
 use super::magic;
 use crate::data::merge::{HashBehaviour, merge};
 use crate::data::node::{Node, Vars};
+use crate::input::ansible_version::Behaviour;
 use crate::inventory::{InventoryLayer, InventoryLevel};
 use crate::value::Value;
+
+/// The level of a gathered fact.
+pub(super) const GATHERED: &str = "gathered facts";
 
 /// What a name stands for, as far as can be told without evaluating it.
 #[derive(Clone)]
@@ -51,6 +55,12 @@ enum Place<'a> {
 impl Evaluator {
     pub(super) fn resolve(&self, name: &str) -> Definition {
         if let Some(definition) = self.template.as_ref().and_then(|template| template.resolve(name)) {
+            return definition;
+        }
+        if name == "ansible_managed"
+            && self.has(Behaviour::FixedAnsibleManaged)
+            && let Some(definition) = self.ansible_managed()
+        {
             return definition;
         }
         let found = match self.magic(name) {
@@ -106,7 +116,7 @@ impl Evaluator {
         let _ = self.places(|place| -> ControlFlow<()> {
             let (level, owner) = match place {
                 Place::Layer(level, _) => (level.name(), None),
-                Place::Gathered => ("gathered facts", None),
+                Place::Gathered => (GATHERED, None),
                 Place::Inventory(layer) => (layer.level.name(), Some(layer.owner.clone())),
             };
             sources.extend(self.find(place, name).map(|node| Source { level, owner, node: node.clone() }));

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::before_2_19;
 use super::connection::Connection;
 use super::evaluate::Evaluator;
 use super::layer::{Layer, Level, Stack};
@@ -56,18 +57,40 @@ impl Scope {
         &self.0.var_store
     }
 
+    pub fn has(&self, behaviour: Behaviour) -> bool {
+        self.0.has(behaviour)
+    }
+
     pub fn host(&self) -> Option<HostId> {
         self.0.host
     }
 
     /// Plain data with every template evaluated and omitted entries dropped. It may itself be `omit`.
     pub fn expand(&self, node: &Arc<Node>) -> Result<Value> {
-        finished(node, Finish::Strict, || self.0.value(node, None))
+        finished(node, Finish::Strict, || self.0.value(node, None)).map(|value| self.without_omitted(value))
     }
 
     /// As [`Scope::expand`], but what is unknown stays inside as a marker.
     pub fn expand_leniently(&self, node: &Arc<Node>) -> Result<Value> {
+        self.expand_items(node).map(|value| self.without_omitted(value))
+    }
+
+    /// The list of a `loop`. Where `omit` is text, its items keep it.
+    pub fn expand_items(&self, node: &Arc<Node>) -> Result<Value> {
         finished(node, Finish::KeepUnknown, || self.0.value(node, None))
+    }
+
+    /// The variable that `set_fact` makes of `value`, which `source` gave.
+    pub fn stored(&self, source: &Arc<Node>, value: Value) -> Arc<Node> {
+        if self.has(Behaviour::FactsAreTemplatedAgain) {
+            self.0.with_templates_again(source, value)
+        } else {
+            Node::computed(value, &source.span)
+        }
+    }
+
+    fn without_omitted(&self, value: Value) -> Value {
+        if self.0.has(Behaviour::OmitIsText) { before_2_19::without_omitted(value) } else { value }
     }
 
     /// `None` only if nothing defines it.
@@ -118,9 +141,7 @@ impl Scope {
     /// One entry of a `when`.
     pub fn condition(&self, node: &Arc<Node>) -> Result<bool> {
         let settings = self.0.var_store.settings();
-        let is_lenient = settings.legacy
-            || settings.config.allow_broken_conditionals
-            || settings.config.behaviours.has(Behaviour::TruthyConditions);
+        let is_lenient = self.0.has(Behaviour::TruthyConditions) || settings.config.allow_broken_conditionals;
         let broken = |message: String| {
             let help = "write a test or add `| bool`; older Ansible accepted this, and so does --legacy";
             Err(Diagnostic::error(Code::BrokenConditional, message).at(&node.span).help(help).into())
@@ -152,10 +173,11 @@ impl Scope {
 
     /// A condition wrapped in braces is a template whose text, if it gives text, is the real condition.
     fn condition_value(&self, node: &Arc<Node>, text: &str) -> Value {
-        let is_legacy = self.0.var_store.settings().legacy;
+        let is_legacy = self.0.has(Behaviour::TemplatedConditions);
+        let is_text_first = self.0.has(Behaviour::TextResults) && is_template(text);
         let is_wrapped =
             text.starts_with('{') && text.ends_with('}') && is_template(text.get(..2).unwrap_or_default());
-        let as_written = (!is_wrapped).then(|| self.0.text(node, Form::Condition));
+        let as_written = (!is_wrapped && !is_text_first).then(|| self.0.text(node, Form::Condition));
         match as_written {
             Some(Value::Marker(error))
                 if is_legacy && is_template(text) && error.diagnostic().code == Code::TemplateSyntax => {}
@@ -166,6 +188,7 @@ impl Scope {
             self.0.engine().render(text, form, &Syntax::default(), &node.span, self.0.clone())
         };
         match render(text, Form::Inline) {
+            Value::Str(built) if is_text_first && built.is_empty() => false.into(),
             Value::Str(built)
                 if is_legacy || text.matches("{{").count() + text.matches("{%").count() == 1 =>
             {

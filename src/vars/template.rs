@@ -11,8 +11,9 @@ use super::resolve::Definition;
 use super::sharing::{Read, flatten};
 use crate::data::node::Node;
 use crate::diagnostic::source::SourceFile;
+use crate::input::ansible_version::Behaviour;
 use crate::input::files;
-use crate::jinja::{Finish, Form, Resolver, Syntax, finish};
+use crate::jinja::{Finish, Form, Resolver, Syntax, finish, refuse_omit_in};
 use crate::value::{Map, Result, Value};
 
 /// No variable can have this name. Reading it records that a search began beside the task's template.
@@ -69,7 +70,11 @@ impl Evaluator {
             Ok(Value::Omit) => Err(crate::value::Error::new("the whole template is `omit`")),
             finished => finished.and_then(|value| value.to_text()),
         };
-        text.map_err(|error| error.at(&source.span(0, 0)))
+        let checked = |text: Arc<str>| match self.has(Behaviour::OmitIsText) {
+            true => refuse_omit_in(&text).map(|()| text),
+            false => Ok(text),
+        };
+        text.and_then(checked).map_err(|error| error.at(&source.span(0, 0)))
     }
 
     pub fn render_lookup(&self, path: &Path, variables: &Map, syntax: &Syntax) -> Result<Value> {
@@ -97,14 +102,24 @@ impl Evaluator {
     }
 
     fn render_own(&self, source: &Arc<SourceFile>, syntax: &Syntax) -> (Value, Arc<[Read]>) {
-        let is_lookup = self.template.as_ref().is_some_and(|it| it.is_lookup);
-        let options = foldhash::quality::FixedState::default().hash_one((syntax, is_lookup)) as usize;
+        let options =
+            foldhash::quality::FixedState::default().hash_one((syntax, self.is_in_lookup())) as usize;
         // The loader keeps every source, so its address is not used again.
         self.shared(
             [Arc::as_ptr(source).addr(), options, usize::MAX],
             || Definition::Absent,
             || self.engine().render(source.text(), Form::File, syntax, &source.whole(), self.arc()),
         )
+    }
+
+    pub(super) fn is_in_lookup(&self) -> bool {
+        self.template.as_ref().is_some_and(|it| it.is_lookup)
+    }
+
+    /// Noted as a read, since the answer decides what other evaluations may share.
+    pub(super) fn is_in_template(&self) -> bool {
+        self.read(&"template_fullpath".into());
+        self.template.is_some()
     }
 
     /// Only a template file has it by default.

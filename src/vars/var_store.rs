@@ -21,7 +21,6 @@ use crate::value::{Map, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    pub legacy: bool,
     /// Whether openshift-ansible's own filters exist.
     pub openshift: bool,
     pub config: Config,
@@ -83,7 +82,7 @@ impl Fixed {
     fn new(loader: Arc<Loader>, extra: Vars, settings: Settings) -> Arc<Self> {
         let has_extension = |name| settings.config.jinja2_extensions.iter().any(|each| each == name);
         let dialect = Dialect {
-            legacy: settings.legacy,
+            behaviours: settings.config.behaviours,
             openshift: settings.openshift,
             do_tag: has_extension("jinja2.ext.do"),
             loop_controls: has_extension("jinja2.ext.loopcontrols"),

@@ -7,6 +7,7 @@ use super::evaluate::Evaluator;
 use super::layer::Stack;
 use super::var_store::VarStore;
 use crate::data::node::Node;
+use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
 use crate::jinja::Resolver;
 use crate::value::{Dict, LazyDict, LazyList, List, Map, Result, Value, check_depth};
@@ -151,7 +152,11 @@ impl LazyDict for Variables {
 
     fn get(&self, key: &Value) -> Option<Value> {
         let Value::Str(name) = key.plain() else { return None };
-        self.0.variable(name)
+        match self.0.in_task {
+            true if self.0.has(Behaviour::UnexpandedVars) => self.0.unexpanded_variable(name),
+            false if self.0.has(Behaviour::HostvarsHideUndefined) => self.0.variable_for_another_host(name),
+            _ => self.0.variable(name),
+        }
     }
 
     fn contains(&self, key: &Value) -> Result<bool> {

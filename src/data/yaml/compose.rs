@@ -36,6 +36,8 @@ pub struct Composer<'a> {
     file: &'a Arc<SourceFile>,
     events: Events<'a>,
     trust: Trust,
+    /// Before 2.19, `!unsafe` made text of a scalar, and emptied the containers inside a container.
+    pub has_shallow_unsafe: bool,
     /// `None` while the anchored node is still being read.
     anchors: HashMap<String, Option<Anchored>>,
     /// The values so far, with aliases counted as what they stand for.
@@ -53,6 +55,7 @@ impl<'a> Composer<'a> {
             file,
             events: Events::new(file)?,
             trust,
+            has_shallow_unsafe: false,
             anchors: HashMap::default(),
             values: 0,
             aliased_values: 0,
@@ -165,6 +168,9 @@ impl<'a> Composer<'a> {
         let (mut kind, end) =
             if is_list { self.list(depth + 1)? } else { self.map(span.range().start, depth + 1)? };
         self.trust = outer_trust;
+        if self.has_shallow_unsafe && outer_trust == Trust::Unsafe && tag != "!unsafe" {
+            kind = if is_list { Kind::List(Vec::new()) } else { Kind::Map(Vec::new()) };
+        }
         if let (Some("omap" | "pairs"), Kind::List(items)) = (standard, &kind) {
             kind = Kind::List(items.iter().map(|item| pair(item)).collect::<Result<_>>()?);
         }
@@ -179,7 +185,7 @@ impl<'a> Composer<'a> {
             None | Some("!") => Type::of(text),
             Some("!unsafe") if self.trust != Trust::Data => {
                 trusted = false;
-                Type::of(text)
+                if self.has_shallow_unsafe { Type::Str } else { Type::of(text) }
             }
             Some("!vault" | "!vault-encrypted")
                 if self.trust != Trust::Data && Type::of(text) == Type::Str =>

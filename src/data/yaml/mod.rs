@@ -25,8 +25,10 @@ pub struct Document {
 }
 
 /// A file's one document. An empty file is null.
-pub fn parse_document(file: &Arc<SourceFile>) -> Result<Document> {
-    Composer::new(file, Trust::Templates)?.only_document()
+pub fn parse_document(file: &Arc<SourceFile>, has_shallow_unsafe: bool) -> Result<Document> {
+    let mut composer = Composer::new(file, Trust::Templates)?;
+    composer.has_shallow_unsafe = has_shallow_unsafe;
+    composer.only_document()
 }
 
 /// As the `from_yaml` filter.

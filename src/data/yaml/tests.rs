@@ -8,7 +8,7 @@ use super::*;
 use crate::diagnostic::Code;
 
 fn read(text: &str) -> Result<Arc<Node>> {
-    parse_document(&SourceFile::new("vars.yml", text)).map(|document| document.root)
+    parse_document(&SourceFile::new("vars.yml", text), false).map(|document| document.root)
 }
 
 fn repr(text: &str) -> String {
@@ -68,7 +68,7 @@ fn errors_name_their_line_and_likely_cause() {
 #[test]
 fn only_a_repeated_key_of_the_mapping_itself_is_a_duplicate() {
     let document =
-        parse_document(&SourceFile::new("vars.yml", "<<: {a: 1, b: 1}\nb: 2\nc: 3\nc: 4\n")).unwrap();
+        parse_document(&SourceFile::new("vars.yml", "<<: {a: 1, b: 1}\nb: 2\nc: 3\nc: 4\n"), false).unwrap();
     assert_eq!(document.root.unexpanded().repr().unwrap(), "{'a': 1, 'b': 2, 'c': 4}");
     let lines: Vec<_> = document.duplicate_keys.iter().map(|it| it.span.as_ref().unwrap().line()).collect();
     assert_eq!(lines, [4]);

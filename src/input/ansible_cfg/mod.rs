@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::data::merge::HashBehaviour;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::ansible_version::Behaviours;
+use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::input::files;
 use crate::value::Result;
 use settings::Settings;
@@ -46,6 +46,8 @@ pub struct Config {
     pub ansible_managed: Option<String>,
     pub gathering: Gathering,
     pub jinja2_extensions: Vec<String>,
+    /// It matters only where templates otherwise give text.
+    pub jinja2_native: bool,
     pub private_role_vars: bool,
     pub inject_facts_as_vars: bool,
     pub allow_broken_conditionals: bool,
@@ -78,12 +80,13 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self::from_settings(&Settings::default()).expect("only a given setting can be invalid")
+        Self::from_settings(&Settings::default(), Behaviours::default())
+            .expect("only a given setting can be invalid")
     }
 }
 
 impl Config {
-    pub fn load(environment: &BTreeMap<String, String>) -> Result<Self> {
+    pub fn load(environment: &BTreeMap<String, String>, behaviours: Behaviours) -> Result<Self> {
         let mut settings = Settings::new(environment);
         let named = environment.get("ANSIBLE_CONFIG").map(|path| settings.expand(path));
         let named = named.map(|path| if files::is_dir(&path) { path.join(FILE_NAME) } else { path });
@@ -104,7 +107,7 @@ impl Config {
             settings.read(path)?;
         }
         refuse_what_we_cannot_honour(&settings)?;
-        Ok(Self { file, warnings, ..Self::from_settings(&settings)? })
+        Ok(Self { file, warnings, ..Self::from_settings(&settings, behaviours)? })
     }
 
     /// Any setting as text, by its `ANSIBLE_*` variable or else its place in the file.
@@ -112,7 +115,7 @@ impl Config {
         self.settings.text((variable.trim_start_matches("ANSIBLE_"), &format!("{section}.{key}")))
     }
 
-    fn from_settings(settings: &Settings) -> Result<Self> {
+    fn from_settings(settings: &Settings, behaviours: Behaviours) -> Result<Self> {
         use {Gathering::*, HashBehaviour::*, Reaction::*};
         let list = |names, default: &str| {
             settings.list(names).unwrap_or_else(|| default.split_whitespace().map(String::from).collect())
@@ -129,8 +132,10 @@ impl Config {
             identities.iter().map(|it| it.split_once('@').map_or(it.as_str(), |(_, file)| file));
         let password_file = settings.paths(("VAULT_PASSWORD_FILE", "defaults.vault_password_file"), &[]);
         let plugins = list(("INVENTORY_ENABLED", "inventory.enable_plugins"), "");
+        let ini = if behaviours.has(Behaviour::IniFilesIgnored) { " .ini" } else { "" };
+        let ignored_endings = [IGNORED_ENDINGS, ini].concat();
         Ok(Self {
-            behaviours: Behaviours::default(),
+            behaviours,
             file: None,
             inventory: settings.paths(("INVENTORY", "defaults.inventory"), &[',']).unwrap_or_default(),
             roles_path: search_path(
@@ -158,6 +163,7 @@ impl Config {
                 &[("implicit", Implicit), ("explicit", Explicit), ("smart", Smart)],
             )?,
             jinja2_extensions: list(("JINJA2_EXTENSIONS", "defaults.jinja2_extensions"), ""),
+            jinja2_native: settings.flag(("JINJA2_NATIVE", "defaults.jinja2_native"), false),
             private_role_vars: settings.flag(("PRIVATE_ROLE_VARS", "defaults.private_role_vars"), false),
             inject_facts_as_vars: settings.flag(("INJECT_FACT_VARS", "defaults.inject_facts_as_vars"), true),
             allow_broken_conditionals: settings
@@ -189,7 +195,7 @@ impl Config {
             ),
             ignored_endings: settings
                 .list(("INVENTORY_IGNORE", "inventory.ignore_extensions"))
-                .unwrap_or_else(|| list(("", "defaults.inventory_ignore_extensions"), IGNORED_ENDINGS)),
+                .unwrap_or_else(|| list(("", "defaults.inventory_ignore_extensions"), &ignored_endings)),
             ignored_patterns: settings
                 .list(("INVENTORY_IGNORE_REGEX", "inventory.ignore_patterns"))
                 .unwrap_or_else(|| list(("", "defaults.inventory_ignore_patterns"), "")),
@@ -235,7 +241,7 @@ mod tests {
         let fixed = [("ANSIBLE_CONFIG", dir.path().to_str().unwrap()), ("HOME", "/home/me")];
         let environment =
             fixed.iter().chain(variables).map(|&(name, text)| (name.into(), text.into())).collect();
-        (dir.path().into(), Config::load(&environment))
+        (dir.path().into(), Config::load(&environment, Behaviours::default()))
     }
 
     #[test]

@@ -1,30 +1,147 @@
 //! Every difference between releases, by name. No other code compares version numbers.
 
+use std::ops::RangeInclusive;
+
 use super::AnsibleVersion;
 
-/// Something that only some releases do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Behaviour {
-    /// A condition need not give a boolean, and an empty one is true.
-    TruthyConditions,
+/// The minor releases that have a behaviour.
+type Releases = RangeInclusive<u8>;
+
+const fn until(last: u8) -> Releases {
+    0..=last
 }
 
-impl Behaviour {
-    fn holds_in(self, minor: u8) -> bool {
-        match self {
-            Self::TruthyConditions => minor <= 18,
-        }
-    }
+const fn since(first: u8) -> Releases {
+    first..=u8::MAX
 }
+
+/// Gone before the oldest release that we imitate.
+const ANCIENT: Releases = until(13);
+
+/// Declares each behaviour with its releases. `+ legacy` means that `--legacy` turns it on in any release.
+macro_rules! behaviours {
+    ($($(#[$doc:meta])+ $name:ident: [$releases:expr] $(+ $legacy:ident)?,)*) => {
+        /// Something that only some releases do.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Behaviour {
+            $($(#[$doc])+ $name,)*
+        }
+
+        impl Behaviours {
+            #[inline]
+            pub fn has(self, behaviour: Behaviour) -> bool {
+                match behaviour {
+                    $(Behaviour::$name => $releases.contains(&self.version.minor) $(|| self.$legacy)?,)*
+                }
+            }
+        }
+    };
+}
+
+behaviours! {
+    // Templating, which 2.19 rewrote.
+
+    /// A template gives text, which is evaluated if it looks like a list, a dict or a boolean.
+    TextResults: [until(18)],
+    /// Reading a list or dict expands every template in it, so one undefined part makes it all undefined.
+    EagerContainers: [until(18)],
+    /// Filters and methods are handed the very list or dict, not a wrapper around it.
+    UnwrappedContainers: [until(18)],
+    /// A filter, method or lookup that fails, or meets an undefined value, ends the template there.
+    ImmediateFailures: [until(18)],
+    /// `is string` and its like are false for an undefined value, not an error.
+    TypeTestsTakeUndefined: [until(18)],
+    /// `default` replaces an inline `if` that has no `else`, and takes any true value for `boolean`.
+    JinjasOwnDefault: [until(18)],
+    /// `omit` is a piece of text, which only a task's arguments drop.
+    OmitIsText: [until(18)],
+    /// `vars` gives a variable as it is written.
+    UnexpandedVars: [until(18)],
+    /// `hostvars` gives a variable whose template is undefined as it is written.
+    HostvarsHideUndefined: [until(18)],
+    /// Listing `hostvars` includes the implicit localhost.
+    HostvarsListLocalhost: [16..=18],
+    /// A template file's `ansible_managed` beats a variable of that name.
+    FixedAnsibleManaged: [until(18)],
+    /// Text has a class, such as `AnsibleUnicode`, that tells where it came from.
+    TextClasses: [until(18)],
+    /// `!unsafe` makes text of a scalar, and empties the lists and dicts inside a list or dict.
+    ShallowUnsafeTag: [until(18)],
+
+    // Conditions.
+
+    /// A condition need not give a boolean, and an empty one is true.
+    TruthyConditions: [until(18)] + legacy,
+    /// A condition may be put together from `{{ }}`.
+    TemplatedConditions: [until(18)] + legacy,
+
+    // Filters, tests, methods and lookups. `ARRIVALS` has those that not every release has.
+
+    /// `ipaddr` and its family are found without `ansible.utils.`.
+    ShortAddressFilters: [until(18)] + legacy,
+    /// `ansible.builtin.` may be written before one of Jinja's own filters.
+    QualifiedJinjaFilters: [since(19)],
+    /// `result | changed`.
+    TestsAsFilters: [ANCIENT] + legacy,
+    /// `iteritems`, `iterkeys`, `itervalues` and `has_key`.
+    Python2DictMethods: [ANCIENT] + legacy,
+    /// `combine` takes a host's entry in `hostvars`.
+    CombineTakesHostvars: [ANCIENT] + legacy,
+    /// `bool` and `from_yaml_all` hand `None` on.
+    FiltersKeepNone: [until(18)],
+    /// `union` and its family keep the order of their lists.
+    OrderedSetFilters: [until(15)],
+    /// `regex_escape` knows `posix_extended`.
+    PosixExtendedEscapes: [since(22)],
+    /// The default of the `vars` lookup also stands in for a variable whose own template is undefined.
+    VarsLookupDefaultsDeeply: [until(18)],
+    /// The `sequence` lookup gives nothing unless it has a term.
+    SequenceNeedsTerm: [until(18)],
+
+    // Playbooks.
+
+    /// `include:` as a task.
+    IncludeAction: [until(15)] + legacy,
+    /// `static`, `sudo` and `always_run`, `include:` as a play, and `name=value` after an included file.
+    RetiredSyntax: [ANCIENT] + legacy,
+    /// `vars` may be a list of dicts.
+    VarsAsList: [until(17)] + legacy,
+    /// `delegate_to` may be undefined on a task that is skipped.
+    DelegateAfterCondition: [ANCIENT] + legacy,
+    /// `set_fact` makes booleans of the words true, false, yes and no, unless `jinja2_native` is set.
+    SetFactMakesBooleans: [until(18)],
+    /// Braces in what `set_fact` stored are a template again when it is read, unless the text is unsafe.
+    FactsAreTemplatedAgain: [until(18)],
+
+    // Inventories.
+
+    /// An inventory directory passes over files that end in `.ini`.
+    IniFilesIgnored: [until(18)],
+}
+
+/// The filters and tests that came after the oldest release, each with its first.
+const ARRIVALS: [(&str, u8); 6] = [
+    ("commonpath", 15),
+    ("normpath", 15),
+    ("timedout", 18),
+    ("vaulted_file", 18),
+    ("mask_secrets", 22),
+    ("register_secret", 22),
+];
 
 /// The behaviours that are in force for one run.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Behaviours {
     pub version: AnsibleVersion,
+    /// `--legacy`.
+    pub legacy: bool,
 }
 
 impl Behaviours {
-    pub fn has(self, behaviour: Behaviour) -> bool {
-        behaviour.holds_in(self.version.minor)
+    /// The release that brought a builtin filter or test, if that is later than this one.
+    pub fn later_arrival(self, name: &str) -> Option<AnsibleVersion> {
+        let &(_, first) =
+            ARRIVALS.iter().find(|(each, first)| *each == name && *first > self.version.minor)?;
+        AnsibleVersion::with_minor(first)
     }
 }

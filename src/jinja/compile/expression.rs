@@ -151,7 +151,7 @@ impl<'s> Lowering<'s> {
         let name: String = name.split_whitespace().collect();
         let function = self.dialect.function(role, &name);
         if function.is_none() && !self.place.in_branch {
-            return self.fail(role.missing(&name), range);
+            return self.fail(role.missing(&name, self.dialect), range);
         }
         Ok(Callee { name: name.into(), function })
     }

@@ -19,6 +19,7 @@ use self::prepare::Prepared;
 use super::program::{Op, Program, Site};
 use super::{Dialect, Syntax};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::ansible_version::Behaviour;
 use crate::value::Error;
 
 /// Where text was written decides how it is read.
@@ -83,11 +84,16 @@ pub fn compile(
         let template = machinery::parse(&prepared.masked, "", prepared.config.clone()).map_err(misread)?;
         let statements = analysis::bodies(&template).pop().unwrap_or_default();
         let usage = Usage::of(statements);
-        lowering.program.mutates = usage.needs_mutable_values();
+        lowering.program.mutates = usage.needs_mutable_values() || may_show_identity(text, dialect);
         lowering.exports = usage.inherits || form == Form::Included;
         lowering.template(statements)?;
     }
     Ok((lowering.program, lowering.source))
+}
+
+/// YAML has an anchor for a list that was set once and used twice, and only changeable values tell that.
+fn may_show_identity(text: &str, dialect: Dialect) -> bool {
+    dialect.has(Behaviour::UnwrappedContainers) && text.contains("_yaml") && text.contains("set ")
 }
 
 fn syntax_error(detail: &str) -> Error {

@@ -29,8 +29,9 @@ use std::sync::Arc;
 
 pub use args::{Args, Slot};
 pub use extended::{legacy_filter, openshift_filter};
-pub use registry::{filter, missing_filter, missing_test, test};
+pub use registry::{absence, filter, missing_filter, missing_test, test};
 
+use crate::input::ansible_version::Behaviour;
 use crate::value::{Result, Value};
 
 /// What a filter, test or lookup may ask of the evaluation that called it.
@@ -62,12 +63,14 @@ pub trait Context {
     fn environment_variable(&self, name: &str) -> Option<String>;
     /// Says that the result may differ between calls, so hosts must not share it.
     fn mark_volatile(&self);
-    /// Whether `--legacy` is in force.
-    fn is_legacy(&self) -> bool;
     /// Whether openshift-ansible's own filters exist.
     fn is_openshift(&self) -> bool;
     fn loader(&self) -> &crate::input::loader::Loader;
     fn config(&self) -> &crate::input::ansible_cfg::Config;
+
+    fn has(&self, behaviour: Behaviour) -> bool {
+        self.config().behaviours.has(behaviour)
+    }
 }
 
 pub type Call = fn(&dyn Context, &Value, Args) -> Result<Value>;

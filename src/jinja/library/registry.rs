@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::{Call, Function, extended, filters, predicates};
+use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::value::{Error, Result};
 
 pub(super) type Table = &'static [(&'static str, Call)];
@@ -26,6 +27,24 @@ pub fn filter(name: &str) -> Option<Function> {
 
 pub fn test(name: &str) -> Option<Function> {
     TESTS.get(short(name)).copied().or_else(|| extended::test(name))
+}
+
+/// Why the release that is imitated lacks a filter or test that others have.
+pub fn absence(name: &str, behaviours: Behaviours) -> Option<String> {
+    const JINJAS_OWN: &str = "abs attr batch capitalize center count d default dictsort e escape filesizeformat \
+        first float forceescape format indent int items join last length list lower map max min pprint reject \
+        rejectattr replace reverse round safe select selectattr slice sort string striptags sum title tojson trim \
+        truncate upper urlencode urlize wordcount wordwrap xmlattr";
+    let bare = short(name);
+    if bare != name
+        && !behaviours.has(Behaviour::QualifiedJinjaFilters)
+        && JINJAS_OWN.split(' ').any(|it| it == bare)
+    {
+        return Some(format!("write '{bare}', which is Jinja's own"));
+    }
+    behaviours
+        .later_arrival(bare)
+        .map(|first| format!("it came with ansible-core {first}; see --ansible-version"))
 }
 
 /// The error for a name that [`filter`] does not know.
@@ -85,7 +104,7 @@ mod book {
 
     use pretty_assertions::assert_eq;
 
-    use super::{FILTERS, TESTS};
+    use super::{Behaviours, FILTERS, TESTS};
     use crate::jinja::library::bytes::Bytes;
     use crate::jinja::library::methods;
     use crate::value::{Map, Value};
@@ -121,8 +140,15 @@ mod book {
         for (row, names) in rows("Methods") {
             for name in names {
                 let sample = samples.iter().find(|sample| row.starts_with(sample.type_name())).unwrap();
-                assert!(methods::exists(sample, name, true), "{name}");
-                assert_eq!(methods::exists(sample, name, false), !row.contains("--legacy"), "{name}");
+                assert!(
+                    methods::exists(sample, name, Behaviours { legacy: true, ..Behaviours::default() }),
+                    "{name}"
+                );
+                assert_eq!(
+                    methods::exists(sample, name, Behaviours::default()),
+                    !row.contains("--legacy"),
+                    "{name}"
+                );
             }
         }
     }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::{Runtime, globals};
+use crate::input::ansible_version::{Behaviour, Behaviours};
+use crate::jinja::OMIT_TEXT;
 use crate::jinja::library::methods;
 use crate::jinja::program::{Path, Site};
 use crate::value::{Dict, Error, Missing, Object, Result, Value};
@@ -38,8 +40,8 @@ pub fn undefined_variable(name: &Arc<str>) -> Value {
 }
 
 /// Python's `getattr`.
-pub fn attribute(value: &Value, name: &Arc<str>, legacy: bool) -> Option<Value> {
-    if methods::exists(value, name, legacy) {
+pub fn attribute(value: &Value, name: &Arc<str>, behaviours: Behaviours) -> Option<Value> {
+    if methods::exists(value, name, behaviours) {
         return Some(Value::Object(Arc::new(BoundMethod { receiver: value.clone(), name: name.clone() })));
     }
     methods::attribute(value, name)
@@ -65,14 +67,19 @@ fn item(value: &Value, key: &Value) -> Result<Option<Value>> {
 }
 
 /// Jinja's `a.b` tries the attribute first and `a['b']` the item; each falls back on the other.
-pub fn member(value: &Value, key: &Value, attribute_first: bool, legacy: bool) -> Result<Option<Value>> {
+pub fn member(
+    value: &Value,
+    key: &Value,
+    attribute_first: bool,
+    behaviours: Behaviours,
+) -> Result<Option<Value>> {
     if matches!(value, Value::Marker(_)) {
         return Ok(Some(value.clone()));
     }
     if let Some(blank) = value.as_object::<globals::Blank>() {
         return Err(blank.misuse());
     }
-    let as_attribute = || if let Value::Str(name) = key { attribute(value, name, legacy) } else { None };
+    let as_attribute = || if let Value::Str(name) = key { attribute(value, name, behaviours) } else { None };
     match key {
         Value::Marker(error) => Err(error.clone()),
         _ if attribute_first => as_attribute().map_or_else(|| item(value, key), |found| Ok(Some(found))),
@@ -120,7 +127,11 @@ impl Runtime {
             None if sees_host => self.host_variable(name)?,
             found => found,
         };
-        Ok(found.or_else(|| globals::global(name)).unwrap_or_else(|| undefined_variable(name)))
+        let global = || match globals::global(name)? {
+            Value::Omit if self.has(Behaviour::OmitIsText) => Some(OMIT_TEXT.into()),
+            other => Some(other),
+        };
+        Ok(found.or_else(global).unwrap_or_else(|| undefined_variable(name)))
     }
 
     pub(super) fn member(
@@ -131,7 +142,7 @@ impl Runtime {
         path: &Path,
         dotted: bool,
     ) -> Result<Value> {
-        match member(value, key, dotted, self.resolver.engine().dialect.legacy)? {
+        match member(value, key, dotted, self.resolver.engine().dialect.behaviours)? {
             Some(found) if matches!(value, Value::Dict(Dict::Lazy(_))) => self.adopt(found),
             Some(found) => Ok(found),
             None => {

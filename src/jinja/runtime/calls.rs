@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::access::BoundMethod;
 use super::bridge::{Operands, carry};
-use super::context::{deferred, first_marker, listed};
+use super::context::{first_marker, listed};
 use super::{Runtime, Step, globals};
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::Role;
 use crate::jinja::library::{Args, methods};
 use crate::jinja::program::{Callee, Shape, Site};
@@ -22,8 +23,28 @@ impl Runtime {
         if callee.name.ends_with("ternary") && input.as_str().is_some() {
             self.truth(site, input)?;
         }
+        if self.has(Behaviour::TextClasses)
+            && callee.name.ends_with("type_debug")
+            && let Some(class) = self.class_of(input)
+        {
+            return Ok(class.into());
+        }
         let value = self.caller().apply(Role::Filter, callee, input, args)?;
         self.adopt(value)
+    }
+
+    fn class_of(&self, value: &Value) -> Option<&'static str> {
+        if value.defined().is_err_and(|error| error.is_undefined()) {
+            return Some("AnsibleUndefined");
+        }
+        let text = value.as_str()?;
+        let is_looked_up = self.looked_up.as_str().is_some_and(|found| std::ptr::eq(found, text));
+        Some(match (value.type_name(), is_looked_up) {
+            ("NativeJinjaText", true) => "NativeJinjaUnsafeText",
+            (_, true) => "AnsibleUnsafeText",
+            ("str", false) => self.resolver.class_of_text(text),
+            (other, false) => other,
+        })
     }
 
     pub(super) fn call_method(
@@ -34,11 +55,10 @@ impl Runtime {
         operands: Operands,
     ) -> Result<Step> {
         let (receiver, args) = (operands.input(), operands.arguments(shape)?);
+        let cannot_wait = self.has(Behaviour::ImmediateFailures) || methods::MUTATORS.contains(&&**name);
         match receiver {
-            Value::Marker(error) if !error.is_unknown() && methods::MUTATORS.contains(&&**name) => {
-                Err(error.clone())
-            }
-            _ if methods::exists(receiver, name, self.resolver.engine().dialect.legacy) => {
+            Value::Marker(error) if !error.is_unknown() && cannot_wait => Err(error.clone()),
+            _ if methods::exists(receiver, name, self.resolver.engine().dialect.behaviours) => {
                 self.method(site, receiver, name, args)
             }
             _ => {
@@ -51,30 +71,31 @@ impl Runtime {
     fn method(&mut self, site: &Site, receiver: &Value, name: &str, args: Args) -> Result<Step> {
         let mutates =
             methods::MUTATORS.contains(&name) && matches!(receiver, Value::List(_) | Value::Dict(_));
-        let value = match first_marker(args.values()) {
+        let is_wrapped = !self.has(Behaviour::UnwrappedContainers) && self.mutation.is_adopted(receiver);
+        // The default of `get` is only handed back.
+        let examined = if name == "get" && self.has(Behaviour::ImmediateFailures) { 1 } else { usize::MAX };
+        let value = match first_marker(args.values().take(examined)) {
             // Ansible would skip the change and go on, if the result is thrown away as it usually is.
             Some(Value::Marker(error)) if mutates && !(error.is_unknown() && name == "append") => {
                 return Err(error);
             }
-            Some(marker) if !mutates => marker,
+            Some(marker) if !mutates => self.caller().failure(marker)?,
             _ => {
                 budget::spend(100)?;
                 let args = self.adopt_arguments(args)?;
                 let result = match methods::call(&self.caller(), receiver, name, args) {
                     Err(error) if mutates && error.is_unknown() => return Err(error),
-                    result => deferred(result.and_then(listed), || format!("the method `{name}` failed"))?,
+                    result => self
+                        .caller()
+                        .outcome(result.and_then(listed), || format!("the method `{name}` failed"))?,
                 };
-                if name == "count" && result != 0.into() && self.mutation.is_adopted(receiver) {
+                if name == "count" && result != 0.into() && is_wrapped {
                     let help = "Ansible counts only the items that were read before; write `select('eq', x) | length`";
                     return Err(Error::unsupported("`count` on a list that is not a literal").help(help));
                 }
                 self.caller().track_secrets(std::iter::once(receiver), &result);
                 // Ansible's copy of a variable shares none of the parts that have not been read yet.
-                if name == "copy" && self.mutation.is_adopted(receiver) {
-                    self.mutation.freeze(result)?
-                } else {
-                    result
-                }
+                if name == "copy" && is_wrapped { self.mutation.freeze(result)? } else { result }
             }
         };
         self.returned(site, value)
@@ -89,12 +110,15 @@ impl Runtime {
             return step;
         }
         let result = match callee {
-            Value::Marker(_) => Ok(callee.clone()),
+            Value::Marker(_) => Ok(self.caller().failure(callee.clone())?),
             _ => globals::call(self.caller(), callee, args).unwrap_or_else(|| {
                 Err(Error::new(format!("'{}' object is not callable", callee.type_name())))
             }),
         };
-        let value = deferred(result, || "the call failed".into())?;
+        let value = self.caller().outcome(result, || "the call failed".into())?;
+        if globals::is_lookup(callee) {
+            self.looked_up = value.clone();
+        }
         self.returned(site, value)
     }
 

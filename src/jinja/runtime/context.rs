@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::{access, globals, spend_on};
 use crate::input::ansible_cfg::Config;
+use crate::input::ansible_version::Behaviour;
 use crate::input::loader::Loader;
+use crate::jinja::joining::{TEXT_FILTERS, Verbatim};
 use crate::jinja::library::{Args, Context, lookups};
 use crate::jinja::program::Callee;
 use crate::jinja::{Resolver, Role, Syntax};
@@ -26,7 +28,7 @@ pub fn first_marker<'v>(values: impl Iterator<Item = &'v Value>) -> Option<Value
 }
 
 /// A call's failure is its value, as in Ansible, and counts only if that is used. Refusals cannot wait.
-pub fn deferred(result: Result<Value>, what: impl FnOnce() -> String) -> Result<Value> {
+fn deferred(result: Result<Value>, what: impl FnOnce() -> String) -> Result<Value> {
     match result {
         Ok(value) => spend_on(value),
         Err(error) if error.is_final() => Err(error),
@@ -55,22 +57,64 @@ pub fn lookup_terms(resolver: &dyn Resolver, name: &str, args: Args) -> Result<V
     lookup(&Caller(resolver), args)
 }
 
+/// What a test of a value's type says of an undefined value, where it may be asked.
+fn verdict_on_undefined(test: &str) -> Option<bool> {
+    match test {
+        "boolean" | "false" | "float" | "integer" | "mapping" | "none" | "number" | "sameas" | "sequence"
+        | "string" | "true" | "isnan" | "nan" | "vault_encrypted" => Some(false),
+        "callable" | "escaped" => Some(true),
+        _ => None,
+    }
+}
+
+/// The filters that never look at an undefined value, but hand it on.
+const HAND_ON: [&str; 5] = ["attr", "extract", "from_yaml", "from_yaml_all", "shuffle"];
+
 impl Caller<'_> {
+    /// The result of a call that `marker` spoils: the marker, unless the release fails there and then.
+    pub fn failure(self, marker: Value) -> Result<Value> {
+        match marker {
+            Value::Marker(error) if !error.is_unknown() && self.has(Behaviour::ImmediateFailures) => {
+                Err(error)
+            }
+            _ => Ok(marker),
+        }
+    }
+
+    /// The value of a call. `what` begins the message if it failed.
+    pub fn outcome(self, result: Result<Value>, what: impl FnOnce() -> String) -> Result<Value> {
+        let has_failed = result.is_err();
+        let value = deferred(result, what)?;
+        if has_failed { self.failure(value) } else { Ok(value) }
+    }
+
     pub fn apply(self, role: Role, callee: &Callee, input: &Value, args: Args) -> Result<Value> {
         let Some(function) = callee.function else {
             // Whatever a collection's plugin does, it makes nothing known of an unknown value.
             let is_moot = callee.name.contains('.') && input.defined().is_err_and(|it| it.is_unknown());
-            return if is_moot { Ok(input.clone()) } else { Err(role.missing(&callee.name)) };
+            return if is_moot {
+                Ok(input.clone())
+            } else {
+                Err(role.missing(&callee.name, self.0.engine().dialect))
+            };
         };
+        let name = || callee.name.rsplit('.').next().unwrap_or_default();
         if !function.accepts_markers
             && let Some(marker) = first_marker(std::iter::once(input).chain(args.values()))
         {
-            return Ok(marker);
+            if role == Role::Test
+                && self.has(Behaviour::TypeTestsTakeUndefined)
+                && input.defined().is_err_and(|error| error.is_undefined())
+                && let Some(verdict) = verdict_on_undefined(name())
+            {
+                return Ok(verdict.into());
+            }
+            return if HAND_ON.contains(&name()) { Ok(marker) } else { self.failure(marker) };
         }
         if role == Role::Test && input.as_object::<globals::Blank>().is_some() {
-            match callee.name.rsplit('.').next() {
-                Some("defined") => return Ok(false.into()),
-                Some("undefined") => return Ok(true.into()),
+            match name() {
+                "defined" => return Ok(false.into()),
+                "undefined" => return Ok(true.into()),
                 _ => {}
             }
         }
@@ -78,8 +122,12 @@ impl Caller<'_> {
         let inputs: Vec<_> =
             if self.0.loader().secrets().is_empty() { Vec::new() } else { args.values().cloned().collect() };
         let result = (function.call)(&self, input, args).and_then(listed);
-        let value = deferred(result, || format!("the {} `{}` failed", role.name(), callee.name))?;
+        let value = self.outcome(result, || format!("the {} `{}` failed", role.name(), callee.name))?;
         self.track_secrets(std::iter::once(input).chain(&inputs), &value);
+        // Ansible knows these filters by their short names alone.
+        if self.has(Behaviour::TextResults) && role == Role::Filter && TEXT_FILTERS.contains(&&*callee.name) {
+            return Ok(Verbatim::protect(value, self.config().jinja2_native));
+        }
         Ok(value)
     }
 
@@ -105,9 +153,12 @@ impl Caller<'_> {
             {
                 return Ok(if as_list { Vec::new().into() } else { Value::None });
             }
-            Err(error) => return deferred(Err(error), || format!("the lookup `{name}` failed")),
+            Err(error) => return self.outcome(Err(error), || format!("the lookup `{name}` failed")),
             Ok(found) => found,
         };
+        if let Some(marker) = first_marker(found.iter()) {
+            self.failure(marker)?;
+        }
         if as_list || found.is_empty() {
             return Ok(found.into());
         }
@@ -131,12 +182,12 @@ impl Context for Caller<'_> {
     }
 
     fn item(&self, value: &Value, key: &Value) -> Result<Value> {
-        let found = access::member(value, key, false, self.is_legacy())?;
+        let found = access::member(value, key, false, self.config().behaviours)?;
         Ok(found.unwrap_or_else(|| access::undefined_member(value, key, &Vec::new(), None)))
     }
 
     fn attribute(&self, value: &Value, name: &str) -> Result<Value> {
-        let found = access::attribute(value, &name.into(), self.is_legacy());
+        let found = access::attribute(value, &name.into(), self.config().behaviours);
         Ok(found.unwrap_or_else(|| access::undefined_member(value, &name.into(), &Vec::new(), None)))
     }
 
@@ -166,7 +217,13 @@ impl Context for Caller<'_> {
         for (name, value) in options {
             syntax.set(&name.to_text()?, value)?;
         }
-        self.0.render_file(path, variables, &syntax)
+        syntax.convert_data = options.get("convert_data").map_or(Ok(true), Value::truthy)?;
+        let value = self.0.render_file(path, variables, &syntax)?;
+        let is_native = self.config().jinja2_native;
+        if self.has(Behaviour::TextResults) && (is_native || !syntax.convert_data) {
+            return Ok(Verbatim::protect(value.to_text()?.into(), is_native));
+        }
+        Ok(value)
     }
 
     fn environment_variable(&self, name: &str) -> Option<String> {
@@ -175,10 +232,6 @@ impl Context for Caller<'_> {
 
     fn mark_volatile(&self) {
         self.0.mark_volatile();
-    }
-
-    fn is_legacy(&self) -> bool {
-        self.0.engine().dialect.legacy
     }
 
     fn is_openshift(&self) -> bool {

@@ -60,6 +60,10 @@ impl Object for Bound {
     }
 }
 
+pub fn is_lookup(callee: &Value) -> bool {
+    callee.as_object::<Global>().is_some_and(|it| it.0 == "lookup")
+}
+
 /// `None` if the callee is not a global or a bound method.
 pub fn call(caller: Caller, callee: &Value, args: Args) -> Option<Result<Value>> {
     let name = callee.as_object::<Global>().map(|it| it.0);

@@ -21,11 +21,12 @@ use minijinja::Value as VmValue;
 
 use self::bridge::{Operands, carry};
 use self::context::Caller;
-use super::Resolver;
 use super::engine::locate;
 use super::library::operators;
 use super::program::{Op, Program, Site};
+use super::{Joining, Resolver};
 use crate::diagnostic::source::Span;
+use crate::input::ansible_version::Behaviour;
 use crate::value::{Map, Result, Value, budget, check_text};
 
 /// The state of one render, with all the templates that it includes.
@@ -39,6 +40,8 @@ pub struct Runtime {
     recalled: Vec<Option<loops::Pending>>,
     templates: templates::Templates,
     mutation: mutation::Mutation,
+    /// What the last lookup gave, whose class `type_debug` may ask for.
+    looked_up: Value,
 }
 
 /// One template being run.
@@ -57,16 +60,17 @@ enum Step {
 }
 
 impl Runtime {
-    pub fn new(resolver: Arc<dyn Resolver>, program: Arc<Program>, origin: &Span) -> Self {
+    pub fn new(resolver: Arc<dyn Resolver>, program: Arc<Program>, origin: &Span, joining: Joining) -> Self {
         Self {
             resolver,
             frames: vec![Frame { program, origin: origin.clone(), context: None }],
             frame: 0,
-            output: output::Output::default(),
+            output: output::Output::new(joining),
             logic: logic::Logic::default(),
             recalled: Vec::new(),
             templates: templates::Templates::default(),
             mutation: mutation::Mutation::default(),
+            looked_up: Value::None,
         }
     }
 
@@ -77,6 +81,10 @@ impl Runtime {
     fn span(&self, site: &Site) -> Span {
         let frame = self.current();
         locate(&frame.origin, &frame.program.text, site.range.clone())
+    }
+
+    fn has(&self, behaviour: Behaviour) -> bool {
+        self.resolver.engine().dialect.has(behaviour)
     }
 
     fn caller(&self) -> Caller<'_> {
@@ -199,7 +207,10 @@ impl Runtime {
             Op::Test(callee, shape) => {
                 self.caller().apply(super::Role::Test, callee, input, operands.arguments(shape)?)?
             }
-            Op::EndCapture => self.output.end()?,
+            Op::EndCapture => {
+                let printed = self.output.end()?;
+                self.output.result(printed)?
+            }
             Op::BeginLoop => self.begin_loop(input, None)?,
             Op::Macro(signature) => self.define_macro(signature, operands.raw_input()),
             Op::Module => self.module()?,

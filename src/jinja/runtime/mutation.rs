@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::{Runtime, spend_on};
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::Args;
 use crate::value::{Dict, List, Map, Result, Value, check_depth};
 
@@ -19,6 +20,8 @@ pub struct Mutation {
     /// A change to a variable lasts for this render, and no other variable sees it.
     variables: HashMap<Arc<str>, Value>,
     has_begun: bool,
+    /// Before 2.19 nothing was wrapped, so a literal stays the one object that it is.
+    keeps_literals: bool,
 }
 
 fn address(value: &Value) -> Option<usize> {
@@ -73,8 +76,12 @@ impl Mutation {
         if self.is_adopted(value) {
             return Ok(value.clone());
         }
-        let copy = rebuilt(value, |item| self.adopt(item, depth + 1))?;
-        let copy = self.thaw(copy);
+        let copy = if self.keeps_literals && address(value).is_some() {
+            value.clone()
+        } else {
+            let copy = rebuilt(value, |item| self.adopt(item, depth + 1))?;
+            self.thaw(copy)
+        };
         if let Some(address) = address(&copy) {
             // One that only this map still holds can never be asked about again.
             if self.adopted.len() == self.adopted.capacity() {
@@ -134,13 +141,18 @@ impl Runtime {
     }
 
     pub(super) fn adopt(&mut self, value: Value) -> Result<Value> {
-        if self.mutates() { self.mutation.adopt(&value, 0) } else { Ok(value) }
+        if self.mutates() { self.adopt_changeable(&value) } else { Ok(value) }
+    }
+
+    fn adopt_changeable(&mut self, value: &Value) -> Result<Value> {
+        self.mutation.keeps_literals = self.has(Behaviour::UnwrappedContainers);
+        self.mutation.adopt(value, 0)
     }
 
     pub(super) fn adopt_arguments(&mut self, mut args: Args) -> Result<Args> {
         if self.mutates() {
             for value in args.positional.iter_mut().chain(args.keywords.iter_mut().map(|(_, value)| value)) {
-                *value = self.mutation.adopt(value, 0)?;
+                *value = self.adopt_changeable(value)?;
             }
         }
         Ok(args)

@@ -1,19 +1,23 @@
-//! What a template prints. One printed value keeps its type; several are joined as text.
+//! What a template prints. Several printed values are joined as text.
 
 use super::Runtime;
 use crate::jinja::program::Site;
-use crate::jinja::{Finish, finish};
+use crate::jinja::{Finish, Joining, finish};
 use crate::limits;
 use crate::value::{Error, Result, Value, budget, check_text};
 
-#[derive(Default)]
 pub struct Output {
+    joining: Joining,
     pieces: Vec<Value>,
     /// Where each open capture starts in `pieces`.
     captures: Vec<usize>,
 }
 
 impl Output {
+    pub fn new(joining: Joining) -> Self {
+        Self { joining, pieces: Vec::new(), captures: Vec::new() }
+    }
+
     pub fn push(&mut self, value: Value) -> Result<()> {
         if self.pieces.len() >= limits::PRINTED_PIECES {
             let limit = format_args!("{} pieces of text", limits::PRINTED_PIECES);
@@ -42,7 +46,14 @@ impl Output {
     }
 
     pub fn end(&mut self) -> Result<Value> {
-        join(self.take())
+        join(self.take(), self.joining)
+    }
+
+    /// The value of a template, macro or block that printed this.
+    pub fn result(&self, printed: Value) -> Result<Value> {
+        self.joining
+            .result(printed)
+            .or_else(|error| if error.is_final() { Err(error) } else { Ok(error.into()) })
     }
 
     /// Forgets captures that a failure left open.
@@ -51,7 +62,7 @@ impl Output {
     }
 }
 
-pub fn join(mut pieces: Vec<Value>) -> Result<Value> {
+pub fn join(mut pieces: Vec<Value>, joining: Joining) -> Result<Value> {
     if pieces.len() < 2 {
         return Ok(pieces.pop().unwrap_or_default());
     }
@@ -62,7 +73,7 @@ pub fn join(mut pieces: Vec<Value>) -> Result<Value> {
     for piece in &pieces {
         let written = match piece {
             Value::Omit => Ok(()),
-            Value::List(_) | Value::Tuple(_) | Value::Dict(_) => {
+            Value::List(_) | Value::Tuple(_) | Value::Dict(_) if joining == Joining::Typed => {
                 finish(piece, Finish::Print).and_then(|data| data.write_text(&mut text))
             }
             _ => piece.write_text(&mut text),
@@ -80,20 +91,31 @@ impl Runtime {
     pub(super) fn emit(&mut self, site: &Site, value: &Value) -> Result<()> {
         let value = match value {
             Value::Marker(error) if error.is_final() => return Err(error.clone()),
+            Value::None if self.prints_none() => "None".into(),
+            Value::Object(object)
+                if self.output.joining != Joining::Typed && object.type_name() == "range" =>
+            {
+                value.iterate()?.into()
+            }
             Value::Object(_) => match super::templates::printed_by(value) {
                 Some(printed) => printed,
                 None => value.clone(),
             },
+            _ if self.output.joining != Joining::Typed => self.mutation.freeze(value.clone())?,
             _ => self.adopt(value.clone())?,
         };
         let value = self.placed(value, site);
         self.output.push(value)
     }
 
+    fn prints_none(&self) -> bool {
+        self.output.joining != Joining::Typed && self.resolver.config().jinja2_native
+    }
+
     /// The value of everything printed since the last capture began, which `failure` cut short.
     pub(super) fn captured(&mut self, failure: Option<Error>) -> Result<Value> {
         let pieces = self.output.take();
-        let Some(failure) = failure else { return join(pieces) };
+        let Some(failure) = failure else { return self.output.result(join(pieces, self.output.joining)?) };
         let printed = pieces.iter().filter_map(|piece| piece.defined().err());
         let error = Error::join(printed.chain([failure.clone()])).unwrap_or(failure);
         if error.is_final() { Err(error) } else { Ok(error.into()) }

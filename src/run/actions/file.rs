@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::remote::{remote_result, run_remote};
 use crate::data::node::is_template;
 use crate::hostfs::tree::Tree;
+use crate::input::ansible_version::Behaviour;
+use crate::jinja::refuse_omit_in;
 use crate::modules::{Call, FileModule, Outcome, RAW, failure_result, module_named};
 use crate::run::convert::{flag, has_undefined, is_unsupported};
 use crate::run::uncertainty::Uncertainty;
@@ -29,6 +31,9 @@ pub fn run_file_module(
             .unwrap_or_else(|| Error::new(format!("`{name}` takes only `name=value` arguments")));
         worker.report_unknown_writes(&error);
         return Err(error);
+    }
+    if scope.has(Behaviour::OmitIsText) {
+        args.values().filter_map(|value| value.to_text().ok()).try_for_each(|text| refuse_omit_in(&text))?;
     }
     let reads = module_named(name).is_read_only;
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;

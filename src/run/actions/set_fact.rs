@@ -1,13 +1,14 @@
 //! `set_fact`.
 
 use crate::data::node::{Node, is_template};
+use crate::input::ansible_version::Behaviour;
 use crate::playbook::check_variable_name;
 use crate::run::convert::boolean;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::VarUpdate;
 use crate::run::worker::reply::ModuleReply;
 use crate::run::worker::result::TaskResult;
-use crate::value::{Error, Map, Result};
+use crate::value::{Error, Map, Result, Value};
 use crate::vars::{Level, Scope};
 
 pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<ModuleReply> {
@@ -28,7 +29,12 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
         check_variable_name(&name, &span)?;
         // Hosts that hold the very same node can share what is computed from it.
         let constant = written.map(|entry| &entry.value).filter(|it| it.constant().is_some());
-        let node = constant.cloned().unwrap_or_else(|| Node::computed(value, &span));
+        let node = match (as_boolean(scope, &value), constant, written) {
+            (Some(flag), ..) => Node::computed(flag, &span),
+            (_, Some(constant), _) => constant.clone(),
+            (_, _, Some(entry)) => scope.stored(&entry.value, value),
+            _ => Node::computed(value, &span),
+        };
         let node = if worker.uncertainty.exists() && !has_already(scope, &name, &node) {
             worker.uncertainty.unknown_if_uncertain(node)
         } else {
@@ -47,6 +53,14 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
     } else {
         ModuleReply::default()
     })
+}
+
+fn as_boolean(scope: &Scope, value: &Value) -> Option<bool> {
+    let converts =
+        scope.has(Behaviour::SetFactMakesBooleans) && !scope.var_store().settings().config.jinja2_native;
+    let text = value.as_str().filter(|_| converts)?;
+    let words = [("true", true), ("yes", true), ("false", false), ("no", false)];
+    words.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|(_, flag)| flag)
 }
 
 /// Whether setting the fact would change nothing, so that it does not matter if the task runs.

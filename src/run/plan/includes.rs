@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::role_use::RoleRequest;
 use crate::data::node::{Node, Vars};
-use crate::playbook::{Dialect, Task, invalid};
+use crate::input::ansible_version::{Behaviour, Behaviours};
+use crate::playbook::{Task, invalid};
 use crate::value::Result;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +30,7 @@ pub fn include_variables(task: &Task) -> Vars {
     vars
 }
 
-pub fn check_include_arguments(task: &Task, dialect: Dialect) -> Result<()> {
+pub fn check_include_arguments(task: &Task, behaviours: Behaviours) -> Result<()> {
     let name = task.action.name();
     let of_role = name.ends_with("_role");
     if of_role && let Some(raw) = &task.action.raw {
@@ -38,7 +39,7 @@ pub fn check_include_arguments(task: &Task, dialect: Dialect) -> Result<()> {
     let known = if of_role { RoleRequest::ARGUMENTS } else { &["file", "apply"] };
     for entry in task.action.entries() {
         let option = entry.key.to_text()?;
-        let inline_variable = dialect.legacy && !of_role;
+        let inline_variable = behaviours.has(Behaviour::RetiredSyntax) && !of_role || name == "include";
         if !(known.contains(&&*option) || inline_variable)
             || (&*option == "apply" && name.starts_with("import"))
         {

@@ -66,7 +66,7 @@ impl Planner<'_> {
         }
         let step = TaskStep::new(task, frame, frame.keywords.pass_to(&task.keywords))?;
         if matches!(step.kind, ModuleKind::IncludeTasks | ModuleKind::IncludeRole) {
-            check_include_arguments(task, self.loaded.catalog.dialect)?;
+            check_include_arguments(task, self.loaded.catalog.behaviours)?;
         }
         if frame.handlers || self.is_selected(&step.keywords, frame)? {
             steps.push(Step::Task(Arc::new(step)));
@@ -89,7 +89,7 @@ impl Planner<'_> {
             let instead = name.replace("import", "include");
             return Err(invalid(format!("`{name}` cannot loop"), &task.span).help(format!("use `{instead}`")));
         }
-        check_include_arguments(task, self.loaded.catalog.dialect)?;
+        check_include_arguments(task, self.loaded.catalog.behaviours)?;
         let own = Keywords { vars: Arc::new(include_variables(task)), ..task.keywords.clone() };
         let frame = outer.inside(&own);
         if name == "import_role" {
@@ -134,7 +134,7 @@ impl Planner<'_> {
         }
         frame.add_variables(Level::IncludeParams, &vars);
         if let Some(apply) = task.action.named.get("apply").filter(|apply| !apply.is_null()) {
-            frame = frame.inside(&Keywords::applied(apply, self.loaded.catalog.dialect)?);
+            frame = frame.inside(&Keywords::applied(apply, self.loaded.catalog.behaviours)?);
         }
         match target {
             IncludeTarget::Tasks(written) => self.plan_file(written, frame, false, &task.span),

@@ -11,7 +11,7 @@ use super::variables::PlayVariables;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::limits;
-use crate::playbook::{Catalog, Dialect, EntryPoints, Keywords, Role, RoleEntry, invalid};
+use crate::playbook::{Catalog, EntryPoints, Keywords, Role, RoleEntry, invalid};
 use crate::value::{Error, Result, Value};
 use crate::vars::VarStore;
 
@@ -31,8 +31,8 @@ pub struct Loaded {
 impl Loaded {
     pub fn new(var_store: &VarStore) -> Self {
         let settings = var_store.settings();
-        let dialect = Dialect { legacy: settings.legacy };
-        let catalog = Catalog::new(var_store.loader().clone(), settings.config.hash_behaviour, dialect);
+        let behaviours = settings.config.behaviours;
+        let catalog = Catalog::new(var_store.loader().clone(), settings.config.hash_behaviour, behaviours);
         Self { catalog, tasks: 0, planned: 0, role_identities: HashMap::new() }
     }
 

@@ -7,6 +7,7 @@ use super::arguments::notifications;
 use super::reply::{ModuleReply, task_failed};
 use super::result::TaskResult;
 use crate::data::node::{Kind, Node};
+use crate::input::ansible_version::Behaviour;
 use crate::limits;
 use crate::modules::ModuleKind;
 use crate::run::actions::dispatch;
@@ -115,7 +116,7 @@ fn uncertain_outcome(uncertainty: &Uncertainty) -> ItemOutcome {
 fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
     let step = worker.context.step;
     // Before 2.19, a task that was skipped needed no delegate.
-    let delegate_first = !worker.context.var_store.settings().legacy;
+    let delegate_first = !scope.has(Behaviour::DelegateAfterCondition);
     worker.delegate = None;
     if delegate_first {
         choose_delegate(worker, scope)?;

@@ -95,7 +95,7 @@ fn items(step: &TaskStep, loop_spec: &Loop, scope: &Scope) -> Result<Arc<Vec<Val
             };
             scope.lookup(lookup, &loop_spec.items, subdirectory).map(Arc::new)
         }
-        None => scope.expand_leniently(&loop_spec.items).and_then(|items| {
+        None => scope.expand_items(&loop_spec.items).and_then(|items| {
             let wrong = || Error::new(format!("`loop` needs a list, not '{}'", items.type_name()));
             items.defined()?.as_sequence().ok_or_else(wrong)
         }),

@@ -1,5 +1,6 @@
 //! Filters that choose between values, and those that can see an undefined one.
 
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot};
 use crate::value::{Error, Result, Value};
@@ -13,23 +14,30 @@ pub const MARKER_AWARE: Table = &[
     ("type_debug", type_debug),
 ];
 
-fn boolean(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+fn boolean(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
+    if value.is_none() && context.has(Behaviour::FiltersKeepNone) {
+        return Ok(Value::None);
+    }
     Ok(Value::Bool(match value.as_str() {
         Some(text) => ["true", "yes", "on", "1"].iter().any(|word| text.eq_ignore_ascii_case(word)),
         None => value.as_float() == Some(1.0),
     }))
 }
 
-fn default(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+fn default(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [fallback, boolean] = args.bind(["default_value", "boolean"])?;
     let also_if_false = match boolean {
         None => false,
         Some(Value::Bool(flag)) => flag,
+        Some(other) if context.has(Behaviour::JinjasOwnDefault) => other.truthy()?,
         Some(other) => return Err(other.mismatch("true or false for 'boolean'")),
     };
     let is_replaced = match value {
         Value::Marker(error) => error.is_undefined(),
+        Value::Object(it) if it.type_name() == "Undefined" && context.has(Behaviour::JinjasOwnDefault) => {
+            true
+        }
         _ => also_if_false && !value.truthy()?,
     };
     Ok(if is_replaced { fallback.unwrap_or_else(|| "".into()) } else { value.clone() })

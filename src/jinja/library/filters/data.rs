@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::data::json;
 use crate::data::yaml;
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, markup};
 use crate::value::{Error, Result, Value};
@@ -36,11 +37,11 @@ fn from_yaml(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     yaml_text(value)?.map_or_else(|| Ok(value.clone()), yaml::from_str)
 }
 
-fn from_yaml_all(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+fn from_yaml_all(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
     match yaml_text(value)? {
         Some(text) => yaml::from_str_all(text).map(Value::from),
-        None if value.is_none() => Ok(Vec::new().into()),
+        None if value.is_none() && !context.has(Behaviour::FiltersKeepNone) => Ok(Vec::new().into()),
         None => Ok(value.clone()),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::nesting::{flatten, is_sequence};
 use super::sets::Seen;
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
 use crate::value::{Error, Map, Result, Value, check_depth, check_items};
@@ -33,7 +34,7 @@ fn combine(context: &dyn Context, value: &Value, mut args: Args) -> Result<Value
         Merge { recursive: recursive.flag_or(false)?, lists: lists.str_or("replace")?, entries_seen: 0 };
     let mut dicts = flatten(&terms, 1, true)?;
     if dicts.len() > 1
-        && !context.is_legacy()
+        && !context.has(Behaviour::CombineTakesHostvars)
         && let Some(view) = dicts.iter().find(|dict| dict.type_name().starts_with("HostVars"))
     {
         return Err(view

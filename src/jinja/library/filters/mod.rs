@@ -12,6 +12,7 @@ mod math;
 pub mod nesting;
 mod ordering;
 pub mod paths;
+mod pprint;
 pub mod regex;
 mod selecting;
 mod sequences;
@@ -37,6 +38,7 @@ pub(super) const TABLES: &[Table] = &[
     nesting::TABLE,
     ordering::TABLE,
     paths::TABLE,
+    pprint::TABLE,
     regex::TABLE,
     selecting::TABLE,
     sequences::TABLE,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot};
 use crate::python::re::{self, Flags, Match, Regex};
@@ -83,14 +84,17 @@ fn group_index(regex: &Regex, reference: &str) -> Result<Option<usize>> {
     }
 }
 
-fn regex_escape(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+fn regex_escape(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let text = value.to_text()?;
+    let escape = |special: &str| {
+        text.chars()
+            .flat_map(|each| special.contains(each).then_some('\\').into_iter().chain([each]))
+            .collect()
+    };
     let escaped = match args.bind(["re_type"])?[0].str_or("python")? {
         "python" => re::escape(&text),
-        "posix_basic" => text
-            .chars()
-            .flat_map(|each| r"[].^$*\".contains(each).then_some('\\').into_iter().chain([each]))
-            .collect(),
+        "posix_basic" => escape(r"[].^$*\"),
+        "posix_extended" if context.has(Behaviour::PosixExtendedEscapes) => escape(r"[].^$*\+?|(){}"),
         other => {
             return Err(Error::new(format!("'re_type' must be 'python' or 'posix_basic', not '{other}'")));
         }

@@ -6,16 +6,19 @@ use foldhash::fast::FixedState;
 
 use super::keys::Path;
 use super::set_order::{self, Operation};
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
 use crate::value::{Error, Result, Value, budget};
 
 pub const TABLE: Table = &[
-    ("difference", |_, value, args| operate(Operation::Difference, value, args)),
-    ("intersect", |_, value, args| operate(Operation::Intersection, value, args)),
-    ("symmetric_difference", |_, value, args| operate(Operation::SymmetricDifference, value, args)),
-    ("union", |_, value, args| operate(Operation::Union, value, args)),
+    ("difference", |context, value, args| operate(context, Operation::Difference, value, args)),
+    ("intersect", |context, value, args| operate(context, Operation::Intersection, value, args)),
+    ("symmetric_difference", |context, value, args| {
+        operate(context, Operation::SymmetricDifference, value, args)
+    }),
+    ("union", |context, value, args| operate(context, Operation::Union, value, args)),
     ("unique", unique),
 ];
 
@@ -110,10 +113,12 @@ fn unique(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     distinct(&items, &items).map(Value::from)
 }
 
-fn operate(operation: Operation, left: &Value, args: Args) -> Result<Value> {
+fn operate(context: &dyn Context, operation: Operation, left: &Value, args: Args) -> Result<Value> {
     let [right] = args.require(["b"])?;
     let (a, b) = (elements::items(left)?, elements::items(&right)?);
-    if let Some(exact) = set_order::as_python_orders(operation, &a, &b) {
+    if !context.has(Behaviour::OrderedSetFilters)
+        && let Some(exact) = set_order::as_python_orders(operation, &a, &b)
+    {
         return Ok(exact.into());
     }
     if !(are_hashable(&a) && are_hashable(&b)) {

@@ -5,7 +5,7 @@ use crate::jinja::library::strings::{self, Category, is_alphanumeric, is_space};
 use crate::jinja::library::{Args, Context, Slot};
 use crate::value::{Error, Result, Value, check_items, check_text};
 
-pub const TABLE: Table = &[("pprint", pprint), ("wordwrap", wordwrap)];
+pub const TABLE: Table = &[("wordwrap", wordwrap)];
 
 struct Wrapper {
     width: usize,
@@ -111,34 +111,4 @@ fn breaks_before(text: &[char], start: usize, at: usize) -> bool {
         && is(0, letter)
         && (is(1, letter) || (is(1, hyphen) && is(2, letter)));
     is_hyphenated || dash_at(at).is_some() || (is(-1, hyphen) && is(0, word) && dash_at(start) == Some(at))
-}
-
-/// Ansible's lists and dicts hide their kind from Python's pretty printer, so only text is wrapped.
-fn pprint(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
-    const WIDTH: usize = 80;
-    args.none()?;
-    let whole = value.repr()?;
-    let text = match value {
-        _ if whole.chars().count() <= WIDTH => return Ok(whole.into()),
-        Value::Str(text) => text,
-        Value::Tuple(_) => return Err(Error::unsupported("pprint of a long tuple")),
-        _ => return Ok(whole.into()),
-    };
-    let mut pieces: Vec<String> = Vec::new();
-    let lines = strings::lines(text, true)?;
-    for (number, line) in lines.iter().enumerate() {
-        let (mut start, mut end) = (0, 0);
-        let ends = line.char_indices().skip(1).map(|(at, _)| at);
-        let ends = ends.filter(|at| line[..*at].ends_with(is_space) && !line[*at..].starts_with(is_space));
-        for next in ends.chain([line.len()]) {
-            let brackets = if number + 1 == lines.len() && next == line.len() { 2 } else { 1 };
-            if end > start && Value::from(&line[start..next]).repr()?.chars().count() + brackets > WIDTH {
-                pieces.push(Value::from(&line[start..end]).repr()?);
-                start = end;
-            }
-            end = next;
-        }
-        pieces.push(Value::from(&line[start..]).repr()?);
-    }
-    Ok(if pieces.len() == 1 { whole } else { format!("({})", pieces.join("\n ")) }.into())
 }

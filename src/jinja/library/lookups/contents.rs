@@ -42,7 +42,9 @@ pub fn template(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     let (terms, options) = Options::read(args)?;
     let given =
         options.get("template_vars").map(|it| it.expect_dict()?.entries()).transpose()?.unwrap_or_default();
-    let mut syntax = Map::from_iter([("trim_blocks".into(), options.flag("trim_blocks", true).into())]);
+    let mut syntax = Map::from_iter(
+        ["trim_blocks", "convert_data"].map(|name| (name.into(), options.flag(name, true).into())),
+    );
     syntax
         .extend(SYNTAX_OPTIONS.iter().filter_map(|name| Some(((*name).into(), options.get(name)?.clone()))));
     let render = |term: &Value| {

@@ -1,6 +1,7 @@
 //! The `sequence` lookup.
 
 use super::inline_options;
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::options::Options;
 use crate::jinja::library::{Args, Context};
@@ -11,10 +12,10 @@ const OPTIONS: [&str; 5] = ["start", "end", "stride", "count", "format"];
 const SHORT_FORM: &str =
     "^(?:(?P<start>[0-9]+)-)?(?P<end>[0-9]+)(?:/(?P<stride>[0-9]+))?(?::(?P<format>.+))?$";
 
-pub fn sequence(_: &dyn Context, mut args: Args) -> Result<Vec<Value>> {
+pub fn sequence(context: &dyn Context, mut args: Args) -> Result<Vec<Value>> {
     args.take_keyword("_subdir");
     let (mut terms, shared) = Options::read(args)?;
-    if terms.is_empty() && !shared.is_empty() {
+    if terms.is_empty() && !shared.is_empty() && !context.has(Behaviour::SequenceNeedsTerm) {
         terms.push("".into());
     }
     let mut items = Vec::new();

@@ -1,5 +1,6 @@
 //! The lookups that read variables, the inventory and the environment.
 
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::operators::{Operator, binary};
 use crate::jinja::library::options::Options;
 use crate::jinja::library::{Args, Context, elements};
@@ -21,13 +22,13 @@ pub fn env(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     terms.iter().map(value).collect()
 }
 
-/// The default stands in for an absent variable, not for one whose own template is undefined.
 pub fn vars(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     let (terms, options) = Options::read(args)?;
     let value = |term: &Value| {
         let found = context.variable(term.expect_str()?);
+        let goes_deep = context.has(Behaviour::VarsLookupDefaultsDeeply);
         let is_absent = matches!(&found, Value::Marker(error)
-            if matches!(error.cause(), Cause::Undefined(missing) if missing.path == [term.clone()]));
+            if matches!(error.cause(), Cause::Undefined(missing) if goes_deep || missing.path == [term.clone()]));
         Ok(options.get("default").filter(|_| is_absent).cloned().unwrap_or(found))
     };
     terms.iter().map(value).collect()

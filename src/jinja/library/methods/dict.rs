@@ -21,6 +21,10 @@ pub fn call(dict: &Dict, name: &str, args: Args) -> Result<Value> {
     match name {
         "get" | "pop" | "setdefault" => keyed(dict, name, args),
         "has_key" => dict.contains(args.require(["key"])?[0].as_key()?).map(Value::Bool),
+        "__setitem__" => {
+            let [key, value] = args.unnamed()?.require(["key", "value"])?;
+            update(dict, Args::new([Value::dict([(key.as_key()?.clone(), value)])])).map(|()| Value::None)
+        }
         "update" => update(dict, args).map(|()| Value::None),
         "fromkeys" => {
             let [keys, value] = args.unnamed()?.bind(["iterable", "value"])?;

@@ -42,6 +42,14 @@ fn change(list: &List, name: &str, args: Args) -> Result<()> {
             let [item] = args.unnamed()?.require(["object"])?;
             apply(&|items| items.push(item.clone()))
         }
+        "__setitem__" => {
+            let [index, item] = args.unnamed()?.require(["index", "object"])?;
+            let (index, length) = (index.expect_int()?, list.len() as i64);
+            if !(-length..length).contains(&index) {
+                return Err(Error::new("list assignment index out of range"));
+            }
+            apply(&|items| items[index.rem_euclid(length) as usize] = item.clone())
+        }
         "extend" => {
             let more = elements::items(&args.unnamed()?.require(["iterable"])?[0])?;
             apply(&|items| items.extend_from_slice(&more))

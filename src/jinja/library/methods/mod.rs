@@ -8,6 +8,7 @@ mod string_kinds;
 
 use super::bytes::Bytes;
 use super::{Args, Context, Slot, dates};
+use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::python::codecs::Encoding;
 use crate::value::{Error, Result, Value};
 pub use dict::entries_from;
@@ -15,6 +16,7 @@ pub(super) use string::split;
 
 /// The methods that change a list or dict in place.
 pub const MUTATORS: &[&str] = &[
+    "__setitem__",
     "append",
     "clear",
     "extend",
@@ -32,12 +34,19 @@ pub const MUTATORS: &[&str] = &[
 const LEGACY_DICT: &[&str] = &["has_key", "iteritems", "iterkeys", "itervalues"];
 const TUPLE: &[&str] = &["count", "index"];
 
-pub fn exists(value: &Value, name: &str, legacy: bool) -> bool {
+pub fn exists(value: &Value, name: &str, behaviours: Behaviours) -> bool {
+    if name == "__setitem__" {
+        return matches!(value, Value::List(_) | Value::Dict(_))
+            && behaviours.has(Behaviour::UnwrappedContainers);
+    }
     match value.plain() {
         Value::Str(_) => string::NAMES.contains(&name) || string_kinds::NAMES.contains(&name),
         Value::List(_) => list::NAMES.contains(&name),
         Value::Tuple(_) => TUPLE.contains(&name),
-        Value::Dict(_) => dict::NAMES.contains(&name) || (legacy && LEGACY_DICT.contains(&name)),
+        Value::Dict(_) => {
+            dict::NAMES.contains(&name)
+                || (behaviours.has(Behaviour::Python2DictMethods) && LEGACY_DICT.contains(&name))
+        }
         Value::Bool(_) | Value::Int(_) | Value::BigInt(_) => number::INTEGER_NAMES.contains(&name),
         Value::Float(_) => number::FLOAT_NAMES.contains(&name),
         Value::Time(time) => dates::has_method(time, name),

@@ -1,6 +1,7 @@
 //! Tests of what kind of value something is, and whether it counts as true.
 
 use super::verdict;
+use crate::diagnostic::Code;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Slot, markup};
 use crate::value::{Result, Value};
@@ -33,6 +34,10 @@ pub const MARKER_AWARE: Table = &[
 
 fn is_defined(value: &Value, args: Args, wanted: bool) -> Result<Value> {
     match value {
+        // `hostvars` has this variable, and only its contents are refused.
+        Value::Marker(error) if error.is_final() && error.diagnostic().code == Code::UndefinedVariable => {
+            verdict(args, wanted)
+        }
         Value::Marker(error) if !error.is_undefined() => Ok(value.clone()),
         _ => verdict(args, value.defined().is_ok() == wanted),
     }
