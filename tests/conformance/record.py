@@ -1,18 +1,21 @@
 #!/usr/bin/env python3
 """Record what real Ansible does with each new or changed conformance case.
 
-The cases of cases/TOPIC.yml get their results in cases/TOPIC.json.
+With ansible-core 2.19, the cases of cases/TOPIC.yml get their results in cases/TOPIC.json.
+With any other release, what differs from those goes to releases/X.Y.json.
 """
 
 import argparse
 import hashlib
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +25,11 @@ Case = dict[str, Any]
 Outcome = dict[str, Any]
 
 HERE = Path(__file__).parent
+REFERENCE = "2.19"
+DIFFERS_EACH_RUN = re.compile(r"__omit_place_holder__|object at 0x")
+PLUGINS = "action.copy action.template filter.core filter.mathstuff lookup strategy test.core".split()
+CONTROLLER_IMPORTS = ["ansible.cli.playbook", "ansible.cli.inventory", *(f"ansible.plugins.{name}" for name in PLUGINS)]
+HOST_IMPORTS = ["ansible.module_utils.basic", "base64", "runpy", "zipfile"]
 DEFAULT_HOSTS = ["master1", "node1", "node2"]
 ENVIRONMENT = {
     "ANSIBLE_GATHERING": "explicit",
@@ -52,45 +60,83 @@ def lay_out(case: Case, folder: Path) -> None:
         (folder / name).write_bytes(text.encode())
 
 
-def run(program: Path, arguments: list[str], case: Case, folder: Path) -> str:
-    sources = case.get("sources", ["inventory.yml"])
-    inventories = [word for source in sources for word in ("-i", source)]
-    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), **ENVIRONMENT}
-    done = subprocess.run(
-        [str(program), *inventories, *arguments, *case.get("args", [])],
-        cwd=folder,
-        env=environment | case.get("env", {}),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-    )
-    if done.returncode != 0:
-        lines = (done.stdout + done.stderr).splitlines()
-        reasons = (line for line in lines if line.startswith(("[ERROR]", "fatal", "failed")))
-        raise AnsibleFailed(next(reasons, done.stderr.strip()).replace(str(folder), ".")[:300])
-    return done.stdout
+class Ansible:
+    """One installation. It runs one case at a time, always in `folder`, which Ansible's settings name."""
+
+    def __init__(self, bin_dir: Path, scratch: Path, servers: ExitStack) -> None:
+        self.bin_dir, self.folder, self.servers = bin_dir, scratch / "case", servers
+        self.python = str(bin_dir / "python")
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.folder),
+            "ANSIBLE_LOCAL_TEMP": str(scratch / "tmp"),
+            **ENVIRONMENT,
+        }
+        question = "from ansible.release import __version__; print(__version__)"
+        self.release = ".".join(subprocess.check_output([self.python, "-c", question], text=True).split(".")[:2])
+        self.folder.mkdir()
+        self.warm_controller = self.warm(scratch / "controller", CONTROLLER_IMPORTS)
+        self.warm_host = self.warm(scratch / "host", HOST_IMPORTS)
+
+    def warm(self, program: Path, imports: list[str]) -> str:
+        """A program that stands in for a Python which has made these imports."""
+        script, address = HERE / "warm.py", program.with_suffix(".socket")
+        command = [self.python, str(script), "serve", str(address), *imports]
+        server = subprocess.Popen(
+            command, cwd=program.parent, env=self.environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+        )
+        self.servers.enter_context(server)
+        self.servers.callback(server.terminate)
+        if not (server.stdout and server.stdout.readline()):
+            sys.exit(f"{self.python} cannot import Ansible")
+        client = shlex.join([self.python, "-IS", str(script), str(address)])
+        program.write_text(f'#!/bin/sh\nexec {client} "$@"\n')
+        program.chmod(0o755)
+        return str(program)
+
+    def run(self, program: str, arguments: list[str], case: Case) -> str:
+        # Ansible reads its settings as it is imported.
+        has_settings = "env" in case or any(name.endswith("ansible.cfg") for name in case.get("files", {}))
+        python = self.python if has_settings else self.warm_controller
+        sources = case.get("sources", ["inventory.yml"])
+        inventories = [word for source in sources for word in ("-i", source)]
+        done = subprocess.run(
+            [python, str(self.bin_dir / program), *inventories, *arguments, *case.get("args", [])],
+            cwd=self.folder,
+            env=self.environment | case.get("env", {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        if done.returncode != 0:
+            lines = (done.stdout + done.stderr).splitlines()
+            reasons = (line for line in lines if line.startswith(("[ERROR]", "ERROR!", "fatal", "failed")))
+            raise AnsibleFailed(next(reasons, done.stderr.strip()).replace(str(self.folder), ".")[:300])
+        return done.stdout
 
 
-def list_inventory(case: Case, folder: Path, ansible: Path) -> Outcome:
-    listing = json.loads(run(ansible / "ansible-inventory", ["--list"], case, folder))
+def list_inventory(case: Case, ansible: Ansible) -> Outcome:
+    listing = json.loads(ansible.run("ansible-inventory", ["--list"], case))
     listing["_meta"].pop("profile", None)
     return {"inventory": listing}
 
 
-def run_playbook(case: Case, folder: Path, ansible: Path) -> Outcome:
-    out = folder / "out"
+def run_playbook(case: Case, ansible: Ansible) -> Outcome:
+    out, base = ansible.folder / "out", ansible.folder / "base"
     for host in case.get("hosts", DEFAULT_HOSTS):
         (out / host / "etc").mkdir(parents=True)
-        if (folder / "base").is_dir():
-            shutil.copytree(folder / "base", out / host, dirs_exist_ok=True)
+        if base.is_dir():
+            shutil.copytree(base, out / host, dirs_exist_ok=True)
+    # A warm Python would look for the case's own modules in the installation.
+    has_modules = any(name.endswith(".py") for name in case.get("files", {}))
     extra = {
         "root": f"{out}/{{{{ inventory_hostname }}}}",
         "ansible_connection": "local",
-        "ansible_python_interpreter": str(ansible / "python"),
+        "ansible_python_interpreter": ansible.python if has_modules else ansible.warm_host,
     }
-    run(ansible / "ansible-playbook", ["site.yml", "-e", json.dumps(extra)], case, folder)
+    ansible.run("ansible-playbook", ["site.yml", "-e", json.dumps(extra)], case)
     return {"files": read_tree(out, case)}
 
 
@@ -114,44 +160,75 @@ def digest(case: Case) -> str:
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def record_case(case: Case, ansible: Path) -> Outcome:
-    play = list_inventory if case.get("kind") == "inventory" else run_playbook
-    with tempfile.TemporaryDirectory(prefix="case") as folder:
-        lay_out(case, Path(folder))
-        try:
-            outcome = play(case, Path(folder), ansible)
-        except AnsibleFailed as failure:
-            outcome = {"error": str(failure)}
+def record_case(case: Case, ansible: Ansible) -> Outcome:
+    shutil.rmtree(ansible.folder)
+    ansible.folder.mkdir()
+    lay_out(case, ansible.folder)
+    try:
+        outcome = (list_inventory if case.get("kind") == "inventory" else run_playbook)(case, ansible)
+    except AnsibleFailed as failure:
+        outcome = {"error": str(failure)}
     print(f"{case['name']}: {json.dumps(outcome, ensure_ascii=False)[:200]}", flush=True)
     return {"digest": digest(case), **outcome}
 
 
-def record_topic(topic: Path, ansible: Path, pool: ThreadPoolExecutor) -> None:
-    cases = yaml.safe_load(topic.read_text(encoding="utf-8"))
-    names = [case["name"] for case in cases]
-    if len(set(names)) != len(names):
+def load(store: Path) -> dict[str, Any]:
+    return json.loads(store.read_text(encoding="utf-8")) if store.exists() else {}
+
+
+def save(store: Path, contents: dict[str, Any]) -> None:
+    store.write_text(json.dumps(contents, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_cases(topic: Path) -> list[Case]:
+    cases: list[Case] = yaml.safe_load(topic.read_text(encoding="utf-8"))
+    if len({case["name"] for case in cases}) != len(cases):
         sys.exit(f"{topic}: two cases share a name")
-    store = topic.with_suffix(".json")
-    known = json.loads(store.read_text(encoding="utf-8")) if store.exists() else {}
+    return cases
+
+
+def record_reference(topic: Path, ansible: Ansible) -> None:
+    known = load(topic.with_suffix(".json"))
 
     def up_to_date(case: Case) -> Outcome:
         recording: Outcome = known.get(case["name"], {})
         return recording if recording.get("digest") == digest(case) else record_case(case, ansible)
 
-    recordings = dict(zip(names, pool.map(up_to_date, cases), strict=True))
-    store.write_text(json.dumps(recordings, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    save(topic.with_suffix(".json"), {case["name"]: up_to_date(case) for case in read_cases(topic)})
+
+
+def record_differences(topic: Path, ansible: Ansible) -> None:
+    """Of a case that comes out as in the reference, only the digest is kept."""
+    reference, store = load(topic.with_suffix(".json")), HERE / f"releases/{ansible.release}.json"
+    known = load(store).get(topic.stem, {"same": "", "other": {}})
+    same, other = [], {}
+    for case in read_cases(topic):
+        usual = reference.get(case["name"], {})
+        if usual.get("digest") != digest(case):
+            sys.exit(f"{topic}: record {case['name']} with {REFERENCE} first")
+        recording = usual if digest(case) in known["same"] else known["other"].get(case["name"], {})
+        if recording.get("digest") != digest(case):
+            recording = record_case(case, ansible)
+        if recording == usual or ("error" in recording and "error" in usual):
+            same.append(digest(case))
+        elif "files" in recording and DIFFERS_EACH_RUN.search(str(recording["files"])):
+            other[case["name"]] = {"digest": digest(case), "unstable": True}
+        else:
+            other[case["name"]] = recording
+    save(store, dict(sorted((load(store) | {topic.stem: {"same": " ".join(same), "other": other}}).items())))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ansible", type=Path, help="the bin directory of a virtualenv with Ansible")
     parser.add_argument("topics", nargs="*", type=Path, help="case files (default: all)")
-    parser.add_argument("--jobs", type=int, default=2, help="cases to run at once")
     arguments = parser.parse_args()
     os.umask(0o022)
-    with ThreadPoolExecutor(arguments.jobs) as pool:
+    with tempfile.TemporaryDirectory(prefix="case") as scratch, ExitStack() as servers:
+        ansible = Ansible(arguments.ansible.absolute(), Path(scratch), servers)
+        record = record_reference if ansible.release == REFERENCE else record_differences
         for topic in arguments.topics or sorted(HERE.glob("cases/*.yml")):
-            record_topic(topic, arguments.ansible.absolute(), pool)
+            record(topic, ansible)
 
 
 if __name__ == "__main__":
