@@ -51,7 +51,10 @@ pub enum Command {
   noderender check --format github")]
     Check(Check),
     /// Show what differs between two trees, and which services restart
+    #[command(override_usage = "noderender diff [OPTIONS] OLD_DIR NEW_DIR
+       noderender diff [OPTIONS] --git REV [INVENTORY...]")]
     #[command(after_help = "Examples:
+  noderender diff --git origin/main --format markdown
   noderender diff deployed out
   noderender diff collected out --ignore-modes")]
     Diff(Diff),
@@ -134,15 +137,17 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Diff {
-    /// An earlier render, or files collected from hosts as <host>/<absolute path>
-    #[arg(value_name = "OLD_DIR", value_hint = ValueHint::DirPath)]
-    pub old: PathBuf,
-    /// A render
-    #[arg(value_name = "NEW_DIR", value_hint = ValueHint::DirPath)]
-    pub new: PathBuf,
+    /// Two trees: an earlier render or files collected from hosts, then a render. With --git, inventories
+    #[arg(value_name = "OLD_DIR NEW_DIR", value_hint = ValueHint::DirPath)]
+    pub words: Vec<PathBuf>,
+    /// Render the project at this git revision and as it is now, and compare those
+    #[arg(long, value_name = "REV", conflicts_with = "ignore_modes")]
+    pub git: Option<String>,
     /// Do not compare modes, for files that lost theirs when they were collected
     #[arg(long)]
     pub ignore_modes: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
 }
 
 #[derive(Args)]
@@ -228,7 +233,7 @@ pub struct Inventory {
 }
 
 /// What to evaluate. `noderender.yml` may hold any of these.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Input", about = None, long_about = None)]
 pub struct Inputs {
     /// Another inventory file or directory, or a list of hosts with a comma in it

@@ -2,6 +2,7 @@
 
 mod args;
 mod console;
+mod diff_git;
 mod inspect;
 mod manual;
 mod progress;

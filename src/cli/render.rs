@@ -73,13 +73,19 @@ fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome
 }
 
 pub fn diff(args: args::Diff, console: &mut Console) -> Outcome {
+    if let Some(revision) = &args.git {
+        return super::diff_git::diff(revision, args.words, args.inputs, console);
+    }
+    let ([old, new], true) = (&*args.words, args.inputs == args::Inputs::default()) else {
+        let help = "give two directories, or `--git REV` with the options of a render";
+        return Err(usage("there are no two trees to compare", help));
+    };
     let read = |dir: &Path| -> Result<_> {
         dir.read_dir().map_err(|error| Error::io("read", dir, &error))?;
         Snapshot::read(dir).map(keep)
     };
     let basis = Basis::Directories { ignore_modes: args.ignore_modes };
-    let comparison =
-        compare::differences(read(&args.old)?, read(&args.new)?, basis)?.describe(&Secrets::default())?;
+    let comparison = compare::differences(read(old)?, read(new)?, basis)?.describe(&Secrets::default())?;
     if !comparison.uncollected.is_empty() {
         let warning =
             Diagnostic::warning(Code::NotCollected, "no files were collected, so none were compared");
@@ -94,7 +100,7 @@ pub fn init(dir: &Path, console: &mut Console) -> Outcome {
     Ok(Status::Done)
 }
 
-fn verdict(comparison: &Comparison) -> Status {
+pub fn verdict(comparison: &Comparison) -> Status {
     if comparison.differing == 0 { Status::Done } else { Status::Fault }
 }
 

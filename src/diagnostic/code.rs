@@ -22,6 +22,7 @@ pub enum Code {
     Evaluation,
     ExtraVars,
     Facts,
+    Git,
     HiddenFact,
     HostBits,
     HostPattern,

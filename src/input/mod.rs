@@ -4,5 +4,6 @@ pub mod ansible_cfg;
 pub mod ansible_version;
 pub mod decode;
 pub mod files;
+pub mod git_revision;
 pub mod loader;
 pub mod localhost_changes;

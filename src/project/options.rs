@@ -42,6 +42,13 @@ pub struct Options {
 }
 
 impl Options {
+    /// Every file and directory that is named as an input.
+    pub fn input_paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let lists = [&mut self.inventories, &mut self.vault_password_files, &mut self.results];
+        let single = [&mut self.playbook, &mut self.templates, &mut self.base, &mut self.facts];
+        lists.into_iter().flatten().chain(single.into_iter().flatten())
+    }
+
     pub fn behaviours(&self) -> Behaviours {
         let legacy = self.legacy || self.profile == Some(Profile::OpenShift);
         Behaviours { version: self.ansible_version, legacy }

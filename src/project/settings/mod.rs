@@ -34,7 +34,7 @@ pub struct Settings {
     pub allow: Vec<Rule>,
 }
 
-#[derive(Clone, Copy, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum ProfileName {
     Openshift,

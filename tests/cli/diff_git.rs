@@ -1,0 +1,96 @@
+//! `diff --git`, on real repositories.
+
+use pretty_assertions::assert_eq;
+
+use crate::support::{BINARY, Outcome, Sandbox, tree};
+
+const SITE: &str = "- {hosts: all, gather_facts: false, roles: [app]}\n";
+const TASKS: &str =
+    "- copy: {dest: /etc/app, content: \"port={{ port }}\\nfrom={{ playbook_dir | basename }}\\n\"}\n";
+
+fn shell(sandbox: &Sandbox, script: &str) {
+    let identity = [("GIT_AUTHOR_NAME", "a"), ("GIT_COMMITTER_NAME", "a"), ("EMAIL", "a@example.com")];
+    Outcome::of(sandbox.command("sh").args(["-ec", script]).envs(identity)).exits(0);
+}
+
+/// The repository is `repo`, and its one commit sets `port` to 80.
+fn repository(more: &[(&str, &str)]) -> Sandbox {
+    let files = [
+        ("repo/hosts", "web1\nweb2\n"),
+        ("repo/site.yml", SITE),
+        ("repo/group_vars/all.yml", "port: 80\n"),
+        ("repo/roles/app/tasks/main.yml", TASKS),
+        ("repo/noderender.yml", "inventory: hosts\nplaybook: site.yml\n"),
+    ];
+    let sandbox = Sandbox::new(&[&files, more].concat());
+    shell(&sandbox, "cd repo && git init -q && git add . && git commit -qm first");
+    sandbox
+}
+
+fn diff(sandbox: &Sandbox, dir: &str, arguments: &str) -> Outcome {
+    let mut command = sandbox.command(BINARY);
+    Outcome::of(command.current_dir(sandbox.path(dir)).args(["diff", "--git"]).args(arguments.split(' ')))
+}
+
+#[test]
+fn a_change_is_shown_from_any_directory_and_nothing_is_touched() {
+    let sandbox = repository(&[("repo/.gitattributes", "group_vars export-ignore\n")]);
+    diff(&sandbox, "repo", "HEAD").exits(0).prints("2 files on 2 hosts");
+    sandbox.write("repo/group_vars/all.yml", "port: 81\n");
+    let before = tree(&sandbox.path(""));
+    for dir in ["repo", "repo/roles/app"] {
+        diff(&sandbox, dir, "HEAD").exits(1).prints("-port=80\n+port=81\n from=repo\n");
+    }
+    assert_eq!(tree(&sandbox.path("")), before);
+}
+
+#[test]
+fn an_absolute_path_into_the_work_tree_is_read_at_the_revision() {
+    let sandbox = repository(&[("repo/more.yml", "port: 90\n")]);
+    sandbox.write("repo/more.yml", "port: 91\n");
+    sandbox.write("repo/hosts", "web1\nweb2\nweb3\n");
+    let root = sandbox.path("repo").canonicalize().unwrap();
+    let arguments = format!("HEAD {0}/hosts -e @{0}/more.yml", root.display());
+    diff(&sandbox, "repo", &arguments).exits(1).prints("-port=90\n+port=91").prints("added /etc/app on web3");
+}
+
+#[test]
+fn ignored_roles_and_files_outside_the_repository_serve_both_sides() {
+    let sandbox = repository(&[("repo/.gitignore", "roles/\nnoderender.yml\n"), ("other/hosts", "db1\n")]);
+    sandbox.write("repo/group_vars/all.yml", "port: 81\n");
+    diff(&sandbox, "repo", "HEAD ../other/hosts").exits(1).prints("changed /etc/app on db1");
+}
+
+#[test]
+fn a_submodule_is_read_at_its_recorded_commit() {
+    let sandbox = Sandbox::new(&[("repo/site.yml", SITE), ("repo/roles/app/tasks/main.yml", TASKS)]);
+    let commit = "git init -q && git add . && git commit -qm first";
+    shell(&sandbox, &format!("cd repo/roles/app && {commit} && cd ../.. && {commit}"));
+    sandbox.write("repo/roles/app/tasks/main.yml", TASKS.replace("port=", "listen="));
+    diff(&sandbox, "repo", "HEAD h, --playbook site.yml -e port=1").exits(1).prints("-port=1\n+listen=1");
+}
+
+#[test]
+fn each_scenario_is_compared_with_its_own_past() {
+    let settings =
+        "inventory: hosts\nplaybook: site.yml\nscenarios:\n  old: {}\n  test: {extra-vars: port=1}\n";
+    let sandbox = repository(&[("repo/noderender.yml", settings)]);
+    sandbox.write("repo/noderender.yml", settings.replace("old", "new").replace("port=1", "port=2"));
+    let document =
+        diff(&sandbox, "repo", "HEAD --format json").exits(1).says("`old` of `HEAD` is gone").json();
+    assert_eq!(document["scenarios"]["new"]["changes"][0]["change"], "added");
+    assert!(
+        document["scenarios"]["test"]["changes"][0]["diff"].as_str().unwrap().contains("-port=1\n+port=2")
+    );
+}
+
+#[test]
+fn a_fault_says_on_which_side_it_is() {
+    let sandbox = repository(&[("repo/group_vars/all.yml", "prot: 80\n")]);
+    diff(&sandbox, "repo", "HEAD").exits(1).says("`port` is undefined").never_shows("as it was at");
+    sandbox.write("repo/group_vars/all.yml", "port: 80\n");
+    diff(&sandbox, "repo", "HEAD").exits(1).says("`port` is undefined").says("as it was at `HEAD`");
+    diff(&sandbox, "repo", "nowhere").exits(2).says("git knows no revision `nowhere`");
+    sandbox.run("diff one").exits(2).says("--git REV");
+    sandbox.run("diff repo repo --limit web1").exits(2).says("--git REV");
+}
