@@ -104,6 +104,12 @@ impl Renderer {
         self
     }
 
+    /// Takes hosts for fresh installs of a preset, such as `debian-12`, or of the system that a file describes.
+    pub fn assume(mut self, preset_or_file: impl Into<String>) -> Self {
+        self.options.assume = Some(preset_or_file.into());
+        self
+    }
+
     /// Names the directory of gathered facts.
     pub fn facts(mut self, dir: impl Into<PathBuf>) -> Self {
         self.options.facts = Some(dir.into());

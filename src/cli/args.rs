@@ -98,6 +98,13 @@ pub enum Command {
         #[arg(value_hint = ValueHint::DirPath)]
         dir: PathBuf,
     },
+    /// Print a preset of --assume, to copy and change, or else the names of all
+    #[command(after_help = "Example:
+  noderender assume debian-12 > our-image.yml")]
+    Assume {
+        /// The name of the preset
+        os: Option<String>,
+    },
     /// Print a shell's completion script
     #[command(after_help = "Example:
   noderender completions bash > ~/.local/share/bash-completion/completions/noderender")]
@@ -272,6 +279,9 @@ pub struct Inputs {
     /// Accept what older Ansible did and 2.19 refuses
     #[arg(long)]
     pub legacy: bool,
+    /// Take hosts for fresh installs of a system, such as debian-12, or of one that a file describes
+    #[arg(long, value_name = "OS|FILE")]
+    pub assume: Option<String>,
     /// Gathered facts: Ansible's jsonfile cache, or the output of `setup --tree`
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub facts: Option<PathBuf>,

@@ -1,4 +1,4 @@
-//! Shell completions and the manual page, both made from the definition of the arguments.
+//! What the program prints about itself: shell completions, the manual page and the presets.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -9,12 +9,19 @@ use clap_mangen::Man;
 use super::args::Cli;
 use super::console::Console;
 use super::{Outcome, Status};
+use crate::profiles::assumed;
 use crate::value::Error;
 
 pub fn completions(shell: clap_complete::Shell, console: &mut Console) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "noderender", &mut script);
     console.text("text", &String::from_utf8_lossy(&script));
+    Ok(Status::Done)
+}
+
+pub fn preset(name: Option<&str>, console: &mut Console) -> Outcome {
+    let text = name.map_or_else(|| Ok(assumed::PRESETS.join("\n") + "\n"), assumed::printed)?;
+    console.text("text", &text);
     Ok(Status::Done)
 }
 

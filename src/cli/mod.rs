@@ -58,6 +58,7 @@ fn run() -> Status {
         Command::Template(args) => ("template", inspect::template(args, console)),
         Command::Inventory(args) => ("inventory", inspect::inventory(args, console)),
         Command::Init { dir } => ("init", render::init(&dir, console)),
+        Command::Assume { os } => ("assume", manual::preset(os.as_deref(), console)),
         Command::Completions { shell } => ("completions", manual::completions(shell, console)),
         Command::Man => ("man", manual::man(console)),
     };

@@ -11,6 +11,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::output::Snapshot;
 use crate::project::settings::Settings;
 use crate::project::{Options, Project, Run};
+use crate::report::assumed::Assumed;
 use crate::report::changes::{Changes, Golden};
 use crate::report::init::Created;
 use crate::report::style;
@@ -32,6 +33,7 @@ pub fn render(args: args::Render, console: &mut Console) -> Outcome {
     })?;
     drop(progress);
     console.report(&Summary { dir: &dir, changes, project, run });
+    console.report(&Assumed::of(run));
     Ok(Status::Done)
 }
 
@@ -69,6 +71,7 @@ fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome
     drop(progress);
     let golden = Some(Golden { dir: &dir, updated: update, loader: run.var_store.loader() });
     console.report(&Changes { comparison: &checked.comparison, golden });
+    console.report(&Assumed::of(run));
     Ok(if update { Status::Done } else { verdict(&checked.comparison) })
 }
 

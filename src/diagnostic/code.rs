@@ -10,6 +10,7 @@ pub enum Code {
     Lint(Rule),
     AmbiguousName,
     Arguments,
+    Assumption,
     BrokenConditional,
     Config,
     ControllerFlag,

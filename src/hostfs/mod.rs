@@ -2,4 +2,5 @@
 
 pub mod edit;
 pub mod store;
+pub mod system;
 pub mod tree;

@@ -1,5 +1,6 @@
 //! The facts that openshift-ansible or kubespray would compute for each host before any task runs.
 
+pub mod assumed;
 mod builder;
 mod controller_manager;
 mod exemptions;

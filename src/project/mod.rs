@@ -17,6 +17,7 @@ use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
 use crate::inventory::{self, Inventory};
 use crate::limits;
+use crate::profiles::assumed::Assumptions;
 use crate::profiles::{self, Computed, Profile};
 use crate::run::{self, Request, Results, SkippedModule, Tags, UndecidedFile};
 use crate::value::{Cause, Error, Result};
@@ -104,6 +105,7 @@ pub struct Project {
     var_store: Arc<VarStore>,
     profile: Profile,
     computed: Computed,
+    assumptions: Arc<Assumptions>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -128,7 +130,7 @@ impl Project {
             )
         })?;
         let mut warnings = Vec::new();
-        let (var_store, profile, computed) = pool.install(|| {
+        let (var_store, profile, computed, assumptions) = pool.install(|| {
             let sources = Sources::load(options, options.playbook.is_none())?;
             let loader = sources.loader.clone();
             let prepared = prepare(sources, options, adjust, &mut warnings);
@@ -136,7 +138,15 @@ impl Project {
         })?;
         warnings.extend(var_store.loader().take_warnings());
         warnings.extend(computed.warnings.iter().cloned());
-        Ok(Self { options: options.clone(), pool, var_store, profile, computed, warnings })
+        Ok(Self {
+            options: options.clone(),
+            pool,
+            var_store,
+            profile,
+            computed,
+            assumptions: assumptions.into(),
+            warnings,
+        })
     }
 
     pub fn var_store(&self) -> &Arc<VarStore> {
@@ -166,7 +176,11 @@ impl Project {
         let request = self
             .install(|| self.request())
             .map_err(|error| Failure::from(error).after(&self.warnings, loader))?;
-        let outcome = self.install(|| run::run(self.var_store.clone(), &request));
+        let mut var_store = self.var_store.clone();
+        if self.options.playbook.is_some() && !self.assumptions.systems.is_empty() {
+            Arc::make_mut(&mut var_store).await_gathering();
+        }
+        let outcome = self.install(|| run::run(var_store, &request));
         let mut diagnostics = Diagnostics::default();
         diagnostics.extend(
             self.warnings.iter().cloned().chain(loader.take_warnings()).chain(outcome.diagnostics.into_vec()),
@@ -218,7 +232,8 @@ impl Project {
                 config.run_tags.iter().chain(&options.tags),
                 config.skip_tags.iter().chain(&options.skip_tags),
             ),
-            base: options.base.as_deref().map(Base::open).transpose()?,
+            base: Base::open(options.base.as_deref(), self.assumptions.systems.clone())?,
+            assumptions: self.assumptions.clone(),
             results: Results::load(&options.results, loader)?,
             allow_unknown: options.allow_unknown,
             progress: options.progress.clone(),
@@ -242,7 +257,7 @@ fn prepare(
     options: &Options,
     adjust: impl FnOnce(&mut Inventory) -> Result<()>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<(Arc<VarStore>, Profile, Computed), Failure> {
+) -> Result<(Arc<VarStore>, Profile, Computed, Assumptions), Failure> {
     let Sources { config, loader, mut inventory, extra } = sources;
     adjust(&mut inventory)?;
     let openshift = options.profile == Some(Profile::OpenShift);
@@ -271,6 +286,8 @@ fn prepare(
     if let Some(playbook) = playbook(options, profile) {
         Arc::make_mut(&mut var_store).set_playbook_dir(playbook.parent().unwrap_or(Path::new("")))?;
     }
+    let assumptions = Assumptions::apply(options.assume.as_deref(), &mut var_store)?;
     let computed = profiles::compute(&mut var_store, profile, options.playbook.is_none());
-    Ok((var_store, profile, computed.map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })?))
+    let computed = computed.map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })?;
+    Ok((var_store, profile, computed, assumptions))
 }

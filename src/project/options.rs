@@ -27,6 +27,8 @@ pub struct Options {
     pub ansible_version: AnsibleVersion,
     pub legacy: bool,
     pub facts: Option<PathBuf>,
+    /// The name of a preset, or the path of a file like one.
+    pub assume: Option<String>,
     /// Later files win.
     pub results: Vec<PathBuf>,
     pub allow_unknown: bool,

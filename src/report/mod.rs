@@ -1,5 +1,6 @@
 //! Results and diagnostics as text, JSON and GitHub annotations. No secret gets past this layer.
 
+pub mod assumed;
 pub mod changes;
 pub mod diagnostic;
 pub mod explain;

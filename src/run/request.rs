@@ -7,6 +7,7 @@ use super::progress::ProgressHook;
 use super::results::Results;
 use super::tags::Tags;
 use crate::hostfs::tree::Base;
+use crate::profiles::assumed::Assumptions;
 
 pub struct Request {
     pub inventories: Vec<PathBuf>,
@@ -15,6 +16,7 @@ pub struct Request {
     pub limit: Option<String>,
     pub tags: Tags,
     pub base: Option<Arc<Base>>,
+    pub assumptions: Arc<Assumptions>,
     pub results: Results,
     pub allow_unknown: bool,
     pub progress: Option<ProgressHook>,

@@ -1,4 +1,4 @@
-//! A host's gathered facts: those that were supplied, and what is said of the rest.
+//! A host's gathered facts: those that were supplied or assumed, and what is said of the rest.
 
 use std::sync::Arc;
 
@@ -13,52 +13,117 @@ const PREFIX: &str = "ansible_";
 /// By name without the prefix. The flag says that it was supplied so, and is a variable of that name too.
 type Supplied = IndexMap<Arc<str>, (Arc<Node>, bool)>;
 
+/// All that `setup` would gather on a host that is assumed. Names and flags are as in `Supplied`.
+pub trait AssumedFacts: Send + Sync {
+    fn get(&self, name: &str) -> Option<(&Arc<Node>, bool)>;
+    fn names(&self) -> Vec<(&Arc<str>, bool)>;
+}
+
 #[derive(Clone, Default)]
 pub struct HostFacts {
     supplied: Option<Arc<Supplied>>,
+    /// The output of a full `setup` says that it is one.
+    is_supplied_in_full: bool,
+    /// What follows from an assumption and the tasks so far, such as `packages`.
+    inferred: Option<Arc<Supplied>>,
+    assumed: Option<Arc<dyn AssumedFacts>>,
+    /// A playbook sees assumed facts only once it gathers them, as it would a real host's.
+    awaits_gathering: bool,
     gathered: bool,
+    /// A module that we do not run has added facts of its own.
+    has_other_facts: bool,
     hidden: bool,
+}
+
+pub fn bare_fact_name(name: &str) -> &str {
+    name.strip_prefix(PREFIX).unwrap_or(name)
+}
+
+fn add(known: &mut Option<Arc<Supplied>>, facts: &Map, span: &Span) {
+    let known = Arc::make_mut(known.get_or_insert_default());
+    for (name, value) in facts {
+        let Some(name) = name.as_str() else { continue };
+        let bare = bare_fact_name(name);
+        known.insert(bare.into(), (Node::computed(value.clone(), span), bare == name));
+    }
 }
 
 impl HostFacts {
     pub fn supply(&mut self, facts: &Map, span: &Span) {
-        let supplied = Arc::make_mut(self.supplied.get_or_insert_default());
-        for (name, value) in facts {
-            let Some(name) = name.as_str() else { continue };
-            let bare = name.strip_prefix(PREFIX).unwrap_or(name);
-            supplied.insert(bare.into(), (Node::computed(value.clone(), span), bare == name));
+        add(&mut self.supplied, facts, span);
+        if let Some(subset) = facts.get("gather_subset").or_else(|| facts.get("ansible_gather_subset")) {
+            self.is_supplied_in_full =
+                subset.as_sequence().is_some_and(|subset| subset[..] == ["all".into()]);
         }
     }
 
+    pub fn assume(&mut self, facts: Arc<dyn AssumedFacts>) {
+        self.assumed = Some(facts);
+    }
+
+    /// What is known of the host, whether or not the playbook has gathered it.
+    pub fn known(&self, bare: &str) -> Option<Value> {
+        let (node, _) = self.fact(bare).or_else(|| self.assumed.as_ref()?.get(bare))?;
+        node.constant().cloned()
+    }
+
+    pub fn infer(&mut self, facts: &Map, span: &Span) {
+        add(&mut self.inferred, facts, span);
+    }
+
+    pub fn await_gathering(&mut self) {
+        self.awaits_gathering = true;
+    }
+
     pub fn gather(&mut self) {
-        (self.gathered, self.hidden) = (true, false);
+        (self.gathered, self.hidden, self.awaits_gathering) = (true, false, false);
+    }
+
+    pub fn gather_others(&mut self) {
+        (self.has_other_facts, self.hidden) = (true, false);
     }
 
     pub fn clear(&mut self) {
-        (self.gathered, self.hidden) = (false, true);
+        (self.gathered, self.has_other_facts, self.hidden, self.inferred) = (false, false, true, None);
     }
 
-    fn visible(&self) -> Option<&Supplied> {
-        self.supplied.as_deref().filter(|_| !self.hidden)
+    /// Strongest first.
+    fn listed(&self) -> impl Iterator<Item = &Supplied> {
+        [&self.supplied, &self.inferred].into_iter().filter_map(Option::as_deref).filter(|_| !self.hidden)
+    }
+
+    fn visible_assumption(&self) -> Option<&dyn AssumedFacts> {
+        self.assumed
+            .as_deref()
+            .filter(|_| !(self.hidden || self.awaits_gathering || self.is_supplied_in_full))
+    }
+
+    fn fact(&self, bare: &str) -> Option<(&Arc<Node>, bool)> {
+        let listed = self.listed().find_map(|facts| facts.get(bare)).map(|(node, is_bare)| (node, *is_bare));
+        listed.or_else(|| self.visible_assumption()?.get(bare))
+    }
+
+    fn names(&self) -> IndexMap<&Arc<str>, bool> {
+        let listed = self.listed().flatten().map(|(name, (_, is_bare))| (name, *is_bare));
+        self.visible_assumption().into_iter().flat_map(AssumedFacts::names).chain(listed).collect()
     }
 
     /// The fact that a variable of this name holds.
     pub fn variable(&self, name: &str) -> Option<&Arc<Node>> {
-        let (node, is_bare) = self.visible()?.get(name.strip_prefix(PREFIX).unwrap_or(name))?;
-        (*is_bare || name.starts_with(PREFIX)).then_some(node)
+        let (node, is_bare) = self.fact(bare_fact_name(name))?;
+        (is_bare || name.starts_with(PREFIX)).then_some(node)
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = Arc<str>> {
-        let name = |(name, (_, is_bare)): (&Arc<str>, &(_, bool))| {
-            if *is_bare { name.clone() } else { format!("{PREFIX}{name}").into() }
+        let name = |(name, is_bare): (&Arc<str>, bool)| {
+            if is_bare { name.clone() } else { format!("{PREFIX}{name}").into() }
         };
-        self.visible().into_iter().flatten().map(name)
+        self.names().into_iter().map(name)
     }
 
-    /// Whether the host may have facts that we were not given. The output of a full `setup` says that it is one.
+    /// Whether the host may have facts that we were not given.
     pub fn is_open(&self) -> bool {
-        let subset = self.variable("ansible_gather_subset").and_then(|node| node.constant()?.as_sequence());
-        self.gathered && !subset.is_some_and(|subset| subset[..] == ["all".into()])
+        self.has_other_facts || (self.gathered && !self.is_supplied_in_full && self.assumed.is_none())
     }
 
     /// The marker for a variable that nothing defines, if the host might.
@@ -133,7 +198,7 @@ impl LazyDict for FactsView {
         if self.facts.is_open() {
             return Err(unknown_fact(&self.host, "gather_subset"));
         }
-        let names = self.facts.visible().into_iter().flat_map(IndexMap::keys);
+        let names = self.facts.names().into_keys();
         Ok(Arc::new(
             names.map(|name| if &**name == "local" { LOCAL.into() } else { name.clone().into() }).collect(),
         ))
@@ -145,7 +210,7 @@ impl LazyDict for FactsView {
             "local" => return None,
             name => name,
         };
-        match self.facts.visible().and_then(|facts| facts.get(name)) {
+        match self.facts.fact(name) {
             Some((node, _)) => node.constant().cloned(),
             None => self.facts.is_open().then(|| unknown_fact(&self.host, name).into()),
         }

@@ -17,6 +17,7 @@ mod var_store;
 mod views;
 
 pub use connection::Connection;
+pub use host_facts::{AssumedFacts, bare_fact_name};
 pub use layer::{Layer, Level, Stack};
 pub use resolve::Source;
 pub use scope::Scope;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::host_facts::HostFacts;
+use super::host_facts::{AssumedFacts, HostFacts};
 use super::layer::{Layer, Level};
 use super::sharing::Shared;
 use super::trace::Trace;
@@ -17,7 +17,7 @@ use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory, InventoryLayer};
 use crate::jinja::{Dialect, Engine};
-use crate::value::{Map, Result};
+use crate::value::{Map, Result, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -172,6 +172,32 @@ impl VarStore {
     /// The names may have the `ansible_` prefix or not.
     pub fn supply_facts(&mut self, host: HostId, facts: &Map, span: &Span) {
         self.host_mut(host).facts.supply(facts, span);
+    }
+
+    /// They rank below those that are supplied.
+    pub fn assume_facts(&mut self, host: HostId, facts: Arc<dyn AssumedFacts>) {
+        self.host_mut(host).facts.assume(facts);
+    }
+
+    /// By its name without the prefix, whether or not the playbook has gathered it.
+    pub fn fact(&self, host: HostId, name: &str) -> Option<Value> {
+        self.host(host).facts.known(name)
+    }
+
+    /// Adds what follows from an assumption. It too ranks below what is supplied.
+    pub fn infer_facts(&mut self, host: HostId, facts: &Map, span: &Span) {
+        self.host_mut(host).facts.infer(facts, span);
+    }
+
+    /// Hides each host's assumed facts until a play gathers them.
+    pub fn await_gathering(&mut self) {
+        self.generation = next_generation();
+        self.hosts.iter_mut().for_each(|host| host.facts.await_gathering());
+    }
+
+    /// The host has facts that `setup` does not gather, and we do not know their names.
+    pub fn mark_other_facts(&mut self, host: HostId) {
+        self.host_mut(host).facts.gather_others();
     }
 
     /// From now on a fact that was not supplied is unknown rather than undefined.

@@ -1,4 +1,4 @@
-//! What hosts hold before any task runs: the `--base` directory, read as it is needed.
+//! What hosts hold before any task runs: the `--base` directory, read as it is needed, over what is assumed.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -8,11 +8,13 @@ use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Content;
+use crate::hostfs::system::System;
 use crate::input::files;
 use crate::value::{Error, Result};
 
 pub struct Base {
-    root: BaseNode,
+    root: Option<BaseNode>,
+    assumed: Arc<foldhash::HashMap<Arc<str>, System>>,
 }
 
 /// One file, link or directory. Links are never followed on this machine.
@@ -26,12 +28,25 @@ pub struct BaseNode {
 }
 
 impl Base {
-    pub fn open(dir: &Path) -> Result<Arc<Self>> {
-        if !dir.is_dir() {
+    /// `None` if nothing is known of any host.
+    pub fn open(
+        dir: Option<&Path>,
+        assumed: Arc<foldhash::HashMap<Arc<str>, System>>,
+    ) -> Result<Option<Arc<Self>>> {
+        if let Some(dir) = dir.filter(|dir| !dir.is_dir()) {
             let message = format!("--base {} is not a directory", dir.display());
             return Err(Diagnostic::error(Code::MissingFile, message).into());
         }
-        Ok(Arc::new(Self { root: BaseNode::new(dir.into(), 0o755, true, None) }))
+        let root = dir.map(|dir| BaseNode::new(dir.into(), 0o755, true, None));
+        Ok((root.is_some() || !assumed.is_empty()).then(|| Arc::new(Self { root, assumed })))
+    }
+
+    pub(super) fn has_directory(&self) -> bool {
+        self.root.is_some()
+    }
+
+    pub(super) fn assumed(&self, host: &str) -> Option<&System> {
+        self.assumed.get(host)
     }
 
     /// The host's own copy of `path` if there is one, else the common one.
@@ -49,8 +64,9 @@ impl Base {
 
     fn layers(&self, host: &str, path: &str) -> Result<impl Iterator<Item = &BaseNode>> {
         let names = || path.split('/').filter(|name| !name.is_empty());
-        let own = self.root.descend(std::iter::once(host).chain(names()))?;
-        Ok(own.into_iter().chain(self.root.descend(names())?))
+        let Some(root) = &self.root else { return Ok(None.into_iter().chain(None)) };
+        let own = root.descend(std::iter::once(host).chain(names()))?;
+        Ok(own.into_iter().chain(root.descend(names())?))
     }
 }
 

@@ -1,5 +1,6 @@
 //! One host's files: what tasks have done, over what the host held before.
 
+mod assumed;
 mod base;
 mod entry;
 mod review;
@@ -13,6 +14,7 @@ pub use base::Base;
 pub use entry::{Attributes, Condition, Entry, Kind, TaskOrigin};
 pub use view::{Found, Shape, join, parent};
 
+use crate::hostfs::system::System;
 use crate::value::{Input, Result};
 
 /// What a run produces.
@@ -30,6 +32,8 @@ pub struct Rendered {
 pub struct Tree {
     host: Arc<str>,
     base: Option<Arc<Base>>,
+    /// Only on a host that is assumed.
+    system: Option<Box<System>>,
     /// By absolute path, which has no dots and passes through no known link.
     entries: BTreeMap<Arc<str>, Entry>,
     /// Paths that a module which is not run may have written.
@@ -45,7 +49,16 @@ struct Foreign {
 
 impl Tree {
     pub fn new(host: Arc<str>, base: Option<Arc<Base>>) -> Self {
-        Self { host, base, entries: BTreeMap::new(), foreign: BTreeMap::new(), review: Arc::default() }
+        let system = base.as_ref().and_then(|base| base.assumed(&host)).cloned().map(Box::new);
+        let base = base.filter(|base| base.has_directory());
+        Self {
+            host,
+            base,
+            system,
+            entries: BTreeMap::new(),
+            foreign: BTreeMap::new(),
+            review: Arc::default(),
+        }
     }
 
     pub fn host(&self) -> &Arc<str> {

@@ -9,6 +9,7 @@ use super::base::BaseNode;
 use super::{Condition, Kind, Tree};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Content;
+use crate::hostfs::system::Presence;
 use crate::limits::{LINK_HOPS, NAME_BYTES, PATH_BYTES, PATH_DEPTH};
 use crate::value::{Cause, Error, Input, Result};
 
@@ -33,6 +34,8 @@ pub struct Found {
 enum Beneath<'a> {
     Absent,
     Base(&'a BaseNode),
+    /// A file or directory of the preset, whose contents are unknown.
+    Assumed(Shape),
     /// With what would settle it, unless that is the host's own copy.
     Unknown(Option<&'a [Input]>),
 }
@@ -75,7 +78,12 @@ impl Tree {
         let entry = self.entries.get(path);
         let stated_mode = entry.filter(|entry| entry.mode_known).map(|entry| entry.mode);
         let shape = match entry.map(|entry| (entry.kind, entry)) {
-            Some((Kind::Edit, entry)) if entry.when == Condition::Exists && !entry.complete => Shape::Unknown,
+            Some((Kind::Edit, entry)) if entry.when == Condition::Exists && !entry.complete => {
+                match self.beneath(path)? {
+                    Beneath::Assumed(shape) => shape,
+                    _ => Shape::Unknown,
+                }
+            }
             Some((Kind::File | Kind::Edit, _)) => Shape::File,
             Some((Kind::Link, entry)) => entry.target.clone().map_or(Shape::Unknown, Shape::Link),
             Some((Kind::Directory, _)) => Shape::Directory,
@@ -88,6 +96,7 @@ impl Tree {
                     return Ok(Found { shape, mode: stated_mode.or(Some(node.mode)) });
                 }
                 _ if self.has_contents(path) => Shape::Directory,
+                Beneath::Assumed(shape) => shape,
                 Beneath::Absent => Shape::Absent,
                 Beneath::Unknown(_) => Shape::Unknown,
             },
@@ -132,6 +141,7 @@ impl Tree {
         let is_new = self.entries.get(dir).is_some_and(|entry| entry.complete);
         match self.beneath(dir)? {
             Beneath::Unknown(inputs) if inputs.is_some() || !is_new => Err(self.unknown(dir)),
+            Beneath::Assumed(_) if !is_new => Err(self.unknown(dir)),
             _ => self.children(dir),
         }
     }
@@ -175,22 +185,28 @@ impl Tree {
         if let Some(foreign) = self.foreign.get(path).or_else(around) {
             return Ok(Beneath::Unknown(Some(&foreign.inputs)));
         }
-        let mut is_hidden = false;
+        let (mut is_hidden, mut is_gone) = (false, false);
         for above in ancestors().filter_map(|dir| self.entries.get(dir)) {
             if above.kind == Kind::Undecided && !is_hidden {
                 return Ok(Beneath::Unknown(Some(&above.inputs)));
             }
-            is_hidden |= above.complete || !matches!(above.kind, Kind::Directory | Kind::Attributes);
+            is_gone |= !matches!(above.kind, Kind::Directory | Kind::Attributes);
+            is_hidden |= above.complete || is_gone;
         }
+        let system = self.system.as_ref().filter(|system| system.knows_files && !is_gone);
         let node = match &self.base {
             _ if is_hidden => None,
             Some(base) => base.get(&self.host, path)?,
+            None if system.is_some() => None,
             None => return Ok(Beneath::Unknown(None)),
         };
         let made_for_foreign = || inside(&self.foreign, path).next().map(|(_, it)| &*it.inputs);
-        Ok(match node {
-            Some(node) => Beneath::Base(node),
-            None => made_for_foreign().map_or(Beneath::Absent, |inputs| Beneath::Unknown(Some(inputs))),
+        Ok(match (node, system.map(|system| system.presence(path))) {
+            (Some(node), _) => Beneath::Base(node),
+            (_, Some(Presence::Unknown)) => Beneath::Unknown(None),
+            (_, Some(Presence::File)) if !is_hidden => Beneath::Assumed(Shape::File),
+            (_, Some(Presence::Directory)) if !is_hidden => Beneath::Assumed(Shape::Directory),
+            _ => made_for_foreign().map_or(Beneath::Absent, |inputs| Beneath::Unknown(Some(inputs))),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Runs a module that reads or writes a host's files: arguments in, changes to a tree out.
 
 use super::args::{Args, Parameter};
+use super::assumed::{admit_needed_paths, with_assumption};
 use super::call::{Call, Outcome, failure};
 use super::disk::{Disk, unless_unknown};
 use crate::diagnostic::{Code, Diagnostic};
@@ -35,7 +36,8 @@ impl FileModule {
 
     fn run_on(self, mut disk: Disk) -> Result<Outcome> {
         let args = Args::bind(self.name, disk.call.args, self.parameters)?;
-        let mut result = (self.body)(&args, &mut disk)?;
+        admit_needed_paths(self.name, &args, disk.tree);
+        let mut result = (self.body)(&args, &mut disk).map_err(|error| with_assumption(error, disk.tree))?;
         let warnings = keep_for_deploy(&args, &mut disk)?;
         let Disk { call, tree, changed, mut paths, .. } = disk;
         let unknown = || Value::from(tree.unknown(paths.last().map_or("/", |path| path)));

@@ -1,6 +1,7 @@
 //! What the modules share.
 
 pub mod args;
+pub mod assumed;
 pub mod attributes;
 pub mod call;
 pub mod copy_tree;

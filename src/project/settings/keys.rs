@@ -10,6 +10,7 @@ use super::values::{Many, Switch};
 use super::{ProfileName, Settings};
 use crate::diagnostic::Rule;
 use crate::input::ansible_version::AnsibleVersion;
+use crate::profiles::assumed;
 
 /// The top of the file, or one scenario. Each key is the name of an option.
 #[derive(Clone, Default, Deserialize)]
@@ -31,6 +32,7 @@ pub struct Keys {
     #[serde(alias = "ansible_version")]
     ansible_version: Option<AnsibleVersion>,
     legacy: Option<Switch>,
+    assume: Option<String>,
     facts: Option<PathBuf>,
     results: Option<Many<PathBuf>>,
     #[serde(alias = "allow_unknown")]
@@ -59,6 +61,9 @@ impl Keys {
             Some(path) => format!("@{}", root.join(path).display()),
             None => text,
         };
+        let preset_or_file = |choice: String| {
+            if assumed::is_preset(&choice) { choice } else { root.join(choice).to_string_lossy().into() }
+        };
         let on = |switch: Switch| switch.0;
         let options = &mut settings.options;
         set(
@@ -76,6 +81,7 @@ impl Keys {
         set(&mut options.base, self.base.map(rooted));
         set(&mut options.ansible_version, self.ansible_version);
         set(&mut options.legacy, self.legacy.map(on));
+        set(&mut options.assume, self.assume.map(preset_or_file));
         set(&mut options.facts, self.facts.map(rooted));
         set(&mut options.results, self.results.map(all_rooted));
         set(&mut options.allow_unknown, self.allow_unknown.map(on));

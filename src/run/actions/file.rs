@@ -35,6 +35,7 @@ pub fn run_file_module(
     if scope.has(Behaviour::OmitIsText) {
         args.values().filter_map(|value| value.to_text().ok()).try_for_each(|text| refuse_omit_in(&text))?;
     }
+    super::assumed::expand_homes(worker, scope, name, &mut args);
     let reads = module_named(name).is_read_only;
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let outcome = match call_module(worker, module, scope, &args, dry_run) {

@@ -1,6 +1,7 @@
 //! Evaluates the module of a task: those that steer the run here, and the others through `crate::modules`.
 
 mod argument_spec;
+mod assumed;
 mod file;
 mod include;
 pub mod include_vars;
@@ -73,6 +74,7 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         ModuleKind::IncludeRole => include_role(worker, args),
         ModuleKind::GatherFacts => {
             worker.update_vars(scope, VarUpdate::Gathered)?;
+            assumed::gather(worker, scope, &args)?;
             let mut result = TaskResult::partial(Map::default(), worker.result_source(name));
             result.set("changed", false);
             result.set("failed", false);

@@ -54,7 +54,11 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
     {
         reply.result.set("changed", true);
     }
-    set_module_facts(worker, module, scope, args, &reply.result)?;
+    let given = reply.result.key("ansible_facts");
+    let is_inferred = super::assumed::answer(worker, module, scope, args, dry_run, &mut reply)?;
+    if !is_inferred || given.as_ref().is_some_and(|it| it.defined().is_ok()) {
+        set_module_facts(worker, module, scope, args, &reply.result)?;
+    }
     Ok(reply)
 }
 
@@ -73,7 +77,7 @@ fn set_module_facts(
             facts.entry(fact.into()).or_insert(unknown.into());
         }
     } else if module.ends_with("_facts") {
-        worker.update_vars(scope, VarUpdate::Gathered)?;
+        worker.update_vars(scope, VarUpdate::OtherFacts)?;
     }
     if facts.is_empty() { Ok(()) } else { worker.update_vars(scope, VarUpdate::Facts(Box::new(facts))) }
 }

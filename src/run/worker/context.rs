@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::hostfs::store::Store;
 use crate::modules::Sources;
+use crate::profiles::assumed::Assumptions;
 use crate::run::plan::step::TaskStep;
 use crate::run::results::Results;
 use crate::run::state::RunState;
@@ -16,6 +17,7 @@ pub struct TaskContext<'a> {
     pub stack: &'a Stack,
     pub var_store: &'a Arc<VarStore>,
     pub hosts: &'a Hosts,
+    pub assumptions: &'a Assumptions,
     pub results: &'a Results,
     pub store: &'a Store,
     pub sources: Sources<'a>,
@@ -29,6 +31,7 @@ impl<'a> TaskContext<'a> {
             stack,
             var_store: &state.var_store,
             hosts: &state.hosts,
+            assumptions: &state.request.assumptions,
             results: &state.request.results,
             store: &state.store,
             sources: Sources::new(&step.frame.search_path, &state.var_store.loader().changed),

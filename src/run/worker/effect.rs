@@ -12,7 +12,7 @@ use crate::run::state::hosts::Failure;
 use crate::run::state::inventory_change::InventoryChange;
 use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::value::{Error, Map};
-use crate::vars::{Level, VarStore};
+use crate::vars::{AssumedFacts, Level, VarStore};
 
 #[derive(Default)]
 pub struct HostReport {
@@ -51,6 +51,11 @@ pub enum VarUpdate {
     /// What a module adds to `ansible_facts`.
     Facts(Box<Map>),
     Gathered,
+    /// A module that we do not run adds facts whose names we do not know.
+    OtherFacts,
+    Assumed(Arc<dyn AssumedFacts>),
+    /// Facts that follow from an assumption and the tasks so far.
+    Inferred(Box<Map>),
 }
 
 impl VarUpdate {
@@ -59,6 +64,9 @@ impl VarUpdate {
             Self::Variable(level, name, node) => var_store.set(host, *level, name.clone(), node.clone()),
             Self::Facts(facts) => var_store.supply_facts(host, facts, span),
             Self::Gathered => var_store.mark_gathered(host),
+            Self::OtherFacts => var_store.mark_other_facts(host),
+            Self::Assumed(facts) => var_store.assume_facts(host, facts.clone()),
+            Self::Inferred(facts) => var_store.infer_facts(host, facts, span),
         }
     }
 }

@@ -1,0 +1,89 @@
+//! Which paths an assumed host has before any task that we evaluate touches them.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::{Image, Row, System};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Presence {
+    Absent,
+    /// Its content is unknown.
+    File,
+    Directory,
+    Unknown,
+}
+
+impl Image {
+    /// Adds the directories above it too. A directory's path ends in a slash.
+    pub fn add_path(&mut self, written: &str) {
+        let path: std::path::PathBuf = Path::new(written).components().collect();
+        for (depth, each) in path.ancestors().filter_map(Path::to_str).enumerate() {
+            self.paths.insert(each.into(), depth > 0 || written.ends_with('/'));
+        }
+    }
+
+    fn canonical<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        let moved = |(alias, real): (&String, &String)| Some(format!("{real}{}", rest_within(path, alias)?));
+        self.same_directories.iter().find_map(moved).map_or(path.into(), Cow::Owned)
+    }
+}
+
+impl System {
+    pub fn admit(&mut self, path: &str) {
+        std::sync::Arc::make_mut(&mut self.admitted).insert(path.into());
+    }
+
+    pub fn presence(&self, path: &str) -> Presence {
+        let mut around = std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[..at]));
+        if around.any(|each| self.admitted.contains(each)) {
+            return Presence::Unknown;
+        }
+        let (image, path) = (&self.image, &*self.image.canonical(path));
+        if let Some(&is_dir) = image.paths.get(path) {
+            return if is_dir { Presence::Directory } else { Presence::File };
+        }
+        if let Some(presence) = self.in_a_home(path) {
+            return presence;
+        }
+        let is_unknown = image.unknown_directories.iter().any(|dir| rest_within(path, dir).is_some());
+        if is_unknown || self.may_come_with_a_package(path) { Presence::Unknown } else { Presence::Absent }
+    }
+
+    /// Whether the preset would list `path`, had the system come with it, and no task could have made it since.
+    pub fn would_know_of(&self, path: &str) -> bool {
+        let path = self.image.canonical(path);
+        let mut above = Path::new(&*path).ancestors().skip(1).filter_map(Path::to_str);
+        let nearest = above.find(|dir| self.presence(dir) != Presence::Absent);
+        !self.has_unseen_changes && self.image.fully_listed.iter().any(|dir| Some(&**dir) == nearest)
+    }
+
+    fn may_come_with_a_package(&self, path: &str) -> bool {
+        let mut names =
+            self.image.package_directories.iter().filter_map(|dir| rest_within(path, dir)?.split('/').nth(1));
+        names.any(|name| self.likely_package(name).is_some())
+    }
+
+    /// A home directory starts as a copy of `/etc/skel`.
+    fn in_a_home(&self, path: &str) -> Option<Presence> {
+        self.users.added().find_map(|name| {
+            let user = match self.users.get(name) {
+                Row::Present(user) if user.has_home => user,
+                Row::Unknown(_) => {
+                    return rest_within(path, &format!("/home/{name}")).map(|_| Presence::Unknown);
+                }
+                _ => return None,
+            };
+            if rest_within(&user.home, path).is_some() {
+                return Some(Presence::Directory);
+            }
+            let is_dir = self.image.paths.get(&*format!("/etc/skel{}", rest_within(path, &user.home)?))?;
+            Some(if *is_dir { Presence::Directory } else { Presence::File })
+        })
+    }
+}
+
+/// What follows `dir` in `path`, if `path` is that directory or lies in it.
+fn rest_within<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
+    path.strip_prefix(dir).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}

@@ -1,0 +1,76 @@
+//! Packages, services or accounts by name: the image's, which hosts share, under one host's changes.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::value::Error;
+
+type ByName<T> = IndexMap<Arc<str>, T, foldhash::fast::RandomState>;
+
+pub struct Rows<T>(Arc<ByName<T>>);
+
+impl<T> FromIterator<(Arc<str>, T)> for Rows<T> {
+    fn from_iter<I: IntoIterator<Item = (Arc<str>, T)>>(rows: I) -> Self {
+        Self(Arc::new(rows.into_iter().collect()))
+    }
+}
+
+#[derive(Clone)]
+pub enum Row<T> {
+    Absent,
+    Present(T),
+    /// With what would settle it.
+    Unknown(Error),
+}
+
+#[derive(Clone)]
+pub struct Table<T> {
+    image: Arc<ByName<T>>,
+    changes: Arc<ByName<Row<T>>>,
+    /// Set once a task has changed a row whose very name is unknown.
+    pub unnamed_change: Option<Error>,
+}
+
+impl<T: Clone> Table<T> {
+    pub fn over(image: &Rows<T>) -> Self {
+        Self { image: image.0.clone(), changes: Arc::default(), unnamed_change: None }
+    }
+
+    pub fn get(&self, name: &str) -> Row<T> {
+        let row = self.changes.get(name).cloned().or_else(|| self.image.get(name).cloned().map(Row::Present));
+        match (row, &self.unnamed_change) {
+            (None | Some(Row::Absent), Some(error)) => Row::Unknown(error.clone()),
+            (row, _) => row.unwrap_or(Row::Absent),
+        }
+    }
+
+    pub fn set(&mut self, name: &Arc<str>, row: Row<T>) {
+        Arc::make_mut(&mut self.changes).insert(name.clone(), row);
+    }
+
+    /// The rows that are sure to be there.
+    pub fn present(&self) -> impl Iterator<Item = (&Arc<str>, &T)> {
+        let changed = self.changes.iter().filter_map(|(name, row)| match row {
+            Row::Present(value) => Some((name, value)),
+            _ => None,
+        });
+        self.image.iter().filter(|(name, _)| !self.changes.contains_key(*name)).chain(changed)
+    }
+
+    /// The names that tasks have or may have added.
+    pub fn added(&self) -> impl Iterator<Item = &Arc<str>> {
+        let is_added =
+            |name: &str, row: &Row<T>| !matches!(row, Row::Absent) && !self.image.contains_key(name);
+        self.changes.iter().filter(move |(name, row)| is_added(name, row)).map(|(name, _)| name)
+    }
+
+    /// Why the rows cannot be listed, if they cannot.
+    pub fn uncertainty(&self) -> Option<&Error> {
+        self.unnamed_change.as_ref().or_else(|| {
+            self.changes
+                .values()
+                .find_map(|row| if let Row::Unknown(error) = row { Some(error) } else { None })
+        })
+    }
+}

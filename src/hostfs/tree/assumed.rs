@@ -1,0 +1,48 @@
+//! The tree of a host that is assumed to be freshly installed.
+
+use std::sync::Arc;
+
+use super::{Shape, Tree, parent};
+use crate::hostfs::system::System;
+use crate::value::Result;
+
+impl Tree {
+    /// The name of the preset that stands in for the host.
+    pub fn assumption(&self) -> Option<&Arc<str>> {
+        Some(&self.system.as_ref()?.image.name)
+    }
+
+    pub fn system(&mut self) -> Option<&mut System> {
+        self.system.as_deref_mut()
+    }
+
+    pub fn assume(&mut self, system: System) {
+        self.system = Some(system.into());
+    }
+
+    /// Makes a path unknown if it is absent only because the preset does not list it, and something else may have
+    /// brought it. Whatever brought it may have filled the directories that lead to it, too.
+    pub fn admit(&mut self, path: &str) -> Result<()> {
+        let path = self.resolve(path, true)?;
+        let is_absent = |path: &&str| self.find(path).is_ok_and(|found| found.shape == Shape::Absent);
+        let highest = std::iter::successors(Some(&*path), |path| parent(path)).take_while(is_absent).last();
+        if let Some((highest, system)) = highest.zip(self.system.as_mut())
+            && !system.would_know_of(highest)
+        {
+            system.admit(highest);
+        }
+        Ok(())
+    }
+
+    /// A preset lists links as files, so one that a task wants for a link may be one already.
+    pub fn admit_link(&mut self, path: &str) -> Result<()> {
+        let path = self.resolve(path, false)?;
+        if self.find(&path)?.shape == Shape::File
+            && !self.entries.contains_key(&path)
+            && let Some(system) = &mut self.system
+        {
+            system.admit(&path);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! What a task shows an assumed host to have.
+//!
+//! Packages and commands bring files that no preset can list. So where a task needs a path that is absent only by
+//! assumption, we take the playbook's word that something is there, and the path becomes unknown.
+
+use super::args::Args;
+use crate::diagnostic::Code;
+use crate::hostfs::tree::{Tree, join, parent};
+use crate::value::{Error, Result};
+
+/// An argument that is unknown or wrong is for the module to report.
+pub fn admit_needed_paths(module: &str, args: &Args, tree: &mut Tree) {
+    if tree.assumption().is_some() {
+        let _ = admit_source(module, args, tree);
+        let _ = admit_destination(module, args, tree);
+    }
+}
+
+/// A module's failure may be the preset's fault rather than the playbook's.
+pub fn with_assumption(error: Error, tree: &Tree) -> Error {
+    match (tree.assumption(), error.diagnostic().code) {
+        (Some(preset), Code::ModuleFailed | Code::NoFileToEdit) => error.help(format!(
+            "the host is assumed to be a fresh {preset}; if yours has more files, list them in a preset or give --base"
+        )),
+        _ => error,
+    }
+}
+
+fn admit_source(module: &str, args: &Args, tree: &mut Tree) -> Result<()> {
+    let is_on_host = match module {
+        "slurp" => true,
+        "copy" => args.loose_flag("remote_src", false)?,
+        "assemble" => args.loose_flag("remote_src", true)?,
+        "file" => !args.flag("force", false)?,
+        _ => false,
+    };
+    if !is_on_host {
+        return Ok(());
+    }
+    let beside = args.path("path").unwrap_or_default();
+    tree.admit(&join(parent(&beside).unwrap_or("/"), &args.path("src")?))
+}
+
+fn admit_destination(module: &str, args: &Args, tree: &mut Tree) -> Result<()> {
+    let path = args.path("dest").or_else(|_| args.path("path"))?;
+    let dir = parent(&path).unwrap_or("/");
+    match (module, args.text("state")?.as_deref()) {
+        ("stat", _) | ("file", Some("directory" | "absent")) => Ok(()),
+        ("file", Some("link")) => tree.admit_link(&path).and_then(|()| tree.admit(dir)),
+        ("template" | "copy" | "assemble", _) | ("file", Some("touch" | "hard")) => tree.admit(dir),
+        (_, state) if state != Some("absent") && args.flag("create", module == "ini_file")? => Ok(()),
+        _ => tree.admit(&path),
+    }
+}

@@ -1,0 +1,189 @@
+//! Tasks on a host that is assumed to be freshly installed: gathering, `~`, and the modules that we do not run.
+
+use std::sync::Arc;
+
+use crate::data::json;
+use crate::hostfs::system::{Account, Row};
+use crate::hostfs::tree::Tree;
+use crate::modules::{last_word, module_named};
+use crate::profiles::assumed::{self, Task};
+use crate::python::configparser::{Dialect, Ini};
+use crate::run::worker::Worker;
+use crate::run::worker::effect::VarUpdate;
+use crate::run::worker::reply::{ModuleReply, task_failed};
+use crate::value::{Error, Input, Map, Result, Value};
+use crate::vars::Scope;
+
+const UNIT_DIRECTORIES: [&str; 3] = ["/etc/systemd/system", "/lib/systemd/system", "/usr/lib/systemd/system"];
+
+/// Adds the facts that depend on the task that gathers them, or on the tasks before it.
+pub fn gather(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<()> {
+    let (var_store, host) = (worker.context.var_store, worker.host);
+    let mut environment = var_store.fact(host, "env");
+    if !is_assumed(worker) {
+        let is_own = worker.delegate.is_none() && !var_store.inventory().is_implicit(host);
+        let late = if is_own { worker.context.assumptions.of_added_host(scope, host)? } else { None };
+        let Some((facts, system)) = late else { return Ok(()) };
+        environment = facts.get("env").map(|(node, _)| node.unexpanded());
+        worker.with_tree(|tree| tree.assume(system))?;
+        worker.update_vars(scope, VarUpdate::Assumed(facts))?;
+    }
+    let mut facts = Map::default();
+    let (login, user) = users(worker, scope);
+    let is_as_before = &*login == "root" && var_store.fact(host, "user_id") == Some(user.clone().into());
+    if let Some(account) = account(worker, &user).filter(|_| !is_as_before) {
+        facts = user_facts(&account, &login, environment);
+    }
+    let dir = args.get("fact_path").and_then(Value::as_str).unwrap_or("/etc/ansible/facts.d");
+    let local = worker.with_tree(|tree| local_facts(tree, dir))??;
+    if !local.is_empty() || var_store.fact(host, "local").is_some_and(|it| it.truthy().unwrap_or(true)) {
+        facts.insert("ansible_local".into(), local.into());
+    }
+    if facts.is_empty() { Ok(()) } else { worker.update_vars(scope, VarUpdate::Inferred(Box::new(facts))) }
+}
+
+/// Replaces `~`, `~user` and `$HOME` at the start of a file module's paths on the host.
+pub fn expand_homes(worker: &Worker, scope: &Scope, module: &str, args: &mut Map) {
+    let is_remote = |args: &Map| args.get("remote_src").and_then(Value::as_ansible_boolean);
+    let starts_at_home = |value: &Value| value.as_str().is_some_and(|text| text.starts_with(['~', '$']));
+    if !args.values().any(starts_at_home) {
+        return;
+    }
+    let src_is_on_host = is_remote(args).unwrap_or(!matches!(module, "copy" | "template"));
+    for key in ["path", "dest", "destfile", "name"].into_iter().chain(src_is_on_host.then_some("src")) {
+        let Some(path) = args.get(key).and_then(Value::as_str) else { continue };
+        let (first, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
+        let user = match (first, first.strip_prefix('~')) {
+            ("~" | "$HOME" | "${HOME}", _) => users(worker, scope).1,
+            (_, Some(name)) => name.into(),
+            _ => continue,
+        };
+        if let Some(account) = account(worker, &user) {
+            args.insert(key.into(), format!("{}{rest}", account.home).into());
+        }
+    }
+}
+
+/// Lets a task that we do not run act on the assumed system, and fills in what `reply` lacks.
+/// Returns whether that gave the module's fact.
+pub fn answer(
+    worker: &mut Worker,
+    module: &str,
+    scope: &Scope,
+    args: &Map,
+    dry_run: bool,
+    reply: &mut ModuleReply,
+) -> Result<bool> {
+    let uncertainty = worker.uncertainty.exists().then(|| worker.uncertainty.error());
+    let ask = |tree: &mut Tree| {
+        tree.assumption()?;
+        let module = last_word(module);
+        let unit_files = &if module == "service_facts" { unit_files(tree) } else { Vec::new() };
+        let (task, system) = (Task { module, args, uncertainty, unit_files }, tree.system()?);
+        Some(match module_named(module).is_read_only {
+            true => assumed::ask(&task, system),
+            false if dry_run => assumed::apply(&task, &mut system.clone()),
+            false => assumed::apply(&task, system),
+        })
+    };
+    let Ok(Some(answer)) = worker.with_tree(ask) else { return Ok(false) };
+    if answer.failure.is_some() && reply.supplied {
+        return Ok(false);
+    }
+    let facts = answer.fact.map(|(name, value)| Map::from_iter([(name.into(), value)]));
+    for (key, value) in answer.result.into_iter().chain(facts.clone().map(|it| ("ansible_facts", it.into())))
+    {
+        if reply.result.key(key).is_none_or(|given| given.defined().is_err()) {
+            reply.result.set(key, value);
+        }
+    }
+    reply.failure = reply.failure.take().or(answer.failure.map(task_failed));
+    let Some(facts) = facts else { return Ok(false) };
+    worker.update_vars(scope, VarUpdate::Inferred(Box::new(facts)))?;
+    Ok(true)
+}
+
+fn is_assumed(worker: &Worker) -> bool {
+    worker.with_tree(|tree| tree.assumption().is_some()).unwrap_or(false)
+}
+
+fn account(worker: &Worker, name: &str) -> Option<Account> {
+    match worker.with_tree(|tree| Some(tree.system()?.users.get(name))).ok()?? {
+        Row::Present(account) => Some(account),
+        _ => None,
+    }
+}
+
+/// Whom Ansible logs in as, and whom the task runs as.
+fn users(worker: &Worker, scope: &Scope) -> (Arc<str>, Arc<str>) {
+    let setting = |name: &str| {
+        let node = scope.definition(&format!("ansible_{name}"));
+        scope.expand(&node.or_else(|| worker.context.step.keywords.connection_keyword(name))?).ok()
+    };
+    let named =
+        |user: Option<Value>| user.and_then(|it| it.as_str().map(Arc::from)).unwrap_or_else(|| "root".into());
+    let login = named(scope.variable("ansible_user").ok().flatten());
+    let _ = worker.with_tree(|tree| tree.system().map(|system| system.add_login(&login)));
+    let becomes = setting("become").and_then(|it| it.as_ansible_boolean()).unwrap_or(false);
+    (login.clone(), if becomes { named(setting("become_user")) } else { login })
+}
+
+fn user_facts(user: &Account, login: &str, environment: Option<Value>) -> Map {
+    let mut environment =
+        environment.and_then(|it| it.as_dict()?.entries().ok()).map(Arc::unwrap_or_clone).unwrap_or_default();
+    let own = [
+        ("HOME", &user.home),
+        ("PWD", &user.home),
+        ("LOGNAME", &user.name),
+        ("USER", &user.name),
+        ("SHELL", &user.shell),
+    ];
+    environment.extend(own.map(|(name, text)| (name.into(), text.clone().into())));
+    environment.shift_remove("SUDO_USER");
+    environment.extend((login != &*user.name).then(|| ("SUDO_USER".into(), login.into())));
+    let texts = [
+        ("user_id", &user.name),
+        ("user_dir", &user.home),
+        ("user_gecos", &user.comment),
+        ("user_shell", &user.shell),
+    ];
+    let uids = ["user_uid", "real_user_id", "effective_user_id"].map(|name| (name, user.uid.into()));
+    let gids = ["user_gid", "real_group_id", "effective_group_id"].map(|name| (name, user.gid.into()));
+    let facts = texts.map(|(name, text)| (name, text.clone().into())).into_iter().chain(uids).chain(gids);
+    facts
+        .chain([("env", environment.into())])
+        .map(|(name, value)| (format!("ansible_{name}").into(), value))
+        .collect()
+}
+
+/// `ansible_local`. A fact that is a program is unknown.
+fn local_facts(tree: &Tree, dir: &str) -> Result<Map> {
+    let read = |path: &str| -> Result<Value> {
+        if tree.find(path)?.mode.is_some_and(|mode| mode & 0o111 != 0) {
+            return Err(Error::unknown(vec![Input::Volatile { what: format!("what {path} prints").into() }]));
+        }
+        let text = String::from_utf8_lossy(&tree.read(path)?.bytes()?).into_owned();
+        Ok(json::from_str(&text).unwrap_or_else(|_| ini_fact(path, &text)))
+    };
+    let fact = |path: &Arc<str>| {
+        let name = path.rsplit('/').next()?.strip_suffix(".fact")?;
+        Some((name.into(), read(path).unwrap_or_else(Value::from)))
+    };
+    Ok(tree.children(dir)?.iter().filter_map(fact).collect())
+}
+
+fn ini_fact(path: &str, text: &str) -> Value {
+    let mut ini = Ini::new(Dialect::default());
+    if ini.read(text).is_err() {
+        return format!("error loading facts as JSON or ini - please check content: {path}").into();
+    }
+    Value::dict(ini.names().map(|name| (name, Value::dict(ini.section(name).unwrap_or_default()))))
+}
+
+fn unit_files(tree: &Tree) -> Vec<Arc<str>> {
+    let paths = UNIT_DIRECTORIES.iter().flat_map(|dir| tree.children(dir).unwrap_or_default());
+    paths
+        .filter(|path| path.ends_with(".service"))
+        .filter_map(|path| path.rsplit('/').next().map(Arc::from))
+        .collect()
+}
