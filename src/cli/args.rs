@@ -309,7 +309,7 @@ pub struct Inputs {
 #[derive(Args)]
 #[command(next_help_heading = "Reporting", about = None, long_about = None)]
 pub struct Display {
-    /// Text, one JSON document, or text with GitHub annotations
+    /// Text, one JSON document, text with GitHub annotations, or a comment for a pull request
     #[arg(long, global = true, default_value = "human")]
     pub format: Format,
     /// When to use colour. NO_COLOR turns `auto` off
@@ -328,6 +328,7 @@ pub enum Format {
     Human,
     Json,
     Github,
+    Markdown,
 }
 
 fn rule_parser() -> impl TypedValueParser<Value = Rule> {

@@ -13,6 +13,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::input::loader::Loader;
 use crate::project::settings::Settings;
 use crate::report::github::Annotation;
+use crate::report::markdown::Comment;
 use crate::report::style::{self, Page};
 use crate::report::{self, Report};
 use crate::secrets::Secrets;
@@ -38,6 +39,8 @@ pub struct Console {
     /// What `--format json` prints at the end.
     result: serde_json::Map<String, Json>,
     diagnostics: Vec<Json>,
+    /// What `--format markdown` prints at the end.
+    comment: Comment,
     printed: bool,
     write_error: Option<io::Error>,
 }
@@ -60,6 +63,7 @@ impl Console {
             loader: Arc::new(Loader::new(Vec::new())),
             result: serde_json::Map::new(),
             diagnostics: Vec::new(),
+            comment: Comment::default(),
             printed: false,
             write_error: None,
         }
@@ -72,7 +76,9 @@ impl Console {
 
     /// Heads what one of several scenarios prints.
     pub fn start_scenario(&mut self) {
-        if self.format != Format::Json {
+        if self.format == Format::Markdown {
+            self.comment.start_scenario(self.scenario.as_deref().unwrap_or_default());
+        } else if self.format != Format::Json {
             let mut page = Page::new(self.color_out);
             let gap = if self.scenarios.is_empty() { "" } else { "\n" };
             page.styled(
@@ -120,6 +126,9 @@ impl Console {
             }
             return;
         }
+        if self.format == Format::Markdown {
+            return report.comment(&mut self.comment, self.loader.secrets());
+        }
         let mut page = Page::new(self.color_out);
         report.write(&mut page, self.secrets());
         self.print(page.into_text().as_bytes());
@@ -160,6 +169,10 @@ impl Console {
             let document = self.with_results(document);
             self.print(format!("{document:#}\n").as_bytes());
         }
+        if self.format == Format::Markdown && !self.printed {
+            let comment = std::mem::take(&mut self.comment).into_text(command);
+            self.print(comment.as_bytes());
+        }
         let Some(error) = self.write_error.take() else { return status };
         self.diagnose(&[Error::io("write", Path::new("standard output"), &error).into_diagnostic()]);
         Status::Trouble
@@ -171,6 +184,7 @@ impl Console {
             failure.loader.iter().for_each(|loader| self.hide_secrets_of(loader));
             failure.put_errors_last();
             self.diagnose(&failure.diagnostics);
+            self.comment.verdict("failed");
             let status = if failure.io { Status::Trouble } else { Status::Fault };
             super::keep(failure);
             status
@@ -192,6 +206,9 @@ impl Console {
         _ = io::stderr().write_all(page.into_text().as_bytes());
         match self.format {
             Format::Human => {}
+            Format::Markdown => {
+                all.for_each(|each| self.comment.fold(report::diagnostic::fold(each, secrets)))
+            }
             Format::Json => self.diagnostics.extend(all.map(|each| report::diagnostic::json(each, secrets))),
             Format::Github => {
                 self.annotate(all.map(|each| report::diagnostic::annotation(each, secrets)).collect());

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use super::github::{Annotation, Place};
+use super::markdown::Comment;
 use super::style::{self, ADDED, NOTICE, PLACE, Page, REMOVED, STRONG, count};
 use super::{Report, diagnostic};
 use crate::commands::compare::{Attribute, Change, Comparison, Line, ListChange, Status, Subject};
@@ -51,11 +52,7 @@ impl Report for Changes<'_> {
         }
         let extent =
             amounts([(differing - differing_tasks, "path"), (*differing_tasks, "task")], *differing_hosts);
-        let Comparison { compared, compared_drafts, compared_tasks, compared_hosts, .. } = *self.comparison;
-        let whole = amounts(
-            [(compared, "file"), (compared_drafts, "draft"), (compared_tasks, "task")],
-            compared_hosts,
-        );
+        let whole = self.compared();
         match &self.golden {
             Some(Golden { dir, .. }) if *differing == 0 => {
                 page.styled(ADDED, format_args!("{} is up to date: {whole}", dir.display()));
@@ -129,6 +126,10 @@ impl Report for Changes<'_> {
         document
     }
 
+    fn comment(&self, comment: &mut Comment, _: &Secrets) {
+        super::changes_comment::write(self, comment);
+    }
+
     fn annotations(&self, _: &Secrets) -> Vec<Annotation> {
         let annotation = |change: &Change| {
             let mut message = Page::new(false);
@@ -155,7 +156,13 @@ impl Report for Changes<'_> {
 }
 
 impl Changes<'_> {
-    fn title(&self, change: &Change) -> String {
+    /// "3 files and 1 task on 2 hosts".
+    pub(super) fn compared(&self) -> String {
+        let Comparison { compared, compared_drafts, compared_tasks, compared_hosts, .. } = *self.comparison;
+        amounts([(compared, "file"), (compared_drafts, "draft"), (compared_tasks, "task")], compared_hosts)
+    }
+
+    pub(super) fn title(&self, change: &Change) -> String {
         let is_gate = self.golden.as_ref().is_some_and(|golden| !golden.updated);
         let status = match (change.status, is_gate && !is_task(change)) {
             (Status::Changed, _) => "changed",
@@ -234,7 +241,7 @@ fn lines(change: &Change) -> impl Iterator<Item = &Line> {
     change.hunks.iter().flat_map(|hunk| &hunk.lines)
 }
 
-fn write_body(page: &mut Page, change: &Change) {
+pub(super) fn write_body(page: &mut Page, change: &Change) {
     for Attribute { name, old, new } in &change.attributes {
         let [before, after] = [old, new].map(|value| if value.is_empty() { "(none)" } else { value });
         match change.status {

@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::github::Annotation;
 
+use super::markdown::Fold;
 use super::style::{self, Page};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -39,6 +40,14 @@ pub fn write(page: &mut Page, diagnostic: &Diagnostic, secrets: &Secrets) {
     let renderer = if page.has_color() { Renderer::styled() } else { Renderer::plain() };
     page.append(&renderer.term_width(LINE_WIDTH).render(&report));
     page.append("\n\n");
+}
+
+pub fn fold(diagnostic: &Diagnostic, secrets: &Secrets) -> Fold {
+    let mut page = Page::new(false);
+    write(&mut page, diagnostic, secrets);
+    let body = page.into_text();
+    let title = body.lines().next().unwrap_or_default().into();
+    Fold { title, language: "text", body, is_urgent: diagnostic.severity == Severity::Error }
 }
 
 /// Longer source lines are cut around the fault.

@@ -1,8 +1,11 @@
 //! What `lint` found, and how far it could look.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value as Json, json};
 
 use super::github::Annotation;
+use super::markdown::Comment;
 use super::style::{self, ADDED, NOTICE, Page, REMOVED, count};
 use super::{Report, diagnostic};
 use crate::commands::lint::Lint;
@@ -41,6 +44,34 @@ impl Report for Lint {
             "made_up_hosts": self.groups.groups.iter().map(group).collect::<Vec<_>>(),
             "undecided": self.run.undecided.len(),
         })
+    }
+
+    fn comment(&self, comment: &mut Comment, secrets: &Secrets) {
+        comment.verdict(if self.findings.is_empty() {
+            "no findings".into()
+        } else {
+            count(self.findings.len(), "finding")
+        });
+        let rules: BTreeSet<_> = self.findings.iter().map(|finding| finding.code.name()).collect();
+        let hosts: BTreeSet<_> = self.findings.iter().flat_map(|finding| &finding.hosts).collect();
+        if !rules.is_empty() {
+            comment.row("Rules", "", &Vec::from_iter(rules));
+        }
+        if !hosts.is_empty() {
+            comment.row("Hosts", &hosts.len().to_string(), &Vec::from_iter(hosts));
+        }
+        if self.allowed > 0 {
+            comment.row::<&str>("Allowed", &count(self.allowed, "finding"), &[]);
+        }
+        if !self.run.undecided.is_empty() {
+            let paths: BTreeSet<_> = self.run.undecided.iter().map(|file| secrets.hide(&file.path)).collect();
+            comment.row(
+                "Unknown",
+                &count(self.run.undecided.len(), "undecided file"),
+                &Vec::from_iter(paths),
+            );
+        }
+        self.findings.iter().for_each(|finding| comment.fold(diagnostic::fold(finding, secrets)));
     }
 
     fn annotations(&self, secrets: &Secrets) -> Vec<Annotation> {

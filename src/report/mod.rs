@@ -1,12 +1,14 @@
-//! Results and diagnostics as text, JSON and GitHub annotations. No secret gets past this layer.
+//! Results and diagnostics as text, JSON, Markdown and GitHub annotations. No secret gets past this layer.
 
 pub mod assumed;
 pub mod changes;
+mod changes_comment;
 pub mod diagnostic;
 pub mod explain;
 pub mod github;
 pub mod init;
 mod lint;
+pub mod markdown;
 pub mod route;
 pub mod style;
 pub mod summary;
@@ -23,5 +25,17 @@ pub trait Report {
 
     fn annotations(&self, _secrets: &Secrets) -> Vec<github::Annotation> {
         Vec::new()
+    }
+
+    /// Unless a report has a layout of its own, the comment quotes its text.
+    fn comment(&self, comment: &mut markdown::Comment, secrets: &Secrets) {
+        let mut page = style::Page::new(false);
+        self.write(&mut page, secrets);
+        comment.fold(markdown::Fold {
+            title: "result".into(),
+            language: "text",
+            body: page.into_text(),
+            is_urgent: true,
+        });
     }
 }

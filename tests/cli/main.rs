@@ -16,6 +16,7 @@ mod golden;
 mod inventory_input;
 mod layers;
 mod lint;
+mod markdown;
 mod named_scenarios;
 mod output;
 mod reporting;
