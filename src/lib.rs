@@ -52,3 +52,4 @@ pub use api::{Error, Renderer, Rendering};
 pub use cli::main;
 pub use input::ansible_version::AnsibleVersion;
 pub use profiles::Profile;
+pub use run::KnownFault;

@@ -8,6 +8,7 @@ use crate::input::ansible_version::AnsibleVersion;
 use crate::profiles::Profile;
 use crate::project::settings::Settings;
 use crate::project::{self, Options, Project};
+use crate::run::KnownFault;
 use crate::secrets::Secrets;
 use crate::value;
 
@@ -137,6 +138,12 @@ impl Renderer {
     /// Leaves out the files that only a live host could decide, where the render would otherwise fail.
     pub fn allow_unknown(mut self, allow: bool) -> Self {
         self.options.allow_unknown = allow;
+        self
+    }
+
+    /// Adds an entry of `known-faults`, which has no command-line option.
+    pub fn known_fault(mut self, fault: KnownFault) -> Self {
+        self.options.known_faults.push(fault);
         self
     }
 

@@ -9,6 +9,7 @@ pub enum Code {
     /// A finding of `lint`, which goes by the name of its rule.
     Lint(Rule),
     AmbiguousName,
+    AmbiguousResult,
     Arguments,
     Assumption,
     BrokenConditional,
@@ -76,6 +77,7 @@ pub enum Code {
     UnsafeOutput,
     UnsafePath,
     Unsupported,
+    UnusedKnownFault,
     UnusedResult,
     UnusedTemplates,
     Url,

@@ -24,6 +24,13 @@ impl ChangedFiles {
         self.0.write().insert(path.into(), extent);
     }
 
+    /// Fails as unknown if a task has changed anything in `dir`.
+    pub fn check_inside(&self, dir: &Path) -> Result<()> {
+        let dir = files::absolute(dir);
+        let inside: Vec<_> = self.0.read().keys().filter(|path| path.starts_with(&dir)).cloned().collect();
+        inside.iter().try_for_each(|path| self.check(path))
+    }
+
     /// Fails as unknown if a task has changed `path`.
     pub fn check(&self, path: &Path) -> Result<()> {
         let changed = self.0.read();

@@ -19,7 +19,7 @@ use crate::inventory::{self, Inventory};
 use crate::limits;
 use crate::profiles::assumed::Assumptions;
 use crate::profiles::{self, Computed, Profile};
-use crate::run::{self, Request, Results, SkippedModule, Tags, UndecidedFile};
+use crate::run::{self, KnownFault, Request, Results, SkippedModule, Tags, UndecidedFile};
 use crate::value::{Cause, Error, Result};
 use crate::vars::{Settings, VarStore, supplied_facts};
 
@@ -30,6 +30,8 @@ pub struct Run {
     pub limited: bool,
     pub warnings: Vec<Diagnostic>,
     pub skipped: Vec<SkippedModule>,
+    /// The known faults that occurred.
+    pub waived: Vec<KnownFault>,
     /// Empty unless `allow_unknown` is set.
     pub undecided: Vec<UndecidedFile>,
     /// A results file with a place for each result that is missing.
@@ -200,6 +202,7 @@ impl Project {
             limited: request.limit.is_some(),
             warnings: diagnostics.into_vec(),
             skipped: outcome.skipped,
+            waived: outcome.waived,
             undecided: outcome.undecided,
             missing_results: outcome.missing_results,
             var_store: outcome.var_store,
@@ -236,6 +239,7 @@ impl Project {
             assumptions: self.assumptions.clone(),
             results: Results::load(&options.results, loader)?,
             allow_unknown: options.allow_unknown,
+            known_faults: options.known_faults.clone(),
             progress: options.progress.clone(),
         })
     }

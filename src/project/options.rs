@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::input::ansible_version::{AnsibleVersion, Behaviours};
 use crate::profiles::Profile;
-use crate::run::ProgressHook;
+use crate::run::{KnownFault, ProgressHook};
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -32,6 +32,7 @@ pub struct Options {
     /// Later files win.
     pub results: Vec<PathBuf>,
     pub allow_unknown: bool,
+    pub known_faults: Vec<KnownFault>,
     /// The threads that evaluate hosts; one for each core by default. A project has a pool of its own.
     pub jobs: Option<usize>,
     /// What `ANSIBLE_*` settings and the `env` lookup see.

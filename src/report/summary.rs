@@ -67,6 +67,9 @@ impl Report for Summary<'_> {
                 format_args!("Not run, and would have written files: {}", writers.join(", ")),
             );
         }
+        for fault in &self.run.waived {
+            page.styled(NOTICE, format_args!("Known fault: {fault}"));
+        }
         write_undecided(page, self.run, secrets);
     }
 
@@ -91,6 +94,7 @@ impl Report for Summary<'_> {
             "notes": computed.notes.iter().map(|note| secrets.hide(note)).collect::<Vec<_>>(),
             "not_run": skipped.collect::<Vec<_>>(),
             "undecided": undecided.collect::<Vec<_>>(),
+            "known_faults": self.run.waived,
             "missing_results": self.run.missing_results,
         })
     }

@@ -31,7 +31,13 @@ pub fn run_meta(state: &mut RunState, step: &TaskStep, chosen: &[TargetHost]) ->
             }
             Meta::ClearFacts | Meta::ClearHostErrors if uncertainty.exists() => {
                 let what = "clearing facts or errors under an unknown condition";
-                return Err(Error::unsupported(what).at(&step.task.span).into());
+                let refused = state.accept_unsupported(&Error::unsupported(what).at(&step.task.span))?;
+                state.log.unknown_writes(
+                    &state.hosts[*host].name,
+                    "(whatever this task does)",
+                    &step.task.span,
+                    &refused,
+                );
             }
             Meta::ClearFacts => {
                 batch.iter().for_each(|it| Arc::make_mut(&mut state.var_store).clear_facts(it.host))

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::log::{RunLog, UndecidedFile};
+use super::results::PLACEHOLDER;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::value::Input;
 
@@ -43,7 +44,7 @@ pub fn undecided_errors(undecided: &[UndecidedFile], results: Option<&str>) -> V
     );
     last.help.extend(results.map(|text| {
         format!(
-            "put this in a file, correct the values, and give it with `--results FILE`:\n{}",
+            "put this in a file, fill in the values, and give it with `--results FILE`:\n{}",
             text.trim_end()
         )
     }));
@@ -80,7 +81,8 @@ pub fn results_file(undecided: &[UndecidedFile], log: &RunLog) -> Option<String>
         for (label, (module, keys)) in wanted {
             let places = log.result_labels.get(*label).into_iter().flatten();
             let places = places.map(|span| format!("{}:{}", span.file().path().display(), span.line()));
-            let _ = writeln!(text, "  {}:  # {module} at {}", key(label), shortened(places.collect()));
+            let value = if keys.is_empty() { format!(" {PLACEHOLDER}") } else { String::new() };
+            let _ = writeln!(text, "  {}:{value}  # {module} at {}", key(label), shortened(places.collect()));
             write_keys(&mut text, keys);
         }
     }
@@ -95,21 +97,25 @@ fn write_keys(text: &mut String, paths: &BTreeSet<Vec<&str>>) {
     {
         let shared = path.iter().zip(previous).take_while(|(left, right)| left == right).count();
         for (depth, name) in path.iter().enumerate().skip(shared) {
-            let value = if depth + 1 == path.len() { placeholder(name) } else { "" };
+            let value = if depth + 1 == path.len() {
+                format!(" {PLACEHOLDER}  # {}", expected_type(name))
+            } else {
+                String::new()
+            };
             let _ = writeln!(text, "{:indent$}{}:{value}", "", key(name), indent = 4 + 2 * depth);
         }
         previous = path;
     }
 }
 
-fn placeholder(key: &str) -> &'static str {
+fn expected_type(key: &str) -> &'static str {
     match key {
-        "rc" | "size" | "matched" | "uid" | "gid" => " 0",
+        "rc" | "size" | "matched" | "uid" | "gid" => "a number",
         "changed" | "failed" | "exists" | "isdir" | "isreg" | "islnk" | "executable" | "readable"
-        | "writeable" => " false",
-        "stdout_lines" | "stderr_lines" | "files" | "results" => " []",
-        "stat" | "status" | "json" | "services" | "packages" | "ansible_facts" => " {}",
-        _ => " \"\"",
+        | "writeable" => "true or false",
+        "stdout_lines" | "stderr_lines" | "files" | "results" => "a list",
+        "stat" | "status" | "json" | "services" | "packages" | "ansible_facts" => "a mapping",
+        _ => "text",
     }
 }
 

@@ -20,12 +20,14 @@
 //! undecided, and the tasks that it includes and the handlers that it notifies inherit the uncertainty.
 //!
 //! An undefined variable is a fault, not an unknown. It is reported and fails the run, and the host then goes on as if
-//! the value were unknown, so that one run finds all such faults.
+//! the value were unknown, so that one run finds all such faults. `tolerance` turns two more kinds of error
+//! into unknowns, which do not fail the run: a known fault and, under `--allow-unknown`, what we cannot do.
 //!
 //! No two files here import each other, directly or in a longer circle. A test checks that.
 
 mod actions;
 mod convert;
+mod known_faults;
 mod log;
 mod meta;
 mod missing;
@@ -42,6 +44,7 @@ mod strategy;
 mod tags;
 mod task;
 mod templates;
+mod tolerance;
 mod uncertainty;
 mod vars_files;
 mod worker;
@@ -58,6 +61,7 @@ use state::RunState;
 use stop::Flow;
 use templates::run_templates;
 
+pub use known_faults::KnownFault;
 pub use log::{SkippedModule, UndecidedFile};
 pub use outcome::Outcome;
 pub use progress::ProgressHook;

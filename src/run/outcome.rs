@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::convert::diagnostics;
+use super::known_faults::KnownFault;
 use super::log::{SkippedModule, UndecidedFile};
 use super::missing::{results_file, undecided_errors};
 use super::state::RunState;
@@ -24,6 +25,8 @@ pub struct Outcome {
     pub missing_results: Option<String>,
     /// Some undecided files have no known path.
     pub incomplete: bool,
+    /// The known faults that occurred.
+    pub waived: Vec<KnownFault>,
     pub var_store: Arc<VarStore>,
 }
 
@@ -43,9 +46,11 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
                 .log
                 .diagnostics
                 .extend(state.request.results.unused(inventory, state.log.result_labels.keys()));
+            state.log.diagnostics.extend(state.tolerance.waivers.unused());
         }
         _ => {}
     }
+    state.log.diagnostics.extend(state.request.results.ambiguous());
     let wanted: Option<HashSet<_>> =
         limit.0.map(|hosts| hosts.iter().map(|&host| inventory.host_name(host)).collect());
     let is_wanted = |host: &Arc<str>| wanted.as_ref().is_none_or(|names| names.contains(host));
@@ -77,6 +82,7 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
         undecided,
         missing_results,
         incomplete,
+        waived: state.tolerance.waivers.met(),
         var_store: state.var_store,
     }
 }

@@ -55,7 +55,8 @@ fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) 
     load_shared_vars_files(state, play)?;
     answer_prompts(state, &play.prompts)?;
     let sections = plan_play(state, play, imported)?;
-    let pattern = match state.expand_statically(&play.hosts, &Frame::default()) {
+    let pattern = state.expand_statically(&play.hosts, &Frame::default());
+    let pattern = match pattern.or_else(|error| Err(state.accept_unsupported(&error)?.error())) {
         Err(error) if error.is_unknown() => {
             state.log.unknown_writes(
                 &"(hosts not known)".into(),
@@ -85,7 +86,9 @@ fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) 
     let mut rest = &ordered[..];
 
     for size in sizes {
-        let Some(uncertainty) = state.play.ended.not().possible() else { break };
+        let Some(uncertainty) = state.play.ended.not().given(&state.play.unsupported).possible() else {
+            break;
+        };
         let (batch, later) = rest.split_at(size);
         rest = later;
         batch.iter().for_each(|it| state.hosts[it.host].play.may_have_ended.add(&uncertainty));
@@ -110,7 +113,10 @@ fn plan_play(state: &mut RunState, play: &Play, imported: &Keywords) -> Result<[
     let roles = play.roles.iter().map(|entry| state.planner().load_role(entry, None, &own.collections));
     let roles = roles.collect::<Result<Vec<_>>>()?;
     roles.iter().for_each(|role| state.play.variables.add_role(role, public));
-    state.play.unordered = is_unordered(state, play)?;
+    match is_unordered(state, play) {
+        Ok(unordered) => state.play.unordered = unordered,
+        Err(error) => state.play.unsupported = state.accept_unsupported(&error)?,
+    }
 
     let mut sections: [Vec<Step>; 3] = Default::default();
     if gathers_facts(state, play)? {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::known_faults::KnownFault;
 use super::progress::ProgressHook;
 use super::results::Results;
 use super::tags::Tags;
@@ -19,5 +20,6 @@ pub struct Request {
     pub assumptions: Arc<Assumptions>,
     pub results: Results,
     pub allow_unknown: bool,
+    pub known_faults: Vec<KnownFault>,
     pub progress: Option<ProgressHook>,
 }

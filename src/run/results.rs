@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
+
 use super::plan::step::TaskStep;
 use crate::data::node::{Entry, Kind, Node};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory};
+use crate::playbook::TaskUse;
 use crate::value::{Error, Map, Result, Value};
 
 /// Keys whose type is checked, since YAML reads `1.10` as a number and `no` as a boolean.
@@ -24,6 +27,18 @@ const TYPED: &[(&str, &str)] = &[
     ("results", "list"),
 ];
 
+/// What a suggested results file holds in place of each value. It supplies nothing.
+pub const PLACEHOLDER: &str = "FILL-IN";
+
+/// A task that an entry answered.
+struct Question {
+    span: Span,
+    host: HostId,
+    task_use: TaskUse,
+    /// The module and its rendered arguments.
+    command: String,
+}
+
 struct Supplied {
     keys: Map,
     /// Among groups, the later entry wins.
@@ -31,6 +46,7 @@ struct Supplied {
     owner_span: Span,
     span: Span,
     used: AtomicBool,
+    questions: Mutex<Vec<Question>>,
 }
 
 #[derive(Default)]
@@ -51,15 +67,17 @@ impl Results {
         let document = loader.data(path)?;
         for owner in mapping(&document, "a results file maps hosts, groups or `all` to their results")? {
             for task in mapping(&owner.value, "expected the names of registered results, or of tasks")? {
-                mapping(&task.value, "a result is a mapping, such as `{rc: 0, stdout: text}`")?;
-                check_types(&task.value)?;
-                let keys = plain(&task.value, loader)?.as_dict().map(|it| it.entries()).transpose()?;
+                let Some(result) = without_placeholders(&task.value) else { continue };
+                mapping(&result, "a result is a mapping, such as `{rc: 0, stdout: text}`")?;
+                check_types(&result)?;
+                let keys = plain(&result, loader)?.as_dict().map(|it| it.entries()).transpose()?;
                 let supplied = Supplied {
                     keys: keys.map(Arc::unwrap_or_clone).unwrap_or_default(),
                     position: self.count,
                     owner_span: owner.key_span.clone(),
                     span: task.key_span.clone(),
                     used: AtomicBool::new(false),
+                    questions: Mutex::default(),
                 };
                 self.count += 1;
                 self.entries
@@ -122,6 +140,49 @@ impl Results {
         Ok(merged.map(complete))
     }
 
+    /// Remembers what the strongest entry for this task was asked. `asked` gives the task's use and its command.
+    pub fn note_question(
+        &self,
+        step: &TaskStep,
+        host: HostId,
+        inventory: &Inventory,
+        asked: impl FnOnce() -> (TaskUse, String),
+    ) {
+        if let Some(supplied) = self.applying(step, host, inventory).last() {
+            let (task_use, command) = asked();
+            supplied.questions.lock().push(Question {
+                span: step.task.span.clone(),
+                host,
+                task_use,
+                command,
+            });
+        }
+    }
+
+    /// A warning for each entry that answered two different commands.
+    pub fn ambiguous(&self) -> Vec<Diagnostic> {
+        let all = self
+            .entries
+            .iter()
+            .flat_map(|(label, owners)| owners.values().flatten().map(move |it| (label, it)));
+        let mut all: Vec<_> = all.collect();
+        all.sort_by_key(|(_, supplied)| supplied.position);
+        let warning = |(label, supplied): (&Arc<str>, &Supplied)| {
+            let mut questions = supplied.questions.lock();
+            questions.sort_by_key(|it| it.host.index());
+            let (first, second) = two_commands(&questions)?;
+            let message = format!("the result `{label}` answers two different commands");
+            let warning = Diagnostic::warning(Code::AmbiguousResult, message).at(&supplied.span);
+            Some(if first.span == second.span {
+                warning.related(&first.span, "this task runs more than once, with different arguments")
+            } else {
+                let warning = warning.related(&first.span, "this one").related(&second.span, "and this one");
+                warning.help("give each result under the name of its task")
+            })
+        };
+        all.into_iter().filter_map(warning).collect()
+    }
+
     /// A warning for each entry that no task asked for: it is probably misspelt.
     pub fn unused<'a>(
         &self,
@@ -159,6 +220,32 @@ impl Results {
         }
         warnings.sort_by_key(|(position, _)| *position);
         warnings.into_iter().map(|(_, warning)| warning).collect()
+    }
+}
+
+/// The items of one loop, and one task on several hosts, may differ and still count as one command.
+fn two_commands(questions: &[Question]) -> Option<(&Question, &Question)> {
+    let mut first_items: indexmap::IndexMap<_, &Question> = indexmap::IndexMap::new();
+    questions.iter().for_each(|it| _ = first_items.entry((it.host, it.task_use)).or_insert(it));
+    let (first, mut first_on_host) = (*first_items.first()?.1, HashMap::new());
+    first_items.into_values().find_map(|question| {
+        let earlier = *first_on_host.entry(question.host).or_insert(question);
+        let earlier =
+            if std::ptr::eq(earlier, question) && question.span != first.span { first } else { earlier };
+        (earlier.command != question.command).then_some((earlier, question))
+    })
+}
+
+/// `None` if the node holds nothing but placeholders.
+fn without_placeholders(node: &Arc<Node>) -> Option<Arc<Node>> {
+    match node.as_map() {
+        Some(entries) if !entries.is_empty() => {
+            let filled =
+                |entry: &Entry| Some(Entry { value: without_placeholders(&entry.value)?, ..entry.clone() });
+            let entries: Vec<_> = entries.iter().filter_map(filled).collect();
+            (!entries.is_empty()).then(|| Node::new(Kind::Map(entries), node.span.clone()))
+        }
+        _ => (node.as_str() != Some(PLACEHOLDER)).then(|| node.clone()),
     }
 }
 

@@ -46,7 +46,7 @@ pub fn run_task(
         return Ok(FollowUp::default());
     };
     let stack = state.stack_for(step);
-    let run_once = match boolean_keyword(state, step.keywords.run_once.as_ref(), first, &stack)? {
+    let mut run_once = match boolean_keyword(state, step.keywords.run_once.as_ref(), first, &stack)? {
         _ if step.kind == ModuleKind::Meta => false,
         Truth::Maybe(uncertainty) => {
             eligible_hosts.iter_mut().for_each(|target| target.uncertainty.add(&uncertainty));
@@ -55,7 +55,10 @@ pub fn run_task(
         known => known.is_yes(),
     };
     if run_once && state.play.unordered {
-        return Err(Error::unsupported("`run_once` under the `free` strategy").at(&step.task.span).into());
+        let refusal = Error::unsupported("`run_once` under the `free` strategy").at(&step.task.span);
+        let uncertainty = state.accept_unsupported(&refusal)?;
+        eligible_hosts.iter_mut().for_each(|target| target.uncertainty.add(&uncertainty));
+        run_once = false;
     }
     let once = run_once || step.runs_once();
     if once {

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::actions::include_vars::guess_variables;
+use super::actions::guess::possible_variables;
 use super::convert::with_scope_help;
 use super::plan::frame::Frame;
 use super::state::RunState;
 use super::state::hosts::TargetHost;
-use super::uncertainty::Uncertainty;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::jinja::library::lookups::find_file;
@@ -78,12 +77,9 @@ fn read_vars_files(
             let name = match scope.expand(choice) {
                 Ok(name) => name.as_str().map(str::to_owned).ok_or_else(|| name.mismatch("a file's name"))?,
                 Err(error) if error.is_unknown() => {
-                    guessed.extend(guess_variables(
-                        choice,
-                        &search_path,
-                        state.var_store.loader(),
-                        &Uncertainty::of(&error),
-                    ));
+                    let names = possible_variables(&scope, choice, None, &search_path).unwrap_or_default();
+                    let unknown = Node::computed(error, &choice.span);
+                    guessed.extend(names.into_iter().map(|name| (name, unknown.clone())));
                     continue;
                 }
                 Err(error) if error.is_undefined() => {

@@ -126,6 +126,12 @@ impl HostFacts {
         self.has_other_facts || (self.gathered && !self.is_supplied_in_full && self.assumed.is_none())
     }
 
+    /// Ansible finds the host's Python when it first runs a module there, apart from the facts that `setup` gives.
+    pub fn discovered_interpreter(&self, host: &Arc<str>) -> Option<Value> {
+        let input = || Input::Fact { host: host.clone(), name: "discovered_interpreter_python".into() };
+        self.gathered.then(|| Error::unknown(vec![input()]).into())
+    }
+
     /// The marker for a variable that nothing defines, if the host might.
     pub fn unknown(&self, host: &Arc<str>, name: &str) -> Option<Value> {
         let bare = name.strip_prefix(PREFIX).filter(|_| self.is_open() && is_fact_name(name))?;

@@ -139,6 +139,14 @@ impl Evaluator {
 
     /// What a name means when nothing defines it: a connection's default, or a fact nobody supplied.
     pub(super) fn fallback(&self, name: &str) -> Option<Definition> {
+        if name == "discovered_interpreter_python" {
+            return self
+                .var_store
+                .host(self.host?)
+                .facts
+                .discovered_interpreter(self.var_store.inventory().host_name(self.host?))
+                .map(Definition::Value);
+        }
         let (host, setting) = (self.host?, name.strip_prefix("ansible_")?);
         let own = self.var_store.inventory().host_name(host);
         if name == "ansible_managed" {

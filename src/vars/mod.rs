@@ -13,6 +13,7 @@ mod sharing;
 pub mod supplied_facts;
 mod template;
 mod trace;
+mod unknown_names;
 mod var_store;
 mod views;
 
@@ -22,4 +23,5 @@ pub use layer::{Layer, Level, Stack};
 pub use resolve::Source;
 pub use scope::Scope;
 pub use trace::Reading;
+pub use unknown_names::{PossibleNames, UnknownNames};
 pub use var_store::{Settings, VarStore};

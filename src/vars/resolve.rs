@@ -65,9 +65,23 @@ impl Evaluator {
         }
         let found = match self.magic(name) {
             Some(definition) => Some(self.over_magic(name).map_or(definition, Definition::from)),
-            None => self.defined(name).or_else(|| self.fallback(name)),
+            None => self.possibly_set(name).or_else(|| self.defined(name)).or_else(|| self.fallback(name)),
         };
         found.unwrap_or(Definition::Absent)
+    }
+
+    /// An unknown value, if a task may have set `name` and no stronger definition hides that.
+    fn possibly_set(&self, name: &str) -> Option<Definition> {
+        let all = self.var_store.host(self.host?).unknown_names.iter();
+        let found = all
+            .filter(|it| it.level <= self.highest_host_level && it.covers(name))
+            .max_by_key(|it| it.level)?;
+        let is_hidden = self.places(|place| match place {
+            Place::Layer(level, vars) if level > found.level && !vars.contains_key(name) => Continue(()),
+            Place::Layer(level, _) => Break(level > found.level),
+            _ => Break(false),
+        });
+        (is_hidden != Break(true)).then(|| Definition::Value(found.cause.clone().into()))
     }
 
     /// A host's name and groups rank only as its variables in an inventory file do.

@@ -9,6 +9,7 @@ use super::host_facts::{AssumedFacts, HostFacts};
 use super::layer::{Layer, Level};
 use super::sharing::Shared;
 use super::trace::Trace;
+use super::unknown_names::UnknownNames;
 use super::{describe, magic};
 use crate::data::merge::HashBehaviour;
 use crate::data::node::{Node, Vars};
@@ -64,6 +65,7 @@ pub(super) struct HostState {
     /// Lowest first.
     pub layers: Vec<Layer>,
     pub facts: HostFacts,
+    pub unknown_names: Vec<UnknownNames>,
 }
 
 impl Derived {
@@ -161,12 +163,17 @@ impl VarStore {
         // Ansible's facts replace each other whatever `hash_behaviour` says; included variables do not.
         let merges = level == Level::IncludeVars;
         let behaviour = if merges { self.settings().config.hash_behaviour } else { HashBehaviour::Replace };
-        let layers = &mut self.host_mut(host).layers;
+        let HostState { layers, unknown_names, .. } = self.host_mut(host);
+        unknown_names.iter_mut().for_each(|names| names.note_set(&name, level));
         let at = layers.binary_search_by_key(&level, |layer| layer.level).unwrap_or_else(|at| {
             layers.insert(at, Layer { level, vars: Vars::default() });
             at
         });
         behaviour.define(&mut layers[at].vars, name, value);
+    }
+
+    pub fn set_unknown_names(&mut self, host: HostId, names: UnknownNames) {
+        self.host_mut(host).unknown_names.push(names);
     }
 
     /// The names may have the `ansible_` prefix or not.

@@ -11,6 +11,7 @@ use super::{ProfileName, Settings};
 use crate::diagnostic::Rule;
 use crate::input::ansible_version::AnsibleVersion;
 use crate::profiles::assumed;
+use crate::run::KnownFault;
 
 /// The top of the file, or one scenario. Each key is the name of an option.
 #[derive(Clone, Default, Deserialize)]
@@ -37,6 +38,8 @@ pub struct Keys {
     results: Option<Many<PathBuf>>,
     #[serde(alias = "allow_unknown")]
     allow_unknown: Option<Switch>,
+    #[serde(alias = "known_faults")]
+    known_faults: Vec<KnownFault>,
     jobs: Option<NonZeroUsize>,
     #[serde(alias = "deny_warnings")]
     deny_warnings: Option<Switch>,
@@ -48,7 +51,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    /// Each key that is present replaces its setting, except that `extra-vars` and `allow` add to theirs.
+    /// Each key that is present replaces its setting, except that `extra-vars`, `known-faults` and `allow` add to theirs.
     /// Paths start at `root`.
     pub fn apply(self, settings: &mut Settings, root: &Path) {
         let rooted = |path: PathBuf| root.join(path);
@@ -85,6 +88,7 @@ impl Keys {
         set(&mut options.facts, self.facts.map(rooted));
         set(&mut options.results, self.results.map(all_rooted));
         set(&mut options.allow_unknown, self.allow_unknown.map(on));
+        options.known_faults.extend(self.known_faults);
         set(&mut options.jobs, self.jobs.map(NonZeroUsize::get));
         set(&mut settings.deny_warnings, self.deny_warnings.map(on));
         set(&mut settings.output, self.output.map(rooted));

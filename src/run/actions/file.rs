@@ -41,7 +41,11 @@ pub fn run_file_module(
     let outcome = match call_module(worker, module, scope, &args, dry_run) {
         // What we cannot read is as unknown as the result of any other module.
         Err(error) if reads && is_unsupported(&error) => return run_remote(worker, name, scope, &args),
-        Err(error) if has_undefined(&error) || is_unsupported(&error) => {
+        Err(error)
+            if has_undefined(&error)
+                || error.each().any(Error::is_final) && !error.is_limit()
+                || worker.tolerates(&error) =>
+        {
             // With an unknown argument the file is undecided, whatever else we could not do.
             args.values()
                 .filter_map(|it| it.defined().err())

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::guess::{dict_of_some, partly_expanded, possible_variables};
 use crate::data::merge::merge;
 use crate::data::node::{Node, Vars};
+use crate::data::yaml;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files;
-use crate::input::loader::Loader;
 use crate::jinja::library::lookups::find_file;
 use crate::limits;
 use crate::modules::RAW;
@@ -20,8 +21,8 @@ use crate::run::worker::arguments::reject_unknown_args;
 use crate::run::worker::effect::VarUpdate;
 use crate::run::worker::reply::ModuleReply;
 use crate::run::worker::result::TaskResult;
-use crate::value::{Error, Map, Result, Value};
-use crate::vars::{Level, Scope};
+use crate::value::{Error, Input, Map, Result, Value};
+use crate::vars::{Level, PossibleNames, Scope};
 
 const OF_DIRECTORY: &[&str] =
     &["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];
@@ -37,33 +38,28 @@ pub fn include_vars(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<Mo
     if uses(OF_DIRECTORY) && uses(OF_FILE) {
         return Err(Error::new("`include_vars` takes the options of a file or of a directory, not both"));
     }
-    let name = args.get("name").filter(|it| !it.is_none()).map(Value::to_text).transpose();
-    let name = name.inspect_err(|error| worker.report_unknown_writes(error))?;
-    let loader = worker.context.var_store.loader();
-    let (mut vars, mut read) = (Vars::default(), Vec::new());
-    match variable_files(worker, args) {
-        Ok(paths) => read = paths,
+    let name = match args.get("name").filter(|it| !it.is_none()).map(Value::to_text).transpose() {
         Err(error) if error.is_unknown() => {
-            worker.uncertainty.add(&Uncertainty::of(&error));
-            let action = &worker.context.step.task.action;
-            match action.raw.as_ref().or_else(|| action.named.get("file")) {
-                Some(written) => {
-                    vars = guess_variables(
-                        written,
-                        &worker.context.step.frame.search_path,
-                        loader,
-                        &worker.uncertainty,
-                    )
-                }
-                None => worker.report_unknown_writes(&error),
-            }
+            let written = worker.context.step.task.action.named.get("name");
+            let names = written.map_or(PossibleNames::Any, |it| {
+                PossibleNames::Like(locate::wildcard(&partly_expanded(scope, it)))
+            });
+            worker.set_unknown_names(scope, names, Level::IncludeVars, &error)?;
+            return Ok(TaskResult::uncertain(&Uncertainty::of(&error)).into());
         }
+        name => name?,
+    };
+    let loader = worker.context.var_store.loader();
+    let mut vars = Vars::default();
+    let read = match variable_files(worker, args) {
+        Ok(paths) => paths,
+        Err(error) if error.is_unknown() => return include_unknown_file(worker, scope, args, name, &error),
         Err(error) if error.diagnostic().code == Code::MissingFile => {
             let result = TaskResult::new([("message", error.diagnostic().message.as_str().into())]);
             return Ok(ModuleReply { result, failure: Some(error), ..ModuleReply::default() });
         }
         Err(error) => return Err(error),
-    }
+    };
     for path in &read {
         vars.extend(loader.vars(path)?);
     }
@@ -86,15 +82,75 @@ pub fn include_vars(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<Mo
     Ok(TaskResult::new([("ansible_included_var_files", read), ("ansible_facts", facts.into())]).into())
 }
 
+/// Makes unknown whatever a file that we cannot name or read could set.
+fn include_unknown_file(
+    worker: &mut Worker,
+    scope: &Scope,
+    args: &Map,
+    name: Option<Arc<str>>,
+    error: &Error,
+) -> Result<ModuleReply> {
+    worker.uncertainty.add(&Uncertainty::of(error));
+    let step = worker.context.step;
+    let names = match args.get("file").or_else(|| args.get(RAW)).map(Value::to_text) {
+        Some(Ok(file)) => names_written_on_localhost(worker, &file),
+        Some(Err(_)) => {
+            let written = step.task.action.raw.as_ref().or_else(|| step.task.action.named.get("file"));
+            let hints = step.task.loop_spec.as_ref().map(|it| &*it.items);
+            let names = written.and_then(|it| possible_variables(scope, it, hints, &step.frame.search_path));
+            // A name that is made of facts chooses among the project's files.
+            let is_ours = Uncertainty::of(error).inputs().iter().all(|it| matches!(it, Input::Fact { .. }));
+            names.or_else(|| is_ours.then(Vec::new))
+        }
+        None => None,
+    };
+    let cause = worker.uncertainty.error();
+    let unknown: Vec<(Arc<str>, Value)> = match (name, names) {
+        (Some(name), Some(names)) if scope.definition(&name).is_none() => {
+            vec![(name, dict_of_some(names, cause))]
+        }
+        (Some(name), _) => vec![(name, cause.into())],
+        (None, Some(names)) => names.into_iter().map(|name| (name, cause.clone().into())).collect(),
+        (None, None) => worker
+            .set_unknown_names(scope, PossibleNames::Any, Level::IncludeVars, error)
+            .map(|()| Vec::new())?,
+    };
+    for (name, value) in unknown {
+        worker.update_vars(
+            scope,
+            VarUpdate::Variable(Level::IncludeVars, name, Node::computed(value, worker.span())),
+        )?;
+    }
+    Ok(TaskResult::uncertain(&worker.uncertainty).into())
+}
+
+fn possible_paths<'a>(worker: &'a Worker, name: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
+    let dirs = worker.context.step.frame.search_path.iter().flat_map(|dir| [dir.join("vars"), dir.clone()]);
+    dirs.map(move |dir| files::absolute(&dir.join(name)))
+}
+
+/// The keys of a file that an earlier task wrote whole on localhost.
+fn names_written_on_localhost(worker: &Worker, file: &str) -> Option<Vec<Arc<str>>> {
+    let tree = worker.context.hosts[worker.context.var_store.inventory().host_id("localhost")?].tree.lock();
+    let content = possible_paths(worker, file).find_map(|path| tree.read(path.to_str()?).ok())?;
+    let data = yaml::from_str(str::from_utf8(&content.bytes().ok()?).ok()?).ok()?;
+    data.as_dict()?.entries().ok()?.keys().map(|key| key.to_text().ok()).collect()
+}
+
 fn variable_files(worker: &Worker, args: &Map) -> Result<Vec<PathBuf>> {
-    let frame = &worker.context.step.frame;
+    let (frame, changed) = (&worker.context.step.frame, &worker.context.var_store.loader().changed);
     let Some(dir) = args.get("dir") else {
         let name = args
             .get("file")
             .or_else(|| args.get(RAW))
             .ok_or_else(|| Error::new("`include_vars` names no file"))?;
         let name = name.to_text()?;
-        let found = find_file(&frame.search_path, "vars", name.trim_end_matches('\n'));
+        let name = name.trim_end_matches('\n');
+        let found = find_file(&frame.search_path, "vars", name);
+        match &found {
+            Some(path) => changed.check(path)?,
+            None => possible_paths(worker, name).try_for_each(|path| changed.check(&path))?,
+        }
         return Ok(vec![found.ok_or_else(|| missing(format!("the variables file `{name}` was not found")))?]);
     };
     let written = PathBuf::from(&*dir.to_text()?);
@@ -103,10 +159,12 @@ fn variable_files(worker: &Worker, args: &Map) -> Result<Vec<PathBuf>> {
         Some(role) => Some(role.join(&written)).filter(|it| files::exists(it)).unwrap_or(written),
         None => worker.span().file().path().with_file_name("").join(written),
     };
+    changed.check(&dir)?;
     if !files::is_dir(&dir) {
         return Err(missing(format!("{} is not a directory", dir.display())));
     }
-    files_under(&dir, args)
+    let found = files_under(&dir, args)?;
+    changed.check_inside(&dir).map(|()| found)
 }
 
 fn missing(message: String) -> Error {
@@ -167,27 +225,4 @@ fn walk(dir: &Path, level: i64, depth: i64, directories: &mut Vec<PathBuf>) -> R
         .iter()
         .filter(|it| files::is_dir(it))
         .try_for_each(|child| walk(child, level + 1, depth, directories))
-}
-
-/// When a file's name is unknown: as unknown values, the variables of every file that it could be.
-pub fn guess_variables(
-    written: &Node,
-    search_path: &[PathBuf],
-    loader: &Loader,
-    uncertainty: &Uncertainty,
-) -> Vars {
-    let template = written.as_str().unwrap_or_default();
-    // The name may be an absolute path that the expressions themselves build.
-    let last = &template[template.rfind('/').filter(|_| template.starts_with('{')).map_or(0, |at| at + 1)..];
-    let dirs: Vec<_> = search_path.iter().flat_map(|dir| [dir.join("vars"), dir.clone()]).collect();
-    let candidates = dirs.chunks(1).flat_map(|dir| locate::candidates(last, dir).into_values());
-    // A role's own `main.yml` is read in any case.
-    let files =
-        candidates.filter(|path| files::is_file(path) && !path.with_extension("").ends_with("vars/main"));
-    let is_data = |path: &PathBuf| {
-        path.extension().is_some_and(|it| ["yml", "yaml", "json"].iter().any(|each| it == *each))
-    };
-    let unknown = Node::computed(uncertainty.marker(), &written.span);
-    let names = files.filter(is_data).flat_map(|path| loader.vars(&path).unwrap_or_default().into_keys());
-    names.map(|name| (name, unknown.clone())).collect()
 }

@@ -3,13 +3,15 @@
 mod argument_spec;
 mod assumed;
 mod file;
+pub mod guess;
 mod include;
-pub mod include_vars;
+mod include_vars;
 mod inventory;
 mod messages;
 mod remote;
 mod set_fact;
 
+use super::uncertainty::Uncertainty;
 use super::worker::Worker;
 use super::worker::arguments::arguments;
 use super::worker::effect::VarUpdate;
@@ -17,7 +19,7 @@ use super::worker::reply::ModuleReply;
 use super::worker::result::TaskResult;
 use crate::modules::{ModuleKind, module_kind, module_named, short_name};
 use crate::value::{Error, Map, Result};
-use crate::vars::Scope;
+use crate::vars::{Level, PossibleNames, Scope};
 use argument_spec::validate_arguments;
 use file::run_file_module;
 use include::{include_role, include_tasks};
@@ -55,9 +57,21 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         _ => worker.value_or_unknown(scope, scope.expand_leniently(node)),
     });
     let args = match args {
-        Err(error) if error.is_unknown() && module == ModuleKind::Remote => Map::default(),
+        Err(error)
+            if error.is_unknown() && matches!(module, ModuleKind::SetFact | ModuleKind::IncludeVars) =>
+        {
+            let level = if module == ModuleKind::SetFact { Level::SetFact } else { Level::IncludeVars };
+            worker.set_unknown_names(scope, PossibleNames::Any, level, &error)?;
+            return Ok(TaskResult::uncertain(&Uncertainty::of(&error)).into());
+        }
         args => args.inspect_err(|error| worker.report_unknown_writes(error))?,
     };
+    if module == ModuleKind::Remote || module_named(name).is_read_only {
+        let context = worker.context;
+        context.results.note_question(step, worker.host, context.var_store.inventory(), || {
+            (worker.task_use(), format!("{name} {args:?}"))
+        });
+    }
     if let Some(module) = module_named(name).file {
         return run_file_module(worker, module, name, scope, args);
     }

@@ -40,7 +40,7 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
     if let Some(paths) = written.filter(|paths| !paths.is_empty() && !dry_run && changed.possible().is_some())
     {
         let step = worker.context.step;
-        let cause = Input::Volatile { what: format!("what `{module}` writes at {}", step.task.span).into() };
+        let cause = Input::Volatile { what: format!("what `{module}` writes").into() };
         let inputs = [worker.uncertainty.inputs(), &[cause]].concat();
         // Nothing can be marked on a delegate that is itself unknown.
         let _ = worker.with_tree(|tree| {

@@ -1,15 +1,17 @@
 //! `set_fact`.
 
+use super::guess::partly_expanded;
 use crate::data::node::{Node, is_template};
 use crate::input::ansible_version::Behaviour;
 use crate::playbook::check_variable_name;
 use crate::run::convert::boolean;
+use crate::run::plan::locate;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::VarUpdate;
 use crate::run::worker::reply::ModuleReply;
 use crate::run::worker::result::TaskResult;
-use crate::value::{Error, Map, Result, Value};
-use crate::vars::{Level, Scope};
+use crate::value::{Dict, Error, Map, Result, Value};
+use crate::vars::{Level, PossibleNames, Scope};
 
 pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<ModuleReply> {
     let cacheable = args.shift_remove("cacheable").map_or(Ok(false), |it| boolean(&it))?;
@@ -23,8 +25,20 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
         let span = written.map_or(worker.span(), |entry| &entry.value.span).clone();
         let mut name = key.to_text()?;
         if written.is_some() && is_template(&name) {
-            let expanded = scope.expand(&Node::text(&name, span.clone())).and_then(|it| it.to_text());
-            name = expanded.inspect_err(|error| worker.report_unknown_writes(error))?;
+            let template = Node::text(&name, span.clone());
+            match worker.value_or_unknown(scope, scope.expand(&template))?.to_text() {
+                Ok(expanded) => name = expanded,
+                Err(error) if error.is_unknown() => {
+                    worker.set_unknown_names(
+                        scope,
+                        possible_names(worker, scope, &template),
+                        Level::SetFact,
+                        &error,
+                    )?;
+                    continue;
+                }
+                Err(error) => return Err(error),
+            }
         }
         check_variable_name(&name, &span)?;
         // Hosts that hold the very same node can share what is computed from it.
@@ -53,6 +67,30 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
     } else {
         ModuleReply::default()
     })
+}
+
+fn possible_names(worker: &Worker, scope: &Scope, template: &Node) -> PossibleNames {
+    let copied = copied_dict(worker, scope, template).map(PossibleNames::KeysOf);
+    copied.unwrap_or_else(|| PossibleNames::Like(locate::wildcard(&partly_expanded(scope, template))))
+}
+
+/// The dict whose entries become variables, if the name is `{{ item.key }}` in a loop over one.
+fn copied_dict(worker: &Worker, scope: &Scope, template: &Node) -> Option<Dict> {
+    fn expression(node: &Node) -> Option<&str> {
+        Some(node.as_str()?.trim().strip_prefix("{{")?.strip_suffix("}}")?.trim())
+    }
+    let (loop_spec, (item, _)) =
+        (worker.context.step.task.loop_spec.as_ref()?, worker.item.as_ref()?.1.first()?);
+    expression(template)?.strip_suffix(".key").filter(|name| *name == &**item)?;
+    let items = expression(&loop_spec.items)?;
+    let dict = match loop_spec.lookup.as_deref() {
+        Some("dict") => items,
+        _ => items.strip_suffix("dict2items")?.trim_end().strip_suffix('|')?,
+    };
+    let dict = scope
+        .expand_leniently(&Node::text(&format!("{{{{ {dict} }}}}"), loop_spec.items.span.clone()))
+        .ok()?;
+    dict.as_dict().cloned()
 }
 
 fn as_boolean(scope: &Scope, value: &Value) -> Option<bool> {

@@ -73,6 +73,12 @@ impl Handlers {
         self.reached.entry(notification.clone()).or_insert(reached.into()).clone()
     }
 
+    /// The names and topics that `pattern` matches.
+    pub fn names_like(&self, pattern: &glob::Pattern) -> Vec<Arc<str>> {
+        let names = self.all.iter().flat_map(|it| it.step.task.listen.iter().chain([&it.step.origin.name]));
+        names.filter(|name| pattern.matches(name)).cloned().collect()
+    }
+
     pub fn missing_handler(&self, name: &str) -> Diagnostic {
         let missing =
             Diagnostic::error(Code::MissingHandler, format!("no handler is named `{name}` or listens to it"));

@@ -5,6 +5,7 @@ pub mod handlers;
 pub mod includes;
 pub mod locate;
 pub mod planner;
+mod rescue;
 pub mod role_loader;
 pub mod role_use;
 pub mod step;

@@ -7,6 +7,7 @@ use super::frame::{Frame, Rescue};
 use super::handlers::Handlers;
 use super::includes::{IncludeTarget, check_include_arguments, include_variables, included_file};
 use super::locate;
+use super::rescue::RescueReader;
 use super::role_loader::{Loaded, RoleLoader};
 use super::role_use::{RoleRequest, RoleUse};
 use super::step::{Step, TaskStep, handler_tasks};
@@ -46,7 +47,13 @@ impl Planner<'_> {
         }
         let mut guarded = Frame::clone(&frame);
         if !block.rescue.is_empty() && outer.rescue != Rescue::Recovers {
-            guarded.rescue = if always_fails(&block.rescue) { Rescue::FailsAgain } else { Rescue::Recovers };
+            let reader = RescueReader {
+                frame: &frame,
+                catalog: &self.loaded.catalog,
+                playbook_dir: self.playbook_dir,
+            };
+            guarded.rescue =
+                if reader.always_fails(&block.rescue) { Rescue::FailsAgain } else { Rescue::Recovers };
         }
         let (mut body, mut rescue, mut always) = (Vec::new(), Vec::new(), Vec::new());
         self.plan_items(&block.body, &Arc::new(guarded), &mut body)?;
@@ -227,14 +234,4 @@ impl Planner<'_> {
     fn expand_statically(&mut self, node: &Arc<Node>, frame: &Frame) -> Result<Value> {
         self.variables.expand_statically(self.var_store, node, frame)
     }
-}
-
-fn always_fails(rescue: &[Item]) -> bool {
-    rescue.iter().any(|item| {
-        matches!(item, Item::Task(task) if task.action.name() == "fail"
-            && task.keywords.when.is_empty()
-            && task.keywords.ignore_errors.is_none()
-            && task.failed_when.is_empty()
-            && task.loop_spec.is_none())
-    })
 }

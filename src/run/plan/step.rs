@@ -30,6 +30,8 @@ pub struct TaskStep {
     pub meta: Option<Meta>,
     pub origin: Arc<TaskOrigin>,
     pub id: TaskId,
+    /// What we cannot do about the task, which matters only if a host runs it.
+    pub unsupported: Option<Error>,
 }
 
 impl TaskStep {
@@ -40,7 +42,16 @@ impl TaskStep {
         let name = task.keywords.name.as_ref().unwrap_or(&task.action.module).unexpanded().to_text()?;
         let origin = Arc::new(TaskOrigin { name, span: task.span.clone() });
         let id = TaskId::of(task, frame.role().and_then(|role| role.name.rsplit('/').next()));
-        Ok(Self { task: task.clone(), frame: frame.clone(), keywords, kind, meta, origin, id })
+        Ok(Self {
+            unsupported: unsupported_keyword(task, kind),
+            task: task.clone(),
+            frame: frame.clone(),
+            keywords,
+            kind,
+            meta,
+            origin,
+            id,
+        })
     }
 
     /// Whether only the first host runs it, whatever `run_once` says.
@@ -100,19 +111,19 @@ const META: &[(&str, Meta)] = &[
 
 fn kind_of(task: &Task) -> Result<ModuleKind> {
     let action = &task.action;
-    let kind = match action.name() {
-        _ if action.module.constant().is_none() => ModuleKind::Templated,
-        "import_playbook" => {
-            return Err(invalid("`import_playbook` belongs among plays, not tasks", &task.span));
-        }
-        name => module_kind(name).map_err(|error| error.at(&action.module.span))?,
-    };
-    match task.asynchronous.as_ref().filter(|it| it.unexpanded().as_int() != Some(0)) {
-        Some(node) if kind != ModuleKind::Remote => {
-            Err(Error::unsupported(format_args!("`async` on `{}`", action.name())).at(&node.span))
-        }
-        _ => Ok(kind),
+    match action.name() {
+        _ if action.module.constant().is_none() => Ok(ModuleKind::Templated),
+        "import_playbook" => Err(invalid("`import_playbook` belongs among plays, not tasks", &task.span)),
+        name => module_kind(name).map_err(|error| error.at(&action.module.span)),
     }
+}
+
+fn unsupported_keyword(task: &Task, kind: ModuleKind) -> Option<Error> {
+    let node = task
+        .asynchronous
+        .as_ref()
+        .filter(|it| kind != ModuleKind::Remote && it.unexpanded().as_int() != Some(0))?;
+    Some(Error::unsupported(format_args!("`async` on `{}`", task.action.name())).at(&node.span))
 }
 
 fn meta_action(task: &Task, frame: &Frame) -> Result<Meta> {

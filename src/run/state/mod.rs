@@ -19,12 +19,13 @@ use super::plan::step::TaskStep;
 use super::plan::variables::{MagicSlot, PlayVariables};
 use super::progress::ProgressCounter;
 use super::request::Request;
-use super::uncertainty::Truth;
+use super::tolerance::Tolerance;
+use super::uncertainty::{Truth, Uncertainty};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::hostfs::store::Store;
 use crate::input::files;
-use crate::value::{Result, Value};
+use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Stack, VarStore};
 use groups::UndecidedGroups;
 use hosts::{Hosts, TargetHost};
@@ -42,6 +43,7 @@ pub struct RunState<'a> {
     pub limit: Limit,
     pub play: PlayState,
     pub log: RunLog,
+    pub tolerance: Tolerance,
 }
 
 /// The state of the play that is running. Each batch starts from a copy.
@@ -56,6 +58,8 @@ pub struct PlayState {
     pub unordered: bool,
     /// By `meta: end_play`.
     pub ended: Truth,
+    /// It has a strategy that we cannot follow.
+    pub unsupported: Uncertainty,
 }
 
 impl<'a> RunState<'a> {
@@ -63,6 +67,7 @@ impl<'a> RunState<'a> {
         Self {
             request,
             store: Store::default(),
+            tolerance: Tolerance::new(request.allow_unknown, &request.known_faults),
             loaded: Loaded::new(&var_store),
             hosts: Hosts::new(var_store.inventory(), request.base.clone()),
             undecided_groups: UndecidedGroups::default(),
@@ -83,6 +88,13 @@ impl<'a> RunState<'a> {
             playbook_dir: &self.play.dir,
             host_count: self.hosts.len(),
         }
+    }
+
+    /// Fails with `error`, unless `--allow-unknown` lets the run go on with what follows being uncertain.
+    pub fn accept_unsupported(&mut self, error: &Error) -> Result<Uncertainty> {
+        let (uncertainty, warning) = self.tolerance.accept_unsupported(error)?;
+        self.log.diagnostics.push(warning);
+        Ok(uncertainty)
     }
 
     pub fn expand_statically(&mut self, node: &Arc<Node>, frame: &Frame) -> Result<Value> {

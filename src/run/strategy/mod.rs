@@ -121,6 +121,21 @@ impl Strategy<'_, '_> {
                     planned.push((steps, targets));
                 }
                 Err(error) => {
+                    let split = self.state.tolerance.split(&error, &step.origin);
+                    if split.rest.is_none() {
+                        self.state.log.diagnostics.extend(split.warnings);
+                        for target in &targets {
+                            let name = &self.state.hosts[target.host].name;
+                            self.state.log.unknown_writes(
+                                name,
+                                "(whatever this task includes)",
+                                &step.task.span,
+                                &split.uncertainty,
+                            );
+                        }
+                        continue;
+                    }
+                    let error = self.state.tolerance.with_help(error, &step.origin);
                     let missing = error.diagnostic().code == Code::MissingFile;
                     targets.retain(|it| {
                         !(it.uncertainty.is_speculative() || (missing && it.uncertainty.exists()))

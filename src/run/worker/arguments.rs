@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::data::node::{Entry, Node};
 use crate::diagnostic::near_spelling;
-use crate::modules::{RAW, last_word, short_name};
+use crate::modules::{ModuleKind, RAW, last_word, short_name};
 use crate::run::convert::texts;
 use crate::run::plan::step::TaskStep;
 use crate::value::{Error, Map, Result, Value};
@@ -26,10 +26,21 @@ pub fn arguments(
     let raw = action.raw.as_ref().map(&mut expand).transpose()?;
     let raw_is_mapping = raw.as_ref().is_some_and(|raw| raw.as_dict().is_some()) && module != "set_fact";
     for source in defaults.into_iter().chain(&action.computed).filter(|it| !it.is_null()) {
-        add_mapping(&mut args, &expand(source)?).map_err(|error| error.at(&source.span))?;
+        match add_mapping(&mut args, &expand(source)?) {
+            // The task is only listed, so its other arguments are still of use.
+            Err(error) if error.is_unknown() && step.kind == ModuleKind::Remote => {
+                _ = args.insert("args".into(), error.into())
+            }
+            added => added.map_err(|error| error.at(&source.span))?,
+        }
     }
     match raw {
-        Some(raw) if raw_is_mapping => add_mapping(&mut args, &raw)?,
+        Some(raw) if raw_is_mapping => match add_mapping(&mut args, &raw) {
+            Err(error) if error.is_unknown() && step.kind == ModuleKind::Remote => {
+                _ = args.insert(RAW.into(), error.into())
+            }
+            added => added?,
+        },
         Some(Value::Omit) | None => {}
         Some(raw) => _ = args.insert(RAW.into(), raw),
     }

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use crate::hostfs::store::Store;
 use crate::modules::Sources;
 use crate::profiles::assumed::Assumptions;
+use crate::run::plan::handlers::Handlers;
 use crate::run::plan::step::TaskStep;
 use crate::run::results::Results;
 use crate::run::state::RunState;
 use crate::run::state::hosts::Hosts;
+use crate::run::tolerance::Tolerance;
 use crate::vars::{Stack, VarStore};
 
 pub struct TaskContext<'a> {
@@ -19,7 +21,9 @@ pub struct TaskContext<'a> {
     pub hosts: &'a Hosts,
     pub assumptions: &'a Assumptions,
     pub results: &'a Results,
+    pub handlers: &'a Handlers,
     pub store: &'a Store,
+    pub tolerance: &'a Tolerance,
     pub sources: Sources<'a>,
     pub playbook_dir: &'a Path,
 }
@@ -33,7 +37,9 @@ impl<'a> TaskContext<'a> {
             hosts: &state.hosts,
             assumptions: &state.request.assumptions,
             results: &state.request.results,
+            handlers: &state.play.handlers,
             store: &state.store,
+            tolerance: &state.tolerance,
             sources: Sources::new(&step.frame.search_path, &state.var_store.loader().changed),
             playbook_dir: &state.play.dir,
         }

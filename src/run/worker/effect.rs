@@ -12,7 +12,7 @@ use crate::run::state::hosts::Failure;
 use crate::run::state::inventory_change::InventoryChange;
 use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::value::{Error, Map};
-use crate::vars::{AssumedFacts, Level, VarStore};
+use crate::vars::{AssumedFacts, Level, UnknownNames, VarStore};
 
 #[derive(Default)]
 pub struct HostReport {
@@ -47,6 +47,7 @@ pub enum Effect {
 }
 
 pub enum VarUpdate {
+    UnknownNames(Box<UnknownNames>),
     Variable(Level, Arc<str>, Arc<Node>),
     /// What a module adds to `ansible_facts`.
     Facts(Box<Map>),
@@ -63,6 +64,7 @@ impl VarUpdate {
         match self {
             Self::Variable(level, name, node) => var_store.set(host, *level, name.clone(), node.clone()),
             Self::Facts(facts) => var_store.supply_facts(host, facts, span),
+            Self::UnknownNames(names) => var_store.set_unknown_names(host, UnknownNames::clone(names)),
             Self::Gathered => var_store.mark_gathered(host),
             Self::OtherFacts => var_store.mark_other_facts(host),
             Self::Assumed(facts) => var_store.assume_facts(host, facts.clone()),

@@ -1,9 +1,10 @@
 //! One item of a task, or a task without a loop: its conditions, its module, and the keywords that read its result.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::Worker;
-use super::arguments::notifications;
+use super::effect::Effect;
 use super::reply::{ModuleReply, task_failed};
 use super::result::TaskResult;
 use crate::data::node::{Kind, Node};
@@ -11,8 +12,10 @@ use crate::input::ansible_version::Behaviour;
 use crate::limits;
 use crate::modules::ModuleKind;
 use crate::run::actions::dispatch;
-use crate::run::convert::{flag, integer, with_scope_help};
+use crate::run::actions::guess::partly_expanded;
+use crate::run::convert::{flag, integer, texts, with_scope_help};
 use crate::run::plan::handlers::Notification;
+use crate::run::plan::locate;
 use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::value::{Error, Result, Value};
 use crate::vars::{Connection, Scope};
@@ -76,14 +79,19 @@ pub fn apply_ignore_errors(
         Ok(done) => done,
 
         Err(error) => match worker.recover_as_uncertainty(scope, error) {
-            Ok(uncertainty) => uncertain_outcome(&worker.uncertainty.and(&uncertainty)),
+            Ok(uncertainty) => {
+                report_unfinished(worker, &uncertainty);
+                uncertain_outcome(&worker.uncertainty.and(&uncertainty))
+            }
             Err(error) if !error.is_final() => failed_outcome(worker, error),
             Err(error) => return Err(error),
         },
     };
     done.errors =
         done.errors.into_iter().map(|error| with_scope_help(scope, error.at(worker.span()))).collect();
-    if done.failed.possible().is_some() {
+    if !done.errors.is_empty() && done.errors.iter().all(|error| worker.tolerates(error)) {
+        done.ignored = true;
+    } else if done.failed.possible().is_some() {
         let ignored = flag(scope, worker.context.step.keywords.ignore_errors.as_ref());
         done.ignored = ignored
             .or_else(|error| {
@@ -92,6 +100,44 @@ pub fn apply_ignore_errors(
             .unwrap_or(false);
     }
     Ok(done)
+}
+
+/// An item that stopped half way must not pass for one that writes nothing.
+fn report_unfinished(worker: &mut Worker, cause: &Uncertainty) {
+    let is_harmless = matches!(
+        worker.context.step.kind,
+        ModuleKind::Assert | ModuleKind::Debug | ModuleKind::Fail | ModuleKind::ValidateArguments
+    );
+    if !is_harmless && !matches!(worker.effects.last(), Some(Effect::UnknownWrites { .. })) {
+        worker.report_unknown_writes(&cause.error());
+    }
+}
+
+/// The handlers that the task notifies. If their names are unknown, those that they could be, and why.
+fn notified_names(
+    worker: &mut Worker,
+    scope: &Scope,
+    has_files: bool,
+) -> Result<(Vec<Arc<str>>, Uncertainty)> {
+    let step = worker.context.step;
+    let Some(written) = &step.keywords.notify else { return Ok(Default::default()) };
+    let (mut names, mut uncertainty) = (Vec::new(), Uncertainty::default());
+    for node in written.as_list().unwrap_or(std::slice::from_ref(written)) {
+        match scope.expand(node).and_then(|it| texts(&it)) {
+            Ok(known) => names.extend(known),
+            Err(error) => {
+                uncertainty.add(&worker.recover_as_uncertainty(scope, error)?);
+                names.extend(
+                    worker.context.handlers.names_like(&locate::wildcard(&partly_expanded(scope, node))),
+                );
+            }
+        }
+    }
+    if uncertainty.exists() && has_files {
+        let path = "(the services that this task restarts)".into();
+        worker.emit(Effect::UnknownWrites { path, uncertainty: uncertainty.clone() });
+    }
+    Ok((names, uncertainty))
 }
 
 fn failed_outcome(worker: &Worker, error: Error) -> ItemOutcome {
@@ -126,6 +172,10 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
         return Ok(skipped_outcome(worker, &before));
     };
     worker.uncertainty.add(&uncertainty);
+    if let Some(error) = &step.unsupported {
+        let uncertainty = worker.recover_as_uncertainty(scope, error.clone())?;
+        worker.uncertainty.add(&uncertainty);
+    }
     check_keywords(worker, scope)?;
     let scope = &if delegate_first {
         before
@@ -141,15 +191,13 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
     } else {
         Truth::unless(&worker.uncertainty)
     };
-    let names = match notifications(step, scope) {
-        Err(error) if error.is_unknown() => {
-            return Err(Error::unsupported("`notify` with a name that only a host knows"));
-        }
-        names => names?,
-    };
+    let (names, unknown_names) = notified_names(worker, scope, !reply.paths.is_empty())?;
     let own_files = worker.delegate.as_ref().is_none_or(|name| name.as_str() == Some(worker.name()));
-    let paths = if own_files { reply.paths } else { Vec::new() };
-    let notification = |name| Notification { name, changed: ran.clone(), paths: paths.clone() };
+    let paths = if own_files && !unknown_names.exists() { reply.paths } else { Vec::new() };
+    let changed_if_notified =
+        if unknown_names.exists() { ran.given(&unknown_names.speculative()) } else { ran.clone() };
+    let notification =
+        |name| Notification { name, changed: changed_if_notified.clone(), paths: paths.clone() };
     if worker.uncertainty.exists() && !reply.supplied {
         reply.result = TaskResult::uncertain(&worker.uncertainty);
     }

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use super::convert::{flag, has_undefined, is_unsupported};
 use super::plan::frame::Rescue;
 use super::state::hosts::TargetHost;
+use super::tolerance::Split;
 use super::uncertainty::{Truth, Uncertainty};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
@@ -23,7 +24,7 @@ use crate::inventory::HostId;
 use crate::modules::ModuleKind;
 use crate::playbook::TaskUse;
 use crate::value::{Error, Map, Result, Value};
-use crate::vars::{Layer, Level, Scope};
+use crate::vars::{Layer, Level, PossibleNames, Scope, UnknownNames};
 use context::TaskContext;
 use effect::{Effect, VarUpdate};
 use result::{ResultSource, TaskResult};
@@ -113,14 +114,31 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// Turns an error into uncertainty if the host can go on: an unknown value, or an undefined one that
-    /// no `rescue` is waiting for. That fails the run, but going on finds the other faults too.
+    /// Turns an error into uncertainty if the host can go on after it.
     pub fn recover_as_uncertainty(&mut self, scope: &Scope, error: Error) -> Result<Uncertainty> {
-        let step = self.context.step;
-        let (undefined, unsupported) = (has_undefined(&error), is_unsupported(&error));
         if error.is_unknown() {
             return Ok(Uncertainty::of(&error));
         }
+        let Split { uncertainty, warnings, rest } =
+            self.context.tolerance.split(&error, &self.context.step.origin);
+        if !self.uncertainty.is_speculative() {
+            warnings.into_iter().for_each(|warning| self.warn(warning));
+        }
+        rest.map_or(Ok(uncertainty.clone()), |error| {
+            Ok(self.report_and_go_on(scope, error)?.and(&uncertainty))
+        })
+    }
+
+    /// Whether [`Self::recover_as_uncertainty`] would make all of `error` an unknown that does not fail the run.
+    pub fn tolerates(&self, error: &Error) -> bool {
+        self.context.tolerance.split(error, &self.context.step.origin).rest.is_none()
+    }
+
+    /// An undefined value that no `rescue` is waiting for fails the run, but going on finds the other faults too.
+    fn report_and_go_on(&mut self, scope: &Scope, error: Error) -> Result<Uncertainty> {
+        let step = self.context.step;
+        let (undefined, unsupported) = (has_undefined(&error), is_unsupported(&error));
+
         if self.uncertainty.is_speculative() && (undefined || unsupported) {
             return Ok(self.uncertainty.clone());
         }
@@ -131,7 +149,9 @@ impl<'a> Worker<'a> {
         if !(uncaught || excused) {
             return Err(error);
         }
-        for mut fault in scope.describe(&error.at(self.span())) {
+        let error = error.at(self.span());
+        let error = if excused { error } else { self.context.tolerance.with_help(error, &step.origin) };
+        for mut fault in scope.describe(&error) {
             if self.uncertainty.exists() {
                 fault =
                     fault.note("the task depends on what only a live host knows, and may never get this far");
@@ -173,7 +193,7 @@ impl<'a> Worker<'a> {
     /// A value that decides no file by itself, so that what we cannot compute is merely unknown.
     pub fn expand_or_defer_unsupported(&mut self, scope: &Scope, node: &Arc<Node>) -> Result<Value> {
         match scope.expand_leniently(node) {
-            Err(error) if is_unsupported(&error) => Ok(error.into()),
+            Err(error) if is_unsupported(&error) && !self.tolerates(&error) => Ok(error.into()),
             value => self.value_or_unknown(scope, value),
         }
     }
@@ -198,6 +218,18 @@ impl<'a> Worker<'a> {
             let uncertainty = self.uncertainty.and(&Uncertainty::of(error));
             self.emit(Effect::UnknownWrites { path: "(whatever this task does)".into(), uncertainty });
         }
+    }
+
+    /// Notes that the task may have set variables whose names are unknown.
+    pub fn set_unknown_names(
+        &mut self,
+        scope: &Scope,
+        names: PossibleNames,
+        level: Level,
+        cause: &Error,
+    ) -> Result<()> {
+        let cause = self.uncertainty.and(&Uncertainty::of(cause)).error();
+        self.update_vars(scope, VarUpdate::UnknownNames(Box::new(UnknownNames::new(names, level, cause))))
     }
 
     pub fn result_source(&self, module: &str) -> ResultSource {

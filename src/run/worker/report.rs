@@ -55,7 +55,9 @@ fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &U
             ]);
 
             let details = result.clone().map(|result| (task, result));
-            report.failure = Some(Box::new(Failure { errors: done.errors, details, spread_from: None }));
+            let with_help = |error| worker.context.tolerance.with_help(error, &step.origin);
+            let errors = done.errors.into_iter().map(with_help).collect();
+            report.failure = Some(Box::new(Failure { errors, details, spread_from: None }));
         }
         _ => {}
     }

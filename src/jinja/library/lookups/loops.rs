@@ -162,7 +162,18 @@ fn is_skipped(result: &Dict) -> Result<bool> {
 fn detach(parent: &Value, keys: &[&str], may_lack: bool) -> Result<(Value, Arc<Vec<Value>>)> {
     let Some((key, deeper)) = keys.split_first() else { return Ok((parent.clone(), Arc::default())) };
     check_depth(keys.len())?;
-    let mut entries = Map::clone(&*parent.expect_dict()?.entries()?);
+    let dict = parent.expect_dict()?;
+    let mut entries = match (dict.entries(), dict.get_str(key)) {
+        // A result that was supplied in part cannot list its keys, so it keeps the list.
+        (Err(error), Some(found)) if error.is_unknown() => {
+            let children = match deeper {
+                [] => options::list(found.defined()?)?,
+                _ => detach(found.defined()?, deeper, may_lack)?.1,
+            };
+            return Ok((parent.clone(), children));
+        }
+        (entries, _) => Map::clone(&*entries?),
+    };
     let children = match entries.get(*key).map(Value::defined).transpose()? {
         Some(found) if deeper.is_empty() => {
             let children = options::list(found).and_then(|_| elements::items(found))?;

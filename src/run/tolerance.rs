@@ -1,0 +1,69 @@
+//! The errors that cost only their own files: known faults and, under `--allow-unknown`, what we cannot do.
+
+use super::convert::is_unsupported;
+use super::known_faults::{KnownFault, Waivers, suggested_entry};
+use super::uncertainty::Uncertainty;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::hostfs::tree::TaskOrigin;
+use crate::value::{Error, Input, Result};
+
+pub struct Tolerance {
+    allow_unknown: bool,
+    pub waivers: Waivers,
+}
+
+/// An error, split into the faults that became unknown values and the others.
+#[derive(Default)]
+pub struct Split {
+    pub uncertainty: Uncertainty,
+    pub warnings: Vec<Diagnostic>,
+    pub rest: Option<Error>,
+}
+
+impl Tolerance {
+    pub fn new(allow_unknown: bool, known_faults: &[KnownFault]) -> Self {
+        Self { allow_unknown, waivers: Waivers::new(known_faults) }
+    }
+
+    pub fn split(&self, error: &Error, task: &TaskOrigin) -> Split {
+        let (mut split, mut rest) = (Split::default(), Vec::new());
+        for fault in error.each().map(|it| alone(it).at(&task.span)) {
+            if let Some(input) = self.waivers.waive(&fault, task) {
+                split.uncertainty.add(&Uncertainty::about(vec![input]));
+            } else if let Ok((uncertainty, warning)) = self.accept_unsupported(&fault) {
+                split.uncertainty.add(&uncertainty);
+                split.warnings.push(warning);
+            } else {
+                rest.push(fault);
+            }
+        }
+        split.rest = if split.uncertainty.exists() { Error::join(rest) } else { Some(error.clone()) };
+        split
+    }
+
+    /// What we cannot do as an unknown, with the warning that lists it. Any other error comes back.
+    pub fn accept_unsupported(&self, error: &Error) -> Result<(Uncertainty, Diagnostic)> {
+        if !(self.allow_unknown && is_unsupported(error)) {
+            return Err(error.clone());
+        }
+        let warning = Diagnostic { severity: Severity::Warning, ..error.diagnostic().clone() };
+        let input = Input::Volatile { what: warning.message.as_str().into() };
+        Ok((
+            Uncertainty::about(vec![input]),
+            warning.note("`--allow-unknown` takes whatever depends on it as unknown"),
+        ))
+    }
+
+    /// Tells how to waive each fault. Only under `--allow-unknown` would that let the run pass.
+    pub fn with_help(&self, error: Error, task: &TaskOrigin) -> Error {
+        if !self.allow_unknown {
+            return error;
+        }
+        let helped = |fault: &Error| suggested_entry(fault, task).into_iter().fold(alone(fault), Error::help);
+        Error::join(error.each().map(helped)).unwrap_or(error)
+    }
+}
+
+fn alone(fault: &Error) -> Error {
+    Error::with_cause(fault.cause().clone(), fault.diagnostic().clone())
+}

@@ -1,0 +1,65 @@
+//! Variables that a task may have set, though only a live host could tell their names.
+
+use std::sync::Arc;
+
+use super::layer::Level;
+use crate::value::{Dict, Error};
+
+/// The functions of templates, which a variable of the same name would hide.
+const FUNCTIONS: &[&str] = &[
+    "cycler",
+    "dict",
+    "joiner",
+    "lipsum",
+    "lookup",
+    "namespace",
+    "now",
+    "omit",
+    "q",
+    "query",
+    "range",
+    "undef",
+];
+
+#[derive(Clone)]
+pub enum PossibleNames {
+    Any,
+    Like(glob::Pattern),
+    /// The keys that a dict may have.
+    KeysOf(Dict),
+}
+
+#[derive(Clone)]
+pub struct UnknownNames {
+    names: PossibleNames,
+    pub(super) level: Level,
+    /// The unknown value that each of them has.
+    pub(super) cause: Error,
+    set_since: foldhash::HashSet<Arc<str>>,
+}
+
+impl UnknownNames {
+    pub fn new(names: PossibleNames, level: Level, cause: Error) -> Self {
+        Self { names, level, cause, set_since: Default::default() }
+    }
+
+    pub(super) fn covers(&self, name: &str) -> bool {
+        // Facts, connection settings and functions count only if the name's known part points to them.
+        let is_ordinary = !(name.starts_with("ansible_") || FUNCTIONS.contains(&name));
+        let is_possible = match &self.names {
+            PossibleNames::Any => is_ordinary,
+            PossibleNames::Like(pattern) => {
+                pattern.matches(name) && (is_ordinary || !pattern.as_str().starts_with('*'))
+            }
+            PossibleNames::KeysOf(dict) => dict.get_str(name).is_some(),
+        };
+        is_possible && !self.set_since.contains(name)
+    }
+
+    /// A later task has set `name`, so what this one did to it no longer matters.
+    pub(super) fn note_set(&mut self, name: &Arc<str>, level: Level) {
+        if level >= self.level {
+            self.set_since.insert(name.clone());
+        }
+    }
+}
