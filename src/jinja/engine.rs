@@ -11,7 +11,7 @@ use parking_lot::{Mutex, RwLock};
 use super::compile::{Form, LocatedError, compile};
 use super::program::Program;
 use super::runtime::{self, Runtime};
-use super::{Dialect, Joining, Resolver, Syntax};
+use super::{Dialect, Joining, Resolver, Syntax, draft};
 use crate::diagnostic::source::Span;
 use crate::value::budget::Evaluation;
 use crate::value::{Error, Result, Value};
@@ -65,11 +65,20 @@ impl Engine {
         if !is_expression && !is_always_rendered && !syntax.applies_to(text) {
             return text.into();
         }
-        match self.run(text, (form, joining), syntax, origin, resolver) {
-            Ok(value) if !is_expression => restore_newlines(value, text, syntax),
-            Ok(value) => value,
-            Err(error) => error.at(origin).into(),
+        let complete = |value| if is_expression { value } else { restore_newlines(value, text, syntax) };
+        let value = self.run(text, (form, joining), syntax, origin, resolver.clone());
+        let value = value.map_or_else(|error| error.at(origin).into(), complete);
+        if !draft::is_wanted(&value, form) {
+            return value;
         }
+        let drafted =
+            self.run(text, (form, joining), &Syntax { drafts: true, ..syntax.clone() }, origin, resolver);
+        let drafted =
+            match drafted.and_then(|it| it.defined().err().filter(Error::is_limit).map_or(Ok(it), Err)) {
+                Ok(drafted) => draft::map_text(&drafted, &complete),
+                Err(_) => draft::as_written(text),
+            };
+        draft::graft(&value, &drafted)
     }
 
     fn run(

@@ -2,7 +2,7 @@
 
 use super::joining::Verbatim;
 use crate::limits;
-use crate::value::{Dict, Error, List, Map, Result, Value, check_depth};
+use crate::value::{Dict, Error, List, Map, Result, Value, check_depth, draft};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Finish {
@@ -26,6 +26,8 @@ pub fn finish(value: &Value, mode: Finish) -> Result<Value> {
     let mut met = Met::default();
     let finished = walk(value, mode, 0, &mut met)?;
     match Error::join(met.faults) {
+        Some(error) if mode == Finish::Print => Err(error),
+        Some(error) if error.is_unknown() || value.defined().is_err() => Err(draft::attach(error, value)),
         Some(error) => Err(error),
         None => Ok(finished.unwrap_or_else(|| value.clone())),
     }

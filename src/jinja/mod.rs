@@ -1,6 +1,7 @@
 //! Jinja as Ansible runs it: minijinja's parser and VM, with Python's values and our own undefined.
 
 mod compile;
+mod draft;
 mod engine;
 mod finish;
 mod joining;

@@ -114,6 +114,40 @@ pub enum Op {
         name: Arc<str>,
         locals: Vec<Arc<str>>,
     },
+    Draft(DraftOp),
+}
+
+/// Branches and loops in a draft. A *decision* is true, false, or an unknown value that is *open*.
+pub enum DraftOp {
+    Decide,
+    IsOpen,
+    /// Whether to run the arm for this answer. What an open decision's arm prints is captured.
+    EnterArm(bool),
+    LeaveArm,
+    /// The choice between what the two arms made of a name.
+    Either,
+    PrintArms,
+
+    /// Keeps the test of an inline `if`, `and` or `or` until its [`DraftOp::Merge`] or [`DraftOp::Chain`].
+    Fork,
+    /// Whether to evaluate the operand for this answer.
+    Side(bool),
+    Merge,
+    Chain {
+        truth: bool,
+        only_truth: bool,
+    },
+
+    /// What a loop goes over, or else an unknown value that describes it.
+    Iterable,
+    /// The items. An unknown loop has this one.
+    EnterLoop(Value),
+    LoopVariable,
+    LoopElse,
+    /// It holds the names that the loop sets.
+    LeaveLoop(Arc<str>),
+    /// Whether this `break` or `continue` is sure to be reached.
+    Leaves(Arc<str>),
 }
 
 /// The variable and keys of `a.b['c']`. It is empty where any of them is computed.

@@ -19,6 +19,8 @@ pub struct Syntax {
     pub lstrip_blocks: bool,
     pub keep_trailing_newline: bool,
     pub newline_sequence: &'static str,
+    /// It is read for a draft, as are the templates that it includes. See [`super::draft`].
+    pub drafts: bool,
     /// Whether the `template` lookup reads text back as data, in the releases that do so.
     pub convert_data: bool,
 }
@@ -36,6 +38,7 @@ impl Default for Syntax {
             lstrip_blocks: false,
             keep_trailing_newline: false,
             newline_sequence: "\n",
+            drafts: false,
             convert_data: true,
         }
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Value;
+use super::draft::Draft;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -18,6 +19,8 @@ struct Fault {
     diagnostic: Diagnostic,
     /// Further faults of the same template or task.
     others: Vec<Error>,
+    /// What is known of the value that this stands in for.
+    draft: Option<Arc<Draft>>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,7 +86,7 @@ impl std::fmt::Display for Input {
 
 impl Error {
     pub fn with_cause(cause: Cause, diagnostic: Diagnostic) -> Self {
-        Self(Arc::new(Fault { cause, diagnostic, others: Vec::new() }))
+        Self(Arc::new(Fault { cause, diagnostic, others: Vec::new(), draft: None }))
     }
 
     /// An evaluation that fails in Ansible too.
@@ -127,6 +130,14 @@ impl Error {
 
     pub fn cause(&self) -> &Cause {
         &self.0.cause
+    }
+
+    pub fn draft(&self) -> Option<&Arc<Draft>> {
+        self.0.draft.as_ref()
+    }
+
+    pub fn with_draft(self, draft: Option<Arc<Draft>>) -> Self {
+        Self(Arc::new(Fault { draft, ..Arc::unwrap_or_clone(self.0) }))
     }
 
     pub fn diagnostic(&self) -> &Diagnostic {

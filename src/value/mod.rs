@@ -8,6 +8,7 @@ pub mod budget;
 mod compare;
 mod container;
 mod convert;
+pub mod draft;
 mod error;
 mod print;
 mod time;

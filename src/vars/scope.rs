@@ -16,7 +16,7 @@ use crate::inventory::HostId;
 use crate::jinja::library::Args;
 use crate::jinja::{self, Finish, Form, Resolver, Syntax, finish};
 use crate::value::budget::Evaluation;
-use crate::value::{Error, Result, Value};
+use crate::value::{Error, Result, Value, draft};
 
 /// Cheap to make. Drop it before changing the variable store, or the variable store is copied.
 #[derive(Clone)]
@@ -91,6 +91,11 @@ impl Scope {
 
     fn without_omitted(&self, value: Value) -> Value {
         if self.0.has(Behaviour::OmitIsText) { before_2_19::without_omitted(value) } else { value }
+    }
+
+    /// As [`Scope::expand`] for a reviewer: it never fails, and each fault stays inside as a marker.
+    pub fn draft(&self, node: &Arc<Node>) -> Value {
+        Evaluation::begin().map_or_else(Value::from, |_evaluation| draft::settled(&self.0.value(node, None)))
     }
 
     /// `None` only if nothing defines it.

@@ -30,6 +30,7 @@ impl<'s> Lowering<'s> {
             }
             Expr::Slice(slice) => return self.slice(slice, range),
             Expr::Compare(chain) => return self.comparisons(chain, range),
+            Expr::IfExpr(choice) if self.drafts() => return self.draft_choice(choice, range),
             Expr::IfExpr(choice) => return self.choice(choice, range),
             Expr::Filter(_) => return self.filter(expression, NOTHING),
             Expr::Call(call) => return self.call(call, None),
@@ -77,6 +78,9 @@ impl<'s> Lowering<'s> {
 
     /// `a and b and c`, or the same with `or`. The VM's `or` stops at the first operand that decides.
     fn chain(&mut self, expression: &Expr<'s>, truth: bool, only_truth: bool) -> Lowered<String> {
+        if self.drafts() {
+            return self.draft_chain(expression, truth, only_truth);
+        }
         let (mut links, mut rest) = (Vec::new(), expression);
         while let Expr::BinOp(binary) = rest
             && matches!(binary_op(binary.op), Op::Decides(it) if it == truth)
@@ -150,7 +154,7 @@ impl<'s> Lowering<'s> {
     fn callee(&self, role: Role, name: &str, range: Range<usize>) -> Lowered<Callee> {
         let name: String = name.split_whitespace().collect();
         let function = self.dialect.function(role, &name);
-        if function.is_none() && !self.place.in_branch {
+        if function.is_none() && !self.place.in_branch && !self.drafts() {
             return self.fail(role.missing(&name, self.dialect), range);
         }
         Ok(Callee { name: name.into(), function })

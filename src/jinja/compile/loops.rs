@@ -16,7 +16,7 @@ impl<'s> Lowering<'s> {
         let usage = Usage::of(std::slice::from_ref(statement));
         let is_pure = !self.has_effects(&usage) && !self.program.mutates;
         let outer_locals: Vec<_> = usage.names.iter().filter(|name| self.is_local(name)).collect();
-        let is_shared = is_pure && !self.place.in_loop;
+        let is_shared = is_pure && !self.place.in_loop && !self.drafts();
         if is_shared {
             let locals: Vec<_> = outer_locals.iter().map(|name| self.local(name)).collect();
             let is_new = self.apply(NOTHING, Op::Recall, &locals, range.clone());
@@ -83,7 +83,7 @@ impl<'s> Lowering<'s> {
         Ok(())
     }
 
-    fn each_item(
+    pub(super) fn each_item(
         &mut self,
         it: &ForLoop<'s>,
         state: &str,

@@ -1,6 +1,7 @@
 //! Lowering: from a template to the source that minijinja's VM runs. See [`super::program`].
 
 mod analysis;
+mod draft;
 mod expression;
 mod literal;
 mod loops;

@@ -25,7 +25,9 @@ impl<'s> Lowering<'s> {
                 self.place.in_output = false;
                 self.run(&value, Op::Emit, self.range(&it.expr));
             }
+            Stmt::IfCond(it) if self.drafts() => self.draft_branches(it)?,
             Stmt::IfCond(it) => self.branches(it)?,
+            Stmt::ForLoop(it) if self.drafts() && !it.recursive => self.draft_loop(it)?,
             Stmt::ForLoop(it) => self.for_loop(statement, it)?,
             Stmt::Set(it) => {
                 let value = self.value(&it.expr)?;
@@ -106,7 +108,11 @@ impl<'s> Lowering<'s> {
         if !self.place.can_leave_loop {
             return self.fail(Error::unsupported(format_args!("'{tag}' inside a nested block")), range);
         }
-        self.tag(tag);
+        if self.drafts() {
+            self.draft_loop_control(tag, range)
+        } else {
+            self.tag(tag)
+        }
         Ok(())
     }
 

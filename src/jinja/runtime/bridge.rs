@@ -26,7 +26,7 @@ pub fn carry(value: Value) -> VmValue {
     VmValue::from_object(Carried(value))
 }
 
-fn carried(value: &VmValue) -> Option<&Value> {
+pub fn carried(value: &VmValue) -> Option<&Value> {
     value.downcast_object_ref::<Carried>().map(|it| &it.0)
 }
 
@@ -118,6 +118,17 @@ pub fn unpack(value: &Value, count: usize) -> Result<VmValue> {
 pub struct Operands<'a>(&'a [VmValue]);
 
 impl<'a> Operands<'a> {
+    pub fn new(values: &'a [VmValue]) -> Self {
+        Self(values)
+    }
+
+    /// Operands for the same site, with `change` applied to each of our values. The input has the index 0.
+    pub fn map(self, change: impl Fn(usize, &Value) -> Value) -> Vec<VmValue> {
+        let changed =
+            |(index, raw)| carried(raw).map_or_else(|| VmValue::clone(raw), |it| carry(change(index, it)));
+        self.0.iter().enumerate().map(changed).collect()
+    }
+
     pub fn raw_input(self) -> &'a VmValue {
         &self.0[0]
     }

@@ -4,6 +4,7 @@ mod access;
 mod bridge;
 mod calls;
 mod context;
+mod draft;
 mod globals;
 mod logic;
 mod loops;
@@ -40,6 +41,7 @@ pub struct Runtime {
     recalled: Vec<Option<loops::Pending>>,
     templates: templates::Templates,
     mutation: mutation::Mutation,
+    drafting: draft::Drafting,
     /// What the last lookup gave, whose class `type_debug` may ask for.
     looked_up: Value,
 }
@@ -63,13 +65,14 @@ impl Runtime {
     pub fn new(resolver: Arc<dyn Resolver>, program: Arc<Program>, origin: &Span, joining: Joining) -> Self {
         Self {
             resolver,
+            output: output::Output::new(joining, program.syntax.drafts),
             frames: vec![Frame { program, origin: origin.clone(), context: None }],
             frame: 0,
-            output: output::Output::new(joining),
             logic: logic::Logic::default(),
             recalled: Vec::new(),
             templates: templates::Templates::default(),
             mutation: mutation::Mutation::default(),
+            drafting: draft::Drafting::default(),
             looked_up: Value::None,
         }
     }
@@ -92,6 +95,10 @@ impl Runtime {
     }
 
     fn step(&mut self, site: &Site, operands: Operands) -> Result<Step> {
+        if self.output.drafts { self.draft_step(site, operands) } else { self.exact_step(site, operands) }
+    }
+
+    fn exact_step(&mut self, site: &Site, operands: Operands) -> Result<Step> {
         budget::spend(8)?;
         let input = operands.input();
         let nothing = |()| VmValue::UNDEFINED;

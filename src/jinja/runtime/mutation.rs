@@ -24,7 +24,7 @@ pub struct Mutation {
     keeps_literals: bool,
 }
 
-fn address(value: &Value) -> Option<usize> {
+pub fn address(value: &Value) -> Option<usize> {
     match value {
         Value::List(List::Mutable(cell)) => Some(Arc::as_ptr(cell).addr()),
         Value::Dict(Dict::Mutable(cell)) => Some(Arc::as_ptr(cell).addr()),

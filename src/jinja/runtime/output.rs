@@ -1,6 +1,6 @@
 //! What a template prints. Several printed values are joined as text.
 
-use super::Runtime;
+use super::{Runtime, draft};
 use crate::jinja::program::Site;
 use crate::jinja::{Finish, Joining, finish};
 use crate::limits;
@@ -8,14 +8,16 @@ use crate::value::{Error, Result, Value, budget, check_text};
 
 pub struct Output {
     joining: Joining,
+    /// Whether unknown pieces are joined as holes.
+    pub drafts: bool,
     pieces: Vec<Value>,
     /// Where each open capture starts in `pieces`.
     captures: Vec<usize>,
 }
 
 impl Output {
-    pub fn new(joining: Joining) -> Self {
-        Self { joining, pieces: Vec::new(), captures: Vec::new() }
+    pub fn new(joining: Joining, drafts: bool) -> Self {
+        Self { joining, drafts, pieces: Vec::new(), captures: Vec::new() }
     }
 
     pub fn push(&mut self, value: Value) -> Result<()> {
@@ -46,11 +48,19 @@ impl Output {
     }
 
     pub fn end(&mut self) -> Result<Value> {
-        join(self.take(), self.joining)
+        let pieces = self.take();
+        if !self.drafts || pieces.len() < 2 {
+            return join(pieces, self.joining);
+        }
+        let known = join(pieces.clone(), self.joining).ok().filter(|text| text.defined().is_ok());
+        known.map_or_else(|| draft::join(&pieces), Ok)
     }
 
     /// The value of a template, macro or block that printed this.
     pub fn result(&self, printed: Value) -> Result<Value> {
+        if self.drafts {
+            return Ok(self.joining.result(printed.clone()).unwrap_or(printed));
+        }
         self.joining
             .result(printed)
             .or_else(|error| if error.is_final() { Err(error) } else { Ok(error.into()) })
@@ -114,8 +124,14 @@ impl Runtime {
 
     /// The value of everything printed since the last capture began, which `failure` cut short.
     pub(super) fn captured(&mut self, failure: Option<Error>) -> Result<Value> {
+        let Some(failure) = failure else {
+            let printed = self.output.end()?;
+            return self.output.result(printed);
+        };
         let pieces = self.output.take();
-        let Some(failure) = failure else { return self.output.result(join(pieces, self.output.joining)?) };
+        if self.output.drafts {
+            return draft::cut_short(pieces, failure);
+        }
         let printed = pieces.iter().filter_map(|piece| piece.defined().err());
         let error = Error::join(printed.chain([failure.clone()])).unwrap_or(failure);
         if error.is_final() { Err(error) } else { Ok(error.into()) }

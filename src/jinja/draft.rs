@@ -1,0 +1,69 @@
+//! A second render, with holes, of a template whose value is not known.
+//!
+//! The first render alone decides what is known, and what an unknown value depends on. The second takes
+//! both arms of each unknown branch and fails nowhere, and its result only becomes the first one's draft.
+
+use std::sync::Arc;
+
+use super::Form;
+use crate::value::draft::{self, Draft, NOT_DRAFTED};
+use crate::value::{Cause, Dict, Error, List, Map, Value};
+
+/// A file is drafted after any fault, since the fault may turn out to be excused.
+pub fn is_wanted(value: &Value, form: Form) -> bool {
+    match value {
+        Value::Marker(error) if error.is_limit() => false,
+        Value::Marker(error) => {
+            form == Form::File || matches!(error.cause(), Cause::Unknown(_) | Cause::Refused)
+        }
+        _ => draft::holds_marker(value, Error::is_unknown),
+    }
+}
+
+/// Stands for a template that cannot be run even for a draft.
+pub fn as_written(template: &str) -> Value {
+    Draft::Text(format!("{NOT_DRAFTED}, and shown as it is written»\n{template}").into()).marker()
+}
+
+/// Gives each marker in `exact` what lies at the same place in `drafted`.
+pub fn graft(exact: &Value, drafted: &Value) -> Value {
+    match (exact, draft::certain(drafted)) {
+        (Value::Marker(error), _) => draft::attach(error.clone(), drafted).into(),
+        (Value::List(List::Plain(items)) | Value::Tuple(items), known) => {
+            let Some(drafts) = known.as_sequence().filter(|it| it.len() == items.len()) else {
+                return exact.clone();
+            };
+            let items = items.iter().zip(drafts.iter()).map(|(item, drafted)| graft_part(item, drafted));
+            if matches!(exact, Value::Tuple(_)) { Value::tuple(items) } else { Value::list(items) }
+        }
+        (Value::Dict(Dict::Plain(map)), Value::Dict(drafts)) => {
+            let entry = |(key, item): (&Value, &Value)| {
+                (key.clone(), drafts.get(key).map_or_else(|| item.clone(), |it| graft_part(item, &it)))
+            };
+            map.iter().map(entry).collect::<Map>().into()
+        }
+        _ => exact.clone(),
+    }
+}
+
+fn graft_part(exact: &Value, drafted: &Value) -> Value {
+    if draft::holds_marker(exact, Error::is_unknown) { graft(exact, drafted) } else { exact.clone() }
+}
+
+/// Applies `change` to the text that a drafted value is, or may be.
+pub fn map_text(value: &Value, change: &dyn Fn(Value) -> Value) -> Value {
+    match (value, Draft::of(value)) {
+        (_, Some(Draft::Choice { condition, then, otherwise })) => {
+            let otherwise = otherwise.as_ref().map(|it| map_text(it, change));
+            Draft::Choice { condition: condition.clone(), then: map_text(then, change), otherwise }.marker()
+        }
+        (Value::Marker(_), _) => {
+            let before: Arc<str> = draft::text(value).into();
+            match change(before.clone().into()) {
+                Value::Str(after) if after != before => Draft::Text(after).marker(),
+                _ => value.clone(),
+            }
+        }
+        _ => change(value.clone()),
+    }
+}
