@@ -24,9 +24,11 @@ const PARAMETERS: &[Parameter] = &[
 ];
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
+    let python = disk.python();
     edit_file(args, disk, || {
         args.exclusive("insertbefore", "insertafter")?;
         let block = Block {
+            python,
             state: edit_state(args)?,
             marker: args.text_or("marker", "# {mark} ANSIBLE MANAGED BLOCK")?.into(),
             marker_begin: args.text_or("marker_begin", "BEGIN")?.into(),

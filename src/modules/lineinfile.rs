@@ -24,11 +24,13 @@ const PARAMETERS: &[Parameter] = &[
 ];
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
+    let python = disk.python();
     edit_file(args, disk, || {
         args.exclusive("insertbefore", "insertafter")?;
         args.exclusive("regexp", "search_string")?;
         args.exclusive("backrefs", "search_string")?;
         let line = Line {
+            python,
             state: edit_state(args)?,
             regexp: edit_text(args, "regexp")?,
             search_string: edit_text(args, "search_string")?,

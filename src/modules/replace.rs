@@ -13,8 +13,10 @@ const PARAMETERS: &[Parameter] =
     &[EDITED_PATH, &["regexp"], &["replace"], &["after"], &["before"], &["encoding"]];
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
+    let python = disk.python();
     edit_file(args, disk, || {
         let replace = Replace {
+            python,
             regexp: args.required("regexp")?.into(),
             replace: args.text_or("replace", "")?.into(),
             after: edit_text(args, "after")?,

@@ -18,6 +18,8 @@ pub struct HostFiles {
     pub playbook: Arc<str>,
     /// Some tasks were left out or undecided, so a deploy removes nothing that it merely misses.
     pub partial: bool,
+    /// The preset that stood in for the host. A deploy refuses such a tree.
+    pub assumed: Option<Arc<str>>,
     /// By absolute path.
     pub paths: BTreeMap<Arc<str>, Item>,
 }

@@ -74,6 +74,7 @@ impl Converter<'_> {
         Ok(HostFiles {
             playbook: self.playbook.clone(),
             partial: self.partial || tree.undecided().next().is_some(),
+            assumed: tree.assumption().cloned(),
             paths: items.collect::<Result<_>>()?,
         })
     }

@@ -28,10 +28,7 @@ impl Report for Assumed<'_> {
     fn write(&self, page: &mut Page, _: &Secrets) {
         for (preset, hosts) in &self.0 {
             let hosts = style::hosts(hosts);
-            page.styled(
-                NOTICE,
-                format_args!("Assumed a fresh {preset} on {hosts}: for review, not for deploys"),
-            );
+            page.styled(NOTICE, format_args!("Assumed a fresh {preset} on {hosts}"));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Tests that run the binary, one module a topic.
 
 mod api;
+mod assume;
 mod book;
 mod check;
 mod collections;

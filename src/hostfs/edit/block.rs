@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ByteRegex, Edited, State, Text, is_default};
+use crate::python::re::Release;
 use crate::value::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -21,6 +22,9 @@ pub struct Block {
     pub prepend_newline: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub append_newline: bool,
+    /// Whose regular expressions these are.
+    #[serde(skip, default = "Release::accepted")]
+    pub python: Release,
 }
 
 impl Block {
@@ -28,7 +32,7 @@ impl Block {
         let original = before.unwrap_or_default();
         let lines = split_lines(original);
         let (begin, end) = (self.marker_line(&self.marker_begin)?, self.marker_line(&self.marker_end)?);
-        let anchor = self.anchor().map(ByteRegex::compile).transpose()?;
+        let anchor = self.anchor().map(|it| ByteRegex::compile(it, self.python)).transpose()?;
         let last = |marker: &[u8]| lines.iter().rposition(|line| *line == marker);
         let (from, to) = match last(&begin).zip(last(&end)) {
             Some((begin, end)) => (begin.min(end), begin.max(end) + 1),
@@ -67,7 +71,8 @@ impl Block {
     }
 
     fn marker_line(&self, mark: &str) -> Result<Vec<u8>> {
-        let mut line = ByteRegex::compile(r"\{mark\}")?.replace_all(self.marker.as_bytes(), mark)?;
+        let mut line =
+            ByteRegex::compile(r"\{mark\}", self.python)?.replace_all(self.marker.as_bytes(), mark)?;
         line.push(b'\n');
         Ok(line)
     }

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::python::re::{Flags, Regex};
+use crate::python::re::{Flags, Regex, Release};
 use crate::value::Result;
 
 /// Each byte is matched as the character of the same number.
 pub struct ByteRegex(Arc<Regex>);
 
 impl ByteRegex {
-    pub fn compile(pattern: &str) -> Result<Self> {
-        Regex::compile(&widen(pattern.as_bytes()), Flags { ascii: true, ..Flags::default() }).map(Self)
+    pub fn compile(pattern: &str, python: Release) -> Result<Self> {
+        Regex::compile(&widen(pattern.as_bytes()), Flags { ascii: true, python, ..Flags::default() })
+            .map(Self)
     }
 
     pub fn is_match(&self, bytes: &[u8]) -> Result<bool> {

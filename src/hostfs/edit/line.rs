@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ByteRegex, Edited, State, Text, is_default};
+use crate::python::re::Release;
 use crate::value::Result;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,11 +24,14 @@ pub struct Line {
     pub backrefs: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub firstmatch: bool,
+    /// Whose regular expressions these are.
+    #[serde(skip, default = "Release::accepted")]
+    pub python: Release,
 }
 
 impl Line {
     pub fn apply(&self, before: &[u8]) -> Result<Edited> {
-        let regexp = self.regexp.as_deref().map(ByteRegex::compile).transpose()?;
+        let regexp = self.regexp.as_deref().map(|it| ByteRegex::compile(it, self.python)).transpose()?;
         let lines: Vec<_> = before.split_inclusive(|&byte| byte == b'\n').collect();
         match self.state {
             State::Present => self.ensure(&lines, regexp.as_ref()),
@@ -109,7 +113,11 @@ impl Line {
         let after = self.insertafter.as_deref().filter(|text| !matches!(*text, "BOF" | "EOF"));
         let before = self.insertbefore.as_deref().filter(|text| *text != "BOF");
         // An empty pattern is accepted and never used.
-        after.or(before).filter(|pattern| !pattern.is_empty()).map(ByteRegex::compile).transpose()
+        after
+            .or(before)
+            .filter(|pattern| !pattern.is_empty())
+            .map(|it| ByteRegex::compile(it, self.python))
+            .transpose()
     }
 
     /// The last line that passes `test`, or with `firstmatch` the first.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::encoding::{decode, encode};
 use super::{Edited, Text};
 use crate::python::codecs::Encoding;
-use crate::python::re::{Flags, Regex};
+use crate::python::re::{Flags, Regex, Release};
 use crate::value::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -21,6 +21,9 @@ pub struct Replace {
     pub before: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<Text>,
+    /// Whose regular expressions these are.
+    #[serde(skip, default = "Release::accepted")]
+    pub python: Release,
 }
 
 impl Replace {
@@ -33,7 +36,8 @@ impl Replace {
                 ..Edited::unchanged()
             });
         };
-        let regexp = Regex::compile(&self.regexp, Flags { multiline: true, ..Flags::default() })?;
+        let regexp =
+            Regex::compile(&self.regexp, Flags { multiline: true, python: self.python, ..Flags::default() })?;
         let (replaced, count) = regexp.sub(&self.replace, &text[part.clone()], 0)?;
         if replaced == text[part.clone()] {
             return Ok(Edited::unchanged());
@@ -50,7 +54,8 @@ impl Replace {
         }
         let between = if after.is_empty() || before.is_empty() { ".*" } else { ".*?" };
         let pattern = format!("{after}(?P<subsection>{between}){before}");
-        let regex = Regex::compile(&pattern, Flags { dot_all: true, ..Flags::default() })?;
+        let regex =
+            Regex::compile(&pattern, Flags { dot_all: true, python: self.python, ..Flags::default() })?;
         let Some(found) = regex.search(text)? else { return Ok(None) };
         let part = found.named("subsection").ok_or_else(|| {
             Error::new("`after` or `before` matched without the text between them; put its `|` in a group")

@@ -6,6 +6,7 @@ use super::attributes::{RequestedAttributes, either_changed};
 use super::call::{Call, failure};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Condition, Entry, Found, Kind, Shape, Tree, parent};
+use crate::python::re::Release;
 use crate::value::{Cause, Result};
 
 /// Every Linux host has these, so a `dest` that names one is a directory even without a base.
@@ -33,6 +34,13 @@ impl Disk<'_> {
         if self.paths.last() != Some(path) {
             self.paths.push(path.clone());
         }
+    }
+
+    /// The host's Python, as far as its facts tell.
+    pub fn python(&self) -> Release {
+        let var_store = self.call.scope.var_store();
+        let version = || var_store.fact(var_store.inventory().host_id(self.tree.host())?, "python_version");
+        version().and_then(|it| Release::of_version(it.as_str()?)).unwrap_or_default()
     }
 
     pub fn shape(&self, path: &str) -> Result<Shape> {

@@ -1,5 +1,6 @@
 //! Python's `re` module, on fancy-regex.
 
+mod release;
 mod replacement;
 mod translate;
 
@@ -12,6 +13,7 @@ use parking_lot::RwLock;
 use crate::limits::{REGEX_BACKTRACKS, REGEX_BYTES};
 use crate::value::budget::{self, Evaluation};
 use crate::value::{Error, Result, check_items, check_text};
+pub use release::Release;
 use replacement::Replacement;
 use translate::{Subject, Translation, translate};
 
@@ -27,6 +29,7 @@ pub struct Flags {
     pub verbose: bool,
     /// `\w`, `\d`, `\s` and `\b` know only ASCII, as in a pattern of bytes.
     pub ascii: bool,
+    pub python: Release,
 }
 
 pub struct Regex {
@@ -139,6 +142,9 @@ impl Regex {
         let (mut out, mut copied, mut made) = (String::new(), 0, 0);
         for found in self.find_iter(text).take(if count == 0 { usize::MAX } else { count }) {
             let found = found?;
+            if made > 0 && found.whole == (copied..copied) && self.flags.python.passes_over_empty_matches() {
+                continue;
+            }
             out.push_str(&text[copied..found.whole.start]);
             replacement.write(&found, &mut out)?;
             (copied, made) = (found.whole.end, made + 1);
@@ -160,7 +166,7 @@ impl Regex {
             let Some(next) = text[at..].chars().next() else { return Ok(None) };
             let longer =
                 self.run(Mode::NotEmpty, subject, RegexInput::new(text).from_pos(at).anchored(true))?;
-            if longer.is_some() {
+            if longer.is_some() && !self.flags.python.passes_over_empty_matches() {
                 return Ok(longer);
             }
             at += next.len_utf8();

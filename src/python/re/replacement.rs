@@ -33,7 +33,9 @@ impl Replacement {
             } else {
                 match control_escape(first) {
                     Some(meant) => text.push(meant),
-                    None if first.is_ascii_alphabetic() => {
+                    None if first.is_ascii_alphabetic()
+                        && !regex.flags.python.keeps_unknown_replacement_escapes() =>
+                    {
                         return Err(invalid(format!("bad escape \\{first}")));
                     }
                     None => text.extend(['\\', first]),
@@ -52,6 +54,11 @@ impl Replacement {
     pub fn write(&self, found: &Match, out: &mut String) -> Result<()> {
         for (text, group) in &self.pieces {
             out.push_str(text);
+            if found.regex.flags.python.is_python_2() && found.group(*group).is_none() {
+                return Err(Error::new(format!(
+                    "group {group} took no part in the match, which Python 2 refuses"
+                )));
+            }
             out.push_str(found.group(*group).unwrap_or_default());
             check_text(out.len())?;
         }

@@ -97,12 +97,13 @@ impl Translator<'_> {
         let letter = self.next().ok_or_else(|| self.invalid("bad escape (end of pattern)"))?;
         match letter {
             'x' => self.code_point(2, 16),
+            'u' | 'U' | 'N' if self.flags.python.is_python_2() => Ok(Member::Character(letter)),
             'u' => self.code_point(4, 16),
             'U' => self.code_point(8, 16),
             'N' => Err(Error::unsupported(r"\N{name} in a regular expression")),
             'd' | 'D' | 's' | 'S' | 'w' | 'W' => Ok(Member::Class(self.category(letter))),
             _ => match control_escape(letter) {
-                None if letter.is_ascii_alphanumeric() => {
+                None if letter.is_ascii_alphanumeric() && !self.flags.python.is_python_2() => {
                     Err(self.invalid(&format!("bad escape \\{letter}")))
                 }
                 meant => Ok(Member::Character(meant.unwrap_or(letter))),

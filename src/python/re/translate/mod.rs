@@ -52,9 +52,19 @@ struct Translator<'a> {
     widths: Vec<Option<Width>>,
     highest_condition: usize,
     depth: usize,
+    /// The flags after one that an older Python lets stand in the middle of the pattern.
+    late_flags: Option<Flags>,
 }
 
 pub(super) fn translate(pattern: &str, flags: Flags, subject: Subject) -> Result<Translation> {
+    let flags = Flags { ascii: flags.ascii || flags.python.is_python_2(), ..flags };
+    match translate_once(pattern, flags, subject)? {
+        (_, Some(late_flags)) => Ok(translate_once(pattern, late_flags, subject)?.0),
+        (translation, None) => Ok(translation),
+    }
+}
+
+fn translate_once(pattern: &str, flags: Flags, subject: Subject) -> Result<(Translation, Option<Flags>)> {
     let mut it = Translator {
         pattern,
         rest: pattern,
@@ -65,6 +75,7 @@ pub(super) fn translate(pattern: &str, flags: Flags, subject: Subject) -> Result
         widths: vec![None],
         highest_condition: 0,
         depth: 0,
+        late_flags: None,
     };
     it.alternatives()?;
     if !it.rest.is_empty() {
@@ -80,7 +91,7 @@ pub(super) fn translate(pattern: &str, flags: Flags, subject: Subject) -> Result
         ));
     }
     let source = if it.flags.ignore_case { format!("(?i:{})", it.out) } else { it.out };
-    Ok(Translation { source, names: it.names })
+    Ok((Translation { source, names: it.names }, it.late_flags))
 }
 
 impl<'a> Translator<'a> {
@@ -193,7 +204,7 @@ impl<'a> Translator<'a> {
         };
         if self.eat("?") {
             self.out.push('?');
-        } else if self.eat("+") {
+        } else if self.flags.python.has_atomic_matching() && self.eat("+") {
             self.out.insert_str(start, "(?>");
             self.out.push(')');
         }
@@ -239,7 +250,9 @@ impl<'a> Translator<'a> {
         if self.eat("(") {
             return self.conditional().map(Some);
         }
-        let Some(kind) = [":", ">", "=", "!", "<=", "<!"].into_iter().find(|kind| self.eat(kind)) else {
+        let atomic = self.flags.python.has_atomic_matching().then_some(">");
+        let Some(kind) = [":", "=", "!", "<=", "<!"].into_iter().chain(atomic).find(|kind| self.eat(kind))
+        else {
             return self.inline_flags();
         };
         let width = self.enclosed(&format!("(?{kind}"), Self::alternatives)?;
@@ -312,10 +325,14 @@ impl<'a> Translator<'a> {
                 Some(kind @ ('a' | 'u')) if on => self.flags.ascii = kind == 'a',
                 Some('-') if on && !self.rest.starts_with(':') => on = false,
                 Some(')') if on && letters > 0 && self.out.is_empty() => return Ok(None),
+                Some(')') if on && letters > 0 && self.flags.python.allows_late_flags() => {
+                    self.late_flags = Some(self.flags);
+                    return Ok(None);
+                }
                 Some(')') if on && letters > 0 => {
                     return Err(self.invalid("global flags not at the start of the expression"));
                 }
-                Some(':') => break,
+                Some(':') if !self.flags.python.is_python_2() => break,
                 _ => return Err(self.invalid("unknown extension or flag after (?")),
             }
             letters += 1;
