@@ -31,9 +31,14 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
             let matches = regexp.as_ref().map_or(Ok(true), |regexp| regexp.is_match(name));
             matches.map(|matches| matches && !(ignore_hidden && name.starts_with('.')))
         };
-        let read = if args.loose_flag("remote_src", true)? { on_host } else { in_project };
+        let is_remote = args.loose_flag("remote_src", true)?;
+        let read = if is_remote { on_host } else { in_project };
         let fragments = read(args, disk, &is_chosen)?;
-        let delimiter = unescape(&args.text("delimiter")?.unwrap_or_default())?;
+        let mut delimiter = unescape(&args.text("delimiter")?.unwrap_or_default())?;
+        // On the controller, Ansible ends the delimiter's line even if it has ended.
+        if !(delimiter.is_empty() || is_remote && delimiter.ends_with(b"\n")) {
+            delimiter.push(b'\n');
+        }
         let content = disk.call.store.bytes(concatenate(&fragments, &delimiter)?)?;
         disk.write(&path, content, &RequestedAttributes::from_args(args)?, true)
     })?;
@@ -81,9 +86,8 @@ fn concatenate(fragments: &[Content], delimiter: &[u8]) -> Result<Vec<u8>> {
         if ended_line == Some(false) {
             text.push(b'\n');
         }
-        if ended_line.is_some() && !delimiter.is_empty() {
+        if ended_line.is_some() {
             text.extend(delimiter);
-            text.extend((!delimiter.ends_with(b"\n")).then_some(b'\n'));
         }
         let bytes = fragment.bytes()?;
         check_text(text.len() + bytes.len())?;

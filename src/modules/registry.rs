@@ -29,6 +29,7 @@ static MODULES: &[Module] = &[
     Module::new("debug", ModuleKind::Debug),
     Module::new("fail", ModuleKind::Fail),
     Module::new("gather_facts", ModuleKind::GatherFacts),
+    Module::new("ansible.utils.update_fact", ModuleKind::UpdateFact),
     Module::new("group_by", ModuleKind::GroupBy),
     Module::new("import_role", ModuleKind::Import),
     Module::new("import_tasks", ModuleKind::Import),

@@ -67,7 +67,8 @@ pub struct Role {
     pub allow_duplicates: bool,
     pub collections: Vec<Arc<str>>,
     /// The `options` of the entry point's argument specification.
-    pub arguments: Option<Arc<Node>>,
+    /// With the name of the task that validates them.
+    pub arguments: Option<(String, Arc<Node>)>,
 }
 
 impl Role {
@@ -99,8 +100,15 @@ impl Role {
         let own_file = with_extension(&dir.join("meta"), "argument_specs");
         let specifications = own_file.map(|file| catalog.loader.data(&file)).transpose()?.or(meta);
         let entry_point = from.tasks.as_deref().unwrap_or("main");
-        role.arguments =
-            specifications.and_then(|it| it.get("argument_specs")?.get(entry_point)?.get("options").cloned());
+        let specification = specifications.and_then(|it| it.get("argument_specs")?.get(entry_point).cloned());
+        role.arguments = specification.and_then(|it| {
+            let description = it.get("short_description").and_then(|text| text.as_str());
+            let ending = description.map(|text| format!(" - {text}")).unwrap_or_default();
+            Some((
+                format!("Validating arguments against arg spec '{entry_point}'{ending}"),
+                it.get("options")?.clone(),
+            ))
+        });
         Ok(role)
     }
 

@@ -7,6 +7,7 @@ use super::{
     Action, Keywords, check_variable_name, invalid, key, mapping, one_or_many, outdated, present, sequence,
     unknown_keyword,
 };
+use crate::data::node::Vars;
 use crate::data::node::{Entry, Kind, Node};
 use crate::diagnostic::source::Span;
 use crate::input::ansible_version::{Behaviour, Behaviours};
@@ -73,6 +74,8 @@ pub struct Task {
     pub action: Action,
     pub loop_spec: Option<Loop>,
     pub register: Option<Arc<str>>,
+    /// `register` as a dict: each variable, and the expression that gives it.
+    pub projections: Vars,
     pub changed_when: Vec<Arc<Node>>,
     pub failed_when: Vec<Arc<Node>>,
     pub until: Vec<Arc<Node>>,
@@ -105,6 +108,7 @@ impl Task {
             action: Action { module: Node::computed(module, span), named, raw: None, computed: None },
             loop_spec: None,
             register: None,
+            projections: Vars::default(),
             changed_when: Vec::new(),
             failed_when: Vec::new(),
             until: Vec::new(),
@@ -167,6 +171,9 @@ impl Parser {
 
     pub fn task(self, node: &Node, entries: &[Entry]) -> Result<Task> {
         let span = entries.first().map_or(&node.span, |entry| &entry.key_span).clone();
+        let registered = node.get("register").and_then(present);
+        let projected = registered.as_ref().and_then(|it| it.as_map());
+        let projected = projected.filter(|_| self.behaviours.has(Behaviour::RegisterProjections));
         let mut keywords = Keywords::default();
         let mut statements = Vec::new();
         for entry in entries {
@@ -197,7 +204,12 @@ impl Parser {
             keywords,
             action,
             loop_spec: loop_spec(node, entries)?,
-            register: node.get("register").and_then(present).map(|it| register(&it)).transpose()?,
+            register: registered
+                .as_ref()
+                .filter(|_| projected.is_none())
+                .map(|it| register(it))
+                .transpose()?,
+            projections: projected.into_iter().flatten().map(projection).collect::<Result<_>>()?,
             changed_when: conditions("changed_when"),
             failed_when: conditions("failed_when"),
             until: conditions("until"),
@@ -256,6 +268,12 @@ fn only_statement<'a>(statements: &[&'a Entry], task: &Span) -> Result<&'a Entry
             })
         }
     }
+}
+
+fn projection(entry: &Entry) -> Result<(Arc<str>, Arc<Node>)> {
+    let name = entry.key.to_text()?;
+    check_variable_name(&name, &entry.key_span)?;
+    Ok((name, entry.value.clone()))
 }
 
 fn register(node: &Node) -> Result<Arc<str>> {

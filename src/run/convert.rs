@@ -5,6 +5,8 @@ use std::sync::Arc;
 use crate::data::node::{Entry, Kind, Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::input::ansible_version::Behaviour;
+use crate::value::Cause;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Scope};
 
@@ -60,6 +62,19 @@ pub fn with_scope_help(scope: &Scope, error: Error) -> Error {
 
 pub fn diagnostics(error: &Error) -> impl Iterator<Item = Diagnostic> {
     error.each().map(|fault| fault.diagnostic().clone())
+}
+
+/// How Ansible words an undefined variable or key, which playbooks look for in a result's `msg`.
+pub fn ansibles_words(scope: &Scope, error: &Error) -> Option<String> {
+    let Cause::Undefined(missing) = error.cause() else { return None };
+    Some(match (&missing.key, &missing.path[..]) {
+        (None, [name]) => format!("{name:?} is undefined"),
+        (Some(key), _) if missing.container.is_some() => match scope.has(Behaviour::NewUndefinedWording) {
+            true => format!("object of type 'dict' has no attribute {key:?}"),
+            false => format!("'dict object' has no attribute {key:?}"),
+        },
+        _ => return None,
+    })
 }
 
 pub fn has_undefined(error: &Error) -> bool {

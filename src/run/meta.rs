@@ -9,6 +9,7 @@ use super::state::hosts::TargetHost;
 use super::stop::Flow;
 use super::uncertainty::{Truth, Uncertainty};
 use crate::inventory::HostId;
+use crate::run::state::hosts::Failure;
 use crate::value::Error;
 
 /// `chosen` are the hosts whose conditions hold, or may.
@@ -43,6 +44,7 @@ pub fn run_meta(state: &mut RunState, step: &TaskStep, chosen: &[TargetHost]) ->
                 batch.iter().for_each(|it| Arc::make_mut(&mut state.var_store).clear_facts(it.host))
             }
             Meta::ClearHostErrors => {
+                state.play.errors_cleared += 1;
                 state.play.play_hosts.all.clone().iter().for_each(|it| clear_host_errors(state, it.host))
             }
         }
@@ -61,11 +63,11 @@ fn end_host(state: &mut RunState, host: HostId, uncertainty: &Uncertainty) {
 fn clear_host_errors(state: &mut RunState, host: HostId) {
     if let Some(failure) = state.hosts[host].failure.take() {
         (state.hosts[host].play.ended, state.hosts[host].dropped) = (true, false);
-        let warnings = failure
-            .errors
-            .iter()
-            .flat_map(Error::each)
-            .map(|error| as_warning(error, "`clear_host_errors` forgives it"));
-        state.log.diagnostics.extend(warnings);
+        forgive(state, &failure);
     }
+}
+
+pub fn forgive(state: &mut RunState, failure: &Failure) {
+    let errors = failure.errors.iter().flat_map(Error::each);
+    state.log.diagnostics.extend(errors.map(|error| as_warning(error, "`clear_host_errors` forgives it")));
 }

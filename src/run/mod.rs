@@ -47,6 +47,7 @@ mod templates;
 mod tolerance;
 mod uncertainty;
 mod vars_files;
+mod vars_root;
 mod worker;
 
 use std::sync::Arc;

@@ -45,6 +45,11 @@ pub fn run_task(
     let Some(first) = eligible_hosts.first().map(|target| target.host) else {
         return Ok(FollowUp::default());
     };
+    super::vars_root::check_vars_root(
+        state.var_store.settings().config.playbook_vars_root,
+        step,
+        &state.play.dir,
+    )?;
     let stack = state.stack_for(step);
     let mut run_once = match boolean_keyword(state, step.keywords.run_once.as_ref(), first, &stack)? {
         _ if step.kind == ModuleKind::Meta => false,

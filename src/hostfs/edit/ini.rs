@@ -51,6 +51,7 @@ impl Ini {
         // The lines before the first section get a heading too, so that all sections are alike.
         lines.insert(0, "[".into());
         let message = match (self.find_section(&lines), self.state) {
+            (Some(_), State::Present) if self.option.is_empty() && self.values.is_empty() => None,
             (Some(_), State::Present) if self.option.is_empty() => {
                 return Err(Error::new("the section exists, and no `option` is given"));
             }

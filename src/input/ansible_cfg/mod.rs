@@ -21,6 +21,14 @@ pub enum Gathering {
     Smart,
 }
 
+/// Beside what a task finds `group_vars` and `host_vars`: the playbook, its own role or file, or all around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VarsRoot {
+    Top,
+    Bottom,
+    All,
+}
+
 /// What to do about something that may be a mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reaction {
@@ -48,6 +56,7 @@ pub struct Config {
     pub jinja2_extensions: Vec<String>,
     /// It matters only where templates otherwise give text.
     pub jinja2_native: bool,
+    pub playbook_vars_root: VarsRoot,
     pub private_role_vars: bool,
     pub inject_facts_as_vars: bool,
     pub allow_broken_conditionals: bool,
@@ -164,6 +173,10 @@ impl Config {
             )?,
             jinja2_extensions: list(("JINJA2_EXTENSIONS", "defaults.jinja2_extensions"), ""),
             jinja2_native: settings.flag(("JINJA2_NATIVE", "defaults.jinja2_native"), false),
+            playbook_vars_root: settings.choice(
+                ("PLAYBOOK_VARS_ROOT", "defaults.playbook_vars_root"),
+                &[("top", VarsRoot::Top), ("bottom", VarsRoot::Bottom), ("all", VarsRoot::All)],
+            )?,
             private_role_vars: settings.flag(("PRIVATE_ROLE_VARS", "defaults.private_role_vars"), false),
             inject_facts_as_vars: settings.flag(("INJECT_FACT_VARS", "defaults.inject_facts_as_vars"), true),
             allow_broken_conditionals: settings
@@ -221,7 +234,6 @@ fn refuse_what_we_cannot_honour(settings: &Settings) -> Result<()> {
     const PRECEDENCE: &str = "all_inventory groups_inventory all_plugins_inventory all_plugins_play \
                               groups_plugins_inventory groups_plugins_play";
     settings.refuse_unless(("PRECEDENCE", "defaults.precedence"), |it| it.join(" ") == PRECEDENCE)?;
-    settings.refuse_unless(("PLAYBOOK_VARS_ROOT", "defaults.playbook_vars_root"), |it| it == ["top"])?;
     settings.refuse_unless(("RUN_VARS_PLUGINS", "defaults.run_vars_plugins"), |it| it == ["demand"])?;
     settings.refuse_unless(("NULL_REPRESENTATION", "defaults.null_representation"), |_| false)?;
     settings.refuse_unless(("VARS_ENABLED", "defaults.vars_plugins_enabled"), |it| {
@@ -261,7 +273,7 @@ mod tests {
     #[test]
     fn bad_and_unsupported_settings_are_named_with_their_line() {
         for (line, code) in
-            [("hash_behaviour = deep", Code::Config), ("playbook_vars_root = all", Code::Unsupported)]
+            [("hash_behaviour = deep", Code::Config), ("run_vars_plugins = start", Code::Unsupported)]
         {
             let error = load(&format!("[defaults]\n{line}\n"), &[]).1.unwrap_err().into_diagnostic();
             assert_eq!((error.code, error.span.unwrap().line()), (code, 2));

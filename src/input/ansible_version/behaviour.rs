@@ -112,6 +112,31 @@ behaviours! {
     SetFactMakesBooleans: [until(18)],
     /// Braces in what `set_fact` stored are a template again when it is read, unless the text is unsafe.
     FactsAreTemplatedAgain: [until(18)],
+    /// `private_role_vars = false`, when it is written out, makes an included role's variables public.
+    SettingPublishesIncludedRoles: [since(16)],
+    /// `with_` over a dict loops over its keys.
+    WithLoopsOverKeys: [until(18)],
+    /// `ansible_run_tags` and `ansible_skip_tags` are tuples, not lists.
+    TagsAreTuples: [since(19)],
+    /// `group_by` keeps the spaces in a group's name, where earlier releases put dashes.
+    GroupByKeepsSpaces: [since(21)],
+    /// `register` takes a dict of expressions, which like `failed_when` can read `_task.result`.
+    RegisterProjections: [since(21)],
+
+    // Results and modules.
+
+    /// A skipped task's result has `false_condition`.
+    ResultNamesFalseCondition: [since(15)],
+    /// Every result has `failed`, and only a skipped one has `skipped`.
+    UniformResults: [since(21)],
+    /// A `debug` that is skipped for its verbosity says so in `msg`.
+    SkippedDebugHasMessage: [since(22)],
+    /// An undefined value is reported in the words that 2.19 brought.
+    NewUndefinedWording: [since(19)],
+    /// `blockinfile` has `append_newline` and `prepend_newline`.
+    BlockNewlineOptions: [since(16)],
+    /// `lineinfile`, `blockinfile` and `replace` read a file as text in an `encoding`, not as bytes.
+    EditsReadText: [since(20)],
 
     // Inventories.
 

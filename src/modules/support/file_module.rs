@@ -28,6 +28,19 @@ impl FileModule {
     /// Where a value is unknown, the path becomes undecided and so does `changed`.
     /// An unknown error means that not even the path is known.
     pub fn run(self, call: &Call, tree: &mut Tree) -> Result<Outcome> {
+        // A `validate` without `%s` fails only if the file would change, and must then leave it as it was.
+        if !call.check_mode
+            && call.args.get("validate").and_then(Value::as_str).is_some_and(|it| !it.contains("%s"))
+        {
+            let trial = Disk {
+                module: self.name,
+                call,
+                tree: &mut tree.clone(),
+                changed: Some(false),
+                paths: Vec::new(),
+            };
+            self.run_on(trial).map_err(|error| error.at(&call.task.span))?;
+        }
         let mut scratch = call.check_mode.then(|| tree.clone());
         let tree = scratch.as_mut().unwrap_or(tree);
         self.run_on(Disk { module: self.name, call, tree, changed: Some(false), paths: Vec::new() })

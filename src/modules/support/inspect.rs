@@ -41,7 +41,7 @@ pub fn described(disk: &Disk, key: &'static str, given: &str, path: &str) -> Res
     let mut result = result_of([(key, given.into()), ("state", state)]);
     if found.shape != Shape::Absent {
         let mode = if matches!(found.shape, Shape::Link(_)) { Some(0o777) } else { found.mode };
-        result.insert("mode".into(), mode.map_or_else(unknown, |mode| format!("{mode:04o}").into()));
+        result.insert("mode".into(), mode.map_or_else(unknown, |mode| format!("0{mode:03o}").into()));
         result.insert("size".into(), size(disk, path, &found.shape)?);
         result.extend(result_of(["owner", "group", "uid", "gid"].into_iter().zip(ownership(disk, path))));
     }

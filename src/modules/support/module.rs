@@ -21,6 +21,7 @@ pub enum ModuleKind {
     IncludeVars,
     AddHost,
     GroupBy,
+    UpdateFact,
     Assert,
     Fail,
     Debug,

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
+use super::file_arguments::adapt_arguments;
 use super::remote::{remote_result, run_remote};
 use crate::data::node::is_template;
 use crate::hostfs::tree::Tree;
-use crate::input::ansible_version::Behaviour;
-use crate::jinja::refuse_omit_in;
 use crate::modules::{Call, FileModule, Outcome, RAW, failure_result, module_named};
 use crate::run::convert::{flag, has_undefined, is_unsupported};
 use crate::run::uncertainty::Uncertainty;
@@ -32,9 +31,7 @@ pub fn run_file_module(
         worker.report_unknown_writes(&error);
         return Err(error);
     }
-    if scope.has(Behaviour::OmitIsText) {
-        args.values().filter_map(|value| value.to_text().ok()).try_for_each(|text| refuse_omit_in(&text))?;
-    }
+    adapt_arguments(name, scope, &mut args)?;
     super::assumed::expand_homes(worker, scope, name, &mut args);
     let reads = module_named(name).is_read_only;
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;

@@ -198,7 +198,7 @@ fn files_under(dir: &Path, args: &Map) -> Result<Vec<PathBuf>> {
             for pattern in &ignored {
                 wanted &= !pattern.is_match(&name)?;
             }
-            let known = path.extension().is_some_and(|it| extensions.iter().any(|each| it == &**each));
+            let known = extensions.iter().any(|each| path.extension().unwrap_or_default() == &**each);
             if wanted && !known && !lenient {
                 return Err(missing(format!(
                     "{} has none of the extensions {}",

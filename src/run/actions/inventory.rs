@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::node::{Node, Vars};
+use crate::input::ansible_version::Behaviour;
 use crate::inventory::split_port;
 use crate::modules::RAW;
 use crate::run::convert::listed;
@@ -63,13 +64,15 @@ pub fn group_by(worker: &mut Worker, args: &Map) -> Result<ModuleReply> {
     reject_unknown_args("group_by", args, &["key", "parents"])?;
     let dashed = |name: &Value| name.to_text().map(|it| Arc::<str>::from(it.replace(' ', "-")));
     let key = args.get("key").ok_or_else(|| Error::new("`group_by` needs a `key`"))?;
-    let key = dashed(key).map_or_else(Value::from, Value::from);
+    let keeps_spaces =
+        worker.context.var_store.settings().config.behaviours.has(Behaviour::GroupByKeepsSpaces);
+    let (written, key) = (key, dashed(key).map_or_else(Value::from, Value::from));
     let parents =
         listed(args.get("parents").unwrap_or(&"all".into())).iter().map(dashed).collect::<Result<Vec<_>>>();
     let parents = parents.inspect_err(|error| worker.report_unknown_writes(error))?;
     let change = InventoryChange {
         host: NameOrPattern::Known(worker.name().clone()),
-        groups: vec![name_in(worker, "key", &key)?],
+        groups: vec![name_in(worker, "key", if keeps_spaces { written } else { &key })?],
         parents: parents.clone(),
         vars: Vars::default(),
         uncertainty: worker.uncertainty.clone(),
@@ -96,7 +99,10 @@ fn emit_change<'a>(
     change: InventoryChange,
     details: impl IntoIterator<Item = (&'a str, Value)>,
 ) -> ModuleReply {
-    let changed = change.is_new(worker.context.var_store.inventory());
+    let mut earlier_items = worker.effects.iter().chain(&worker.effects_on_success);
+    let is_repeat =
+        earlier_items.any(|it| matches!(it, Effect::InventoryChange(earlier) if earlier.covers(&change)));
+    let changed = !is_repeat && change.is_new(worker.context.var_store.inventory());
     worker.emit_on_success(Effect::InventoryChange(Box::new(InventoryChange {
         joins_play: change.joins_play && changed,
         ..change

@@ -2,6 +2,8 @@
 
 use crate::data::node::{Kind, Node};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::input::ansible_version::Behaviour;
+use crate::run::convert::ansibles_words;
 use crate::run::convert::{flag, integer, is_unsupported, texts};
 use crate::run::worker::Worker;
 use crate::run::worker::arguments::reject_unknown_args;
@@ -80,8 +82,12 @@ pub fn debug(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<ModuleRep
         return Err(Error::new("`debug` takes `msg` or `var`, not both"));
     }
     if args.get("verbosity").map_or(Ok(0), integer)? > 0 {
-        let reason = "Verbosity threshold not met.".into();
-        return Ok(TaskResult::new([("skipped_reason", reason), ("skipped", true.into())]).into());
+        let reason = Value::from("Verbosity threshold not met.");
+        let message = scope.has(Behaviour::SkippedDebugHasMessage).then(|| ("msg", reason.clone()));
+        return Ok(TaskResult::new(
+            [("skipped_reason", reason), ("skipped", true.into())].into_iter().chain(message),
+        )
+        .into());
     }
     let Some(expression) = args.get("var").and_then(Value::as_str) else {
         let message = args.get("msg").cloned().unwrap_or_else(|| "Hello world!".into());
@@ -98,7 +104,11 @@ pub fn debug(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<ModuleRep
             {
                 worker.warn(Diagnostic { severity: Severity::Warning, ..fault });
             }
-            error.into()
+            match ansibles_words(scope, &error) {
+                _ if !scope.has(Behaviour::NewUndefinedWording) => "VARIABLE IS NOT DEFINED!".into(),
+                Some(words) => format!("<< error 1 - {words} >>").into(),
+                None => error.into(),
+            }
         }
         Err(error) if error.is_unknown() || is_unsupported(&error) => error.into(),
         value => value?,

@@ -3,6 +3,7 @@
 mod argument_spec;
 mod assumed;
 mod file;
+mod file_arguments;
 pub mod guess;
 mod include;
 mod include_vars;
@@ -10,6 +11,7 @@ mod inventory;
 mod messages;
 mod remote;
 mod set_fact;
+mod update_fact;
 
 use super::uncertainty::Uncertainty;
 use super::worker::Worker;
@@ -79,6 +81,7 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         ModuleKind::SetFact => set_fact(worker, scope, args),
         ModuleKind::IncludeVars => include_vars(worker, scope, &args),
         ModuleKind::AddHost => add_host(worker, args),
+        ModuleKind::UpdateFact => update_fact::update_fact(scope, &args),
         ModuleKind::GroupBy => group_by(worker, &args),
         ModuleKind::Assert => assert(worker, scope, &args),
         ModuleKind::Fail => fail(worker, scope, &args),

@@ -48,11 +48,13 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
         });
     }
     if module_named(module).always_changes
-        && !dry_run
         && matches!(changed, Truth::Maybe(_))
         && !(args.contains_key("creates") || args.contains_key("removes"))
     {
-        reply.result.set("changed", true);
+        reply.result.set("changed", !dry_run);
+        if dry_run {
+            reply.result.set("skipped", true);
+        }
     }
     let given = reply.result.key("ansible_facts");
     let is_inferred = super::assumed::answer(worker, module, scope, args, dry_run, &mut reply)?;

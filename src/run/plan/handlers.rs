@@ -65,7 +65,9 @@ impl Handlers {
                 named = true;
                 reached.push(position);
             }
-            if step.task.listen.contains(notification) && (name.is_none() || !listeners.contains(&name)) {
+            if step.task.listen.iter().any(|topic| answers_to(step, topic, notification))
+                && (name.is_none() || !listeners.contains(&name))
+            {
                 listeners.push(name);
                 reached.push(position);
             }

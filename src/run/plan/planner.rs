@@ -14,6 +14,7 @@ use super::step::{Step, TaskStep, handler_tasks};
 use super::variables::PlayVariables;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
+use crate::input::ansible_version::Behaviour;
 use crate::modules::ModuleKind;
 use crate::playbook::{Block, Item, Keywords, RoleEntry, Task, invalid};
 use crate::run::convert::{mapping_of, texts};
@@ -167,7 +168,12 @@ impl Planner<'_> {
             parameters: Vars::default(),
         };
         let role = self.load_role(&entry, Some(request), &frame.keywords.collections)?;
-        self.variables.add_role(&role, request.public == Some(true));
+        let config = &self.var_store.settings().config;
+        let is_set = config.setting("ANSIBLE_PRIVATE_ROLE_VARS", "defaults", "private_role_vars").is_some();
+        let by_setting = is_set
+            && !config.private_role_vars
+            && config.behaviours.has(Behaviour::SettingPublishesIncludedRoles);
+        self.variables.add_role(&role, request.public.unwrap_or(by_setting));
         frame.add_parent_role(span);
         frame.enter(&role.role.dir, &role.role.real_dir, span)?;
         let mut steps = Vec::new();
@@ -181,10 +187,11 @@ impl Planner<'_> {
         role.dependencies.iter().try_for_each(|dependency| self.plan_role(dependency, &frame, steps))?;
         let playbook_dir = self.playbook_dir;
         let in_file = |file: &Path| frame.clone().in_file(file, playbook_dir, &role.span);
-        if let Some(options) = role.role.arguments.as_ref().filter(|_| role.validate) {
+        if let Some((name, options)) = role.role.arguments.as_ref().filter(|_| role.validate) {
             let provided = mapping_of(&role.parameters, &role.span);
             let args = vec![("argument_spec", options.clone()), ("provided_arguments", provided)];
             let mut task = Task::implied("validate_argument_spec", args, &role.span);
+            task.keywords.name = Some(Node::computed(&**name, &role.span));
             task.keywords.tags = vec![Node::computed("always", &role.span)];
             let frame = Arc::new(in_file(&role.role.dir.join("tasks/main.yml")));
             self.plan_task(&Arc::new(task), &frame, steps)?;

@@ -54,6 +54,19 @@ impl InventoryChange {
         !(self.groups.iter().all(is_in_group) && self.vars.iter().all(has))
     }
 
+    /// Whether `later` would add nothing to it.
+    pub fn covers(&self, later: &Self) -> bool {
+        let same = |ours: &NameOrPattern, theirs: &NameOrPattern| {
+            ours.known().is_some() && ours.known() == theirs.known()
+        };
+        same(&self.host, &later.host)
+            && !self.uncertainty.exists()
+            && later.groups.iter().all(|group| self.groups.iter().any(|ours| same(ours, group)))
+            && later.vars.iter().all(|(name, node)| {
+                self.vars.get(name).is_some_and(|it| it.unexpanded() == node.unexpanded())
+            })
+    }
+
     /// An unknown group is taken for each of `candidates` that it could be.
     pub fn apply(&self, inventory: &mut Inventory, candidates: &[Arc<str>], span: &Span) -> Result<HostId> {
         let name = self.host.known().map_or(UNNAMED, |name| name);

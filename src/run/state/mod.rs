@@ -24,6 +24,7 @@ use super::uncertainty::{Truth, Uncertainty};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::hostfs::store::Store;
+use crate::input::ansible_version::Behaviour;
 use crate::input::files;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Stack, VarStore};
@@ -58,6 +59,8 @@ pub struct PlayState {
     pub unordered: bool,
     /// By `meta: end_play`.
     pub ended: Truth,
+    /// How often `meta: clear_host_errors` has run.
+    pub errors_cleared: usize,
     /// It has a strategy that we cannot follow.
     pub unsupported: Uncertainty,
 }
@@ -120,6 +123,8 @@ impl<'a> RunState<'a> {
 
         variables.add(Layer::new(Level::PlayVars, vars));
         let request = self.request;
+        let are_tuples = self.var_store.settings().config.behaviours.has(Behaviour::TagsAreTuples);
+        let tags = |tags: Vec<Value>| if are_tuples { Value::tuple(tags) } else { tags.into() };
         let fixed = [
             ("ansible_play_name", name),
             (
@@ -131,8 +136,8 @@ impl<'a> RunState<'a> {
                         .map(|it| files::absolute(it).to_string_lossy().as_ref().into()),
                 ),
             ),
-            ("ansible_run_tags", Value::tuple(request.tags.only.iter().cloned().map(Value::from))),
-            ("ansible_skip_tags", Value::tuple(request.tags.skip.iter().cloned().map(Value::from))),
+            ("ansible_run_tags", tags(request.tags.only.iter().cloned().map(Value::from).collect())),
+            ("ansible_skip_tags", tags(request.tags.skip.iter().cloned().map(Value::from).collect())),
         ];
         let limit =
             request.limit.as_deref().filter(|_| self.limit.is_visible).map(|it| ("ansible_limit", it.into()));

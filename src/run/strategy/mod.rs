@@ -17,6 +17,9 @@ use crate::data::node::Node;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
+use crate::run::meta::forgive;
+use crate::run::plan::frame::Rescue;
+use crate::run::state::hosts::Failure;
 use crate::value::{Error, Value};
 use crate::vars::Level;
 use includes::{group_includes, recursion_depth};
@@ -65,8 +68,13 @@ impl Strategy<'_, '_> {
                 inside.iter().filter_map(|target| self.enter_rescue(target, span)).collect();
             self.run_steps(rescue, &rescued)?;
         }
-        let pending = self.state.hosts.suspend_failures(&targets);
+        let mut pending = self.state.hosts.suspend_failures(&targets);
+        let cleared = self.state.play.errors_cleared;
         let finished = self.run_steps(always, &inside);
+        if self.state.play.errors_cleared > cleared {
+            let failures = pending.iter_mut().filter_map(|(failure, _)| failure.take());
+            failures.for_each(|failure| forgive(self.state, &failure));
+        }
         self.state.hosts.resume_failures(&targets, pending);
         self.state.hosts.resume_failures(&targets, earlier);
         finished
@@ -140,7 +148,9 @@ impl Strategy<'_, '_> {
                     targets.retain(|it| {
                         !(it.uncertainty.is_speculative() || (missing && it.uncertainty.exists()))
                     });
-                    if !targets.is_empty() {
+                    if missing && step.frame.rescue != Rescue::None {
+                        targets.iter().for_each(|target| self.fail_include(step, target.host, &error));
+                    } else if !targets.is_empty() {
                         let names = targets.iter().map(|it| &self.state.hosts[it.host].name);
                         return Err(names
                             .fold(error, |error, name| error.amend(|it| it.on_host(name)))
@@ -150,6 +160,17 @@ impl Strategy<'_, '_> {
             }
         }
         planned.iter().try_for_each(|(steps, targets)| self.run_steps(steps, targets))
+    }
+
+    /// A file or role that does not exist fails only the hosts that include it.
+    fn fail_include(&mut self, step: &TaskStep, host: HostId, error: &Error) {
+        let name = step.task.keywords.name.as_ref().map_or_else(|| "".into(), |name| name.unexpanded());
+        let task = Value::dict([("name", name), ("action", step.task.action.module.unexpanded())]);
+        let result =
+            Value::dict([("failed", true.into()), ("reason", Value::from(&*error.diagnostic().message))]);
+        let errors = vec![error.clone()];
+        self.state.hosts[host].failure =
+            Some(Box::new(Failure { errors, details: Some((task, result)), spread_from: None }));
     }
 
     pub fn flush_handlers(&mut self, targets: &[TargetHost]) -> Flow {

@@ -63,6 +63,9 @@ pub fn arguments(
 }
 
 fn add_mapping(args: &mut Map, source: &Value) -> Result<()> {
+    if matches!(source, Value::Omit) {
+        return Ok(());
+    }
     let dict = source.as_dict().ok_or_else(|| source.mismatch("a mapping of arguments"))?;
     args.extend(Map::clone(&*dict.entries()?));
     Ok(())

@@ -13,6 +13,7 @@ use crate::limits;
 use crate::modules::ModuleKind;
 use crate::run::actions::dispatch;
 use crate::run::actions::guess::partly_expanded;
+use crate::run::convert::ansibles_words;
 use crate::run::convert::{flag, integer, texts, with_scope_help};
 use crate::run::plan::handlers::Notification;
 use crate::run::plan::locate;
@@ -83,7 +84,7 @@ pub fn apply_ignore_errors(
                 report_unfinished(worker, &uncertainty);
                 uncertain_outcome(&worker.uncertainty.and(&uncertainty))
             }
-            Err(error) if !error.is_final() => failed_outcome(worker, error),
+            Err(error) if !error.is_final() => failed_outcome(worker, scope, error),
             Err(error) => return Err(error),
         },
     };
@@ -140,8 +141,8 @@ fn notified_names(
     Ok((names, uncertainty))
 }
 
-fn failed_outcome(worker: &Worker, error: Error) -> ItemOutcome {
-    let message = error.diagnostic().message.as_str().into();
+fn failed_outcome(worker: &Worker, scope: &Scope, error: Error) -> ItemOutcome {
+    let message = ansibles_words(scope, &error).unwrap_or_else(|| error.diagnostic().message.clone()).into();
     let result = TaskResult::new([("failed", true.into()), ("msg", message), ("changed", false.into())]);
     let result =
         if worker.uncertainty.exists() { TaskResult::uncertain(&worker.uncertainty) } else { result };
@@ -214,7 +215,7 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
 
 pub fn skipped_outcome(worker: &Worker, scope: &Scope) -> ItemOutcome {
     let step = worker.context.step;
-    if step.task.register.is_none() {
+    if !worker.wants_result() {
         return ItemOutcome::default();
     }
     let mut result = TaskResult::new([
@@ -222,8 +223,13 @@ pub fn skipped_outcome(worker: &Worker, scope: &Scope) -> ItemOutcome {
         ("skipped", true.into()),
         ("skip_reason", "Conditional result was False".into()),
     ]);
-    let false_condition = step.keywords.when.iter().find(|it| matches!(scope.condition(it), Ok(false)));
-    result.set("false_condition", false_condition.map(|it| it.unexpanded()));
+    if scope.has(Behaviour::ResultNamesFalseCondition) {
+        let false_condition = step.keywords.when.iter().find(|it| matches!(scope.condition(it), Ok(false)));
+        result.set("false_condition", false_condition.map(|it| it.unexpanded()));
+    }
+    if scope.has(Behaviour::UniformResults) {
+        result.set("failed", false);
+    }
     ItemOutcome { result, ..ItemOutcome::default() }
 }
 
@@ -309,7 +315,11 @@ fn try_until_done(worker: &mut Worker, scope: &Scope) -> Result<(ModuleReply, Tr
             }
             None if attempt <= retries => {}
             None => {
-                reply.result.set("attempts", retries);
+                // A module that is not run was tried only twice here, whatever the task asks for.
+                let asked = task.retries.as_ref().map(|node| integer(&scope.expand(node)?));
+                reply
+                    .result
+                    .set("attempts", asked.unwrap_or(Ok(retries)).map_or_else(Value::from, Value::from));
                 reply.result.set("failed", true);
                 reply.failure.get_or_insert_with(|| task_failed("the task's `until` never holds"));
                 return Ok((reply, Truth::Yes));

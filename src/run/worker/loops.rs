@@ -7,6 +7,7 @@ use super::item::{ItemOutcome, apply_ignore_errors, check_item_limit, run_item, 
 use super::result::TaskResult;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
+use crate::input::ansible_version::Behaviour;
 use crate::playbook::{Loop, check_variable_name};
 use crate::run::convert::{computed, flag};
 use crate::run::plan::step::TaskStep;
@@ -221,8 +222,11 @@ fn each_item(
         }
     }
     if worker.wants_result() || all.failed.possible().is_some() {
-        all.result =
-            summary(&all, if may_have_broken.exists() { may_have_broken.marker() } else { results.into() });
+        all.result = summary(
+            &all,
+            if may_have_broken.exists() { may_have_broken.marker() } else { results.into() },
+            scope.has(Behaviour::UniformResults),
+        );
     }
     Ok(all)
 }
@@ -233,7 +237,7 @@ fn scope_with_item(worker: &Worker, scope: &Scope, item: &Vars) -> Scope {
     scope.with(Layer::new(Level::Magic, vars.collect()))
 }
 
-fn summary(all: &ItemOutcome, results: Value) -> TaskResult {
+fn summary(all: &ItemOutcome, results: Value, is_uniform: bool) -> TaskResult {
     let message = match (&all.ran, &all.failed) {
         (Truth::No, _) => "All items skipped".into(),
         (_, Truth::Yes) => "One or more items failed".into(),
@@ -242,11 +246,13 @@ fn summary(all: &ItemOutcome, results: Value) -> TaskResult {
     };
     let mut result = TaskResult::default();
     result.set("results", results);
-    result.set("skipped", all.ran.not().value());
+    if !is_uniform || !matches!(all.ran, Truth::Yes) {
+        result.set("skipped", all.ran.not().value());
+    }
     if all.changed.possible().is_some() {
         result.set("changed", all.changed.value());
     }
-    if all.failed.possible().is_some() {
+    if is_uniform || all.failed.possible().is_some() {
         result.set("failed", all.failed.value());
     }
     result.set("msg", message);

@@ -20,6 +20,7 @@ use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::hostfs::tree::Tree;
+use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
 use crate::modules::ModuleKind;
 use crate::playbook::TaskUse;
@@ -187,7 +188,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn wants_result(&self) -> bool {
-        self.context.step.task.register.is_some()
+        self.context.step.task.register.is_some() || !self.context.step.task.projections.is_empty()
     }
 
     /// A value that decides no file by itself, so that what we cannot compute is merely unknown.
@@ -209,7 +210,26 @@ impl<'a> Worker<'a> {
         }
         let register = self.context.step.task.register.clone();
         vars.extend(register.map(|name| (name, Node::computed(result.clone().value(), self.span()))));
+        if scope.has(Behaviour::RegisterProjections) {
+            vars.extend(self.projected(scope, result.clone().value()));
+        }
         if vars.is_empty() { scope.clone() } else { scope.with(Layer::new(Level::Magic, vars)) }
+    }
+
+    /// `_task`, and then the variables that a dict in `register` computes from it.
+    pub fn projected(&self, scope: &Scope, result: Value) -> Vars {
+        let task = &self.context.step.task;
+        let refused =
+            || Value::from(Error::unsupported("`_task` in a loop, but for `_task.result` in a condition,"));
+        let whole = if self.item.is_some() { refused() } else { result.clone() };
+        let members = [("result", result), ("polymorphic_result", whole), ("loop_result", refused())];
+        let mut vars = Vars::from_iter([("_task".into(), Node::computed(Value::dict(members), self.span()))]);
+        let inner = scope.with(Layer::new(Level::Magic, vars.clone()));
+        for (name, expression) in &task.projections {
+            let value = inner.evaluate(expression).unwrap_or_else(Value::from);
+            vars.insert(name.clone(), Node::computed(value, &expression.span));
+        }
+        vars
     }
 
     /// The task could do anything, if `error` is an unknown value.

@@ -11,6 +11,7 @@ use crate::run::plan::frame::Rescue;
 use crate::run::plan::handlers::Notification;
 use crate::run::state::hosts::{Failure, TargetHost};
 use crate::run::uncertainty::Uncertainty;
+use crate::value::Error;
 use crate::value::Value;
 use crate::vars::{Level, Scope};
 
@@ -60,6 +61,15 @@ fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &U
             report.failure = Some(Box::new(Failure { errors, details, spread_from: None }));
         }
         _ => {}
+    }
+    if let Some(mut result) = result.clone().filter(|_| !step.task.projections.is_empty()) {
+        if step.task.loop_spec.is_some() {
+            result = Error::unsupported("a dict in `register` on a loop").at(&step.task.span).into();
+        }
+        for (name, node) in worker.projected(scope, result).into_iter().skip(1) {
+            let update = VarUpdate::Variable(Level::SetFact, name, reached.unknown_if_uncertain(node));
+            worker.effects.push(Effect::UpdateVars { delegate: None, update });
+        }
     }
     if let Some((name, result)) = step.task.register.clone().zip(result) {
         // A host that may not even reach the task may keep an earlier value of the variable.

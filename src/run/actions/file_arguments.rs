@@ -1,0 +1,49 @@
+//! Adapts a file module's arguments to the release of Ansible, and to where the module would run.
+
+use std::path::Path;
+
+use crate::input::ansible_version::Behaviour;
+use crate::jinja::refuse_omit_in;
+use crate::value::{Error, Map, Result, Value};
+use crate::vars::Scope;
+
+/// The options that only some releases have.
+const LATER_OPTIONS: [(&str, &str, Behaviour); 2] = [
+    ("blockinfile", "append_newline", Behaviour::BlockNewlineOptions),
+    ("blockinfile", "prepend_newline", Behaviour::BlockNewlineOptions),
+];
+
+pub fn adapt_arguments(module: &str, scope: &Scope, args: &mut Map) -> Result<()> {
+    if scope.has(Behaviour::OmitIsText) {
+        args.values().filter_map(|value| value.to_text().ok()).try_for_each(|text| refuse_omit_in(&text))?;
+    }
+    for (owner, option, behaviour) in LATER_OPTIONS {
+        if owner == module && args.contains_key(option) && !scope.has(behaviour) {
+            let version = scope.var_store().settings().config.behaviours.version;
+            return Err(Error::new(format!("`{module}` has no option `{option}` in ansible-core {version}")));
+        }
+    }
+    if matches!(module, "lineinfile" | "blockinfile")
+        && scope.has(Behaviour::EditsReadText)
+        && let Some(encoding) = args.shift_remove("encoding")
+        && !["utf-8", "utf8"].contains(&&*encoding.to_text()?.to_lowercase())
+    {
+        return Err(Error::unsupported(format_args!("`{module}` with an `encoding` other than UTF-8")));
+    }
+    anchor_relative_paths(scope, args)
+}
+
+/// Over a local connection, a module runs in the playbook's directory.
+fn anchor_relative_paths(scope: &Scope, args: &mut Map) -> Result<()> {
+    for name in ["dest", "path", "destfile", "name"] {
+        let is_relative = |path: &&str| !path.is_empty() && !path.starts_with(['/', '~', '$']);
+        let Some(path) = args.get(name).and_then(Value::as_str).filter(is_relative) else { continue };
+        if scope.variable("ansible_connection")?.is_some_and(|it| it.as_str() == Some("local"))
+            && let Some(dir) = scope.variable("playbook_dir")?
+        {
+            let anchored = Path::new(dir.expect_str()?).join(path).to_string_lossy().into_owned();
+            args.insert(name.into(), anchored.into());
+        }
+    }
+    Ok(())
+}
