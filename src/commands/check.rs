@@ -35,7 +35,7 @@ pub fn check(run: &Run, golden: &Snapshot, dir: &Path, redact: bool) -> Result<C
     let differences =
         compare::differences(golden, &fresh, Basis::Golden { checkout_mode, limited: run.limited })?;
     if !differences.is_empty() {
-        credentials::register(run)?;
+        credentials::register_variables(&run.var_store);
     }
     Ok(Checked { comparison: differences.describe(run.var_store.loader().secrets())?, fresh })
 }

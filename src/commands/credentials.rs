@@ -1,30 +1,12 @@
-//! Finds the passwords and cloud keys that were never in a vault, so that they can be redacted too.
+//! Finds the passwords and cloud keys in an inventory, so that they are hidden even where no task has read them.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::data::node::{Kind, Node};
-use crate::project::Run;
 use crate::secrets::Secrets;
-use crate::secrets::mask;
-use crate::value::Result;
+use crate::secrets::signs;
 use crate::vars::VarStore;
-
-/// Adds to the run's secrets what an inventory variable or a rendered line holds under a telling name.
-pub fn register(run: &Run) -> Result<()> {
-    let secrets = run.var_store.loader().secrets();
-    register_variables(&run.var_store);
-    let mut seen = HashSet::new();
-    let entries = run.rendered.hosts.iter().flat_map(|tree| tree.entries().values());
-    let contents = entries.filter_map(|entry| entry.content.as_ref().or(entry.draft.as_ref()));
-    let distinct: Vec<_> = contents.filter(|content| seen.insert(content.identity())).collect();
-    distinct.par_iter().try_for_each(|content| {
-        mask::credentials(&String::from_utf8_lossy(&content.bytes()?)).for_each(|value| secrets.add(value));
-        Ok(())
-    })
-}
 
 pub fn register_variables(var_store: &VarStore) {
     let (inventory, secrets) = (var_store.inventory(), var_store.loader().secrets());
@@ -40,7 +22,7 @@ fn in_variable(name: &str, node: &Node, secrets: &Secrets) {
     match &node.kind {
         Kind::Final(value) => {
             if let Some(text) =
-                value.as_str().filter(|text| mask::is_credential(name) && !mask::is_harmless(text))
+                value.as_str().filter(|text| signs::is_credential(name) && !signs::is_harmless(text))
             {
                 secrets.add(text);
             }

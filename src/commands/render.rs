@@ -3,16 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::credentials;
 use crate::output::review::{Checkout, Review};
 use crate::output::{self, Changes, Snapshot, WriteOptions};
 use crate::project::{Options, Run};
 use crate::value::Result;
 
 pub fn snapshot(run: &Run, redact: bool) -> Result<Snapshot> {
-    if redact {
-        credentials::register(run)?;
-    }
     let secrets = run.var_store.loader().secrets();
     let review = Review::of(&run.rendered.hosts, &checkout(run), secrets, redact)?;
     Ok(Snapshot { review: Some(review), ..Snapshot::of(&run.rendered, secrets, redact)? })

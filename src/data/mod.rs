@@ -2,6 +2,7 @@
 
 pub mod json;
 pub mod keyvalue;
+mod marks;
 pub mod merge;
 pub mod node;
 pub mod yaml;

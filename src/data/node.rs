@@ -37,7 +37,9 @@ pub struct Entry {
 }
 
 impl Node {
+    /// For what is written at `span`. Its secrets get their marks here.
     pub fn new(kind: Kind, span: Span) -> Arc<Self> {
+        let kind = super::marks::written(kind, &span);
         let constant = match &kind {
             Kind::List(items) => {
                 items.iter().map(|item| item.constant().cloned()).collect::<Option<Vec<_>>>().map(Value::from)
@@ -54,7 +56,7 @@ impl Node {
 
     /// A computed value, such as a fact. `span` is what computed it.
     pub fn computed(value: impl Into<Value>, span: &Span) -> Arc<Self> {
-        Self::new(Kind::Final(value.into()), span.clone())
+        Arc::new(Self { span: span.clone(), kind: Kind::Final(value.into()), constant: None })
     }
 
     /// Text from a trusted input, which is a template if it looks like one.

@@ -20,6 +20,7 @@ use crate::input::localhost_changes::ChangedFiles;
 use crate::limits;
 use crate::secrets::Secrets;
 use crate::secrets::vault;
+use crate::value::secret::{self, Mark, Secrecy};
 use crate::value::{Error, Result, Value};
 
 pub struct Loader {
@@ -30,7 +31,8 @@ pub struct Loader {
     extensions: Vec<String>,
     secrets: Secrets,
     pub changed: ChangedFiles,
-    bytes: Cache<PathBuf, Arc<[u8]>>,
+    /// Each with whether it came out of a vault.
+    bytes: Cache<PathBuf, (Arc<[u8]>, bool)>,
     sources: Cache<PathBuf, Arc<SourceFile>>,
     data: Cache<PathBuf, Arc<Node>>,
     decrypted: Cache<String, Arc<str>>,
@@ -77,8 +79,17 @@ impl Loader {
 
     /// A file's contents, decrypted if it is a vault.
     pub fn bytes(&self, path: &Path) -> Result<Arc<[u8]>> {
+        let (bytes, is_vault) = self.contents(path)?;
+        if is_vault {
+            secret::note_secret(Secrecy::Certain);
+        }
+        Ok(bytes)
+    }
+
+    /// The same, and whether it is a vault.
+    pub fn contents(&self, path: &Path) -> Result<(Arc<[u8]>, bool)> {
         self.changed.check(path)?;
-        self.bytes.get(path, || Ok(self.whole(path)?.0.into()))
+        self.bytes.get(path, || self.whole(path).map(|(bytes, is_vault)| (bytes.into(), is_vault)))
     }
 
     /// A file's exact UTF-8 text, for templates.
@@ -128,7 +139,7 @@ impl Loader {
             let text = String::from_utf8(plain)
                 .map_err(|_| Error::unsupported("a vault value that is not UTF-8"))?;
             self.secrets.add(&text);
-            Ok(text.into())
+            Ok(secret::marked(&text, Mark::whole(text.as_bytes(), Secrecy::Certain)))
         })
     }
 
@@ -140,7 +151,7 @@ impl Loader {
         found.map(|(ciphertext, _)| ciphertext.clone())
     }
 
-    /// Makes secrets of the text and numbers in `node`, if it came out of a vault.
+    /// Has messages searched for the text and numbers in `node`, if it came out of a vault.
     pub fn conceal(&self, node: &Node) {
         match &node.kind {
             _ if !node.span.file().is_secret() => {}
@@ -222,6 +233,8 @@ impl Loader {
 pub fn variables(node: &Node) -> Result<Vars> {
     // No template can name a variable such as `80` or `yes`, but a listing shows it.
     let name = |key: &Value| match key {
+        // A variable's name is no secret, even in a vault.
+        Value::Str(name) if secret::mark_of(name).is_some() => Arc::from(&**name),
         Value::Str(name) => name.clone(),
         _ => format!("{key:?}").to_lowercase().replace("none", "null").into(),
     };

@@ -14,6 +14,7 @@ use super::runtime::{self, Runtime};
 use super::{Dialect, Joining, Resolver, Syntax, draft};
 use crate::diagnostic::source::Span;
 use crate::value::budget::Evaluation;
+use crate::value::secret::{MarkedText, Secrecy};
 use crate::value::{Error, Result, Value};
 
 type Variants = Vec<(Form, Syntax, Result<Arc<Program>, LocatedError>)>;
@@ -63,7 +64,8 @@ impl Engine {
         let is_always_rendered =
             joining == Joining::Text && (text.contains('\r') || syntax.newline_sequence != "\n");
         if !is_expression && !is_always_rendered && !syntax.applies_to(text) {
-            return text.into();
+            let text = Value::from(text);
+            return if origin.file().is_secret() { text.concealed(Secrecy::Certain) } else { text };
         }
         let complete = |value| if is_expression { value } else { restore_newlines(value, text, syntax) };
         let value = self.run(text, (form, joining), syntax, origin, resolver.clone());
@@ -159,7 +161,10 @@ fn restore_newlines(value: Value, template: &str, syntax: &Syntax) -> Value {
     let final_newlines = |text: &str| text.len() - text.trim_end_matches('\n').len();
     match final_newlines(template).saturating_sub(final_newlines(rendered)) {
         0 => value,
-        missing => [rendered, &syntax.newline_sequence.repeat(missing)].concat().into(),
+        missing => {
+            let newlines = syntax.newline_sequence.repeat(missing).into();
+            MarkedText::concat([&value, &newlines]).map_or_else(Value::from, Value::from)
+        }
     }
 }
 

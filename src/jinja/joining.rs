@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::python::literal_eval::literal_eval_printed;
-use crate::value::{Dict, Error, Object, Result, Value, check_depth};
+use crate::value::{Dict, Error, Object, Result, Value, check_depth, secret};
 
 /// What `omit` is where it is text. Ansible ends it with random digits.
 pub const OMIT_TEXT: &str = "__omit_place_holder__0000000000000000000000000000000000000000";
@@ -46,12 +46,17 @@ impl Joining {
             (_, Value::None) => "".into(),
             _ => printed.to_text()?,
         };
-        let data = match self {
-            Self::Evaluated if looks_like_data(&text) => literal_eval_printed(&text, true)?,
-            Self::Native => literal_eval_printed(&text, false)?.map(|data| with_quotes(data, &text)),
-            _ => None,
-        };
-        Ok(data.unwrap_or_else(|| text.into()))
+        if self == Self::Text || (self == Self::Evaluated && !looks_like_data(&text)) {
+            return Ok(text.into());
+        }
+        secret::derive(|given| {
+            let text = given(&text.clone().into()).to_text()?;
+            let data = match self {
+                Self::Native => literal_eval_printed(&text, false)?.map(|data| with_quotes(data, &text)),
+                _ => literal_eval_printed(&text, true)?,
+            };
+            Ok(data.unwrap_or_else(|| text.into()))
+        })
     }
 }
 
@@ -77,7 +82,7 @@ fn reads_back(value: &Value, depth: usize) -> Result<bool> {
         }
         Ok(all)
     };
-    match value {
+    match value.bare() {
         Value::Marker(error) if error.is_unknown() || error.is_final() => Ok(true),
         Value::Marker(error) => Err(error.clone()),
         Value::Float(number) => Ok(number.is_finite()),
@@ -115,6 +120,10 @@ impl Object for Verbatim {
 
     fn base(&self) -> Option<&Value> {
         Some(&self.0)
+    }
+
+    fn with_base(&self, base: Value) -> Value {
+        Value::Object(Arc::new(Self(base)))
     }
 }
 

@@ -11,6 +11,7 @@ use super::support::module::Module;
 use crate::data::json;
 use crate::hostfs::tree::Shape;
 use crate::input::files;
+use crate::value::secret;
 use crate::value::{Error, Map, Result, Value};
 
 pub const MODULE: Module = Module::file("copy", &[COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
@@ -73,7 +74,7 @@ fn content_text(value: &Value) -> Result<Arc<str>> {
             Err(Error::new("`content` holds a date, which is not JSON serializable"))
         }
         Value::Dict(_) | Value::List(_) | Value::Tuple(_) => {
-            Ok(json::emit(value, &Default::default())?.into())
+            secret::derive(|given| json::emit(&given(value), &Default::default()).map(Value::from))?.to_text()
         }
         other => other.to_text(),
     }

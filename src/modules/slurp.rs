@@ -8,7 +8,7 @@ use super::support::disk::Disk;
 use super::support::inspect::from_bytes;
 use super::support::module::Module;
 use crate::hostfs::tree::Shape;
-use crate::value::{Map, Result, Value};
+use crate::value::{Map, Result};
 
 pub const MODULE: Module = Module::file("slurp", &[PARAMETERS], run).read_only();
 
@@ -22,12 +22,5 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
         Shape::Directory => return Err(failure(format!("Source is a directory and must be a file: {src}"))),
         _ => from_bytes(disk, &path, |bytes| base64::engine::general_purpose::STANDARD.encode(bytes).into())?,
     };
-    // A secret that is slurped and written as it is must still be known as one.
-    let secrets = disk.call.loader.secrets();
-    if let Value::Str(encoded) = &content
-        && secrets.found_in(&disk.tree.read(&path)?.bytes()?)
-    {
-        secrets.add(encoded);
-    }
     Ok(result_of([("content", content), ("source", src.into()), ("encoding", "base64".into())]))
 }

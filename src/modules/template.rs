@@ -11,6 +11,8 @@ use crate::hostfs::store::Content;
 use crate::input::files;
 use crate::jinja::Syntax;
 use crate::python::codecs::Encoding;
+use crate::secrets::signs;
+use crate::value::secret;
 use crate::value::{Error, Map, Result};
 
 pub const MODULE: Module =
@@ -60,10 +62,12 @@ fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Resul
     let text = call.scope.render_template(path, &syntax, src, dest)?;
     match args.text("output_encoding")?.filter(|name| !name.is_empty()) {
         Some(name) => {
-            let (encoded, secrets) =
-                (Encoding::named(&name)?.encode(&text, "strict")?, call.loader.secrets());
-            let is_disguised = encoded != text.as_bytes() && secrets.found_in(text.as_bytes());
-            if is_disguised { Ok(Content::secret(encoded)) } else { call.store.bytes(encoded) }
+            let encoded = Encoding::named(&name)?.encode(&text, "strict")?;
+            if encoded == text.as_bytes() {
+                return call.store.text(&text);
+            }
+            let mark = secret::mark_of(&text).or_else(|| signs::url_passwords(text.as_bytes()));
+            call.store.bytes(encoded)?.concealed(mark.map(|mark| mark.secrecy()))
         }
         None => call.store.text(&text),
     }

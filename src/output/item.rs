@@ -53,9 +53,12 @@ pub struct Item {
     pub target: Option<Arc<str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<KeptEdit>,
-    /// The lines that hold a secret, counted from 1.
+    /// The lines with a secret that makes the file private, counted from 1.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub secret_lines: Vec<u32>,
+    /// What a diff shows for each line that holds any secret.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub shown_lines: BTreeMap<u32, Arc<str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub restart: Vec<Arc<str>>,
     #[serde(skip_serializing_if = "is_default")]
@@ -110,6 +113,12 @@ impl KeptEdit {
 }
 
 impl Item {
+    /// Whether its content or any of its edits must not be shown. Only a fresh render knows it of edits.
+    pub fn is_secret(&self) -> bool {
+        let has_mark = |edit: &KeptEdit| edit.json.as_ref().is_some_and(|json| json.mark().is_some());
+        !self.secret_lines.is_empty() || !self.shown_lines.is_empty() || self.edits.iter().any(has_mark)
+    }
+
     /// Whether a deploy would do the same for both, their content aside.
     pub fn same_record(&self, other: &Self) -> bool {
         (self.kind, self.when, self.mode, &self.chmod) == (other.kind, other.when, other.mode, &other.chmod)

@@ -1,6 +1,7 @@
 //! The output directory: its manifest, reading it, and replacing it safely.
 
 mod dir;
+pub mod hiding;
 mod item;
 mod layout;
 mod manifest;

@@ -66,7 +66,9 @@ impl OwnFiles {
         let json = manifest.to_json();
         Ok(Self {
             manifest_is_private: !snapshot.redacted
-                && memchr::memmem::find(&json, b"\"secret_lines\"").is_some(),
+                && [&b"\"secret_lines\""[..], b"\"shown_lines\""]
+                    .iter()
+                    .any(|key| memchr::memmem::find(&json, key).is_some()),
             manifest: Content::new(json),
             edits: [
                 (format!("/{EDITS_FILE}"), Content::new(manifest::edits_json(&edits))),

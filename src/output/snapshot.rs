@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::hiding::Hiding;
 use super::item::{Digest, HostFiles, Item, KeptEdit, Mode};
 use super::names;
 use super::review::Review;
 use crate::hostfs::store::Content;
-use crate::hostfs::tree::{Entry, Kind, Rendered, TaskOrigin, Tree};
+use crate::hostfs::tree::{Attributes, Entry, Kind, Rendered, TaskOrigin, Tree};
 use crate::input::files;
-use crate::secrets::{REDACTED, Secrets};
-use crate::value::{Error, Result};
+use crate::secrets::Secrets;
+use crate::value::{Result, secret};
 
 /// An output in memory: a fresh render, or a directory that was read.
 #[derive(Debug, Default)]
@@ -41,7 +41,8 @@ impl Snapshot {
             playbook: playbook.map_or("builtin".into(), |name| name.to_string_lossy().into()),
             partial: rendered.partial,
             secrets,
-            redacted: redact.then(Mutex::default),
+            redact,
+            hiding: Hiding::new(redact),
         };
         let convert = |labels: &mut _, tree: &Tree| Ok((tree.host().clone(), converter.host(tree, labels)?));
         let hosts: Vec<_> =
@@ -56,8 +57,8 @@ struct Converter<'a> {
     playbook: Arc<str>,
     partial: bool,
     secrets: &'a Secrets,
-    /// When redacting, what each content became, by its identity.
-    redacted: Option<Mutex<HashMap<usize, Content>>>,
+    redact: bool,
+    hiding: Hiding,
 }
 
 /// What one thread has already worked out.
@@ -80,13 +81,14 @@ impl Converter<'_> {
     }
 
     fn item(&self, entry: &Entry, labels: &mut Labels) -> Result<Item> {
-        let secret_lines = entry.content.as_ref().map_or(Ok(&[][..]), |it| it.secret_lines(self.secrets))?;
-        let content = match &entry.content {
-            Some(content) if !secret_lines.is_empty() => Some(self.redact(content, hide_in_file)?),
-            other => other.clone(),
-        };
+        let hidden = entry.content.as_ref().map(|content| self.hiding.file(content)).transpose()?;
+        let edits = entry.edits.iter().map(|json| KeptEdit::new(self.hiding.edit(json, hidden.as_ref())?));
+        let edits = edits.collect::<Result<_>>()?;
+        let (content, secret_lines, shown_lines) =
+            hidden.map_or_else(Default::default, |it| (Some(it.content), it.secret_lines, it.shown_lines));
         let mut options = entry.attributes.clone();
-        options.retain(|name, value| name != "validate" || !self.secrets.found_in(value.as_bytes()));
+        options.retain(|name, value| name != "validate" || secret::mark_of(value).is_none());
+        let mut options = self.attributes(&options);
         let chmod = options.remove("mode");
         let mode = match entry.kind {
             Kind::File | Kind::Edit if chmod.is_none() && !secret_lines.is_empty() => {
@@ -106,14 +108,11 @@ impl Converter<'_> {
             owner: options.remove("owner"),
             group: options.remove("group"),
             options,
-            recursive: entry.recursive.clone(),
-            target: entry.target.clone(),
-            edits: entry
-                .edits
-                .iter()
-                .map(|json| KeptEdit::new(self.redact(json, hide_in_edit)?))
-                .collect::<Result<_>>()?,
-            secret_lines: secret_lines.into(),
+            recursive: self.attributes(&entry.recursive),
+            target: entry.target.as_ref().map(|target| self.text(target)),
+            edits,
+            secret_lines,
+            shown_lines,
             restart: entry.restarts.clone(),
             task: Some(task),
             at: Some(at),
@@ -125,13 +124,13 @@ impl Converter<'_> {
         })
     }
 
-    fn redact(&self, content: &Content, hide: fn(&[u8], &Secrets) -> Result<Vec<u8>>) -> Result<Content> {
-        let Some(redacted) = &self.redacted else { return Ok(content.clone()) };
-        if let Some(known) = redacted.lock().get(&content.identity()) {
-            return Ok(known.clone());
-        }
-        let hidden = Content::new(hide(&content.bytes()?, self.secrets)?);
-        Ok(redacted.lock().entry(content.identity()).or_insert(hidden).clone())
+    /// For what is no file's content, such as an owner's name.
+    fn text(&self, text: &Arc<str>) -> Arc<str> {
+        if self.redact { secret::shown(text) } else { text.clone() }
+    }
+
+    fn attributes(&self, attributes: &Attributes) -> Attributes {
+        attributes.iter().map(|(name, value)| (name.clone(), self.text(value))).collect()
     }
 
     fn task_label(&self, task: &Arc<TaskOrigin>, labels: &mut Labels) -> (Arc<str>, Arc<str>) {
@@ -154,30 +153,4 @@ impl Converter<'_> {
         let label = from.filter_map(|dir| full.strip_prefix(dir).ok()).next().unwrap_or(&full);
         labels.files.entry(path.into()).or_insert(label.to_string_lossy().into()).clone()
     }
-}
-
-/// A file that is not text is hidden whole.
-fn hide_in_file(bytes: &[u8], secrets: &Secrets) -> Result<Vec<u8>> {
-    let text = str::from_utf8(bytes).ok().filter(|_| secrets.found_in(bytes));
-    Ok(text.map_or(REDACTED.into(), |text| secrets.hide(text)).as_bytes().into())
-}
-
-/// JSON's escapes could hide a secret from the search, so each string is searched as it is meant.
-fn hide_in_edit(json: &[u8], secrets: &Secrets) -> Result<Vec<u8>> {
-    fn hide(value: &mut serde_json::Value, secrets: &Secrets) {
-        match value {
-            serde_json::Value::String(text) => *text = secrets.hide(text).into(),
-            serde_json::Value::Array(items) => items.iter_mut().for_each(|item| hide(item, secrets)),
-            serde_json::Value::Object(members) => {
-                let texts =
-                    members.iter_mut().filter(|(name, _)| !matches!(name.as_str(), "module" | "state"));
-                texts.for_each(|(_, member)| hide(member, secrets));
-            }
-            _ => {}
-        }
-    }
-    let mut edit = serde_json::from_slice(json)
-        .map_err(|error| Error::new(format!("cannot redact an edit: {error}")))?;
-    hide(&mut edit, secrets);
-    Ok(edit.to_string().into())
 }

@@ -4,32 +4,33 @@ use serde_json::{Value as Json, json};
 
 use super::Report;
 use super::style::Page;
-use crate::secrets::mask;
 use crate::secrets::{REDACTED, Secrets};
+use crate::secrets::{mask, signs};
 use crate::value::{Result, Value};
 
 /// `value` with its secrets replaced. `name` is the variable or key that holds it.
 pub fn hidden(name: &str, value: &Value, secrets: &Secrets) -> Result<Value> {
+    by_search(name, &value.shown()?, secrets)
+}
+
+fn by_search(name: &str, value: &Value, secrets: &Secrets) -> Result<Value> {
     if let Some(items) = value.as_sequence() {
         return items
             .iter()
-            .map(|item| hidden(name, item, secrets))
+            .map(|item| by_search(name, item, secrets))
             .collect::<Result<Vec<_>>>()
             .map(Value::from);
     }
     Ok(match value {
         Value::Dict(dict) => {
             let entry = |(key, value): (&Value, &Value)| {
-                Ok((key.clone(), hidden(key.as_str().unwrap_or_default(), value, secrets)?))
+                Ok((key.clone(), by_search(key.as_str().unwrap_or_default(), value, secrets)?))
             };
             Value::dict(dict.entries()?.iter().map(entry).collect::<Result<Vec<_>>>()?)
         }
-        Value::Str(text) if mask::is_credential(name) && !mask::is_harmless(text) => REDACTED.into(),
+        Value::Str(text) if signs::is_credential(name) && !signs::is_harmless(text) => REDACTED.into(),
         Value::Str(text) => mask::lines(secrets, text).into(),
-        Value::Int(_) | Value::BigInt(_) | Value::Float(_) => {
-            let is_secret = mask::is_credential(name) || secrets.found_in(value.to_text()?.as_bytes());
-            if is_secret { REDACTED.into() } else { value.clone() }
-        }
+        Value::Int(_) | Value::BigInt(_) | Value::Float(_) if signs::is_credential(name) => REDACTED.into(),
         _ => value.clone(),
     })
 }
@@ -39,7 +40,7 @@ pub fn to_json(value: &Value) -> Result<Json> {
     if let Some(items) = value.as_sequence() {
         return items.iter().map(to_json).collect();
     }
-    Ok(match value {
+    Ok(match value.bare() {
         Value::None => Json::Null,
         Value::Bool(flag) => json!(flag),
         Value::Int(number) => json!(number),

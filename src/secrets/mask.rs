@@ -1,60 +1,54 @@
 //! Hides secrets in text that is about to be shown, also those that no evaluation has met.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::secrets::signs::{is_credential, is_harmless};
 use crate::secrets::{REDACTED, Secrets};
 
-/// How the name of a password or a cloud key ends.
-const CREDENTIAL: &str = r"password|passwd|passphrase|[_.-]pass|client[_-]?secret|(?:api|session)[_-]?token|(?:secret|access|account|api|private)[_-]?key(?:[_-]?id)?";
-/// Endings that may as well be the name of a Kubernetes secret: hidden when shown, but never redacted.
-const DOUBTFUL: &str = "secret|token";
+/// How the name of a password, a token or a cloud key ends, as [`is_credential`] has it.
+const CREDENTIAL: &str = r"password|passwd|passphrase|[_.-]pass|secret|token|(?:secret|access|account|api|private)[_-]?key(?:[_-]?id)?";
 const AWS_KEY_ID: &str = r"(?-u:\b)A[KS]IA[0-9A-Z]{16}";
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is a constant")
 }
 
-/// Whether a variable of this name holds a password or a cloud key.
-pub fn is_credential(name: &str) -> bool {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i-u:{CREDENTIAL})$")));
-    NAME.is_match(name)
-}
-
-/// Whether a value under such a name is only a switch, or a template that names the secret.
-pub fn is_harmless(value: &str) -> bool {
-    let bare = value.trim().trim_matches(['"', '\'']).to_ascii_lowercase();
-    ["", "true", "false", "yes", "no", "null", "~", "|", ">", "|-", ">-", "!vault |"].contains(&&*bare)
-        || bare.starts_with("{{")
-        || bare.starts_with("{%")
-}
-
-/// What a rendered file assigns to the names of passwords and cloud keys.
-pub fn credentials(text: &str) -> impl Iterator<Item = &str> {
-    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+/// Where a rendered file assigns something to the name of a password, a token or a cloud key.
+pub fn credentials(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    static VALUE: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
         let value = r#""((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s"'$/{\[][^\s"']*)"#;
-        pattern(&format!(r#"(?i-u:{CREDENTIAL})["']?[ \t]*[:=][ \t]*(?:{value})|({AWS_KEY_ID})"#))
+        let all = format!(r#"(?-u)(?i:{CREDENTIAL})["']?[ \t]*[:=][ \t]*(?:{value})|({AWS_KEY_ID})"#);
+        regex::bytes::Regex::new(&all).expect("the pattern is a constant")
     });
     let values = VALUE.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
     // A short word under such a name is more likely a setting, such as `passwd: files` or `min_password=8`.
-    values.map(|value| value.as_str()).filter(|value| value.len() >= 8 && !is_harmless(value))
+    let is_secret = |value: &[u8]| value.len() >= 8 && !is_harmless(&String::from_utf8_lossy(value));
+    values.filter(move |value| is_secret(value.as_bytes())).map(|value| value.range())
 }
 
-/// For one line of an input or of a rendered file, where a secret may be known only by its look.
+/// For one line of an input, where a secret may be known only by its look.
 pub fn line(secrets: &Secrets, text: &str) -> String {
+    by_look(secrets.hide(text).into_owned())
+}
+
+/// The same for a line of a rendered file.
+pub fn line_of_file(secrets: &Secrets, text: &str) -> String {
+    by_look(secrets.hide_in_file(text).into_owned())
+}
+
+fn by_look(mut text: String) -> String {
     // Wider than `Secrets`, which cannot allow for spaces in a password or a missing scheme.
     static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#"(://[^\s:/@]*:|(?i:proxy)["']?\s*[:=]\s*["']?[^\s:/@"']+:)([^/](?:[^:]|:[^/])*)@"#)
     });
     static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(&format!(
-            r#"((?i-u:{CREDENTIAL}|{DOUBTFUL})["']?\s*[:=]\s*)("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.*)"#
-        ))
+        pattern(&format!(r#"((?i-u:{CREDENTIAL})["']?\s*[:=]\s*)("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.*)"#))
     });
     static AWS_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(AWS_KEY_ID));
 
-    let mut text = secrets.hide(text).into_owned();
     if text.contains('@') {
         let hidden = CREDENTIALS.replace_all(&text, |found: &Captures| {
             let after_port = found[2].trim_start_matches(|each: char| each.is_ascii_digit());
@@ -80,7 +74,7 @@ pub fn line(secrets: &Secrets, text: &str) -> String {
 }
 
 pub fn lines(secrets: &Secrets, text: &str) -> String {
-    text.split('\n').map(|each| line(secrets, each)).collect::<Vec<_>>().join("\n")
+    text.split('\n').map(|each| line_of_file(secrets, each)).collect::<Vec<_>>().join("\n")
 }
 
 /// The `NAME=` or `name: ` that starts a line. Base64's padding is not one.
@@ -90,8 +84,8 @@ pub fn key_of(line: &str) -> Option<&str> {
     Some(KEY.captures(line)?.get(1)?.as_str())
 }
 
-/// For a line that holds a secret that we cannot point to. Only its key is kept, unless all it holds is a URL.
-pub fn value(line: &str) -> String {
+/// For a line that holds a secret that we cannot point to. At most its key is kept, unless all it holds is a URL.
+pub fn value(line: &str, may_show_key: impl Fn(&str) -> bool) -> String {
     static URL: LazyLock<Regex> = LazyLock::new(|| {
         let (word, quote) = ("[A-Za-z0-9_.%-]+", r#"["']?"#);
         let url = format!("[a-z0-9]+://{word}:{REDACTED}@{word}(?::[0-9]+)?/?");
@@ -101,7 +95,7 @@ pub fn value(line: &str) -> String {
     if URL.is_match(&hidden) {
         hidden.into_owned()
     } else {
-        format!("{}{REDACTED}", key_of(line).unwrap_or_default())
+        format!("{}{REDACTED}", key_of(line).filter(|key| may_show_key(key)).unwrap_or_default())
     }
 }
 
@@ -150,13 +144,14 @@ mod tests {
         let text = "passwd: files\npassword = \"two words\"\nEnvironment=\"AWS_SECRET_ACCESS_KEY=wJalr/K7MDENG\"\n\
                     private_key: /etc/pki/tls.key\nid AKIAIOSFODNN7EXAMPLE\n";
         assert_eq!(
-            credentials(text).collect::<Vec<_>>(),
+            credentials(text.as_bytes()).map(|place| &text[place]).collect::<Vec<_>>(),
             ["two words", "wJalr/K7MDENG", "AKIAIOSFODNN7EXAMPLE"]
         );
     }
 
     #[test]
     fn only_a_real_key_survives_masking() {
+        let value = |line| value(line, |_| true);
         assert_eq!(value("  dsn: user/hunter2"), "  dsn: <redacted>");
         assert_eq!(value("PROXY='http://me:pw@p:3128'"), "PROXY='http://me:<redacted>@p:3128'");
         assert_eq!(value("PROXY=http://me:pw@p:3128 hunter2"), "PROXY=<redacted>");

@@ -1,97 +1,121 @@
-//! Text that must never be shown: vault values, cloud keys and the passwords in URLs.
+//! Where secrets come from, and the search that hides them in printed text which has lost its marks.
 
 pub mod mask;
+pub mod signs;
 pub mod vault;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
 
-use parking_lot::RwLock;
+use aho_corasick::AhoCorasick;
+use parking_lot::{Mutex, RwLock};
 
-/// What stands in for a secret.
-pub const REDACTED: &str = "<redacted>";
+use crate::value::Value;
+pub use crate::value::secret::REDACTED;
+use crate::value::secret::{Mark, Secrecy};
 
+/// Texts to search for. What a search finds is hidden where it is printed, and makes no file secret.
 #[derive(Debug, Default)]
 pub struct Secrets {
-    known: RwLock<BTreeSet<Box<str>>>,
-    any: AtomicBool,
+    /// Each text, and whether it is hidden in the lines of files too.
+    known: RwLock<indexmap::IndexMap<Box<str>, bool, foldhash::fast::RandomState>>,
+    /// Built when it is first needed, and again once more is known.
+    searcher: Mutex<Option<Arc<AhoCorasick>>>,
 }
 
 impl Secrets {
     /// Each line counts alone, so that a key is still found once it is indented or shown in a diff.
     pub fn add(&self, text: &str) {
-        for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
-            if !self.known.read().contains(line) {
-                self.known.write().insert(line.into());
-                self.any.store(true, Ordering::Release);
+        text.lines().map(str::trim).for_each(|line| self.insert(line, is_distinctive(line)));
+    }
+
+    /// Adds the secret parts of a value that a message may go on to quote.
+    pub fn add_parts(&self, value: &Value) {
+        value.each_secret(&mut |part, secrecy| {
+            if is_distinctive(part) || (secrecy == Secrecy::Certain && part.len() > 3) {
+                self.insert(part, false);
             }
+        });
+    }
+
+    fn insert(&self, text: &str, in_files: bool) {
+        if text.is_empty() || self.known.read().get(text).is_some_and(|known| *known >= in_files) {
+            return;
+        }
+        // Messages quote text as Python or Rust would.
+        let quoted = text.contains(|each: char| !each.is_ascii_graphic() || "\\'\"".contains(each));
+        let quoted = quoted.then(|| [Value::from(text).repr().unwrap_or_default(), format!("{text:?}")]);
+        let mut known = self.known.write();
+        for form in quoted.iter().flatten().filter_map(|it| it.get(1..it.len().checked_sub(1)?)).chain([text])
+        {
+            *known.entry(form.into()).or_default() |= in_files;
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.any.load(Ordering::Acquire)
+        self.known.read().is_empty()
     }
 
-    pub fn found_in(&self, bytes: &[u8]) -> bool {
-        !self.places(bytes).is_empty()
-    }
-
+    /// For a message.
     pub fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let mut places = self.places(text.as_bytes());
-        if places.is_empty() {
-            return text.into();
-        }
-        places.sort_by_key(|place| place.start);
-        let (mut shown, mut done) = (String::new(), 0);
-        for (index, place) in places.into_iter().enumerate() {
-            if place.start > done || index == 0 {
-                shown.push_str(&text[done..place.start]);
-                shown.push_str(REDACTED);
-            }
-            done = done.max(place.end);
-        }
-        (shown + &text[done..]).into()
+        self.hidden(text, false)
     }
 
-    fn places(&self, bytes: &[u8]) -> Vec<Range<usize>> {
-        let mut places: Vec<_> = url_passwords(bytes).collect();
-        if !self.is_empty() {
-            for secret in self.known.read().iter() {
-                let found =
-                    memchr::memmem::find_iter(bytes, secret.as_bytes()).map(|at| at..at + secret.len());
-                places.extend(found.filter(|place| secret.len() >= SHORT || stands_alone(bytes, place)));
-            }
+    /// For a line of a file, where a common word that is also in a vault is left to be read.
+    pub fn hide_in_file<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.hidden(text, true)
+    }
+
+    fn hidden<'a>(&self, text: &'a str, in_files: bool) -> Cow<'a, str> {
+        let bytes = text.as_bytes();
+        let found = Mark::new(bytes, self.places(bytes, in_files), Secrecy::Certain);
+        match Mark::union(bytes, found, signs::url_passwords(bytes)) {
+            Some(mark) => String::from_utf8_lossy(&mark.hide(bytes)).into_owned().into(),
+            None => text.into(),
         }
-        places
+    }
+
+    /// Wherever one of the texts is in `text`.
+    pub fn find(&self, text: &[u8], secrecy: Secrecy) -> Option<Mark> {
+        Mark::new(text, self.places(text, false), secrecy)
+    }
+
+    fn places(&self, bytes: &[u8], in_files: bool) -> Vec<Range<usize>> {
+        let known = self.known.read();
+        if known.is_empty() {
+            return Vec::new();
+        }
+        let searcher = {
+            let mut searcher = self.searcher.lock();
+            if searcher.as_ref().is_none_or(|it| it.patterns_len() != known.len()) {
+                let mut builder = AhoCorasick::builder();
+                builder.kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
+                *searcher = builder.build(known.keys().map(|it| it.as_bytes())).ok().map(Arc::new);
+            }
+            searcher.clone()
+        };
+        let Some(searcher) = searcher else { return std::iter::once(0..bytes.len()).collect() };
+        let found =
+            searcher.find_overlapping_iter(bytes).filter(|it| !in_files || known[it.pattern().as_usize()]);
+        found
+            .map(|it| it.range())
+            .filter(|place| place.len() >= SHORT || stands_alone(bytes, place))
+            .collect()
     }
 }
 
 /// A secret shorter than this turns up inside unrelated words by chance.
 const SHORT: usize = 6;
 
+/// Whether it is unlikely to be in a file by chance, as `root`, `localhost` and `5432` are.
+fn is_distinctive(text: &str) -> bool {
+    text.len() >= 8 && !text.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
 fn stands_alone(bytes: &[u8], place: &Range<usize>) -> bool {
     let neighbours = [place.start.checked_sub(1), Some(place.end)];
     !neighbours.into_iter().flatten().any(|at| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric))
-}
-
-/// The password in each `scheme://user:password@host`, also where it holds a raw `#` or `/`.
-fn url_passwords(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    const LONGEST: usize = 1024;
-    memchr::memmem::find_iter(bytes, b"://").filter_map(|scheme_end| {
-        let start = scheme_end + 3;
-        let rest = &bytes[start..bytes.len().min(start + LONGEST)];
-        let word = rest.split(u8::is_ascii_whitespace).next()?;
-        let word = &word[..memchr::memmem::find(word, b"://").unwrap_or(word.len())];
-        let colon = word.iter().position(|byte| b":/".contains(byte)).filter(|&at| word[at] == b':')?;
-        let password = word.get(colon + 1..memchr::memrchr(b'@', word)?)?;
-        // `host:5000/image@sha256` has a port where the password would be.
-        let digits = password.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let is_port = digits > 0 && password.get(digits) == Some(&b'/');
-        let is_hidden = password.is_empty() || password == REDACTED.as_bytes();
-        (!is_port && !is_hidden).then(|| start + colon + 1..start + colon + 1 + password.len())
-    })
 }
 
 #[cfg(test)]

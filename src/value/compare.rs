@@ -55,7 +55,7 @@ impl Value {
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Bool(_) | Self::Int(_) | Self::BigInt(_) | Self::Float(_))
+        matches!(self.bare(), Self::Bool(_) | Self::Int(_) | Self::BigInt(_) | Self::Float(_))
     }
 }
 
@@ -127,7 +127,7 @@ fn compare_text(left: &str, right: &str) -> Result<Ordering> {
 
 /// Exact, also for an integer that no float can hold.
 fn compare_numbers(left: &Value, right: &Value) -> Option<Ordering> {
-    match (left, right) {
+    match (left.bare(), right.bare()) {
         (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
         (Value::Float(a), Value::Float(b)) => a.partial_cmp(b),
         (Value::Float(_), _) => compare_numbers(right, left).map(Ordering::reverse),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::secret::observed;
 use super::{Result, Value};
 
 /// Keys must be hashable: check a computed one with [`Value::as_key`]. A `&str` finds a string key.
@@ -72,7 +73,7 @@ impl List {
     pub fn get(&self, index: usize) -> Option<Value> {
         match self {
             Self::Plain(items) => items.get(index).cloned(),
-            Self::Lazy(lazy) => lazy.get(index),
+            Self::Lazy(lazy) => observed(|| lazy.get(index), Option::clone),
             Self::Mutable(cell) => cell.lock().get(index).cloned(),
         }
     }
@@ -81,7 +82,7 @@ impl List {
     pub fn items(&self) -> Arc<Vec<Value>> {
         match self {
             Self::Plain(items) => items.clone(),
-            Self::Lazy(lazy) => Arc::new((0..lazy.len()).filter_map(|at| lazy.get(at)).collect()),
+            Self::Lazy(lazy) => Arc::new((0..lazy.len()).filter_map(|at| self.get(at)).collect()),
             Self::Mutable(cell) => cell.lock().clone(),
         }
     }
@@ -106,7 +107,7 @@ impl Dict {
     pub fn get(&self, key: &Value) -> Option<Value> {
         match self {
             Self::Plain(map) => map.get(key).cloned(),
-            Self::Lazy(lazy) => lazy.get(key),
+            Self::Lazy(lazy) => observed(|| lazy.get(key), Option::clone),
             Self::Mutable(cell) => cell.lock().get(key).cloned(),
         }
     }
@@ -128,7 +129,8 @@ impl Dict {
     /// The keys, without computing any value.
     pub fn keys(&self) -> Result<Arc<Vec<Value>>> {
         match self {
-            Self::Lazy(lazy) => lazy.keys(),
+            Self::Lazy(lazy) if lazy.is_view() => lazy.keys(),
+            Self::Lazy(lazy) => observed(|| lazy.keys(), |keys| keys.clone().ok().map(Value::from)),
             _ => Ok(Arc::new(self.entries()?.keys().cloned().collect())),
         }
     }
@@ -137,7 +139,10 @@ impl Dict {
     pub fn entries(&self) -> Result<Arc<Map>> {
         Ok(match self {
             Self::Plain(map) => map.clone(),
-            Self::Lazy(lazy) => Arc::new(lazy.entries()?),
+            Self::Lazy(lazy) => observed(
+                || lazy.entries().map(Arc::new),
+                |entries| entries.clone().ok().map(|map| Value::Dict(Self::Plain(map))),
+            )?,
             Self::Mutable(cell) => cell.lock().clone(),
         })
     }

@@ -11,6 +11,7 @@ mod convert;
 pub mod draft;
 mod error;
 mod print;
+pub mod secret;
 mod time;
 
 use std::sync::Arc;
@@ -57,6 +58,11 @@ pub trait Object: std::any::Any + Send + Sync {
     /// The string or tuple that it is a special kind of, as `Markup` is a string.
     fn base(&self) -> Option<&Value> {
         None
+    }
+
+    /// The same kind of object around another [`Object::base`], for when that gets a secret mark.
+    fn with_base(&self, base: Value) -> Value {
+        base
     }
 
     fn attribute(&self, _name: &str) -> Option<Value> {
@@ -150,7 +156,7 @@ impl Value {
     }
 
     pub fn expect_int(&self) -> Result<i64> {
-        match self {
+        match self.bare() {
             Self::BigInt(_) => Err(Error::new("the integer is too large to be a count or an index")),
             _ => self.as_int().ok_or_else(|| self.mismatch("an integer")),
         }
@@ -158,7 +164,7 @@ impl Value {
 
     pub fn expect_float(&self) -> Result<f64> {
         match self.as_float() {
-            Some(number) if number.is_finite() || matches!(self, Self::Float(_)) => Ok(number),
+            Some(number) if number.is_finite() || matches!(self.bare(), Self::Float(_)) => Ok(number),
             Some(_) => Err(Error::new("int too large to convert to float")),
             None => Err(self.mismatch("a number")),
         }
@@ -170,7 +176,7 @@ impl Value {
 
     /// Python's booleans are integers too.
     pub fn as_int(&self) -> Option<i64> {
-        match self {
+        match self.bare() {
             Self::Int(number) => Some(*number),
             Self::Bool(flag) => Some(i64::from(*flag)),
             _ => None,
@@ -178,7 +184,7 @@ impl Value {
     }
 
     pub fn as_bigint(&self) -> Option<BigInt> {
-        match self {
+        match self.bare() {
             Self::BigInt(number) => Some(BigInt::clone(number)),
             _ => self.as_int().map(BigInt::from),
         }
@@ -186,7 +192,7 @@ impl Value {
 
     /// Any number.
     pub fn as_float(&self) -> Option<f64> {
-        match self {
+        match self.bare() {
             Self::Float(number) => Some(*number),
             Self::BigInt(number) => num_traits::ToPrimitive::to_f64(&**number),
             _ => self.as_int().map(|number| number as f64),
@@ -248,10 +254,13 @@ impl Value {
         let items = match self.defined()?.plain() {
             Self::Str(text) => {
                 check_items(text.chars().count())?;
-                Some(Arc::new(text.chars().map(|each| Self::from(&*each.encode_utf8(&mut [0; 4]))).collect()))
+                Some(Arc::new(secret::characters(text)))
             }
             Self::Dict(dict) => Some(dict.keys()?),
-            Self::Object(object) => object.items(),
+            Self::Object(object) => match (object.items(), self.own_secrecy()) {
+                (Some(items), Some(secrecy)) => Self::from(items).concealed(secrecy).as_sequence(),
+                (items, _) => items,
+            },
             other => other.as_sequence(),
         };
         items.ok_or_else(|| Error::new(format!("'{}' object is not iterable", self.type_name())))

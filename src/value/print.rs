@@ -3,17 +3,22 @@
 use std::fmt::{self, Write};
 use std::sync::{Arc, LazyLock};
 
-use super::{Error, Result, Value, check_depth, check_text};
+use super::{Error, Result, Value, check_depth, check_text, secret};
 
 impl Value {
-    /// As Python's `str(x)`.
+    /// As Python's `str(x)`. It keeps secret marks, which [`Value::write_text`] and [`Value::repr`] cannot.
     pub fn to_text(&self) -> Result<Arc<str>> {
-        if let Self::Str(text) = self.plain() {
-            return Ok(text.clone());
+        let written = |value: &Self| {
+            let mut text = String::new();
+            value.write_text(&mut text).map(|()| Arc::from(text))
+        };
+        match (self, self.plain()) {
+            (_, Self::Str(text)) => Ok(text.clone()),
+            (Self::None | Self::Bool(_) | Self::Int(_) | Self::Float(_) | Self::Marker(_), _) => {
+                written(self)
+            }
+            _ => secret::derive(|given| written(&given(self)).map(Self::Str))?.to_text(),
         }
-        let mut text = String::new();
-        self.write_text(&mut text)?;
-        Ok(text.into())
     }
 
     /// Appends Python's `str(x)`.

@@ -154,7 +154,9 @@ fn trusted(value: Value, span: &Span) -> Arc<Node> {
         value: trusted(item.clone(), span),
     };
     let kind = match (&value, value.as_str()) {
-        (_, Some(text)) if is_template(text) => Kind::Template(text.into()),
+        (_, Some(text)) if is_template(text) => {
+            Kind::Template(value.to_text().unwrap_or_else(|_| text.into()))
+        }
         (Value::List(list), _) => {
             Kind::List(list.items().iter().map(|item| trusted(item.clone(), span)).collect())
         }

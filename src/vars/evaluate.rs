@@ -21,7 +21,9 @@ use crate::input::ansible_version::Behaviour;
 use crate::input::loader::Loader;
 use crate::inventory::HostId;
 use crate::jinja::{Engine, Form, Joining, Mark, Piece, Resolver, Syntax};
+use crate::secrets::signs;
 use crate::value::budget::Evaluation;
+use crate::value::secret;
 use crate::value::{Dict, Error, List, Map, Result, Value};
 
 pub struct Evaluator {
@@ -121,7 +123,7 @@ impl Evaluator {
     pub(super) fn variable_as(&self, name: &Arc<str>, is_eager: bool) -> Option<Value> {
         let _reading = self.var_store.fixed.trace.as_ref().map(|trace| trace.read(self, name));
         let view = |view| Some(Value::Dict(Dict::Lazy(view)));
-        match self.read(name) {
+        let value = match self.read(name) {
             Definition::Absent | Definition::Volatile => None,
             Definition::Value(value) => Some(value),
             Definition::Node(node) if is_eager && matches!(node.kind, Kind::List(_) | Kind::Map(_)) => {
@@ -130,7 +132,8 @@ impl Evaluator {
             Definition::Node(node) => Some(self.value(&node, Some(name))),
             Definition::Hostvars(_) => view(Arc::new(Hostvars(self.var_store.clone()))),
             Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
-        }
+        };
+        value.map(|value| signs::named(name, value))
     }
 
     /// Every name that was read, at any depth.
@@ -177,6 +180,10 @@ impl Evaluator {
                 .loader()
                 .decrypt(ciphertext)
                 .map_or_else(|error| error.at(&node.span).into(), Value::from),
+            // Before 2.19, a fact that was made from a secret can be a template again.
+            Kind::Template(text) if let Some(mark) = secret::mark_of(text) => {
+                self.text(node, Form::Inline).concealed(mark.secrecy())
+            }
             Kind::Template(_) | Kind::Final(_) => self.text(node, Form::Inline),
         };
         match (value, variable) {
@@ -193,7 +200,13 @@ impl Evaluator {
             let is_text = form == Form::Inline && self.has(Behaviour::TextResults);
             let bare = is_text.then(|| self.bare_scalar(text)).flatten();
             bare.unwrap_or_else(|| {
-                self.engine().render(text, form, &Syntax::default(), &node.span, self.arc())
+                signs::with_url_passwords(self.engine().render(
+                    text,
+                    form,
+                    &Syntax::default(),
+                    &node.span,
+                    self.arc(),
+                ))
             })
         })
     }

@@ -12,7 +12,7 @@ use parking_lot::RwLock;
 
 use super::resolve::Definition;
 use crate::jinja::Piece;
-use crate::value::{Dict, List, Value};
+use crate::value::{Dict, List, Value, secret};
 
 /// What an evaluation read.
 #[derive(Clone)]
@@ -173,8 +173,15 @@ fn write(key: &mut Vec<u8>, tag: u8, number: u64) {
 /// A small value is known by its contents, and a large one by its address.
 fn identify_value(value: &Value, depth: usize, key: &mut Vec<u8>) -> Option<()> {
     let is_small = |length: usize| length <= 6 && depth < 2;
+    // A secret is not interchangeable with an equal value that is none.
+    if let Some(secrecy) = value.own_secrecy() {
+        write(key, b'!', secrecy as u64);
+        let mark = if let Value::Str(text) = value { secret::mark_of(text) } else { None };
+        let parts = mark.iter().flat_map(|mark| mark.parts());
+        parts.flat_map(|part| [part.start, part.end]).for_each(|offset| write(key, b'@', offset as u64));
+    }
     let mut by_address = |tag, address: usize| write(key, tag, address as u64);
-    match value {
+    match value.bare() {
         Value::None => key.push(b'0'),
         Value::Omit => key.push(b'o'),
         Value::Bool(flag) => write(key, b'b', (*flag).into()),

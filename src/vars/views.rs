@@ -10,6 +10,7 @@ use crate::data::node::Node;
 use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
 use crate::jinja::Resolver;
+use crate::secrets::signs;
 use crate::value::{Dict, LazyDict, LazyList, List, Map, Result, Value, check_depth};
 
 /// A list or dict that holds templates.
@@ -38,6 +39,10 @@ impl Unexpanded {
     fn element(&self, key: impl Hash, node: &Arc<Node>) -> Value {
         self.evaluator.value_by(node, self.variable.as_ref(), || self.way.then(key))
     }
+
+    fn entry(&self, key: &Value, node: &Arc<Node>) -> Value {
+        signs::named(key.as_str().unwrap_or_default(), self.element(key, node))
+    }
 }
 
 impl LazyList for Unexpanded {
@@ -46,7 +51,8 @@ impl LazyList for Unexpanded {
     }
 
     fn get(&self, index: usize) -> Option<Value> {
-        Some(self.element(index, self.node.as_list()?.get(index)?))
+        let element = self.element(index, self.node.as_list()?.get(index)?);
+        Some(signs::named(self.variable.as_deref().unwrap_or_default(), element))
     }
 
     fn identity(&self) -> usize {
@@ -60,7 +66,7 @@ impl LazyDict for Unexpanded {
     }
 
     fn get(&self, key: &Value) -> Option<Value> {
-        Some(self.element(key, self.node.entry(key)?))
+        Some(self.entry(key, self.node.entry(key)?))
     }
 
     fn identity(&self) -> usize {
@@ -69,7 +75,7 @@ impl LazyDict for Unexpanded {
 
     fn entries(&self) -> Result<Map> {
         let entries = self.node.as_map().into_iter().flatten();
-        Ok(entries.map(|it| (it.key.clone(), self.element(&it.key, &it.value))).collect())
+        Ok(entries.map(|it| (it.key.clone(), self.entry(&it.key, &it.value))).collect())
     }
 
     fn contains(&self, key: &Value) -> Result<bool> {

@@ -7,7 +7,7 @@ use foldhash::quality::FixedState;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::pair::Difference;
+use super::pair::{Attribute, Difference};
 use super::{Change, lines, shown};
 use crate::secrets::Secrets;
 use crate::value::Result;
@@ -82,6 +82,10 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
     let mut together = IndexMap::<&[usize], Vec<&Sharers>>::new();
     sharers_of.values().for_each(|sharers| together.entry(&sharers.hosts).or_default().push(sharers));
     together.sort_by(|one, _, other, _| other.len().cmp(&one.len()).then(one.cmp(other)));
+    let hidden = |it: &Attribute| {
+        let [old, new] = [&it.old, &it.new].map(|text| secrets.hide_in_file(text).into_owned());
+        Attribute { name: it.name, old, new }
+    };
     let change = |(hosts, parts): &(&[usize], Vec<&Sharers>)| {
         let first = &differences[hosts[0]];
         let steps: HashSet<_> = parts.iter().filter_map(|part| Some(part.first?.step)).collect();
@@ -91,7 +95,7 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
             path: first.path.clone(),
             status: first.status,
             hosts: hosts.iter().map(|&index| differences[index].host.clone()).collect(),
-            attributes: if has_attributes { first.attributes.clone() } else { Vec::new() },
+            attributes: first.attributes.iter().filter(|_| has_attributes).map(hidden).collect(),
             hunks: shown::hunks(first, &steps, secrets)?,
             varies: parts.iter().any(|part| part.varies),
             origin: first.origin.clone(),

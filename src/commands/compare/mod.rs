@@ -4,6 +4,7 @@ mod drift;
 mod group;
 mod lines;
 mod list;
+mod masked;
 mod pair;
 mod review;
 mod shown;

@@ -1,5 +1,6 @@
 //! Decides whether one path differs between two renders, and in what.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -44,20 +45,44 @@ pub struct Side {
     pub secrecy: Secrecy,
 }
 
-/// What is known of where a file holds secrets. Lines are counted from 1.
+/// What is known of where a file holds secrets.
 #[derive(Clone)]
 pub enum Secrecy {
-    /// A fresh render: we hold its secrets, which are on these lines.
-    Held(Vec<u32>),
+    /// We have just rendered it.
+    Fresh(SecretLines),
     /// A manifest names the lines.
-    Listed(Vec<u32>),
+    Listed(SecretLines),
     /// Nothing is: it is a host's own file, or a stray one. The side is what is rendered for its path.
     Unknown(Option<Box<Side>>),
 }
 
+/// Lines are counted from 1.
+#[derive(Clone)]
+pub struct SecretLines {
+    pub numbers: Vec<u32>,
+    /// What may be shown of them, which older manifests do not say.
+    pub shown: BTreeMap<u32, Arc<str>>,
+}
+
+impl SecretLines {
+    pub const NONE: Self = Self { numbers: Vec::new(), shown: BTreeMap::new() };
+
+    fn of(item: &Item) -> Self {
+        Self { numbers: item.secret_lines.clone(), shown: item.shown_lines.clone() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.numbers.is_empty() && self.shown.is_empty()
+    }
+
+    pub fn holds(&self, number: u32) -> bool {
+        self.numbers.binary_search(&number).is_ok() || self.shown.contains_key(&number)
+    }
+}
+
 impl Side {
     pub fn listed(item: &Item) -> Self {
-        Self { content: item.content.clone(), secrecy: Secrecy::Listed(item.secret_lines.clone()) }
+        Self { content: item.content.clone(), secrecy: Secrecy::Listed(SecretLines::of(item)) }
     }
 }
 
@@ -99,13 +124,13 @@ pub fn difference(
         status == Status::Changed && same_text && attributes.iter().all(|it| it.name == "restart");
     let reaches_host = !only_restarts && (exists(old) || exists(new));
     let restarting = new.into_iter().chain(old.filter(|_| status == Status::Removed));
-    let nothing = || Side { content: None, secrecy: Secrecy::Listed(Vec::new()) };
+    let nothing = || Side { content: None, secrecy: Secrecy::Listed(SecretLines::NONE) };
     let unlisted = |item: &Item, rendered: Option<Side>| Side {
         content: item.content.clone(),
         secrecy: Secrecy::Unknown(rendered.map(Box::new)),
     };
     let new_side = new.map_or_else(nothing, |item| match is_golden {
-        true => Side { content: item.content.clone(), secrecy: Secrecy::Held(item.secret_lines.clone()) },
+        true => Side { content: item.content.clone(), secrecy: Secrecy::Fresh(SecretLines::of(item)) },
         false => Side::listed(item),
     });
     let old_side = old.map_or_else(nothing, |item| match item.presence {

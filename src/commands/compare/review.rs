@@ -66,7 +66,7 @@ fn tasks(host: &Arc<str>, old: &HostReview, new: &HostReview) -> Vec<Difference>
         let name = after.or(before).map_or("", |task| module(task));
         let side = |task: Option<&Arc<str>>| Side {
             content: task.map(|text| Content::new(text.clone())),
-            secrecy: Secrecy::Listed(Vec::new()),
+            secrecy: Secrecy::Listed(pair::SecretLines::NONE),
         };
         found.push(Difference {
             subject: Subject::Task(*seen.entry(name).and_modify(|count| *count += 1).or_default()),

@@ -118,7 +118,7 @@ impl Writer<'_> {
     }
 
     fn literal(&self, value: &Value) -> Result<String> {
-        Ok(match value {
+        Ok(match value.bare() {
             Value::None => "null".into(),
             Value::Bool(flag) => flag.to_string(),
             Value::Int(_) | Value::BigInt(_) => value.repr()?,

@@ -129,7 +129,7 @@ impl Writer<'_> {
         if let Some(vault) = self.ciphertext(value) {
             return self.put(Event::scalar(None, Some("!vault"), &vault, false, false, ScalarStyle::Literal));
         }
-        let (kind, text): (Type, Cow<str>) = match value.defined()? {
+        let (kind, text): (Type, Cow<str>) = match value.defined()?.bare() {
             Value::None => (Type::Null, "null".into()),
             Value::Bool(flag) => (Type::Bool, flag.to_string().into()),
             Value::Int(_) | Value::BigInt(_) => (Type::Int, value.repr()?.into()),

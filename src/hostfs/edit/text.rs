@@ -12,6 +12,13 @@ pub const LONG_TEXT: usize = 1024;
 #[derive(Clone, Debug, Default)]
 pub struct Text(Arc<str>);
 
+impl Text {
+    /// The allocation, which a secret mark belongs to.
+    pub fn shared(&self) -> &Arc<str> {
+        &self.0
+    }
+}
+
 impl PartialEq for Text {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0) || (self.len() < LONG_TEXT && self.0 == other.0)

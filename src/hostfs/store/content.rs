@@ -7,18 +7,23 @@ use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
-use crate::secrets::Secrets;
+use crate::secrets::signs;
+use crate::value::secret::{Mark, Secrecy};
 use crate::value::{Error, Result};
 
 /// Cloning it copies nothing, and what is derived from the bytes is computed once for all clones.
 #[derive(Clone)]
-pub struct Content(pub(super) Arc<Blob>);
+pub struct Content(
+    pub(super) Arc<Blob>,
+    /// It belongs to the handle, since equal bytes may be a secret on one host and not on another.
+    Option<Mark>,
+);
 
 pub(super) struct Blob {
     place: Place,
     len: usize,
     sha256: OnceLock<[u8; 32]>,
-    secret_lines: OnceLock<Box<[u32]>>,
+    url_passwords: OnceLock<Option<Mark>>,
 }
 
 pub(super) enum Place {
@@ -36,17 +41,29 @@ impl Content {
         Self::at(bytes.len(), Place::Memory(bytes))
     }
 
-    /// Content with a secret in a form that no search would find. All its lines count as secret.
-    pub fn secret(bytes: impl Into<Arc<[u8]>>) -> Self {
-        let bytes = bytes.into();
-        let lines = bytes.split(|&byte| byte == b'\n').zip(1..).map(|(_, number)| number).collect();
-        let content = Self::new(bytes);
-        content.0.secret_lines.get_or_init(|| lines);
-        content
+    pub(super) fn at(len: usize, place: Place) -> Self {
+        Self::of(Arc::new(Blob { place, len, sha256: OnceLock::new(), url_passwords: OnceLock::new() }))
     }
 
-    pub(super) fn at(len: usize, place: Place) -> Self {
-        Self(Arc::new(Blob { place, len, sha256: OnceLock::new(), secret_lines: OnceLock::new() }))
+    pub(super) fn of(blob: Arc<Blob>) -> Self {
+        Self(blob, None)
+    }
+
+    /// The parts that were made from secrets.
+    pub fn mark(&self) -> Option<&Mark> {
+        self.1.as_ref()
+    }
+
+    pub fn with_mark(self, mark: Option<Mark>) -> Self {
+        Self(self.0, mark)
+    }
+
+    /// The same bytes, all of them secret if there is a `secrecy`.
+    pub fn concealed(self, secrecy: Option<Secrecy>) -> Result<Self> {
+        let Some(secrecy) = secrecy else { return Ok(self) };
+        let secrecy = self.mark().map_or(secrecy, |mark| mark.secrecy().max(secrecy));
+        let mark = Mark::whole(&self.bytes()?, secrecy);
+        Ok(self.with_mark(mark))
     }
 
     pub fn len(&self) -> usize {
@@ -65,7 +82,7 @@ impl Content {
         }
     }
 
-    /// Equal for clones of one handle, and for no other handle while this one lives.
+    /// Equal for clones of one handle, whatever their marks, and for no other handle while this one lives.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -79,16 +96,9 @@ impl Content {
         self.derived(&self.0.sha256, |bytes| Sha256::digest(bytes).into()).copied()
     }
 
-    /// The lines that hold a secret, counted from 1. Ask only once the run has met all its secrets.
-    pub fn secret_lines(&self, secrets: &Secrets) -> Result<&[u32]> {
-        let find = |bytes: &[u8]| {
-            if !secrets.found_in(bytes) {
-                return Box::default();
-            }
-            let lines = bytes.split(|&byte| byte == b'\n').zip(1..);
-            lines.filter(|(line, _)| secrets.found_in(line)).map(|(_, number)| number).collect()
-        };
-        self.derived(&self.0.secret_lines, find).map(|lines| &**lines)
+    /// A template may put a URL together from parts, none of which is known to be a password.
+    pub fn url_passwords(&self) -> Result<Option<&Mark>> {
+        self.derived(&self.0.url_passwords, signs::url_passwords).map(Option::as_ref)
     }
 
     fn derived<'a, T>(&self, cell: &'a OnceLock<T>, derive: impl FnOnce(&[u8]) -> T) -> Result<&'a T> {

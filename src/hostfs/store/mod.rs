@@ -1,6 +1,7 @@
 //! File contents, kept once however many hosts hold them, and moved to disk past a budget.
 
 mod content;
+mod marks;
 mod memo;
 
 use std::fs::File;
@@ -17,6 +18,7 @@ use content::{Blob, Place};
 use memo::Memo;
 
 use crate::hostfs::edit::{Edit, Edited, LONG_TEXT, Text};
+use crate::value::secret::mark_of;
 use crate::value::{Error, Result, check_text};
 
 const MEMORY_BUDGET: usize = 96 << 20;
@@ -52,7 +54,7 @@ impl Store {
         }
         check_text(bytes.len())?;
         let hash = self.hasher.hash_one(&*bytes);
-        let known = self.by_hash.lock().get(&hash).and_then(Weak::upgrade).map(Content);
+        let known = self.by_hash.lock().get(&hash).and_then(Weak::upgrade).map(Content::of);
         if let Some(known) = known
             && known.bytes()? == bytes
         {
@@ -63,16 +65,21 @@ impl Store {
         Ok(content)
     }
 
-    /// Text that hosts share is not even read again.
+    /// It keeps the text's secret mark. Text that hosts share is not even read again.
     pub fn text(&self, text: &Arc<str>) -> Result<Content> {
-        if text.len() < LONG_TEXT {
-            return self.bytes(text.clone());
-        }
-        self.texts.get_or_compute(text.clone().into(), text.len(), || self.bytes(text.clone()))
+        let content = match text.len() {
+            ..LONG_TEXT => self.bytes(text.clone())?,
+            long => self.texts.get_or_compute(text.clone().into(), long, || self.bytes(text.clone()))?,
+        };
+        Ok(content.with_mark(mark_of(text)))
     }
 
     /// Applies `edit` to `before`, which is `None` for a new file. Long work is done once for all hosts.
     pub fn apply(&self, edit: &Edit, before: Option<&Content>) -> Result<Applied> {
+        marks::carry(edit, before, self.apply_to_bytes(edit, before)?)
+    }
+
+    fn apply_to_bytes(&self, edit: &Edit, before: Option<&Content>) -> Result<Applied> {
         let record = || self.bytes(edit.to_json()?);
         let record = match edit.text_len() {
             ..LONG_TEXT => record()?,

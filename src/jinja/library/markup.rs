@@ -18,6 +18,10 @@ impl Object for Markup {
     fn base(&self) -> Option<&Value> {
         Some(&self.0)
     }
+
+    fn with_base(&self, base: Value) -> Value {
+        Value::Object(Arc::new(Self(base)))
+    }
 }
 
 pub fn is_markup(value: &Value) -> bool {

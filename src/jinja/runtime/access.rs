@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Runtime, globals};
+use super::{Runtime, globals, marks};
 use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::jinja::OMIT_TEXT;
 use crate::jinja::library::methods;
@@ -44,7 +44,7 @@ pub fn attribute(value: &Value, name: &Arc<str>, behaviours: Behaviours) -> Opti
     if methods::exists(value, name, behaviours) {
         return Some(Value::Object(Arc::new(BoundMethod { receiver: value.clone(), name: name.clone() })));
     }
-    methods::attribute(value, name)
+    methods::attribute(value.bare(), name).map(|found| marks::member(value, found))
 }
 
 /// Python's `value[key]`.
@@ -58,10 +58,12 @@ fn item(value: &Value, key: &Value) -> Result<Option<Value>> {
         Value::Dict(dict) => key.as_key().ok().and_then(|key| dict.get(key)),
         Value::List(list) => index(list.len()).and_then(|at| list.get(at)),
         Value::Tuple(items) => pick(items),
-        Value::Str(text) if key.as_int().is_some() => {
-            index(value.length()?).and_then(|at| text.chars().nth(at)).map(|it| it.to_string().into())
+        Value::Str(text) if key.as_int().is_some() => index(value.length()?)
+            .and_then(|at| text.chars().nth(at))
+            .map(|it| marks::member(value, it.to_string().into())),
+        Value::Object(object) => {
+            object.items().and_then(|items| pick(&items)).map(|it| marks::member(value, it))
         }
-        Value::Object(object) => object.items().and_then(|items| pick(&items)),
         _ => None,
     })
 }
@@ -106,6 +108,7 @@ pub fn undefined_member(container: &Value, key: &Value, path: &Path, written: Op
         Value::List(_) | Value::Tuple(_) if key.as_int().is_some() => "the list has no item".into(),
         _ => format!("a value of type '{}' has no attribute", container.type_name()),
     };
+    let key = key.shown().unwrap_or_default();
     let message = match written {
         Some(written) => format!("`{written}` is undefined: {lacks} {key:?}"),
         None => format!("{lacks} {key:?}"),

@@ -83,7 +83,7 @@ impl Runtime {
             _ => {
                 budget::spend(100)?;
                 let args = self.adopt_arguments(args)?;
-                let result = match methods::call(&self.caller(), receiver, name, args) {
+                let result = match self.caller().marking_method(receiver, name, args) {
                     Err(error) if mutates && error.is_unknown() => return Err(error),
                     result => self
                         .caller()
@@ -93,7 +93,6 @@ impl Runtime {
                     let help = "Ansible counts only the items that were read before; write `select('eq', x) | length`";
                     return Err(Error::unsupported("`count` on a list that is not a literal").help(help));
                 }
-                self.caller().track_secrets(std::iter::once(receiver), &result);
                 // Ansible's copy of a variable shares none of the parts that have not been read yet.
                 if name == "copy" && is_wrapped { self.mutation.freeze(result)? } else { result }
             }

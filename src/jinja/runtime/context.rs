@@ -11,6 +11,7 @@ use crate::jinja::joining::{TEXT_FILTERS, Verbatim};
 use crate::jinja::library::{Args, Context, lookups};
 use crate::jinja::program::Callee;
 use crate::jinja::{Resolver, Role, Syntax};
+use crate::value::secret::{MarkedText, observed};
 use crate::value::{Cause, Error, Map, Result, Value, budget};
 
 #[derive(Clone, Copy)]
@@ -54,7 +55,7 @@ pub fn listed(value: Value) -> Result<Value> {
 pub fn lookup_terms(resolver: &dyn Resolver, name: &str, args: Args) -> Result<Vec<Value>> {
     let lookup =
         lookups::lookup(name).ok_or_else(|| Error::unsupported(format_args!("the lookup `{name}`")))?;
-    lookup(&Caller(resolver), args)
+    Caller(resolver).marking_lookup(name, &args, |args| lookup(&Caller(resolver), args))
 }
 
 /// What a test of a value's type says of an undefined value, where it may be asked.
@@ -119,11 +120,9 @@ impl Caller<'_> {
             }
         }
         budget::spend(200)?;
-        let inputs: Vec<_> =
-            if self.0.loader().secrets().is_empty() { Vec::new() } else { args.values().cloned().collect() };
-        let result = (function.call)(&self, input, args).and_then(listed);
+        let call = |input: &Value, args| (function.call)(&self, input, args).and_then(listed);
+        let result = self.marking(&callee.name, input, args, call);
         let value = self.outcome(result, || format!("the {} `{}` failed", role.name(), callee.name))?;
-        self.track_secrets(std::iter::once(input).chain(&inputs), &value);
         // Ansible knows these filters by their short names alone.
         if self.has(Behaviour::TextResults) && role == Role::Filter && TEXT_FILTERS.contains(&&*callee.name) {
             return Ok(Verbatim::protect(value, self.config().jinja2_native));
@@ -164,7 +163,10 @@ impl Caller<'_> {
         }
         Ok(match (&found[..], found.iter().map(Value::as_str).collect::<Option<Vec<_>>>()) {
             ([only], _) => only.clone(),
-            (_, Some(texts)) => texts.join(",").into(),
+            (_, Some(_)) => {
+                let comma = Value::from(",");
+                MarkedText::concat(found.iter().flat_map(|text| [&comma, text]).skip(1))?.into()
+            }
             _ => {
                 first_marker(found.iter().filter(|it| it.as_str().is_none()).take(1)).unwrap_or(found.into())
             }
@@ -193,7 +195,8 @@ impl Context for Caller<'_> {
 
     fn variable(&self, name: &str) -> Value {
         let name = name.into();
-        self.0.variable(&name).unwrap_or_else(|| access::undefined_variable(&name))
+        observed(|| self.0.variable(&name), Option::clone)
+            .unwrap_or_else(|| access::undefined_variable(&name))
     }
 
     fn variables_read(&self) -> Vec<Value> {
@@ -218,7 +221,7 @@ impl Context for Caller<'_> {
             syntax.set(&name.to_text()?, value)?;
         }
         syntax.convert_data = options.get("convert_data").map_or(Ok(true), Value::truthy)?;
-        let value = self.0.render_file(path, variables, &syntax)?;
+        let value = observed(|| self.0.render_file(path, variables, &syntax), |value| value.clone().ok())?;
         let is_native = self.config().jinja2_native;
         if self.has(Behaviour::TextResults) && (is_native || !syntax.convert_data) {
             return Ok(Verbatim::protect(value.to_text()?.into(), is_native));

@@ -80,13 +80,13 @@ pub fn call(caller: Caller, callee: &Value, args: Args) -> Option<Result<Value>>
     }
     Some(match name {
         None => (callee.as_object::<Bound>()?.0)(args),
-        Some("range") => Range::new(&args).map(object),
+        Some("range") => caller.marking_function(args, |args| Range::new(&args).map(object)),
         Some("dict") => methods::entries_from(args).map(Value::from),
         Some("namespace") => methods::entries_from(args).map(|map| object(Namespace(Mutex::new(map)))),
         Some("cycler") => Cycler::new(args).map(object),
         Some("joiner") => joiner(args),
         Some("undef") => undef(args),
-        Some("now") => dates::now(&caller, args),
+        Some("now") => caller.marking_function(args, |args| dates::now(&caller, args)),
         Some(other) => Err(Error::unsupported(format_args!("the function `{other}`"))),
     })
 }

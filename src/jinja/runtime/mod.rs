@@ -9,9 +9,9 @@ mod globals;
 mod logic;
 mod loops;
 mod macros;
+mod marks;
 mod mutation;
 mod output;
-mod taint;
 mod templates;
 
 use std::sync::Arc;
@@ -28,7 +28,9 @@ use super::program::{Op, Program, Site};
 use super::{Joining, Resolver};
 use crate::diagnostic::source::Span;
 use crate::input::ansible_version::Behaviour;
-use crate::value::{Map, Result, Value, budget, check_text};
+use crate::secrets::signs;
+use crate::value::secret::MarkedText;
+use crate::value::{Map, Result, Value, budget};
 
 /// The state of one render, with all the templates that it includes.
 pub struct Runtime {
@@ -117,7 +119,7 @@ impl Runtime {
             Op::Undecided => self.logic.undecided.take().map_or(false.into(), |it| carry(it.into())),
             Op::Abandon => input.defined().map(|_| VmValue::UNDEFINED)?,
 
-            Op::Text(text) => self.output.push(text.clone()).map(nothing)?,
+            Op::Text(text) => self.output.push(self.literal(text)).map(nothing)?,
             Op::Emit => self.emit(site, input).map(nothing)?,
             Op::Discard => VmValue::UNDEFINED,
             Op::BeginCapture => {
@@ -175,7 +177,7 @@ impl Runtime {
     fn value(&mut self, site: &Site, operands: Operands) -> Result<Value> {
         let input = operands.input();
         Ok(match &site.op {
-            Op::Constant(value) => value.clone(),
+            Op::Constant(value) => self.literal(value),
             Op::EmbeddedTemplate(text) => self.embedded_template(site, text),
             Op::Name(name) => self.name(name, operands.raw_input().is_none())?,
             Op::Blank => Value::Object(Arc::new(globals::Blank)),
@@ -183,29 +185,29 @@ impl Runtime {
             Op::Tuple => Value::tuple(operands.others().cloned()),
             Op::Dict => {
                 let items: Vec<_> = operands.others().collect();
-                let entry = |pair: &[&Value]| Ok((pair[0].as_key()?.clone(), pair[1].clone()));
+                let entry = |pair: &[&Value]| {
+                    let name = pair[0].as_str().unwrap_or_default();
+                    Ok((pair[0].as_key()?.clone(), signs::named(name, pair[1].clone())))
+                };
                 self.fresh(items.chunks(2).map(entry).collect::<Result<Map>>()?.into())
             }
             Op::Attribute(name, path) => self.member(site, input, name, path, true)?,
             Op::Item(path) => self.member(site, input, operands.get(0), path, false)?,
             Op::Slice if matches!(input, Value::Marker(_)) => input.clone(),
             Op::Slice => {
-                let part = operators::slice(input, operands.get(0), operands.get(1), operands.get(2))?;
-                self.caller().track_secrets(std::iter::once(input), &part);
+                let part = marks::slice(input, [0, 1, 2].map(|bound| operands.get(bound)))?;
                 self.derived(input, part)?
             }
             Op::Binary(operator) => {
                 logic::both_known(input, operands.get(0))?;
-                self.derived(input, operators::binary(*operator, input, operands.get(0))?)?
+                self.derived(input, marks::binary(*operator, input, operands.get(0))?)?
             }
             Op::Concat => {
                 logic::both_known(input, operands.get(0))?;
-                let (left, right) = (input.to_text()?, operands.get(0).to_text()?);
-                check_text(left.len() + right.len())?;
-                spend_on([&*left, &*right].concat().into())?
+                spend_on(MarkedText::concat([input, operands.get(0)])?.into())?
             }
-            Op::Negate => operators::negate(input.defined()?)?,
-            Op::Positive => operators::positive(input.defined()?)?,
+            Op::Negate => marks::unary(operators::negate, input)?,
+            Op::Positive => marks::unary(operators::positive, input)?,
             Op::Compare(comparison) => logic::compare(*comparison, input, operands.get(0))?.into(),
             Op::Kept => std::mem::take(&mut self.logic.kept),
             Op::Not => (!self.truth(site, input)?).into(),

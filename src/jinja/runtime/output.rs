@@ -4,6 +4,7 @@ use super::{Runtime, draft};
 use crate::jinja::program::Site;
 use crate::jinja::{Finish, Joining, finish};
 use crate::limits;
+use crate::value::secret::MarkedText;
 use crate::value::{Error, Result, Value, budget, check_text};
 
 pub struct Output {
@@ -79,21 +80,21 @@ pub fn join(mut pieces: Vec<Value>, joining: Joining) -> Result<Value> {
     let size = pieces.iter().filter_map(Value::as_str).map(str::len).sum();
     check_text(size)?;
     budget::spend(size / 32)?;
-    let (mut text, mut faults) = (String::with_capacity(size + 16), Vec::new());
+    let (mut text, mut faults) = (MarkedText::with_capacity(size + 16), Vec::new());
     for piece in &pieces {
         let written = match piece {
             Value::Omit => Ok(()),
             Value::List(_) | Value::Tuple(_) | Value::Dict(_) if joining == Joining::Typed => {
-                finish(piece, Finish::Print).and_then(|data| data.write_text(&mut text))
+                finish(piece, Finish::Print).and_then(|data| text.push(&data))
             }
-            _ => piece.write_text(&mut text),
+            _ => text.push(piece),
         };
         faults.extend(written.err());
     }
     match Error::join(faults) {
         Some(error) if error.is_final() => Err(error),
         Some(error) => Ok(error.into()),
-        None => Ok(text.into()),
+        None => Ok(text.finish().into()),
     }
 }
 

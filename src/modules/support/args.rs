@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::call::failure;
+use crate::data::json;
 use crate::diagnostic::near_spelling;
+use crate::value::secret;
 use crate::value::{Error, Input, Map, Result, Value};
 
 /// The key of what `key=value` text holds besides its pairs, such as a command line.
@@ -121,7 +123,9 @@ impl<'a> Args<'a> {
     /// A list, or a string of items with commas between them.
     pub fn list(&self, name: &str) -> Result<Option<Arc<Vec<Value>>>> {
         let items = |value: &Value| match value {
-            Value::Str(text) => Ok(Arc::new(text.split(',').map(Value::from).collect())),
+            Value::Str(_) => {
+                secret::derive(|given| Ok(Value::list(given(value).expect_str()?.split(','))))?.iterate()
+            }
             Value::Dict(_) => Err(failure(format!("argument '{name}' is a dict, which is not a list"))),
             other => Ok(other.as_sequence().unwrap_or_else(|| Arc::new(vec![other.clone()]))),
         };
@@ -142,6 +146,7 @@ pub fn text_of(value: &Value) -> Result<Arc<str>> {
     match value {
         Value::Str(text) => Ok(text.clone()),
         Value::None => Ok("".into()),
-        _ => crate::data::json::from_str(&crate::data::json::emit(value, &Default::default())?)?.to_text(),
+        _ => secret::derive(|given| json::from_str(&json::emit(&given(value), &Default::default())?))?
+            .to_text(),
     }
 }

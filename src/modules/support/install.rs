@@ -12,7 +12,8 @@ use super::mode::Mode;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Shape, join};
 use crate::input::files;
-use crate::value::{Error, Map, Result, Value};
+use crate::value::secret::Secrecy;
+use crate::value::{Map, Result, Value};
 
 pub const COPY_PARAMETERS: &[Parameter] = &[
     &["src"],
@@ -100,10 +101,11 @@ pub fn copy_attributes(args: &Args, source_mode: &dyn Fn() -> Result<u32>) -> Re
 
 pub fn read_source(args: &Args, call: &Call, path: &Path) -> Result<Content> {
     call.loader.changed.check(path)?;
-    let bytes =
-        if args.loose_flag("decrypt", true)? { call.loader.bytes(path)? } else { files::read(path)?.into() };
-    let is_binary_vault = || Ok::<_, Error>(str::from_utf8(&bytes).is_err() && *files::read(path)? != *bytes);
-    if is_binary_vault()? { Ok(Content::secret(bytes)) } else { call.store.bytes(bytes) }
+    if !args.loose_flag("decrypt", true)? {
+        return call.store.bytes(files::read(path)?);
+    }
+    let (bytes, is_vault) = call.loader.contents(path)?;
+    call.store.bytes(bytes)?.concealed(is_vault.then_some(Secrecy::Certain))
 }
 
 pub fn base_name(path: &str) -> &str {

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use crate::hostfs::store::Content;
 use crate::input::files;
+use crate::value::Result;
+use crate::value::secret::Mark;
 
 pub struct Checkout {
     /// Absolute directories, the longest first, and what stands for each.
@@ -37,6 +40,24 @@ impl Checkout {
             }
         }
         text
+    }
+
+    /// The secret mark stays on the parts that it was on.
+    pub fn hide_in_file(&self, content: &Content) -> Result<Content> {
+        let bytes = content.bytes()?;
+        let holds_place = |text: &&str| self.places.iter().any(|(dir, _)| text.contains(dir));
+        let Some(text) = str::from_utf8(&bytes).ok().filter(holds_place) else { return Ok(content.clone()) };
+        let (mut hidden, mut parts, mut done) = (String::new(), Vec::new(), 0);
+        for part in content.mark().map_or(&[][..], Mark::parts) {
+            hidden += &self.hide(&text[done..part.start]);
+            let start = hidden.len();
+            hidden += &self.hide(&text[part.clone()]);
+            parts.push(start..hidden.len());
+            done = part.end;
+        }
+        hidden += &self.hide(&text[done..]);
+        let mark = content.mark().and_then(|mark| Mark::new(hidden.as_bytes(), parts, mark.secrecy()));
+        Ok(Content::new(hidden.into_bytes()).with_mark(mark))
     }
 }
 

@@ -17,6 +17,7 @@ pub use checkout::Checkout;
 pub(super) use stored::ReviewFiles;
 
 use super::Item;
+use super::hiding::Hiding;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Entry, Tree};
 use crate::secrets::Secrets;
@@ -44,6 +45,7 @@ pub struct HostReview {
 
 impl Review {
     pub fn of(trees: &[Tree], checkout: &Checkout, secrets: &Secrets, redact: bool) -> Result<Self> {
+        let hiding = Hiding::new(redact);
         let host = |shown: &mut HashMap<Arc<str>, Arc<str>>, tree: &Tree| {
             let portable = |task: &Arc<str>| secrets.hide(&checkout.hide(task)).into();
             let task = |task: &Arc<str>| shown.entry(task.clone()).or_insert_with(|| portable(task)).clone();
@@ -51,7 +53,7 @@ impl Review {
             let mut drafts = BTreeMap::new();
             for (path, entry, text) in tree.drafts() {
                 let path = secrets.hide(&checkout.hide(path)).into_owned();
-                drafts.insert(file_name(&path), draft(entry, text, checkout, secrets, redact)?);
+                drafts.insert(file_name(&path), draft(entry, text, checkout, &hiding)?);
             }
             Ok((tree.host().clone(), HostReview { drafts: without_clashes(drafts), tasks }))
         };
@@ -64,21 +66,20 @@ impl Review {
     }
 }
 
-fn draft(
-    entry: &Entry,
-    text: &Content,
-    checkout: &Checkout,
-    secrets: &Secrets,
-    redact: bool,
-) -> Result<Item> {
-    let bytes = text.bytes()?;
-    let text = String::from_utf8_lossy(&bytes);
-    let text = checkout.hide(&text);
-    let content = Content::new(text.as_bytes());
-    let secret_lines = content.secret_lines(secrets)?.to_vec();
+fn draft(entry: &Entry, text: &Content, checkout: &Checkout, hiding: &Hiding) -> Result<Item> {
+    let hidden = hiding.file(&checkout.hide_in_file(text)?)?;
     Ok(Item {
-        content: Some(if redact { Content::new(secrets.hide(&text).as_bytes()) } else { content }),
-        secret_lines,
+        content: Some(hidden.content),
+        // A draft is never deployed, so any secret may make it private.
+        secret_lines: hidden
+            .shown_lines
+            .keys()
+            .copied()
+            .chain(hidden.secret_lines)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect(),
+        shown_lines: hidden.shown_lines,
         restart: entry.restarts.clone(),
         origin: Some(entry.task.clone()),
         template_file: entry.template.clone(),

@@ -2,7 +2,7 @@
 //!
 //! A marker may carry a [`Draft`]: the text around its holes, the expression that would give it, or the
 //! values between which a host would choose. A draft is for reviewers, and decides nothing. It holds every
-//! known value that went into it, so that a change to any of them changes the draft.
+//! known value that went into it, but for secrets, so that a change to any of them changes the draft.
 
 mod print;
 

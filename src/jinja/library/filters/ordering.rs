@@ -33,6 +33,10 @@ impl Object for Group {
         Some(&self.0)
     }
 
+    fn with_base(&self, base: Value) -> Value {
+        Value::Object(Arc::new(Self(base)))
+    }
+
     fn attribute(&self, name: &str) -> Option<Value> {
         let index = ["grouper", "list"].iter().position(|half| *half == name)?;
         self.0.as_sequence()?.get(index).cloned()

@@ -9,7 +9,7 @@ use crate::jinja::runtime::bridge::{Operands, carried, carry};
 use crate::jinja::runtime::mutation::address;
 use crate::jinja::runtime::{Runtime, Step, globals};
 use crate::value::draft::{self, Draft};
-use crate::value::{Result, Value};
+use crate::value::{Result, Value, secret};
 
 /// Filters that only lay text out, so that a hole can stand in for the value that it hides.
 const LAYOUT_FILTERS: &[&str] = &[
@@ -88,6 +88,9 @@ impl Runtime {
     }
 
     fn written(&self, site: &Site) -> &str {
+        if self.current().origin.file().is_secret() {
+            return secret::REDACTED;
+        }
         self.current().program.text.get(site.range.clone()).unwrap_or_default()
     }
 
@@ -135,7 +138,7 @@ impl Runtime {
             return None;
         }
         let fill = |index, value: &Value| if index == 0 { draft::filled(&input) } else { value.clone() };
-        let text = self.attempt(site, operands, fill, true).ok()??;
+        let text = self.attempt(site, operands, fill, true).ok()??.shown().ok()?;
         // JSON escapes the marks.
         Some(Draft::Text(text.as_str()?.replace("\\u00ab", "«").replace("\\u00bb", "»").into()).marker())
     }

@@ -1,0 +1,217 @@
+//! The marks of whole values. A container has none of its own: its keys and elements carry them.
+
+use std::sync::Arc;
+
+use super::{Mark, REDACTED, Secrecy, mark_of, shown, table, with_mark};
+use crate::value::{Dict, List, Map, Object, Result, Value, check_depth};
+
+/// A number has no allocation to mark, so a secret one is wrapped.
+struct Number(Value, Secrecy);
+
+impl Object for Number {
+    fn type_name(&self) -> &'static str {
+        self.0.type_name()
+    }
+
+    fn base(&self) -> Option<&Value> {
+        Some(&self.0)
+    }
+
+    fn text(&self) -> Result<String> {
+        self.0.repr()
+    }
+}
+
+impl Value {
+    /// The number inside a secret one, or else the value itself.
+    #[inline]
+    pub fn bare(&self) -> &Self {
+        self.as_object::<Number>().map_or(self, |number| &number.0)
+    }
+
+    /// The highest of anything in it. What a lazy container has yet to compute is not looked at.
+    pub fn secrecy(&self) -> Option<Secrecy> {
+        if !table::is_used() {
+            return None;
+        }
+        let mut highest = None;
+        match each_leaf(self, &mut |leaf| highest = highest.max(leaf.own_secrecy())) {
+            Ok(()) => highest,
+            Err(_) => Some(Secrecy::Certain),
+        }
+    }
+
+    /// That of a string, number, date or object. A list or dict has none.
+    pub fn own_secrecy(&self) -> Option<Secrecy> {
+        if let Self::Object(object) = self {
+            if let Some(number) = self.as_object::<Number>() {
+                return Some(number.1);
+            }
+            if let Some(base) = object.base() {
+                return base.own_secrecy();
+            }
+        }
+        table::get(table::address(self)?).map(|mark| mark.secrecy())
+    }
+
+    /// The same value, with every string, number and date in it secret. Keys stay as they are.
+    pub fn concealed(&self, secrecy: Secrecy) -> Self {
+        let changed = map_leaves(self, Reach::Elements, &mut |leaf| concealed_leaf(leaf, secrecy));
+        changed.map_or_else(Self::from, |changed| changed.unwrap_or_else(|| self.clone()))
+    }
+
+    /// Plain data with `<redacted>` in place of every secret.
+    pub fn shown(&self) -> Result<Self> {
+        let mut hide = |leaf: &Self| {
+            leaf.own_secrecy()
+                .map(|_| if let Self::Str(text) = leaf { shown(text).into() } else { REDACTED.into() })
+        };
+        Ok(map_leaves(self, Reach::Lazy, &mut hide)?.unwrap_or_else(|| self.clone()))
+    }
+
+    /// Gives `visit` the text of each secret part.
+    pub fn each_secret(&self, visit: &mut dyn FnMut(&str, Secrecy)) {
+        let mut of_leaf = |leaf: &Self| match (leaf, leaf.own_secrecy()) {
+            (_, None) => {}
+            (Self::Str(text), Some(secrecy)) => {
+                let mark = mark_of(text);
+                let parts = mark.iter().flat_map(Mark::parts);
+                parts.filter_map(|part| text.get(part.clone())).for_each(|part| visit(part, secrecy));
+            }
+            (_, Some(secrecy)) => {
+                let mut text = String::new();
+                if leaf.write_text(&mut text).is_ok() {
+                    visit(&text, secrecy);
+                }
+            }
+        };
+        if table::is_used() {
+            // A value too deep to walk cannot be printed either.
+            _ = each_leaf(self, &mut of_leaf);
+        }
+    }
+
+    /// The same value, with what `find` marks in each of its strings added to their marks.
+    pub fn with_marks(&self, find: impl Fn(&str) -> Option<Mark>) -> Self {
+        let mut add = |leaf: &Self| match leaf {
+            Self::Str(text) => changed_text(text, with_mark(text, find(text))),
+            _ => None,
+        };
+        map_leaves(self, Reach::Keys, &mut add)
+            .map_or_else(Self::from, |it| it.unwrap_or_else(|| self.clone()))
+    }
+}
+
+pub fn changed_text(old: &Arc<str>, new: Arc<str>) -> Option<Value> {
+    (!Arc::ptr_eq(old, &new)).then(|| new.into())
+}
+
+/// `None` if it is that secret already, or cannot be.
+pub fn concealed_leaf(leaf: &Value, secrecy: Secrecy) -> Option<Value> {
+    match leaf.bare() {
+        Value::Str(text) => changed_text(text, with_mark(text, Mark::whole(text.as_bytes(), secrecy))),
+        _ if leaf.own_secrecy() >= Some(secrecy) => None,
+        number @ (Value::Int(_) | Value::BigInt(_) | Value::Float(_)) => {
+            table::note_use();
+            Some(Value::Object(Arc::new(Number(number.clone(), secrecy))))
+        }
+        Value::Time(time) => {
+            let copy = Value::Time(Arc::new((**time).clone()));
+            table::insert(&copy, Mark::without_parts(secrecy));
+            Some(copy)
+        }
+        _ => None,
+    }
+}
+
+/// Visits what [`map_leaves`] does with [`Reach::Keys`], in the same order.
+pub fn each_leaf(value: &Value, visit: &mut dyn FnMut(&Value)) -> Result<()> {
+    let mut unchanged = |leaf: &Value| {
+        visit(leaf);
+        None
+    };
+    map_leaves(value, Reach::Keys, &mut unchanged).map(drop)
+}
+
+/// Each reaches what the one before it does.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Reach {
+    Elements,
+    Keys,
+    /// Also lazy containers, but for views such as `hostvars`.
+    Lazy,
+}
+
+/// `None`, from `change` and as the result, means that nothing changes.
+pub fn map_leaves(
+    value: &Value,
+    reach: Reach,
+    change: &mut dyn FnMut(&Value) -> Option<Value>,
+) -> Result<Option<Value>> {
+    Walk { reach, change }.value(value, 0)
+}
+
+struct Walk<'a> {
+    reach: Reach,
+    change: &'a mut dyn FnMut(&Value) -> Option<Value>,
+}
+
+impl Walk<'_> {
+    fn value(&mut self, value: &Value, depth: usize) -> Result<Option<Value>> {
+        Ok(match value {
+            Value::None | Value::Bool(_) | Value::Omit | Value::Marker(_) => None,
+            Value::List(List::Lazy(_)) if self.reach < Reach::Lazy => None,
+            Value::Dict(Dict::Lazy(lazy)) if self.reach < Reach::Lazy || lazy.is_view() => None,
+            Value::List(list) => {
+                let items = list.items();
+                self.items(&items, depth)?
+                    .map(Value::from)
+                    .or(matches!(list, List::Lazy(_)).then(|| items.into()))
+            }
+            Value::Tuple(items) => self.items(items, depth)?.map(Value::tuple),
+            Value::Dict(dict) => {
+                let entries = dict.entries()?;
+                let computed =
+                    matches!(dict, Dict::Lazy(_)).then(|| Value::Dict(Dict::Plain(entries.clone())));
+                self.entries(&entries, depth)?.map(Value::from).or(computed)
+            }
+            Value::Object(object) => match object.base().filter(|base| !base.is_number()) {
+                Some(base) => self.value(base, depth + 1)?.map(|base| object.with_base(base)),
+                None => (self.change)(value),
+            },
+            _ => (self.change)(value),
+        })
+    }
+
+    fn items(&mut self, items: &[Value], depth: usize) -> Result<Option<Vec<Value>>> {
+        check_depth(depth)?;
+        let mut copy = None;
+        for (index, item) in items.iter().enumerate() {
+            if let Some(changed) = self.value(item, depth + 1)? {
+                copy.get_or_insert_with(|| items.to_vec())[index] = changed;
+            }
+        }
+        Ok(copy)
+    }
+
+    fn entries(&mut self, entries: &Map, depth: usize) -> Result<Option<Map>> {
+        check_depth(depth)?;
+        let mut copy: Option<Map> = None;
+        for (index, (key, item)) in entries.iter().enumerate() {
+            let new_key = if self.reach >= Reach::Keys { self.value(key, depth + 1)? } else { None };
+            let new_item = self.value(item, depth + 1)?;
+            if new_key.is_some() || new_item.is_some() || copy.is_some() {
+                let earlier =
+                    || entries.iter().take(index).map(|(key, item)| (key.clone(), item.clone())).collect();
+                let copy = copy.get_or_insert_with(earlier);
+                let mut key = new_key.unwrap_or_else(|| key.clone());
+                // Two hidden keys may look alike.
+                if copy.contains_key(&key) {
+                    key = format!("{} {}", key.to_text()?, index + 1).into();
+                }
+                copy.insert(key, new_item.unwrap_or_else(|| item.clone()));
+            }
+        }
+        Ok(copy)
+    }
+}
