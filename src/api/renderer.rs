@@ -106,7 +106,7 @@ impl Renderer {
     }
 
     /// Takes hosts for fresh installs of a preset, such as `debian-12`, or of the system that a file describes.
-    pub fn assume(mut self, preset_or_file: impl Into<String>) -> Self {
+    pub fn assume(mut self, preset_or_file: impl Into<PathBuf>) -> Self {
         self.options.assume = Some(preset_or_file.into());
         self
     }

@@ -17,7 +17,7 @@ Examples:
   noderender inventory.yml --playbook site.yml -o out  Render your own playbook
   noderender check inventory.yml --golden golden       Fail if the files have changed
   noderender explain inventory.yml --host n1 ntp_pool  Show where a value came from
-  noderender init my-cluster                           Start a project
+  noderender init                                      Put this project under check
 
 Exit status:
   0  Done
@@ -90,14 +90,11 @@ pub enum Command {
   noderender inventory hosts.ini --list
   noderender inventory hosts.ini --graph")]
     Inventory(Inventory),
-    /// Write a starter project that passes `check`
-    #[command(after_help = "Example:
+    /// Put an Ansible project under `check`, or write a small new one
+    #[command(after_help = "Examples:
+  noderender init && noderender check
   noderender init my-cluster && cd my-cluster && noderender check")]
-    Init {
-        /// Where to write it. No existing file is replaced
-        #[arg(value_hint = ValueHint::DirPath)]
-        dir: PathBuf,
-    },
+    Init(super::init::Init),
     /// Print a preset of --assume, to copy and change, or else the names of all
     #[command(after_help = "Example:
   noderender assume debian-12 > our-image.yml")]
@@ -281,7 +278,7 @@ pub struct Inputs {
     pub legacy: bool,
     /// Take hosts for fresh installs of a system, such as debian-12, or of one that a file describes
     #[arg(long, value_name = "OS|FILE")]
-    pub assume: Option<String>,
+    pub assume: Option<PathBuf>,
     /// Gathered facts: Ansible's jsonfile cache, or the output of `setup --tree`
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub facts: Option<PathBuf>,

@@ -3,6 +3,7 @@
 mod args;
 mod console;
 mod diff_git;
+mod init;
 mod inspect;
 mod manual;
 mod progress;
@@ -57,7 +58,7 @@ fn run() -> Status {
         Command::Facts(args) => ("facts", inspect::facts(args, console)),
         Command::Template(args) => ("template", inspect::template(args, console)),
         Command::Inventory(args) => ("inventory", inspect::inventory(args, console)),
-        Command::Init { dir } => ("init", render::init(&dir, console)),
+        Command::Init(args) => ("init", init::init(args, console)),
         Command::Assume { os } => ("assume", manual::preset(os.as_deref(), console)),
         Command::Completions { shell } => ("completions", manual::completions(shell, console)),
         Command::Man => ("man", manual::man(console)),

@@ -1,4 +1,4 @@
-//! `render`, `check`, `diff` and `init`: the commands that make and compare trees.
+//! `render`, `check` and `diff`: the commands that make and compare trees.
 
 use std::path::Path;
 
@@ -6,14 +6,13 @@ use super::console::Console;
 use super::progress::Progress;
 use super::{Outcome, Status, args, keep, settings, usage};
 use crate::commands::compare::{self, Basis, Comparison};
-use crate::commands::{check, init, render};
+use crate::commands::{check, render};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::output::Snapshot;
 use crate::project::settings::Settings;
 use crate::project::{Options, Project, Run};
 use crate::report::assumed::Assumed;
 use crate::report::changes::{Changes, Golden};
-use crate::report::init::Created;
 use crate::report::style;
 use crate::report::summary::Summary;
 use crate::secrets::Secrets;
@@ -96,11 +95,6 @@ pub fn diff(args: args::Diff, console: &mut Console) -> Outcome {
     }
     console.report(&Changes { comparison: &comparison, golden: None });
     Ok(verdict(&comparison))
-}
-
-pub fn init(dir: &Path, console: &mut Console) -> Outcome {
-    console.report(&Created { dir, paths: init::init(dir)? });
-    Ok(Status::Done)
 }
 
 pub fn verdict(comparison: &Comparison) -> Status {

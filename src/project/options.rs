@@ -28,7 +28,7 @@ pub struct Options {
     pub legacy: bool,
     pub facts: Option<PathBuf>,
     /// The name of a preset, or the path of a file like one.
-    pub assume: Option<String>,
+    pub assume: Option<PathBuf>,
     /// Later files win.
     pub results: Vec<PathBuf>,
     pub allow_unknown: bool,
@@ -49,7 +49,8 @@ impl Options {
     pub fn input_paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let lists = [&mut self.inventories, &mut self.vault_password_files, &mut self.results];
         let single = [&mut self.playbook, &mut self.templates, &mut self.base, &mut self.facts];
-        lists.into_iter().flatten().chain(single.into_iter().flatten())
+        let preset_file = self.assume.as_mut().filter(|choice| !crate::profiles::assumed::is_preset(choice));
+        lists.into_iter().flatten().chain(single.into_iter().flatten()).chain(preset_file)
     }
 
     pub fn behaviours(&self) -> Behaviours {

@@ -37,8 +37,8 @@ const VARIABLE: &str = "noderender_assume";
 const NOTHING: &str = "none";
 
 /// Whether a choice is the name of a preset rather than of a file.
-pub fn is_preset(choice: &str) -> bool {
-    choice == NOTHING || PRESETS.contains(&choice)
+pub fn is_preset(choice: impl AsRef<Path>) -> bool {
+    choice.as_ref().to_str().is_some_and(|name| name == NOTHING || PRESETS.contains(&name))
 }
 
 #[derive(Clone)]
@@ -59,7 +59,9 @@ pub struct Assumptions {
 
 impl Assumptions {
     /// Gives each host of the inventory its facts.
-    pub fn apply(usual: Option<&str>, var_store: &mut Arc<VarStore>) -> Result<Self> {
+    pub fn apply(usual: Option<&Path>, var_store: &mut Arc<VarStore>) -> Result<Self> {
+        let usual = usual.map(Path::to_string_lossy);
+        let usual = usual.as_deref();
         let mut assumptions = Self { usual: usual.map(Into::into), ..Self::default() };
         usual.map(|choice| assumptions.load(choice, var_store.loader())).transpose()?;
         let hosts: Vec<_> = var_store.inventory().hosts().collect();

@@ -33,7 +33,7 @@ pub struct Keys {
     #[serde(alias = "ansible_version")]
     ansible_version: Option<AnsibleVersion>,
     legacy: Option<Switch>,
-    assume: Option<String>,
+    assume: Option<PathBuf>,
     facts: Option<PathBuf>,
     results: Option<Many<PathBuf>>,
     #[serde(alias = "allow_unknown")]
@@ -64,9 +64,8 @@ impl Keys {
             Some(path) => format!("@{}", root.join(path).display()),
             None => text,
         };
-        let preset_or_file = |choice: String| {
-            if assumed::is_preset(&choice) { choice } else { root.join(choice).to_string_lossy().into() }
-        };
+        let preset_or_file =
+            |choice: PathBuf| if assumed::is_preset(&choice) { choice } else { rooted(choice) };
         let on = |switch: Switch| switch.0;
         let options = &mut settings.options;
         set(

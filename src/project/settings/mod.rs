@@ -148,7 +148,7 @@ pub fn find() -> Option<PathBuf> {
 }
 
 /// The `ansible.cfg` beside `noderender.yml` applies wherever in the project a command is run.
-fn environment_in(root: &Path) -> BTreeMap<String, String> {
+pub fn environment_in(root: &Path) -> BTreeMap<String, String> {
     let mut environment = environment();
     let config = root.join("ansible.cfg");
     if root != Path::new("") && config.is_file() {

@@ -103,6 +103,13 @@ pub fn answer(
     Ok(true)
 }
 
+/// Whether `stat` or `slurp` would answer from the assumption, and not from what a task wrote.
+pub fn only_assumes(worker: &Worker, args: &Map) -> bool {
+    let path = ["path", "src", "dest", "name"].into_iter().find_map(|key| args.get(key)?.as_str());
+    let is_written = |tree: &mut Tree| path.is_some_and(|path| tree.entries().contains_key(path));
+    is_assumed(worker) && !worker.with_tree(is_written).unwrap_or(false)
+}
+
 fn is_assumed(worker: &Worker) -> bool {
     worker.with_tree(|tree| tree.assumption().is_some()).unwrap_or(false)
 }

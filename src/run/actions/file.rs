@@ -34,6 +34,9 @@ pub fn run_file_module(
     adapt_arguments(name, scope, &mut args)?;
     super::assumed::expand_homes(worker, scope, name, &mut args);
     let reads = module_named(name).is_read_only;
+    if reads && super::assumed::only_assumes(worker, &args) && worker.supplied()?.is_some() {
+        return remote_result(worker, name);
+    }
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let outcome = match call_module(worker, module, scope, &args, dry_run) {
         // What we cannot read is as unknown as the result of any other module.

@@ -1,0 +1,30 @@
+//! A small new project.
+
+use std::path::Path;
+
+use super::{Started, create, refuse_existing, workflow::workflow, write_golden};
+use crate::project::settings::FILE_NAME;
+use crate::project::{Failure, Options};
+
+const FILES: [(&str, &str); 4] = [
+    (FILE_NAME, include_str!("starter/noderender.yml")),
+    ("inventory.yml", include_str!("starter/inventory.yml")),
+    ("site.yml", include_str!("starter/site.yml")),
+    ("templates/http-proxy.conf.j2", include_str!("starter/http-proxy.conf.j2")),
+];
+/// Left alone where the directory has its own.
+const GIT_FILES: [(&str, &str); 2] = [(".gitignore", "/out\n"), (".gitattributes", "/golden/** -text\n")];
+
+/// If one of the project's files is already there, nothing is written.
+pub fn write(dir: &Path) -> Result<Started, Failure> {
+    let placed = |(name, text): (&str, &str)| (dir.join(name), text.to_owned());
+    let mut files: Vec<_> = FILES.map(placed).into_iter().chain([workflow(dir, true)]).collect();
+    let golden = dir.join("golden");
+    refuse_existing(files.iter().map(|(path, _)| path).chain([&golden]), "choose a new directory")?;
+    files.extend(GIT_FILES.map(placed).into_iter().filter(|(path, _)| path.symlink_metadata().is_err()));
+    files.iter().try_for_each(|(path, text)| create(path, text))?;
+    let (inventories, playbook) = (vec![dir.join("inventory.yml")], Some(dir.join("site.yml")));
+    write_golden(&Options { inventories, playbook, ..Options::default() }, &golden)?;
+    let created = files.into_iter().map(|(path, _)| path).chain([golden.join("")]).collect();
+    Ok(Started { created, ..Started::default() })
+}
