@@ -10,8 +10,8 @@
     - role: federation
       when: noderender.federated_types != {}
 
-- name: Configure the nodes
-  hosts: k8s_cluster
+- name: Configure the nodes, and the etcd hosts that have a container runtime
+  hosts: k8s_cluster:etcd
   gather_facts: false
   roles:
     - after_network

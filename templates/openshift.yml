@@ -15,7 +15,7 @@
       when: noderender.federated_types != {}
 
 - name: Configure the container runtimes
-  hosts: nodes:new_nodes:masters:new_masters:etcd:new_etcd:lb
+  hosts: nodes:new_nodes:masters:new_masters:etcd:new_etcd:lb:nfs
   gather_facts: false
   tasks:
     - name: Configure Docker
@@ -40,4 +40,5 @@
   hosts: lb
   gather_facts: false
   roles:
-    - haproxy
+    - role: haproxy
+      when: not (openshift.common.is_containerized and noderender.release is version('3.5', '>='))

@@ -14,13 +14,14 @@ use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::inventory::{HostId, Inventory};
 use crate::value::Value;
-use crate::vars::{Level, VarStore};
+use crate::vars::{Layer, Level, VarStore};
 
 pub struct ProfileFactsBuilder<'a> {
     var_store: &'a mut Arc<VarStore>,
     pub for_builtin: bool,
     /// Where computed values say they come from.
     span: Span,
+    role_defaults: Option<Arc<Layer>>,
     diagnostics: Diagnostics,
     left_out: BTreeSet<&'static str>,
     computed: Computed,
@@ -35,6 +36,7 @@ impl<'a> ProfileFactsBuilder<'a> {
             var_store,
             for_builtin,
             span,
+            role_defaults: None,
             diagnostics: Diagnostics::default(),
             left_out: BTreeSet::new(),
             computed,
@@ -58,6 +60,12 @@ impl<'a> ProfileFactsBuilder<'a> {
 
     pub fn set_release(&mut self, release: impl ToString) {
         self.computed.release = Some(release.to_string());
+    }
+
+    /// The installer's own defaults, as text or templates. Settings may refer to them, but they set nothing.
+    pub fn set_role_defaults<'d>(&mut self, defaults: impl IntoIterator<Item = (&'d str, &'d str)>) {
+        let node = |(name, text): (&str, &str)| (Arc::from(name), Node::text(text, self.span.clone()));
+        self.role_defaults = Some(Layer::new(Level::RoleDefaults, defaults.into_iter().map(node).collect()));
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -126,9 +134,9 @@ impl<'a> ProfileFactsBuilder<'a> {
     /// Reads every host of the inventory in parallel. Findings keep the hosts' order.
     pub fn read_all<T: Send>(&mut self, read: impl Fn(&Reader) -> T + Sync) -> PerHost<T> {
         let hosts: Vec<_> = self.inventory().hosts().collect();
-        let var_store = &*self.var_store;
+        let (var_store, role_defaults) = (&*self.var_store, self.role_defaults.as_ref());
         let read = |&host: &HostId| {
-            let reader = Reader::new(var_store, host);
+            let reader = Reader::new(var_store, host, role_defaults);
             (host, read(&reader), reader.into_findings())
         };
         let results: Vec<_> = hosts.par_iter().map(read).collect();
@@ -142,7 +150,7 @@ impl<'a> ProfileFactsBuilder<'a> {
 
     /// Reads what the whole cluster takes from one host.
     pub fn read<T>(&mut self, host: HostId, read: impl FnOnce(&Reader) -> T) -> T {
-        let reader = Reader::new(self.var_store, host);
+        let reader = Reader::new(self.var_store, host, self.role_defaults.as_ref());
         let result = read(&reader);
         self.diagnostics.extend(reader.into_findings().diagnostics);
         result

@@ -11,6 +11,10 @@ use crate::value::Value;
 pub struct Plugin {
     pub name: Arc<str>,
     pub uses_node_cidrs: bool,
+    /// Whether pods reach each other by routes that the controller manager sets in the cloud.
+    pub uses_cloud_routes: bool,
+    /// The flag and prefix length of a node's range in each pod network.
+    pub node_masks: Vec<(&'static str, u32)>,
 }
 
 const ALLOCATE: &str = "allocate-node-cidrs";
@@ -45,6 +49,9 @@ pub fn read(
                 "true",
                 &format!("{} needs each node's range from the controller manager", plugin.name),
             );
+            if plugin.uses_cloud_routes {
+                question(ROUTES, "true", &format!("the {} plugin needs the cloud's routes", plugin.name));
+            }
         } else {
             question(ALLOCATE, "false", &format!("{} allocates its own ranges", plugin.name));
             question(ROUTES, "false", &format!("{} does not route by the nodes' ranges", plugin.name));
@@ -56,8 +63,13 @@ pub fn read(
         }
     }
     let extra = extra.map(|extra| extra.value).unwrap_or_default();
+    // The controller manager refuses this older flag beside those for each family.
+    let has_own_mask = extra.iter().any(|(name, _)| &**name == "node-cidr-mask-size");
+    let masks = plugin.node_masks.iter().filter(|_| plugin.uses_node_cidrs && !has_own_mask);
     Value::dict([
         ("allocate_node_cidrs", Value::from(plugin.uses_node_cidrs)),
+        ("configure_cloud_routes", plugin.uses_cloud_routes.into()),
+        ("mask_args", Value::dict(masks.map(|(flag, length)| (*flag, Value::list([length.to_string()]))))),
         ("cluster_cidr", networks.cidr().into()),
         ("portal_net", networks.portal_net().into()),
         ("extra_args", Value::dict(extra.into_iter().map(|(name, values)| (name, Value::list(values))))),

@@ -1,7 +1,10 @@
 //! NO_PROXY as a list that remembers why each entry is there.
 
 use std::collections::HashSet;
+use std::net::IpAddr;
 use std::sync::Arc;
+
+use ipnet::IpNet;
 
 use super::reader::{Reader, Setting, entries};
 use crate::consumers::no_proxy::{self, Kind};
@@ -64,6 +67,20 @@ impl Listed {
         Some(Self(listed))
     }
 
+    /// What the list matches, for asking about many names and networks.
+    pub fn coverage(&self) -> Coverage {
+        let entries = || self.0.value.iter().map(|entry| &**entry);
+        let network = |entry| match no_proxy::kind(entry) {
+            Kind::Network(network) => Some(network),
+            Kind::Address(address) => Some(address.into()),
+            _ => None,
+        };
+        Coverage {
+            domains: entries().map(|entry| entry.trim_start_matches('.').to_lowercase()).collect(),
+            networks: entries().filter_map(network).map(|network| network.trunc()).collect(),
+        }
+    }
+
     pub fn exemptions(&self) -> impl Iterator<Item = Exemption> {
         let Self(listed) = self;
         let reason = format!("listed in `{}`", listed.variable);
@@ -72,6 +89,37 @@ impl Listed {
             reason: reason.clone(),
             span: listed.span.clone(),
         })
+    }
+}
+
+#[derive(Default)]
+pub struct Coverage {
+    domains: HashSet<String>,
+    networks: HashSet<IpNet>,
+}
+
+impl Coverage {
+    pub fn has_name(&self, name: &str) -> bool {
+        if let Ok(address) = name.parse::<IpAddr>() {
+            return self.has_network(address.into());
+        }
+        let name = name.to_lowercase();
+        let mut domains = std::iter::successors(Some(&*name), |name| Some(name.split_once('.')?.1));
+        self.domains.contains("*") || domains.any(|domain| self.domains.contains(domain))
+    }
+
+    pub fn has_network(&self, network: IpNet) -> bool {
+        let mut around = std::iter::successors(Some(network), IpNet::supernet);
+        self.domains.contains("*") || around.any(|it| self.networks.contains(&it))
+    }
+}
+
+/// The first few of `names`, for a message.
+pub fn some_of(names: &[String]) -> String {
+    const SHOWN: usize = 5;
+    match names.split_at_checked(SHOWN) {
+        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => names.join(", "),
     }
 }
 

@@ -73,7 +73,18 @@ fn types(value: &Value) -> Parsed<BTreeMap<String, Type>> {
         let [_, plural, group, ..] = &fields;
         (if group.is_empty() { plural.to_string() } else { format!("{plural}.{group}") }, fields)
     };
-    Ok(types.into_iter().map(named).collect())
+    let mut by_name: BTreeMap<String, Type> = BTreeMap::new();
+    for (name, fields) in types.into_iter().map(named) {
+        // Every federated type is in one API group, where a kind and a plural can each be used once.
+        let clashes = |other: &Type| {
+            *other != fields && (other[0].eq_ignore_ascii_case(&fields[0]) || other[1] == fields[1])
+        };
+        if let Some((other, _)) = by_name.iter().find(|(_, other)| clashes(other)) {
+            return Err(format!("lists `{other}` and `{name}`, which would share a federated CRD; keep one"));
+        }
+        by_name.insert(name, fields);
+    }
+    Ok(by_name)
 }
 
 const HOW_TO_DESCRIBE: &str =
@@ -101,15 +112,26 @@ fn described(value: &Value) -> Parsed<Type> {
         let fault = || format!("describes a type without a valid `{name}`; write `{HOW_TO_DESCRIBE}`");
         value.filter(|value| is_valid(value)).ok_or_else(fault)
     };
-    let is_name = |text: &str| {
-        text.starts_with(|first: char| first.is_ascii_alphabetic())
-            && text.chars().all(|each| each.is_ascii_alphanumeric() || "-.".contains(each))
+    // The federated type's names are these with a prefix.
+    let is_name =
+        |text: &str| is_label(&format!("federated{}", text.to_lowercase())) && is_label(&text.to_lowercase());
+    let is_group = |text: &str| {
+        text.len() <= 253
+            && text.to_lowercase().split('.').all(|it| is_label(&format!("a{it}")) && !it.is_empty())
     };
     Ok([
         field("kind", is_name)?,
         field("plural", is_name)?.to_lowercase().into(),
-        field("group", is_name)?.to_lowercase().into(),
-        field("version", is_name)?,
+        field("group", is_group)?.to_lowercase().into(),
+        field("version", is_label)?,
         field("scope", |scope| [NAMESPACED, CLUSTER].contains(&scope))?,
     ])
+}
+
+/// Kubernetes' rule for the names of an API: a DNS label that starts with a letter.
+fn is_label(text: &str) -> bool {
+    text.len() <= 63
+        && text.starts_with(|first: char| first.is_ascii_lowercase())
+        && !text.ends_with('-')
+        && text.chars().all(|each| each.is_ascii_lowercase() || each.is_ascii_digit() || each == '-')
 }

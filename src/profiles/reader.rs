@@ -6,11 +6,12 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use crate::consumers::no_proxy;
+use crate::data::node::Node;
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inventory::HostId;
-use crate::value::{Value, boolean_word};
-use crate::vars::{Scope, Stack, VarStore};
+use crate::value::{Error, Input, Value, boolean_word};
+use crate::vars::{Layer, Scope, Stack, VarStore};
 
 /// A value, and the variable it came from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,17 +66,16 @@ pub struct Reader<'a> {
     pub var_store: &'a VarStore,
     pub host: HostId,
     scope: Scope,
+    /// With the installer's role defaults, which the inventory's values may refer to.
+    with_defaults: Scope,
     findings: RefCell<Findings>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(var_store: &'a Arc<VarStore>, host: HostId) -> Self {
-        Self {
-            var_store,
-            host,
-            scope: Scope::new(var_store, host, &Stack::default()),
-            findings: RefCell::default(),
-        }
+    pub fn new(var_store: &'a Arc<VarStore>, host: HostId, role_defaults: Option<&Arc<Layer>>) -> Self {
+        let scope = Scope::new(var_store, host, &Stack::default());
+        let with_defaults = role_defaults.map_or_else(|| scope.clone(), |layer| scope.with(layer.clone()));
+        Self { var_store, host, scope, with_defaults, findings: RefCell::default() }
     }
 
     pub fn into_findings(self) -> Findings {
@@ -110,13 +110,41 @@ impl<'a> Reader<'a> {
     /// Null and the empty string count as unset.
     pub fn raw(&self, variable: &'static str) -> Option<Setting<Value>> {
         let definition = self.scope.definition(variable);
-        let value = self
-            .scope
+        let scope = if definition.is_some() { &self.with_defaults } else { &self.scope };
+        let value = scope
             .variable(variable)
-            .map_err(|error| self.scope.describe(&error).into_iter().for_each(|it| self.report(it)))
+            .map_err(|error| scope.describe(&error).into_iter().for_each(|it| self.report(it)))
             .ok()??;
         let is_unset = matches!(value, Value::None | Value::Omit) || value.as_str() == Some("");
         (!is_unset).then(|| Setting { value, variable, span: definition.map(|node| node.span.clone()) })
+    }
+
+    /// A value that is passed on unchecked, so a fault in it fails only what reads it. Null if it is unset.
+    pub fn passed(&self, variable: &str) -> Value {
+        self.passed_through(variable, "")
+    }
+
+    /// As [`Reader::passed`], with `expression` in the variable's place unless that is empty.
+    pub fn passed_through(&self, variable: &str, expression: &str) -> Value {
+        let Some(definition) = self.scope.definition(variable) else { return Value::None };
+        let value = match expression {
+            "" => self.with_defaults.variable(variable).map(Value::from),
+            _ => self.with_defaults.evaluate(&Node::text(expression, definition.span.clone())),
+        };
+        match value {
+            Ok(value) if matches!(value, Value::Omit) || value.as_str() == Some("") => Value::None,
+            Ok(value) => value,
+            // By the time the installer reads it, a role or a task may have defined what is missing.
+            Err(error) if error.is_undefined() => {
+                unknown(format!("`{variable}`, which reads a later variable"))
+            }
+            Err(error) => error.into(),
+        }
+    }
+
+    /// Stands for a value that only the gathered fact `name` could give.
+    pub fn unknown_fact(&self, name: &str) -> Value {
+        Error::unknown(vec![Input::Fact { host: self.inventory_name().clone(), name: name.into() }]).into()
     }
 
     /// The first of `variables` that is set, or else the last.
@@ -174,6 +202,11 @@ impl<'a> Reader<'a> {
             });
         }
     }
+}
+
+/// Stands for a value that no input of ours could give.
+pub fn unknown(what: impl Into<Arc<str>>) -> Value {
+    Error::unknown(vec![Input::Volatile { what: what.into() }]).into()
 }
 
 /// A scalar as Ansible prints it.

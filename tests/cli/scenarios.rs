@@ -37,3 +37,8 @@ fn kubespray_gets_its_files() {
 fn settings_are_checked_and_encoded() {
     run::all("settings.yml", read);
 }
+
+#[test]
+fn each_installer_is_followed_or_a_warning_is_given() {
+    run::all("installers.yml", read);
+}

@@ -49,7 +49,7 @@ fn read(file: &Path) -> Environment {
 
 #[test]
 fn the_scenarios_hold() {
-    for file in ["reports.yml", "openshift.yml", "kubespray.yml", "settings.yml"] {
+    for file in ["reports.yml", "openshift.yml", "kubespray.yml", "settings.yml", "installers.yml"] {
         scenarios::all(file, read);
     }
 }

@@ -36,7 +36,7 @@
   files: {inventory.yml: "kube_control_plane: {hosts: {cp1: {ip: 192.0.2.1}}}\nkube_node: {hosts: {w2: }}\n"}
   reads:
     w2/etc/systemd/system/containerd.service.d/http-proxy.conf:
-      NO_PROXY: 192.0.2.100,192.0.2.1,cp1,cp1.cluster.local,127.0.0.1,localhost,10.233.0.0/18,fd85:ee78:d8a6:8607::1000/116,10.233.64.0/18,fd85:ee78:d8a6:8607::1:0/112,svc,svc.cluster.local
+      NO_PROXY: lb-apiserver.kubernetes.local,192.0.2.100,192.0.2.1,cp1,cp1.cluster.local,127.0.0.1,localhost,10.233.0.0/18,fd85:ee78:d8a6:8607::1000/116,10.233.64.0/18,fd85:ee78:d8a6:8607::1:0/112,svc,svc.cluster.local
 
 - name: a-users-list-replaces-the-generated-one
   cluster: kubespray
@@ -61,7 +61,7 @@
   cluster: kubespray
   vars: {noderender_controller_manager: true}
   holds: &without {cp1/etc/kubernetes/controller-manager: [--allocate-node-cidrs=false, --cluster-cidr=10.233.64.0/18]}
-  restarts: {cp1/etc/kubernetes/controller-manager: [kube-controller-manager]}
+  restarts: {cp1/etc/kubernetes/controller-manager: []}
   then:
     - vars: {noderender_controller_manager: true, calico_ipam_host_local: true}
       holds: &with {cp1/etc/kubernetes/controller-manager: [--allocate-node-cidrs=true]}

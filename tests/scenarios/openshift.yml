@@ -24,7 +24,7 @@
   reads: {n1.example.com/etc/sysconfig/origin-node: {NO_PROXY: ".cluster.local,.svc,169.254.169.254,172.30.0.1,192.0.2.9,n1.example.com,172.30.0.0/16,10.128.0.0/14"}}
   then:
     - vars: {openshift_generate_no_proxy_hosts: false, openshift_release: v3.2}
-      reads: {m1.example.com/etc/sysconfig/origin-master: {NO_PROXY: "m1.example.com,172.30.0.0/16,10.1.0.0/16"}}
+      reads: {m1.example.com/etc/sysconfig/origin-master: {NO_PROXY: ".cluster.local,m1.example.com,172.30.0.0/16,10.1.0.0/16"}}
 
 - name: balancers-and-storage-are-not-listed
   files:

@@ -23,6 +23,35 @@ const SERVICES: [(&str, &str); 2] = [
 const PODS: [(&str, &str); 2] =
     [("kube_pods_subnet", "10.233.64.0/18"), ("kube_pods_subnet_ipv6", "fd85:ee78:d8a6:8607::1:0/112")];
 
+const DEFAULT_DOMAIN: &str = "cluster.local";
+/// What kubespray up to 2.29 calls an external balancer. Later releases use its address.
+const BALANCER_NAME: &str = "lb-apiserver.kubernetes.local";
+
+/// The defaults of kubespray's roles that a proxy setting is likely to be built from.
+pub fn role_defaults() -> impl Iterator<Item = (&'static str, &'static str)> {
+    SERVICES.into_iter().chain(PODS).chain([
+        ("cluster_name", DEFAULT_DOMAIN),
+        ("dns_domain", "{{ cluster_name }}"),
+        ("ipv4_stack", "{{ true }}"),
+        ("ipv6_stack", "{{ enable_dual_stack_networks }}"),
+        ("enable_dual_stack_networks", "{{ false }}"),
+        (
+            "kube_service_subnets",
+            "{{ [ipv4_stack and kube_service_addresses, ipv6_stack and kube_service_addresses_ipv6] | select | join(',') }}",
+        ),
+        (
+            "kube_pods_subnets",
+            "{{ [ipv4_stack and kube_pods_subnet, ipv6_stack and kube_pods_subnet_ipv6] | select | join(',') }}",
+        ),
+        ("kube_apiserver_ip", "{{ kube_service_subnets.split(',')[0] | ansible.utils.nthhost(1) }}"),
+        ("skydns_server", "{{ kube_service_subnets.split(',')[0] | ansible.utils.nthhost(3) }}"),
+        ("nodelocaldns_ip", "169.254.25.10"),
+        ("kube_apiserver_port", "{{ 6443 }}"),
+        ("apiserver_loadbalancer_domain_name", BALANCER_NAME),
+        ("additional_no_proxy", ""),
+    ])
+}
+
 impl Cluster {
     pub fn read(reader: &Reader) -> Self {
         let has_ipv4 = reader.switch("ipv4_stack", true);
@@ -44,7 +73,7 @@ impl Cluster {
             has_ipv4,
             dns_domain: reader
                 .value(reader.first_set(&["dns_domain", "cluster_name"]), word)
-                .unwrap_or("cluster.local".into()),
+                .unwrap_or(DEFAULT_DOMAIN.into()),
             api: api(reader),
             excludes_workers: reader.switch("no_proxy_exclude_workers", false),
         }
@@ -65,7 +94,10 @@ fn api(reader: &Reader) -> Vec<Setting<Arc<str>>> {
         word(&address.ok_or("must be a mapping with an `address`")?)
     });
     let is_local = reader.switch("loadbalancer_apiserver_localhost", balancer.is_none());
-    let name =
-        reader.parsed(NAME, word).or_else(|| is_local.then(|| Setting::default_of(NAME, "localhost".into())));
-    name.into_iter().chain(balancer).collect()
+    let defaults = [is_local.then_some("localhost"), balancer.is_some().then_some(BALANCER_NAME)];
+    let names = match reader.parsed(NAME, word) {
+        Some(name) => vec![name],
+        None => defaults.into_iter().flatten().map(|name| Setting::default_of(NAME, name.into())).collect(),
+    };
+    names.into_iter().chain(balancer).collect()
 }

@@ -2,27 +2,36 @@
 
 mod cluster;
 mod no_proxy;
+mod settings;
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::builder::{PlaybookSettings, ProfileFactsBuilder};
-use super::controller_manager::{self, Plugin};
-use super::exemptions::{Listed, NoProxy};
+use super::builder::ProfileFactsBuilder;
+use super::exemptions::Listed;
 use super::proxy::Proxies;
 use super::reader::{Reader, Setting, address, word};
-use super::{federation, settings};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::input::files;
 use crate::inventory::HostId;
-use crate::value::Value;
 use cluster::Cluster;
+
+/// The name of each group before kubespray 2.16.
+const OLD_NAMES: [(&str, &str); 4] = [
+    ("kube_control_plane", "kube-master"),
+    ("kube_node", "kube-node"),
+    ("calico_rr", "calico-rr"),
+    ("k8s_cluster", "k8s-cluster"),
+];
 
 struct Roles {
     first_master: HostId,
     control_plane: IndexSet<HostId>,
-    /// Those with a kubelet and a runtime.
+    /// Those with a kubelet.
     nodes: IndexSet<HostId>,
+    etcd: IndexSet<HostId>,
     members: IndexSet<HostId>,
 }
 
@@ -32,6 +41,8 @@ struct KubesprayHost {
     short_name: Option<Setting<Arc<str>>>,
     /// The one that other hosts reach it at.
     address: Option<Setting<IpAddr>>,
+    /// Whether kubespray installs a container runtime here.
+    has_runtime: bool,
     proxies: Proxies,
     no_proxy: Option<Listed>,
     additional_no_proxy: Option<Listed>,
@@ -40,9 +51,11 @@ struct KubesprayHost {
 /// `None` if an error stopped it.
 pub fn compute(builder: &mut ProfileFactsBuilder) -> Option<()> {
     let roles = derive_groups(builder)?;
+    builder.set_role_defaults(cluster::role_defaults());
+    builder.read(roles.first_master, warn_of_unread_group_vars);
     let cluster = builder.read(roles.first_master, Cluster::read);
     builder.sound()?;
-    let hosts = builder.read_all(|reader| read_host(reader, &cluster, roles.members.contains(&reader.host)));
+    let hosts = builder.read_all(|reader| read_host(reader, &roles, &cluster));
     builder.sound()?;
 
     let lists = no_proxy::build(builder, &roles, &cluster, &hosts);
@@ -57,7 +70,7 @@ pub fn compute(builder: &mut ProfileFactsBuilder) -> Option<()> {
     builder.set_cluster(roles.first_master, &shared, &lists);
     if builder.for_builtin {
         let settings = builder.read_all(|reader| {
-            read_settings(reader, &roles, &cluster, &hosts[&reader.host], lists[&reader.host].as_ref())
+            settings::read(reader, &roles, &cluster, &hosts[&reader.host], lists[&reader.host].as_ref())
         });
         builder.set_settings(&settings);
     }
@@ -67,16 +80,16 @@ pub fn compute(builder: &mut ProfileFactsBuilder) -> Option<()> {
 fn derive_groups(builder: &mut ProfileFactsBuilder) -> Option<Roles> {
     const NODES: [&str; 3] = ["kube_control_plane", "kube_node", "calico_rr"];
     let hosts = |builder: &ProfileFactsBuilder, groups: &[&str]| Vec::from_iter(builder.members(groups));
-    let renamed: Vec<_> = NODES
-        .into_iter()
-        .zip(["kube-master", "kube-node", "calico-rr"].map(|old| hosts(builder, &[old])))
-        .collect();
+    let renamed = OLD_NAMES.iter().filter(|(new, _)| NODES.contains(new));
+    let renamed: Vec<_> = renamed.map(|&(new, old)| (new, hosts(builder, &[old]))).collect();
     builder.derive_groups(&renamed);
     let grouped = builder.members(&["k8s_cluster"]);
     let mut nodes = hosts(builder, &[&NODES[..], &["k8s-cluster"]].concat());
     nodes.retain(|host| !grouped.contains(host));
     builder.derive_groups(&[("k8s_cluster", nodes)]);
+    builder.declare_groups(&["etcd"]);
     Some(Roles {
+        etcd: builder.members(&["etcd"]),
         first_master: builder.first_master("kube_control_plane")?,
         control_plane: builder.members(&["kube_control_plane"]),
         nodes: builder.members(&["k8s_cluster"]),
@@ -84,7 +97,29 @@ fn derive_groups(builder: &mut ProfileFactsBuilder) -> Option<Roles> {
     })
 }
 
-fn read_host(reader: &Reader, cluster: &Cluster, is_member: bool) -> KubesprayHost {
+/// kubespray gives the hosts of an old group the new name too, but never the other way round.
+fn warn_of_unread_group_vars(reader: &Reader) {
+    let (inventory, loader) = (reader.var_store.inventory(), reader.var_store.loader());
+    let Some(folder) = inventory.host_source(reader.host).and_then(|source| source.parent()) else { return };
+    for (new, old) in OLD_NAMES.into_iter().filter(|(_, old)| inventory.group_hosts(old).is_empty()) {
+        if let Some(file) = loader.vars_files(&folder.join("group_vars"), old).iter().flatten().next() {
+            let file = files::relative(file);
+            let message = format!("{} is not read, because no host is in a group `{old}`", file.display());
+            let help = format!("the group is now called `{new}`: rename `group_vars/{old}` to match");
+            loader.warn(Diagnostic::warning(Code::IgnoredSetting, message).help(help));
+        }
+    }
+}
+
+fn has_runtime(reader: &Reader, roles: &Roles) -> bool {
+    let is_node = roles.nodes.contains(&reader.host);
+    let runs_etcd_in_docker = || reader.value("etcd_deployment_type", word).as_deref() == Some("docker");
+    (is_node || roles.etcd.contains(&reader.host))
+        && reader.switch("deploy_container_engine", is_node || runs_etcd_in_docker())
+}
+
+fn read_host(reader: &Reader, roles: &Roles, cluster: &Cluster) -> KubesprayHost {
+    let is_member = roles.members.contains(&reader.host);
     let (variables, gathered) = match cluster.has_ipv4 {
         true => (["access_ip", "ip"], "ansible_default_ipv4"),
         false => (["access_ip6", "ip6"], "ansible_default_ipv6"),
@@ -104,55 +139,12 @@ fn read_host(reader: &Reader, cluster: &Cluster, is_member: bool) -> KubesprayHo
         short_name: reader.parsed("ansible_hostname", word).or(first_label),
         name,
         address: access.or(own),
+        has_runtime: has_runtime(reader, roles),
         proxies: Proxies::read(reader, "http_proxy", "https_proxy"),
         no_proxy: Listed::read(reader, "no_proxy"),
-        additional_no_proxy: Listed::read(reader, "additional_no_proxy"),
-    }
-}
-
-const SHORTEN: &str = "set `no_proxy_exclude_workers: true`, and cover the workers with their domain or \
-                       network in `additional_no_proxy`";
-
-fn read_settings(
-    reader: &Reader,
-    roles: &Roles,
-    cluster: &Cluster,
-    host: &KubesprayHost,
-    list: Option<&Arc<NoProxy>>,
-) -> PlaybookSettings {
-    let is_node = roles.nodes.contains(&reader.host);
-    if let Some(list) = list.filter(|_| is_node) {
-        list.check_length(reader, None, SHORTEN);
-    }
-    let runtime = reader.value("container_manager", |value| match word(value)? {
-        name if ["containerd", "crio", "docker"].contains(&&*name) => Ok(name),
-        name => Err(format!("must be `containerd`, `crio` or `docker`, not {name:?}")),
-    });
-    let controller_manager = || {
-        controller_manager::read(reader, &cluster.networks, "kube_kubeadm_controller_extra_args", || {
-            plugin(reader)
-        })
-    };
-    let runtime = is_node.then(|| runtime.unwrap_or("containerd".into()));
-    let mut entries = settings::common(reader, &host.proxies, is_node.then_some("kubelet"), runtime);
-    entries.extend([
-        ("registry_address", Value::None),
-        ("controller_manager", roles.control_plane.contains(&reader.host).then(controller_manager).into()),
-        ("federated_types", federation::read(reader, roles.first_master)),
-    ]);
-    PlaybookSettings::new(entries, list.cloned())
-}
-
-fn plugin(reader: &Reader) -> Plugin {
-    let name = reader.value("kube_network_plugin", word).unwrap_or("calico".into());
-    let reads_them = match &*name {
-        "calico" => reader.switch("calico_ipam_host_local", false),
-        "cilium" => reader.value("cilium_ipam_mode", word).is_some_and(|mode| &*mode != "cluster-pool"),
-        "kube-ovn" => false,
-        _ => true,
-    };
-    Plugin {
-        name,
-        uses_node_cidrs: reads_them && reader.switch("kube_controller_manager_allocate_node_cidrs", true),
+        additional_no_proxy: Listed::read(
+            reader,
+            reader.first_set(&["additional_no_proxy_list", "additional_no_proxy"]),
+        ),
     }
 }

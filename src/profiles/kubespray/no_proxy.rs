@@ -8,7 +8,7 @@ use super::{KubesprayHost, Roles};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
 use crate::profiles::builder::{PerHost, ProfileFactsBuilder};
-use crate::profiles::exemptions::{Exemption, Listed, NoProxy};
+use crate::profiles::exemptions::{Exemption, Listed, NoProxy, some_of};
 
 pub fn build(
     builder: &mut ProfileFactsBuilder,
@@ -25,7 +25,7 @@ pub fn build(
     let mut per_host = PerHost::default();
     for (&id, host) in hosts {
         let additional = host.additional_no_proxy.as_ref().or(first_masters);
-        let is_needed = builder.for_builtin && roles.nodes.contains(&id);
+        let is_needed = builder.for_builtin && (host.has_runtime || roles.nodes.contains(&id));
         let list = host.proxies.any().then(|| {
             if let (Some(_), Some(Listed(ignored))) = (&host.no_proxy, additional) {
                 builder.report_on(
@@ -34,7 +34,12 @@ pub fn build(
                 );
             }
             let mut build = || match &host.no_proxy {
-                Some(whole) => NoProxy::new(whole.exemptions().collect(), str::to_lowercase),
+                Some(whole) => {
+                    if let Some(warning) = left_out(whole, cluster, &named) {
+                        builder.report(warning);
+                    }
+                    NoProxy::new(whole.exemptions().collect(), str::to_lowercase)
+                }
                 None => match missing_addresses(builder, cluster, &named) {
                     None => generate(cluster, &named, additional),
                     Some(error) => {
@@ -53,6 +58,22 @@ pub fn build(
         per_host.insert(id, list);
     }
     per_host
+}
+
+/// What a list that replaces the generated one sends to the proxy. kubespray's hosts call each other by address.
+fn left_out(listed: &Listed, cluster: &Cluster, named: &[(HostId, &KubesprayHost)]) -> Option<Diagnostic> {
+    let coverage = listed.coverage();
+    let networks = cluster.networks.all().filter(|it| !coverage.has_network(it.value));
+    let host = |(_, host): &(HostId, &KubesprayHost)| match &host.address {
+        Some(address) if coverage.has_network(address.value.into()) => None,
+        Some(address) => Some(format!("{} ({})", address.value, host.name.value)),
+        None => (!coverage.has_name(&host.name.value)).then(|| host.name.value.to_string()),
+    };
+    let missing: Vec<_> =
+        networks.map(|it| it.value.to_string()).chain(named.iter().filter_map(host)).collect();
+    let message = format!("leaves out {}, which will be reached through the proxy", some_of(&missing));
+    let help = "list them, or use `additional_no_proxy`, which adds to the list that kubespray generates";
+    (!missing.is_empty()).then(|| listed.0.warning(Code::IncompleteNoProxy, message).help(help))
 }
 
 fn missing_addresses(

@@ -14,6 +14,7 @@ pub struct Cluster {
     pub release: Setting<Release>,
     pub networks: Networks,
     pub image_tag: Option<Arc<str>>,
+    pub pushes_by_name: bool,
     // A host that sets one of the rest keeps its own.
     pub deployment_type: Arc<str>,
     pub hostname: Option<Setting<Arc<str>>>,
@@ -30,6 +31,7 @@ impl Cluster {
             Some(_) => reader.parsed(RELEASE, Release::parse)?,
             None => Setting::default_of(RELEASE, Release::DEFAULT),
         };
+        warn_of_other_releases(reader, &release);
         let services = network::read_or(reader, portal_net_variable(reader), "172.30.0.0/16");
         let pods =
             network::read_or(reader, cidr_variable(reader, release.value), release.value.cluster_network().0);
@@ -48,6 +50,7 @@ impl Cluster {
         }
         Some(Self {
             image_tag: image_tag(reader, release.value),
+            pushes_by_name: Self::pushes_by_name(reader, release.value),
             hostname: reader.parsed(HOSTNAME, word),
             registry: reader.parsed(REGISTRY, address),
             deployment_type: deployment_type?,
@@ -57,6 +60,22 @@ impl Cluster {
         })
     }
 
+    /// The defaults of the installer's roles that a setting is likely to be built from.
+    pub fn role_defaults(&self) -> Vec<(&'static str, String)> {
+        let defaults = [
+            ("openshift_portal_net", self.networks.portal_net()),
+            ("openshift_cluster_network_cidr", self.networks.cidr()),
+            ("openshift_master_api_port", "8443".into()),
+        ];
+        if self.release.value.has_static_pods() { defaults.into() } else { Vec::new() }
+    }
+
+    /// Whether the masters tell Docker to push to the registry's name, and not to its address.
+    fn pushes_by_name(reader: &Reader, release: Release) -> bool {
+        let has_dns = release.since(7) || release.since(6) && reader.switch("openshift_use_dnsmasq", true);
+        release.has_static_pods() || release.since(6) && reader.switch("openshift_push_via_dns", has_dns)
+    }
+
     /// Warns of each value of this host's own that the first master's replaces.
     pub fn compare(&self, reader: &Reader) {
         reader.expect_shared(reader.parsed(RELEASE, Release::parse), &self.release);
@@ -64,6 +83,21 @@ impl Cluster {
         for (variable, shared) in variables.into_iter().zip(self.networks.all()) {
             reader.expect_shared(network::read(reader, variable), shared);
         }
+    }
+}
+
+/// The older installers take the release from any of these. We take only `openshift_release`.
+fn warn_of_other_releases(reader: &Reader, release: &Setting<Release>) {
+    for variable in ["openshift_image_tag", "openshift_pkg_version", "openshift_version"] {
+        let other = Release::parse(&reader.passed(variable)).ok().filter(|other| *other != release.value);
+        let Some((other, version)) = other.and_then(|other| Some((other, reader.raw(variable)?))) else {
+            continue;
+        };
+        let source = if release.span.is_some() { "" } else { "the default of " };
+        let message =
+            format!("belongs to {other}, but the files are those of {}, {source}`{RELEASE}`", release.value);
+        let help = format!("set `{RELEASE}: v{other}` if that is what the cluster runs");
+        reader.report(version.warning(Code::ContradictedDefault, message).help(help));
     }
 }
 

@@ -56,6 +56,6 @@ pub fn derive(builder: &mut ProfileFactsBuilder) -> Option<Roles> {
         ("oo_glusterfs_to_config", hosts(&["glusterfs", "glusterfs_registry"])),
     ];
     builder.derive_groups(&derived);
-    builder.declare_groups(&[&MEMBERS[..], &["lb"]].concat());
+    builder.declare_groups(&[&MEMBERS[..], &["lb", "nfs"]].concat());
     Some(roles)
 }

@@ -15,7 +15,11 @@ use crate::value::Value;
 
 pub struct OpenShiftHost {
     pub name: Setting<Arc<str>>,
+    /// The one that the inventory gives, or else the one that was gathered.
     pub address: Option<Setting<IpAddr>>,
+    /// The one that the installer takes. 3.11 no longer reads `openshift_ip`.
+    pub installers_address: Option<Setting<IpAddr>>,
+    pub config_base: &'static str,
     pub deployment_type: Arc<str>,
     /// What the services' names start with.
     pub service_type: Arc<str>,
@@ -38,6 +42,7 @@ impl OpenShiftHost {
         let address = reader
             .parsed("openshift_ip", address)
             .or_else(|| reader.fallback_address("ansible_default_ipv4"));
+        let installers_address = gathered_address(reader).filter(|_| release.since(11)).or(address.clone());
         if cluster.roles.all.contains(&reader.host) {
             cluster.compare(reader);
             address.iter().for_each(|address| cluster.networks.check_address(reader, address));
@@ -46,7 +51,7 @@ impl OpenShiftHost {
             cluster::deployment_type(reader, release).unwrap_or_else(|| cluster.deployment_type.clone());
         let service_type = match &*deployment_type {
             "origin" => "origin",
-            "enterprise" if !release.has_static_pods() => "openshift",
+            "enterprise" if !release.since(7) => "openshift",
             _ => "atomic-openshift",
         };
         let service_type = release
@@ -56,8 +61,14 @@ impl OpenShiftHost {
             .unwrap_or(service_type.into());
         let (own_tag, shared_tag) = (cluster::image_tag(reader, release), cluster.image_tag.clone());
         Self {
-            name: name(reader, release),
+            name: name(reader, release, address.as_ref()),
             address,
+            installers_address,
+            config_base: if &*deployment_type == "enterprise" && !release.since(4) {
+                "/etc/openshift"
+            } else {
+                "/etc/origin"
+            },
             deployment_type,
             service_type,
             image_tag: if release.has_static_pods() {
@@ -75,10 +86,6 @@ impl OpenShiftHost {
         }
     }
 
-    pub fn config_base(&self) -> &'static str {
-        if &*self.service_type == "openshift" { "/etc/openshift" } else { "/etc/origin" }
-    }
-
     pub fn is_enterprise(&self) -> bool {
         self.deployment_type.ends_with("enterprise")
     }
@@ -86,10 +93,9 @@ impl OpenShiftHost {
     /// The MTU of the overlay, which takes 50 bytes of each packet.
     pub fn sdn_mtu(&self, reader: &Reader) -> Option<u32> {
         let of_interface = || {
-            let default_route =
-                reader.field("ansible_default_ipv4", "address").and_then(|it| address(&it.value).ok());
-            let is_the_nodes =
-                default_route.is_none() || default_route == self.address.as_ref().map(|it| it.value);
+            let default_route = gathered_address(reader).map(|it| it.value);
+            let is_the_nodes = default_route.is_none()
+                || default_route == self.installers_address.as_ref().map(|it| it.value);
             let mtu = reader.field("ansible_default_ipv4", "mtu").filter(|_| is_the_nodes)?;
             number(&mtu.value).ok()?.checked_sub(50)
         };
@@ -97,24 +103,41 @@ impl OpenShiftHost {
     }
 }
 
-fn name(reader: &Reader, release: Release) -> Setting<Arc<str>> {
+fn gathered_address(reader: &Reader) -> Option<Setting<IpAddr>> {
+    let gathered = reader.field("ansible_default_ipv4", "address")?;
+    Some(gathered.with(address(&gathered.value).ok()?))
+}
+
+fn name(reader: &Reader, release: Release, address: Option<&Setting<IpAddr>>) -> Setting<Arc<str>> {
     let overridden =
-        || release.has_static_pods().then(|| reader.parsed("openshift_kubelet_name_override", word))?;
-    let gathered = || {
-        let names =
-            ["ansible_fqdn", "ansible_nodename", "ansible_hostname"].map(|fact| reader.parsed(fact, word));
-        let is_usable = |name: &Setting<Arc<str>>| {
-            !name.value.starts_with("localhost") && !name.value.contains(".localdomain")
-        };
-        let best =
-            names.into_iter().flatten().filter(is_usable).min_by_key(|name| !name.value.contains('.'))?;
-        Some(if release.has_static_pods() { best.with(best.value.to_lowercase().into()) } else { best })
-    };
-    reader
-        .parsed("openshift_hostname", word)
-        .or_else(overridden)
-        .or_else(gathered)
+        release.has_static_pods().then(|| reader.parsed("openshift_kubelet_name_override", word));
+    (overridden.flatten())
+        .or_else(|| reader.parsed("openshift_hostname", word))
+        .or_else(|| gathered_name(reader, release, address))
         .unwrap_or_else(|| reader.own_name())
+}
+
+/// The first name that the release accepts. If it would refuse both, it names the host by its address.
+fn gathered_name(
+    reader: &Reader,
+    release: Release,
+    address: Option<&Setting<IpAddr>>,
+) -> Option<Setting<Arc<str>>> {
+    let is_usable = |name: &&Setting<Arc<str>>| {
+        let name = &*name.value;
+        !name.starts_with("localhost")
+            && !name.ends_with("localdomain")
+            && (release.since(5) || name.contains('.') && !(release.since(4) && name.ends_with("novalocal")))
+            && (!release.since(7) || name.len() <= 63)
+    };
+    let names = ["ansible_fqdn", "ansible_nodename"].map(|fact| reader.parsed(fact, word));
+    let by_address = || {
+        let address = address.filter(|_| names.iter().all(Option::is_some))?;
+        Some(address.with(address.value.to_string().into()))
+    };
+    let short_name = || reader.parsed("ansible_hostname", word).filter(|name| is_usable(&name));
+    let name = names.iter().flatten().find(is_usable).cloned().or_else(by_address).or_else(short_name)?;
+    Some(if release.since(7) { name.with(name.value.to_lowercase().into()) } else { name })
 }
 
 fn aws_keys(reader: &Reader, cloud: Option<&str>) -> Value {

@@ -14,9 +14,9 @@ use crate::value::Value;
 pub fn common(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost, no_proxy: Option<&List>) -> Value {
     let release = cluster.release.value;
     let name = host.name.value.clone();
-    let address = host.address.as_ref().map(|address| Arc::from(address.value.to_string()));
+    let address = host.installers_address.as_ref().map(|address| Arc::from(address.value.to_string()));
     let plugin = reader.value("os_sdn_network_plugin_name", text);
-    let data_dir = host.config_base().replace("/etc", "/var/lib");
+    let data_dir = host.config_base.replace("/etc", "/var/lib");
     let tool = |name: &str| {
         Value::from(if host.is_containerized { format!("/usr/local/bin/{name}") } else { name.into() })
     };
@@ -27,7 +27,7 @@ pub fn common(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost, no_proxy
         ("public_ip", reader.value("openshift_public_ip", text).or(address).into()),
         ("deployment_type", host.deployment_type.clone().into()),
         ("service_type", host.service_type.clone().into()),
-        ("config_base", host.config_base().into()),
+        ("config_base", host.config_base.into()),
         ("data_dir", reader.value("openshift_data_dir", text).unwrap_or(data_dir.into()).into()),
         ("debug_level", debug_level(reader, "openshift_debug_level").into()),
         ("is_containerized", host.is_containerized.into()),
@@ -69,9 +69,11 @@ pub fn all(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost, common: &Va
     let cloud = |kind: Arc<str>| present([("kind", kind.into()), ("aws", host.aws_keys.clone())]);
     let balancer = || present([("limit_nofile", limit_nofile(reader).into())]);
     let has_docker_facts = !cluster.release.value.since(8) && docker::is_used(reader, cluster, host);
+    // From 3.8 the first play gives every host the facts of a node.
+    let with_node_facts = if cluster.release.value.since(8) { &roles.all } else { &roles.nodes };
     present([
         ("common", common.clone()),
-        ("node", roles.nodes.contains(&reader.host).then(|| node(reader, host)).into()),
+        ("node", with_node_facts.contains(&reader.host).then(|| node(reader, cluster, host)).into()),
         ("master", roles.masters.contains(&reader.host).then(|| master(reader, cluster, host)).into()),
         ("docker", has_docker_facts.then(|| docker::facts(reader, cluster, host)).into()),
         ("loadbalancer", roles.balancers.contains(&reader.host).then(balancer).into()),
@@ -93,9 +95,11 @@ fn image(reader: &Reader, host: &OpenShiftHost, variable: &'static str, names: [
     reader.value(variable, text).unwrap_or(default.into()).into()
 }
 
-fn node(reader: &Reader, host: &OpenShiftHost) -> Value {
+fn node(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> Value {
+    let kernels_name =
+        cluster.release.value.has_static_pods().then(|| reader.value("ansible_nodename", word));
     present([
-        ("nodename", host.name.value.to_lowercase().into()),
+        ("nodename", kernels_name.flatten().as_ref().unwrap_or(&host.name.value).to_lowercase().into()),
         ("debug_level", debug_level(reader, "openshift_node_debug_level").into()),
         ("env_vars", reader.value("openshift_node_env_vars", environment).into()),
         ("sdn_mtu", host.sdn_mtu(reader).into()),
@@ -105,15 +109,19 @@ fn node(reader: &Reader, host: &OpenShiftHost) -> Value {
     ])
 }
 
+pub fn url(uses_ssl: bool, name: &str, port: u32) -> String {
+    match (uses_ssl, port) {
+        (true, 443) => format!("https://{name}"),
+        (false, 80) => format!("http://{name}"),
+        _ => format!("http{}://{name}:{port}", if uses_ssl { "s" } else { "" }),
+    }
+}
+
 fn master(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> Value {
     let release = cluster.release.value;
     let uses_ssl = reader.switch("openshift_master_api_use_ssl", true);
     let api_port = reader.value("openshift_master_api_port", number).unwrap_or(8443);
-    let url = |name: &str| match (uses_ssl, api_port) {
-        (true, 443) => format!("https://{name}"),
-        (false, 80) => format!("http://{name}"),
-        _ => format!("http{}://{name}:{api_port}", if uses_ssl { "s" } else { "" }),
-    };
+    let url = |name: &str| url(uses_ssl, name, api_port);
     let cluster_hostname = host.cluster_hostname.as_ref().map(|name| name.value.clone());
     let api_name = cluster_hostname.as_ref().unwrap_or(&host.name.value);
     let api_url = reader.value("openshift_master_api_url", text).unwrap_or_else(|| url(api_name).into());

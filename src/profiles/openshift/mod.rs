@@ -1,6 +1,8 @@
 //! The facts of openshift-ansible, 3.2 to 3.11.
 
+mod admission;
 mod cluster;
+mod deploy_cluster;
 mod docker;
 mod groups;
 mod host;
@@ -20,6 +22,7 @@ pub fn compute(builder: &mut ProfileFactsBuilder) -> Option<()> {
     let cluster = builder.read(roles.first_master, |reader| Cluster::read(reader, roles))?;
     builder.sound()?;
     builder.set_release(cluster.release.value);
+    builder.set_role_defaults(cluster.role_defaults().iter().map(|(name, value)| (*name, value.as_str())));
     let hosts = builder.read_all(|reader| OpenShiftHost::read(reader, &cluster));
     builder.sound()?;
 
@@ -44,8 +47,12 @@ pub fn compute(builder: &mut ProfileFactsBuilder) -> Option<()> {
     for (host, common) in &common {
         builder.set(*host, "openshift", Value::dict([("common", common.clone())]));
     }
-    let facts = builder
-        .read_all(|reader| installer::all(reader, &cluster, &hosts[&reader.host], &common[&reader.host]));
+    let is_whole = !builder.for_builtin && cluster.release.value.since(11);
+    let facts = builder.read_all(|reader| {
+        let host = &hosts[&reader.host];
+        let facts = installer::all(reader, &cluster, host, &common[&reader.host]);
+        if is_whole { deploy_cluster::complete(reader, &cluster, host, &facts) } else { facts }
+    });
     for (host, facts) in &facts {
         builder.set(*host, "openshift", facts.clone());
     }

@@ -8,7 +8,7 @@ use super::host::OpenShiftHost;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
 use crate::profiles::builder::{PerHost, ProfileFactsBuilder};
-use crate::profiles::exemptions::{Exemption, Listed, NoProxy};
+use crate::profiles::exemptions::{Exemption, Listed, NoProxy, some_of};
 use crate::profiles::reader::Setting;
 use crate::value::Value;
 
@@ -65,7 +65,37 @@ pub fn build(
                 .help("set `openshift_ip`, or give gathered facts with `--facts`");
         builder.report_on(host, warning);
     }
+    warn_of_unlisted_hosts(builder, cluster, hosts);
     per_host
+}
+
+/// Without generated names, it is the user's list that must cover the other hosts.
+fn warn_of_unlisted_hosts(
+    builder: &mut ProfileFactsBuilder,
+    cluster: &Cluster,
+    hosts: &PerHost<OpenShiftHost>,
+) {
+    let members = || cluster.roles.members.iter().filter_map(|id| Some((*id, hosts.get(id)?)));
+    let mut checked = HashSet::new();
+    for (id, host) in members().filter(|(_, host)| host.proxies.any() && !host.generates_no_proxy) {
+        if cluster.roles.members.len() == 1 || !checked.insert(&host.no_proxy) {
+            continue;
+        }
+        let coverage = host.no_proxy.as_ref().map(Listed::coverage).unwrap_or_default();
+        let names = members().map(|(_, other)| other.name.value.to_string());
+        let missing: Vec<_> =
+            names.filter(|name| !coverage.has_name(name) && !name.ends_with(".cluster.local")).collect();
+        let variable = "openshift_generate_no_proxy_hosts";
+        if let Some(switch) = builder.read(id, |reader| reader.raw(variable)).filter(|_| !missing.is_empty())
+        {
+            let message = format!(
+                "is off and `openshift_no_proxy` leaves out {}, which other hosts will reach through the proxy",
+                some_of(&missing)
+            );
+            let help = "list them or their domain in `openshift_no_proxy`";
+            builder.report(switch.warning(Code::IncompleteNoProxy, message).help(help));
+        }
+    }
 }
 
 /// Hosts whose address belongs in it but is not known go to `missing`.
@@ -79,12 +109,14 @@ fn sorted_set(
     let (release, roles) = (cluster.release.value, &cluster.roles);
     let inventory_name = |host: &HostId| builder.inventory().host_name(*host);
     let mut addresses = |group: &indexmap::IndexSet<HostId>, role: &str| {
-        let address = |host: &HostId| {
-            let address = hosts.get(host).and_then(|it| it.address.as_ref());
-            missing.extend(address.is_none().then_some(*host));
-            Some(Exemption::of(address?, &format!("the address of {role} {}", inventory_name(host))))
-        };
-        group.iter().filter_map(address).collect::<Vec<_>>()
+        let mut found = Vec::new();
+        for (id, host) in group.iter().filter_map(|id| Some((id, hosts.get(id)?))) {
+            missing.extend(host.address.is_none().then_some(*id));
+            let reason = format!("the address of {role} {}", inventory_name(id));
+            let both = host.address.iter().chain(&host.installers_address);
+            found.extend(both.map(|address| Exemption::of(address, &reason)));
+        }
+        found
     };
 
     let mut set: Vec<_> = inputs.listed.into_iter().flat_map(Listed::exemptions).collect();
@@ -96,9 +128,7 @@ fn sorted_set(
         };
         set.extend(roles.members.iter().filter_map(name));
     }
-    if inputs.names_every_host || release.since(3) {
-        set.push(Exemption::new(".cluster.local", "the cluster's DNS domain"));
-    }
+    set.push(Exemption::new(".cluster.local", "the cluster's DNS domain"));
     if release.names_services() {
         set.push(Exemption::new(".svc", "the names of services (from 3.6)"));
         let reason = "the `kubernetes` service, the first address of portal_net (from 3.6)";

@@ -1,6 +1,7 @@
 //! OpenShift's releases, and the one in which each behaviour of the installer began.
 
-use crate::profiles::reader::{Parsed, text};
+use crate::diagnostic::Code;
+use crate::profiles::reader::{Parsed, Reader, text};
 use crate::value::Value;
 
 /// The `x` of 3.x. It stands for the last tag of openshift-ansible in that series.
@@ -15,7 +16,8 @@ impl Release {
         if matches!(value, Value::Float(_)) && &*text == "3.1" {
             return Err("is the number 3.1, which is how an unquoted 3.10 is read; write `v3.10`".into());
         }
-        let mut parts = text.trim().trim_start_matches('v').split(['.', '-']).map(|part| part.parse().ok());
+        let mut parts =
+            text.trim().trim_start_matches(['v', '-']).split(['.', '-', '*']).map(|part| part.parse().ok());
         match (parts.next().flatten(), parts.next().flatten()) {
             (Some(3), Some(minor @ 2..=11)) | (Some(1), Some(minor @ 2..=5)) => Ok(Self(minor)),
             _ => Err(format!("must be a release from 3.2 to 3.11, or Origin's 1.2 to 1.5, not {text:?}")),
@@ -32,9 +34,17 @@ impl Release {
         self.since(10)
     }
 
-    /// Pushes go to the registry's name under `.svc`, and no longer to its address.
+    /// NO_PROXY covers the names of services, under `.svc`.
     pub fn names_services(self) -> bool {
         self.since(6)
+    }
+
+    /// Whether the installer reads `variable`, which came in 3.`minor`. If not, setting it draws a warning.
+    pub fn reads(self, reader: &Reader, variable: &'static str, minor: u8) -> bool {
+        if let Some(ignored) = (!self.since(minor)).then(|| reader.raw(variable)).flatten() {
+            reader.report(ignored.warning(Code::IgnoredSetting, format!("is not read before 3.{minor}")));
+        }
+        self.since(minor)
     }
 
     /// The default cluster network, and the host bits of each node's part of it.

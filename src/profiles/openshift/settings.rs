@@ -11,6 +11,7 @@ use crate::profiles::reader::{Reader, address, entries, switch, text, word};
 use crate::profiles::{federation, settings};
 use crate::value::Value;
 
+const AWS_CA_BUNDLE: &str = "openshift_cloudprovider_aws_ca_bundle";
 const SHORTEN: &str = "set `openshift_generate_no_proxy_hosts: false`, and cover the hosts with their domain \
                        in `openshift_no_proxy`, such as `.example.com`";
 
@@ -24,6 +25,11 @@ pub fn read(
     let (is_node, is_master) = (roles.nodes.contains(&reader.host), roles.masters.contains(&reader.host));
     let has_docker = docker::is_used(reader, cluster, host);
     let has_crio = is_node && (docker::uses_crio(reader, cluster, "openshift_use_crio") || !has_docker);
+    let is_system_container = has_docker && docker::is_system_container(reader, cluster);
+    if is_system_container {
+        reader.leave_out("the files of Docker as a system container (openshift_docker_use_system_container)");
+    }
+    let has_docker = has_docker && !is_system_container;
 
     let no_proxy = list.map(|list| list.whole.clone()).filter(|_| host.proxies.any());
     let runtimes_list = no_proxy.as_ref().filter(|list| (has_docker || has_crio) && !list.holds("*"));
@@ -42,9 +48,10 @@ pub fn read(
     entries.extend([
         ("release", release.to_string().into()),
         ("service_type", host.service_type.clone().into()),
-        ("config_base", host.config_base().into()),
+        ("config_base", host.config_base.into()),
         ("image_tag", host.image_tag.clone().into()),
         ("aws", host.aws_keys.clone()),
+        ("has_aws_ca_bundle", (release.since(11) && reader.is_defined(AWS_CA_BUNDLE)).into()),
         ("registry_address", registry.into()),
         ("docker", has_docker.then(|| docker::settings(reader, cluster, host)).into()),
         ("crio", has_crio.into()),
@@ -58,12 +65,12 @@ pub fn read(
 
 fn registry_address(reader: &Reader, cluster: &Cluster) -> Option<String> {
     let Some(registry) = reader.parsed(REGISTRY, address).or_else(|| cluster.registry.clone()) else {
-        if !cluster.release.value.names_services() {
+        if !cluster.pushes_by_name {
             let message =
                 format!("`{REGISTRY}` is not set, so pushes to the registry will go through the proxy");
             reader.report(
                 Diagnostic::warning(Code::NoRegistryAddress, message)
-                    .note("before 3.6 Docker pushes to the registry's address, and ignores networks in NO_PROXY")
+                    .note("this cluster's Docker pushes to the registry's address, and ignores networks in NO_PROXY")
                     .help("set it to the cluster IP that `oc get service docker-registry` shows"),
             );
         }
@@ -84,12 +91,21 @@ fn node(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost) -> Value {
         reader.leave_out("BOOTSTRAP_CONFIG_NAME (openshift_node_group_name)");
     }
     let packages = reader.value("openshift_node_image_prep_packages", entries).unwrap_or_default();
-    let start_options =
-        reader.value("openshift_node_start_options", text).filter(|_| cluster.release.value.since(9));
+    let release = cluster.release.value;
+    let start_options = reader.value("openshift_node_start_options", text).filter(|_| release.since(9));
+    // Kuryr does the work of these parts of the node.
+    let has_kuryr = release.since(7) && !bootstraps && reader.switch("openshift_use_kuryr", false);
+    let disabled = has_kuryr.then_some(if release.since(8) { "proxy" } else { "dns,proxy,plugins" });
+    let config_dir = bootstraps.then(|| reader.value("openshift_node_config_dir", text)).flatten();
+    let uses_instance_profile =
+        release.since(8) && reader.switch("openshift_node_use_instance_profiles", false);
     let env_vars = reader.value("openshift_node_env_vars", environment);
     Value::dict([
         ("debug_level", Value::from(debug_level(reader, "openshift_node_debug_level"))),
         ("start_options", start_options.unwrap_or_default().into()),
+        ("disabled_components", disabled.into()),
+        ("config_dir", config_dir.unwrap_or_else(|| format!("{}/node", host.config_base).into()).into()),
+        ("uses_instance_profile", uses_instance_profile.into()),
         ("env_vars", env_vars.unwrap_or_else(|| crate::value::Map::default().into())),
         ("group_name", group_name.into()),
         ("has_cloud_init", packages.iter().any(|package| &**package == "cloud-init").into()),
@@ -127,6 +143,7 @@ fn master(reader: &Reader, cluster: &Cluster) -> Value {
         reader.leave_out("the master-api and master-controllers files (openshift_master_cluster_method)");
     }
     Value::dict([
+        ("pushes_by_name", cluster.pushes_by_name),
         ("runs_as_one_service", !is_ha && !is_always_split),
         ("runs_as_two_services", is_always_split || is_ha && method.as_deref() == Some("native")),
     ])
@@ -138,6 +155,8 @@ fn controller_manager(reader: &Reader, cluster: &Cluster) -> Value {
         Plugin {
             name: if uses_flannel { "flannel" } else { "OpenShift's SDN" }.into(),
             uses_node_cidrs: uses_flannel,
+            uses_cloud_routes: false,
+            node_masks: Vec::new(),
         }
     })
 }

@@ -3,6 +3,7 @@
     path: "{{ noderender_root }}/etc/kubernetes"
     state: directory
 
+# Nothing is restarted: neither installer gives the controller manager a unit of its own.
 - name: Write the controller manager's flags and configuration
   ansible.builtin.template:
     src: "{{ item }}.j2"
@@ -10,4 +11,3 @@
   loop:
     - controller-manager
     - controller-manager-config.yaml
-  notify: Restart the controller manager

@@ -46,7 +46,7 @@
         state: directory
 
     - name: Write Docker's iptables drop-in
-      ansible.builtin.copy:
-        src: custom.conf
+      ansible.builtin.template:
+        src: custom.conf.j2
         dest: "{{ noderender_units }}/docker.service.d/custom.conf"
       notify: Restart docker

@@ -8,3 +8,9 @@
     src: type.yaml.j2
     dest: "{{ noderender_root }}/etc/kubernetes/federation/{{ item.key }}.yaml"
   loop: "{{ noderender.federated_types | dict2items }}"
+
+- name: Write the CRD of each federated type
+  ansible.builtin.template:
+    src: crd.yaml.j2
+    dest: "{{ noderender_root }}/etc/kubernetes/federation/federated{{ item.value.plural }}.types.kubefed.io.yaml"
+  loop: "{{ noderender.federated_types | dict2items }}"

@@ -7,5 +7,5 @@
   ansible.builtin.template:
     src: limits.conf.j2
     dest: "{{ noderender_units }}/haproxy.service.d/limits.conf"
-    mode: "{{ '0660' if noderender.release is version('3.10', '>=') else omit }}"
+    mode: "0660"
   notify: Restart haproxy

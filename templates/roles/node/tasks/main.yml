@@ -9,7 +9,7 @@
     label: "{{ item.key }}"
   notify: Restart the node
 
-- name: Remove the node's unset proxy variables
+- name: Remove the node's unset proxy variables, and the keys that an instance profile replaces
   ansible.builtin.lineinfile:
     path: "{{ noderender_root }}/etc/sysconfig/{{ noderender_node_service }}"
     regexp: "^({{ noderender_node_unset }})="

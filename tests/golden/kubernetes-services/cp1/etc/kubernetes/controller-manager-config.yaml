@@ -12,6 +12,8 @@ extendedArguments:
   - "-ttl-controller"
   leader-elect:
   - "false"
+  node-cidr-mask-size-ipv4:
+  - "24"
   node-monitor-period:
   - "10s"
   service-cluster-ip-range:
