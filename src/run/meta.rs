@@ -20,7 +20,7 @@ pub fn run_meta(state: &mut RunState, step: &TaskStep, chosen: &[TargetHost]) ->
         match meta {
             Meta::Nothing | Meta::FlushHandlers => break,
             Meta::EndRole if uncertainty.exists() => {
-                state.hosts[*host].play.may_have_left_role.add(uncertainty)
+                state.hosts[*host].play.may_have_left_role.add(&uncertainty.negated())
             }
             Meta::EndRole => state.hosts[*host].play.leaving_role = true,
             Meta::EndHost => end_host(state, *host, uncertainty),
@@ -55,7 +55,7 @@ pub fn run_meta(state: &mut RunState, step: &TaskStep, chosen: &[TargetHost]) ->
 fn end_host(state: &mut RunState, host: HostId, uncertainty: &Uncertainty) {
     let play = &mut state.hosts[host].play;
     play.ended |= !uncertainty.exists();
-    play.may_have_ended.add(uncertainty);
+    play.may_have_ended.add(&uncertainty.negated());
     state.play.play_hosts.mark_changed();
 }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::data::node::Node;
-use crate::value::{Cause, Error, Input, Result, Value};
+use crate::value::{Cause, Error, Input, Result, Value, draft};
+use crate::vars::Scope;
 
 /// Why a task may or may not run. The default is that it certainly runs.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +13,8 @@ pub struct Uncertainty(Option<Arc<Reason>>);
 #[derive(Debug)]
 struct Reason {
     inputs: Vec<Input>,
+    /// What must hold for it to happen, as drafts show it.
+    conditions: Vec<Arc<str>>,
     /// We are following a path that no host may ever take, so its faults prove nothing.
     speculative: bool,
 }
@@ -23,13 +26,22 @@ impl Uncertainty {
     }
 
     pub fn about(inputs: Vec<Input>) -> Self {
-        Self(Some(Arc::new(Reason { speculative: inputs.is_empty(), inputs })))
+        Self(Some(Arc::new(Reason { speculative: inputs.is_empty(), inputs, conditions: Vec::new() })))
     }
 
     /// The inputs that `error` lacks, or certainty if it is not an unknown value.
     pub fn of(error: &Error) -> Self {
         match error.cause() {
-            Cause::Unknown(inputs) => Self::about(inputs.clone()),
+            Cause::Unknown(inputs) => {
+                let condition =
+                    draft::condition(&error.clone().into()).map(|known| if known { "True" } else { "False" });
+                let conditions = vec![condition.map_or_else(|open| open, Arc::from)];
+                Self(Some(Arc::new(Reason {
+                    speculative: inputs.is_empty(),
+                    inputs: inputs.clone(),
+                    conditions,
+                })))
+            }
             _ => Self::default(),
         }
     }
@@ -48,7 +60,45 @@ impl Uncertainty {
     }
 
     pub fn speculative(&self) -> Self {
-        Self(Some(Arc::new(Reason { inputs: self.inputs().to_vec(), speculative: true })))
+        let (inputs, conditions) = (self.inputs().to_vec(), self.conditions().to_vec());
+        Self(Some(Arc::new(Reason { inputs, conditions, speculative: true })))
+    }
+
+    /// Each is an expression, with its known values filled in.
+    pub fn conditions(&self) -> &[Arc<str>] {
+        self.0.as_ref().map_or(&[], |reason| &reason.conditions)
+    }
+
+    /// All of them as one expression. `None` if it is certain.
+    pub fn condition(&self) -> Option<Arc<str>> {
+        Some(match self.conditions() {
+            _ if !self.exists() => return None,
+            [] => draft::expression(&Error::unknown(self.inputs().to_vec()).into()).into(),
+            [only] => only.clone(),
+            all => format!("({})", all.join(") and (")).into(),
+        })
+    }
+
+    /// The same inputs, with `condition` in place of the conditions. Those may hold a task's name or line.
+    pub fn described(&self, condition: &str) -> Self {
+        self.with_conditions(vec![condition.into()])
+    }
+
+    /// The uncertainty that it does not happen.
+    pub fn negated(&self) -> Self {
+        self.condition().map_or_else(Self::default, |condition| self.described(&format!("not ({condition})")))
+    }
+
+    /// The uncertainty that either of two things happens. It keeps only the conditions that both need.
+    fn or(&self, other: &Self) -> Self {
+        let common = self.conditions().iter().filter(|it| other.conditions().contains(it));
+        self.and(other).with_conditions(common.cloned().collect())
+    }
+
+    fn with_conditions(&self, conditions: Vec<Arc<str>>) -> Self {
+        Self(self.0.as_ref().map(|it| {
+            Arc::new(Reason { inputs: it.inputs.clone(), conditions, speculative: it.speculative })
+        }))
     }
 
     pub fn inputs(&self) -> &[Input] {
@@ -59,7 +109,13 @@ impl Uncertainty {
         match (&self.0, &other.0) {
             (Some(left), Some(right)) if !Arc::ptr_eq(left, right) => {
                 let inputs = Input::union(&left.inputs, &right.inputs);
-                Self(Some(Arc::new(Reason { inputs, speculative: left.speculative || right.speculative })))
+                let further = right.conditions.iter().filter(|it| !left.conditions.contains(it));
+                let conditions = left.conditions.iter().chain(further).cloned().collect();
+                Self(Some(Arc::new(Reason {
+                    inputs,
+                    conditions,
+                    speculative: left.speculative || right.speculative,
+                })))
             }
             _ => Self(self.0.clone().or_else(|| other.0.clone())),
         }
@@ -80,6 +136,14 @@ impl Uncertainty {
     /// `node`, or an unknown value in its place if it may not have been set.
     pub fn unknown_if_uncertain(&self, node: Arc<Node>) -> Arc<Node> {
         if self.exists() { Node::computed(self.marker(), &node.span) } else { node }
+    }
+
+    /// The same, with a draft that shows the value it would get, and the one that it would keep.
+    pub fn maybe_set(&self, node: Arc<Node>, name: &str, scope: &Scope) -> Arc<Node> {
+        let Some(condition) = self.condition() else { return node };
+        let earlier = scope.definition(name).map_or_else(draft::undefined, |it| scope.draft(&it));
+        let either = draft::choice(&condition, &scope.draft(&node), &earlier);
+        Node::computed(Value::from(draft::attach(self.error(), &either)), &node.span)
     }
 }
 
@@ -134,7 +198,7 @@ impl Truth {
     pub fn or(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Yes, _) | (_, Self::Yes) => Self::Yes,
-            (Self::Maybe(left), Self::Maybe(right)) => Self::Maybe(left.and(right)),
+            (Self::Maybe(left), Self::Maybe(right)) => Self::Maybe(left.or(right)),
             (Self::No, rest) | (rest, Self::No) => rest.clone(),
         }
     }
@@ -147,7 +211,7 @@ impl Truth {
         match self {
             Self::No => Self::Yes,
             Self::Yes => Self::No,
-            maybe => maybe.clone(),
+            Self::Maybe(uncertainty) => Self::Maybe(uncertainty.negated()),
         }
     }
 

@@ -5,6 +5,7 @@ mod compose;
 mod emit;
 mod events;
 mod options;
+pub mod readable;
 mod scalar;
 
 use std::sync::Arc;

@@ -11,6 +11,7 @@ mod inventory;
 mod messages;
 mod remote;
 mod set_fact;
+mod task_list;
 mod update_fact;
 
 use super::uncertainty::Uncertainty;

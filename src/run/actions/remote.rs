@@ -1,5 +1,6 @@
 //! Modules that need a live host. They are counted, and their results are unknown unless supplied.
 
+use super::task_list::list_task;
 use crate::modules::{module_named, written_paths};
 use crate::run::convert::flag;
 use crate::run::uncertainty::Truth;
@@ -32,6 +33,7 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
     let mut reply = remote_result(worker, module)?;
     let dry_run = flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let changed = reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it));
+    list_task(worker, scope, module, args, dry_run)?;
     let written = written_paths(module, args);
     // The manifest's restarts stand for such a handler.
     if !(worker.context.step.frame.handlers && module_named(module).manages_services) {

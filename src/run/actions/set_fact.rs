@@ -50,7 +50,7 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
             _ => Node::computed(value, &span),
         };
         let node = if worker.uncertainty.exists() && !has_already(scope, &name, &node) {
-            worker.uncertainty.unknown_if_uncertain(node)
+            worker.uncertainty.maybe_set(node, &name, scope)
         } else {
             node
         };

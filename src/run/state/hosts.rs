@@ -77,7 +77,8 @@ impl HostState {
     /// If the flush itself is uncertain, the handler may still be due afterwards.
     pub fn take_due(&mut self, target: &TargetHost, handler: usize) -> Option<TargetHost> {
         let due = &mut self.play.due;
-        let uncertainty = due.remove(&handler)?.possible()?.and(&target.uncertainty);
+        let uncertainty =
+            due.remove(&handler)?.possible()?.described("it is notified").and(&target.uncertainty);
         if target.uncertainty.exists() {
             due.insert(handler, Truth::Maybe(uncertainty.clone()));
         }

@@ -83,7 +83,7 @@ impl Strategy<'_, '_> {
     /// The host as it enters the `rescue`, if it failed or may have.
     fn enter_rescue(&mut self, target: &TargetHost, span: &Span) -> Option<TargetHost> {
         let host = &mut self.state.hosts[target.host];
-        let maybe = std::mem::take(&mut host.play.may_have_failed);
+        let maybe = std::mem::take(&mut host.play.may_have_failed).described("a task of the block fails");
         let (details, uncertainty) = match host.failure.take() {
             Some(failure) => {
                 let undefined = failure.errors.iter().flat_map(Error::each).filter(|it| it.is_undefined());

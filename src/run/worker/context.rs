@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use parking_lot::RwLock;
+
 use crate::hostfs::store::Store;
 use crate::modules::Sources;
 use crate::profiles::assumed::Assumptions;
@@ -23,6 +25,8 @@ pub struct TaskContext<'a> {
     pub results: &'a Results,
     pub handlers: &'a Handlers,
     pub store: &'a Store,
+    /// The task's entries in the task list, by their `repr`.
+    pub listed: RwLock<foldhash::HashMap<String, Arc<str>>>,
     pub tolerance: &'a Tolerance,
     pub sources: Sources<'a>,
     pub playbook_dir: &'a Path,
@@ -39,6 +43,7 @@ impl<'a> TaskContext<'a> {
             results: &state.request.results,
             handlers: &state.play.handlers,
             store: &state.store,
+            listed: RwLock::default(),
             tolerance: &state.tolerance,
             sources: Sources::new(&step.frame.search_path, &state.var_store.loader().changed),
             playbook_dir: &state.play.dir,

@@ -24,7 +24,7 @@ use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
 use crate::modules::ModuleKind;
 use crate::playbook::TaskUse;
-use crate::value::{Error, Map, Result, Value};
+use crate::value::{Cause, Error, Map, Result, Value};
 use crate::vars::{Layer, Level, PossibleNames, Scope, UnknownNames};
 use context::TaskContext;
 use effect::{Effect, VarUpdate};
@@ -144,9 +144,11 @@ impl<'a> Worker<'a> {
             return Ok(self.uncertainty.clone());
         }
         let uncaught = undefined && (step.frame.rescue == Rescue::None || self.ignores_errors(scope));
-        // What may never run is undecided in any case, but a fault in a file's own task still counts.
-        let excused =
-            self.uncertainty.exists() && (unsupported || (uncaught && step.kind != ModuleKind::File));
+        // What may never run is undecided in any case, but a fault in a file's own task still counts,
+        // unless it is about the host: the unknown condition is then likely the guard for it.
+        let excused = self.uncertainty.exists()
+            && (unsupported
+                || (uncaught && (step.kind != ModuleKind::File || error.each().all(is_absent_from_facts))));
         if !(uncaught || excused) {
             return Err(error);
         }
@@ -167,7 +169,10 @@ impl<'a> Worker<'a> {
 
     /// The value, or a marker in place of an error that the host can go on after.
     pub fn value_or_unknown(&mut self, scope: &Scope, value: Result<Value>) -> Result<Value> {
-        value.or_else(|error| Ok(self.recover_as_uncertainty(scope, error)?.marker()))
+        value.or_else(|error| {
+            let draft = error.draft().cloned();
+            Ok(self.recover_as_uncertainty(scope, error)?.error().with_draft(draft).into())
+        })
     }
 
     pub fn conditions(&mut self, scope: &Scope, conditions: &[Arc<Node>]) -> Result<Truth> {
@@ -261,4 +266,10 @@ impl<'a> Worker<'a> {
         let item = self.item.as_ref().and_then(|(index, vars)| Some((*index, vars.first()?.1.constant()?)));
         self.context.results.find(self.context.step, self.host, self.context.var_store.inventory(), item)
     }
+}
+
+/// Whether a fact lacks the key that is asked for, as `ansible_facts.services` lacks a service.
+fn is_absent_from_facts(fault: &Error) -> bool {
+    let Cause::Undefined(missing) = fault.cause() else { return false };
+    matches!(&missing.path[..], [root, _, _, ..] if root.as_str() == Some("ansible_facts"))
 }

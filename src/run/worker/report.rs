@@ -46,7 +46,7 @@ fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &U
     let result = (worker.wants_result() || failed.is_some()).then(|| done.result.value());
     match failed {
         Some(uncertainty) if uncertainty.exists() && step.frame.rescue == Rescue::Recovers => {
-            report.may_have_failed = uncertainty
+            report.may_have_failed = uncertainty.described("no earlier task of the block fails")
         }
         Some(uncertainty) if !uncertainty.exists() => {
             let name = step.task.keywords.name.as_ref().and_then(|name| scope.expand(name).ok());

@@ -1,0 +1,92 @@
+//! The entry of `.review/tasks.yml` for a task that we do not evaluate.
+//!
+//! An entry says what the task would do on the host and nothing of where it is written or what it is called,
+//! so moving or renaming a task changes none.
+
+use std::sync::Arc;
+
+use crate::data::node::Node;
+use crate::data::yaml::readable;
+use crate::modules::{RAW, short_name};
+use crate::run::convert::flag;
+use crate::run::worker::Worker;
+use crate::value::{Map, Result, Value, draft};
+use crate::vars::Scope;
+
+/// Stands for each argument of a `no_log` task.
+const HIDDEN: &str = "«hidden by no_log»";
+
+/// The keywords that change what a task does, each with the variable that overrides it.
+const KEYWORDS: &[(&str, &str)] = &[("become", "ansible_become"), ("become_user", "ansible_become_user")];
+
+pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dry_run: bool) -> Result<()> {
+    let step = worker.context.step;
+    let is_hidden = flag(scope, step.keywords.no_log.as_ref()).unwrap_or(true);
+    let shown = |values: Map| if is_hidden { hidden(values) } else { values };
+    let mut entry = Map::default();
+    entry.insert(short_name(module).into(), arguments(shown(sorted(args.clone()))));
+    for (keyword, variable) in KEYWORDS {
+        let node = scope.definition(variable).or_else(|| step.keywords.connection_keyword(keyword));
+        let value = node.map(|node| expanded(scope, &node)).filter(|it| !matches!(it, Value::Omit));
+        let as_switch = |value: Value| {
+            value.as_ansible_boolean().filter(|_| *keyword == "become").map_or(value, Value::from)
+        };
+        entry.extend(value.map(|it| ((*keyword).into(), as_switch(it))));
+    }
+    let environment = environment(scope, &step.keywords.environment);
+    entry.extend((!environment.is_empty()).then(|| ("environment".into(), shown(environment).into())));
+    entry.extend(worker.delegate.clone().map(|name| ("delegate_to".into(), name)));
+    entry.extend(is_dry_run.then(|| ("check_mode".into(), true.into())));
+    entry.extend(step.frame.handlers.then(|| ("handler".into(), true.into())));
+    entry.extend(worker.uncertainty.condition().map(|text| ("when".into(), text.into())));
+
+    let entry = draft::filled(&entry.into());
+    // Most hosts have the same entry, and writing YAML costs more than `repr`.
+    let key = entry.repr()?;
+    let known = worker.context.listed.read().get(&key).cloned();
+    let text = match known {
+        Some(text) => text,
+        None => {
+            worker.context.listed.write().entry(key).or_insert(readable::list_item(&entry)?.into()).clone()
+        }
+    };
+    worker.context.hosts[worker.host].tree.lock().list_task(text);
+    Ok(())
+}
+
+/// A command line that stands alone is shown as it would be written.
+fn arguments(mut args: Map) -> Value {
+    match args.shift_remove(RAW) {
+        Some(line) if args.is_empty() => line,
+        Some(line) => [("cmd".into(), line)].into_iter().chain(args).collect::<Map>().into(),
+        None => args.into(),
+    }
+}
+
+/// `name` comes first, since it says what the task is about.
+fn sorted(mut values: Map) -> Map {
+    values.sort_by_cached_key(|key, _| key.as_str().filter(|it| *it != "name").map(str::to_owned));
+    values
+}
+
+fn hidden(values: Map) -> Map {
+    values.into_keys().map(|key| (key, HIDDEN.into())).collect()
+}
+
+/// A fault in it has been reported by now, and becomes a hole.
+fn expanded(scope: &Scope, node: &Arc<Node>) -> Value {
+    scope.expand_leniently(node).unwrap_or_else(Value::from)
+}
+
+/// The play's, the blocks' and the task's own, of which the later win.
+fn environment(scope: &Scope, nodes: &[Arc<Node>]) -> Map {
+    let mut variables = Map::default();
+    for value in nodes.iter().map(|node| expanded(scope, node)) {
+        match value.as_dict().and_then(|dict| dict.entries().ok()) {
+            Some(entries) => variables.extend(Map::clone(&entries)),
+            None if matches!(value, Value::None | Value::Omit) => {}
+            None => _ = variables.insert(draft::text(&value).into(), Value::None),
+        }
+    }
+    sorted(variables)
+}
