@@ -2,7 +2,7 @@
 
 use super::joining::Verbatim;
 use crate::limits;
-use crate::value::{Dict, Error, List, Map, Result, Value, check_depth, draft};
+use crate::value::{Bytes, Dict, Error, List, Map, Result, Value, check_depth, draft};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Finish {
@@ -79,6 +79,7 @@ fn walk(value: &Value, mode: Finish, depth: usize, met: &mut Met) -> Result<Opti
         }
         Value::Object(_) if mode == Finish::Print || value.is_number() => None,
         Value::Object(_) if mode == Finish::KeepUnknown && value.as_object::<Verbatim>().is_some() => None,
+        Value::Object(_) if value.as_object::<Bytes>().is_some() => None,
         Value::Object(object) => match object.base() {
             Some(data) => Some(walk(data, mode, depth + 1, met)?.unwrap_or_else(|| data.clone())),
             None => {

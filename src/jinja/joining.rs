@@ -47,7 +47,7 @@ impl Joining {
             _ => printed.to_text()?,
         };
         if self == Self::Text || (self == Self::Evaluated && !looks_like_data(&text)) {
-            return Ok(text.into());
+            return as_ordinary_text(text.into());
         }
         secret::derive(|given| {
             let text = given(&text.clone().into()).to_text()?;
@@ -58,6 +58,14 @@ impl Joining {
             Ok(data.unwrap_or_else(|| text.into()))
         })
     }
+}
+
+/// A vault value that has become text is still secret, but no longer the value that YAML writes encrypted.
+pub(super) fn as_ordinary_text(text: Value) -> Result<Value> {
+    if text.secrecy().is_none() {
+        return Ok(text);
+    }
+    secret::derive(|given| Ok(given(&text).expect_str()?.into()))
 }
 
 fn looks_like_data(text: &str) -> bool {

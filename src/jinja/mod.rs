@@ -47,6 +47,8 @@ pub trait Resolver: Send + Sync {
     fn include_path(&self) -> Vec<PathBuf>;
     /// For the `template` lookup.
     fn render_file(&self, path: &Path, variables: &Map, syntax: &Syntax) -> Result<Value>;
+    /// An expression without braces, with `variables` above the host's.
+    fn evaluate(&self, expression: &str, variables: &Map) -> Result<Value>;
     fn environment_variable(&self, name: &str) -> Option<String>;
     /// Nothing that is being evaluated now may be shared with another host.
     fn mark_volatile(&self);

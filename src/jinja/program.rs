@@ -85,6 +85,8 @@ pub enum Op {
     Export(Arc<str>),
 
     BeginLoop,
+    /// Variables that only this loop reads, of which Jinja takes a new copy in each turn.
+    Reread(Vec<Arc<str>>),
     LoopItems,
     KeepItem,
     KeptItems,

@@ -15,6 +15,8 @@ pub struct Syntax {
     pub variable_end_string: Cow<'static, str>,
     pub comment_start_string: Cow<'static, str>,
     pub comment_end_string: Cow<'static, str>,
+    pub line_statement_prefix: Option<Cow<'static, str>>,
+    pub line_comment_prefix: Option<Cow<'static, str>>,
     pub trim_blocks: bool,
     pub lstrip_blocks: bool,
     pub keep_trailing_newline: bool,
@@ -34,6 +36,8 @@ impl Default for Syntax {
             variable_end_string: "}}".into(),
             comment_start_string: "{#".into(),
             comment_end_string: "#}".into(),
+            line_statement_prefix: None,
+            line_comment_prefix: None,
             trim_blocks: true,
             lstrip_blocks: false,
             keep_trailing_newline: false,
@@ -70,9 +74,8 @@ impl Syntax {
                 }
             }
             "line_statement_prefix" | "line_comment_prefix" if value.is_none() => {}
-            "line_statement_prefix" | "line_comment_prefix" => {
-                return Err(Error::unsupported(format_args!("Jinja's {name}")));
-            }
+            "line_statement_prefix" => self.line_statement_prefix = Some(delimiter()?),
+            "line_comment_prefix" => self.line_comment_prefix = Some(delimiter()?),
             _ => return Ok(false),
         }
         Ok(true)

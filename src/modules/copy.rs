@@ -11,8 +11,7 @@ use super::support::module::Module;
 use crate::data::json;
 use crate::hostfs::tree::Shape;
 use crate::input::files;
-use crate::value::secret;
-use crate::value::{Error, Map, Result, Value};
+use crate::value::{Bytes, Error, Map, Result, Value, secret};
 
 pub const MODULE: Module = Module::file("copy", &[COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
 
@@ -25,7 +24,10 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
             if args.loose_flag("remote_src", false)? {
                 return Err(failure("content cannot be used with remote_src"));
             }
-            let content = content.and_then(|value| disk.call.store.text(&content_text(value)?));
+            let content = content.and_then(|value| match value.as_object() {
+                Some(Bytes(bytes)) => disk.call.store.bytes(bytes.clone()),
+                None => disk.call.store.text(&content_text(value)?),
+            });
             // Ansible copies it from a private temporary file.
             install(args, disk, Source { name: None, content, mode: &|| Ok(0o600), template: None })
         }

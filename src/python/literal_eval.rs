@@ -7,7 +7,7 @@ use crate::value::{Error, Map, Result, Value, check_depth, float_repr};
 
 /// `None` for text that is no literal.
 pub fn literal_eval(text: &str) -> Result<Option<Value>> {
-    evaluate(Parser { rest: text, knows_json: false, refusal: None })
+    evaluate(Parser { rest: text, is_printed: false, knows_json: false, refusal: None })
 }
 
 /// For what a template printed: `true`, `false` and `null` count if `knows_json`, and a set is no literal
@@ -21,7 +21,7 @@ pub fn literal_eval_printed(text: &str, knows_json: bool) -> Result<Option<Value
     {
         return Ok(None);
     }
-    match evaluate(Parser { rest: text, knows_json, refusal: None }) {
+    match evaluate(Parser { rest: text, is_printed: true, knows_json, refusal: None }) {
         Ok(Some(Value::List(_))) if text.starts_with('{') => Ok(None),
         Err(error) if !error.is_final() => Ok(None),
         result => result,
@@ -92,6 +92,7 @@ fn complex_text(real: f64, imaginary: f64) -> String {
 /// Its methods give `None` for text that is no literal.
 struct Parser<'a> {
     rest: &'a str,
+    is_printed: bool,
     knows_json: bool,
     /// Why we cannot give the value, should the text turn out to be a literal.
     refusal: Option<Error>,
@@ -246,7 +247,8 @@ impl Parser<'_> {
             }
             self.skip_blanks();
         }
-        if is_bytes {
+        // An inventory makes text of bytes.
+        if is_bytes && (self.is_printed || !text.is_ascii()) {
             self.refusal = Some(Error::unsupported("a Python bytes literal"));
         }
         Some(Literal::Scalar(text.into()))

@@ -5,6 +5,7 @@
 
 mod boolean;
 pub mod budget;
+mod bytes;
 mod compare;
 mod container;
 mod convert;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 pub use boolean::boolean_word;
+pub use bytes::Bytes;
 pub use container::{Dict, LazyDict, LazyList, List, Map};
 pub use error::{Cause, Error, Input, Missing, Result};
 pub use print::{float_repr, is_printable};

@@ -99,10 +99,21 @@ impl Evaluator {
                 has_braces(value) || &**name == "ansible_facts" || self.is_from_host(name)
             }
             Definition::Node(node) => looks_up(node),
-            Definition::Hostvars(_) => true,
-            Definition::Absent | Definition::Vars | Definition::Volatile => false,
+            Definition::Hostvars(_) | Definition::Vars => true,
+            Definition::Absent | Definition::Volatile => false,
         });
         if may_be_unsafe { Node::computed(value, &source.span) } else { trusted(value, &source.span) }
+    }
+
+    /// Whether some variable that was read holds this very text, so that it was written rather than built.
+    pub(super) fn has_read_text(&self, text: &str) -> bool {
+        let holds = |value: &Value| any_text(value, &|own| own == text, 0);
+        self.all_reads().iter().any(|(_, definition)| match definition {
+            Definition::Value(value) => holds(value),
+            Definition::Node(node) => holds(&node.unexpanded()),
+            Definition::Hostvars(_) | Definition::Vars => true,
+            Definition::Absent | Definition::Volatile => false,
+        })
     }
 
     fn is_from_host(&self, name: &str) -> bool {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::evaluate::Evaluator;
 use super::resolve::Definition;
+use super::views::Variables;
 use crate::data::node::Node;
-use crate::value::{Error, Value};
+use crate::value::{Dict, Error, Value};
 
 /// What a task says of how to reach its host.
 #[derive(Clone, Default)]
@@ -29,7 +30,14 @@ impl Evaluator {
             "pipelining" | "ssh_pipelining" => config.pipelining.into(),
             "timeout" | "ssh_timeout" => config.timeout.into(),
             "shell_executable" => "/bin/sh".into(),
-            "delegated_vars" if self.delegate().is_some() => refused(),
+            "delegated_vars" => {
+                let name = self.delegate()?;
+                let host = name.as_str().and_then(|name| self.var_store.inventory().host_id(name));
+                host.map_or_else(refused, |host| {
+                    let theirs = Evaluator::new(&self.var_store, Some(host), self.stack.clone(), |_| ());
+                    Value::dict([(name.clone(), Value::Dict(Dict::Lazy(Arc::new(Variables(theirs)))))])
+                })
+            }
             "current_hosts" | "failed_hosts" | "module_compression" => refused(),
             _ => return None,
         }))

@@ -7,14 +7,14 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::connection::Connection;
-use super::layer::{Level, Stack};
+use super::layer::{Layer, Level, Stack};
 use super::resolve::Definition;
 use super::sharing::{Found, Read};
 use super::template::Template;
 use super::var_store::VarStore;
 use super::views::{self, Hostvars, Unexpanded, Variables, Way};
 use crate::data::node::{Kind, Node};
-use crate::diagnostic::source::Span;
+use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Config;
 use crate::input::ansible_version::Behaviour;
@@ -23,8 +23,7 @@ use crate::inventory::HostId;
 use crate::jinja::{Engine, Form, Joining, Mark, Piece, Resolver, Syntax};
 use crate::secrets::signs;
 use crate::value::budget::Evaluation;
-use crate::value::secret;
-use crate::value::{Dict, Error, List, Map, Result, Value};
+use crate::value::{Dict, Error, List, Map, Result, Value, secret};
 
 pub struct Evaluator {
     pub var_store: Arc<VarStore>,
@@ -375,6 +374,18 @@ impl Resolver for Evaluator {
 
     fn render_file(&self, path: &Path, variables: &Map, syntax: &Syntax) -> Result<Value> {
         self.render_lookup(path, variables, syntax)
+    }
+
+    fn evaluate(&self, expression: &str, variables: &Map) -> Result<Value> {
+        let span = SourceFile::new("<expression>", expression).whole();
+        let given =
+            variables.iter().map(|(name, value)| Ok((name.to_text()?, Node::computed(value.clone(), &span))));
+        let stack = self.stack.with(Layer::new(Level::Magic, given.collect::<Result<_>>()?));
+        // What the inner evaluation reads is not in this one's record.
+        self.mark_volatile();
+        let inner = self.derive(|inner| inner.stack = stack);
+        let value = self.engine().render(expression, Form::Expression, &Syntax::default(), &span, inner);
+        Ok(views::settle(value.defined()?)?.unwrap_or(value))
     }
 
     fn environment_variable(&self, name: &str) -> Option<String> {

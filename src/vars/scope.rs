@@ -126,7 +126,16 @@ impl Scope {
     pub fn lookup(&self, name: &str, terms: &Arc<Node>, subdirectory: &str) -> Result<Vec<Value>> {
         let _evaluation = Evaluation::begin()?;
         let value = self.0.value(terms, None);
-        let listed = value.defined()?.as_sequence().unwrap_or_else(|| Arc::new(vec![value.clone()]));
+        let listed = match value.defined()?.as_sequence() {
+            Some(terms) => terms,
+            None if value.as_dict().is_some()
+                && name.ends_with("items")
+                && self.has(Behaviour::WithLoopsOverKeys) =>
+            {
+                value.iterate()?
+            }
+            None => Arc::new(vec![value.clone()]),
+        };
         let mut args = Args::new(listed.iter().filter(|term| !matches!(term, Value::Omit)).cloned());
         args.keywords.push(("_subdir".into(), subdirectory.into()));
         let items = jinja::lookup_terms(&*self.0, name, args).map_err(|error| error.at(&terms.span))?;
@@ -155,6 +164,7 @@ impl Scope {
             (Some(Value::Bool(flag)), _) => return Ok(*flag),
             (Some(Value::None), _) | (_, Some("")) if is_lenient => return Ok(true),
             (Some(Value::None), _) | (_, Some("")) => return broken("a condition is empty".into()),
+            (_, Some(_)) if node.span.text().starts_with("!unsafe") => return Err(untrusted().at(&node.span)),
             (_, Some(text)) => finished(node, Finish::Strict, || self.condition_value(node, text))?,
             _ => self.expand(node)?,
         };
@@ -195,6 +205,11 @@ impl Scope {
         match render(text, Form::Inline) {
             Value::Str(built) if is_text_first && built.is_empty() => false.into(),
             Value::Str(built)
+                if !is_legacy && !self.0.has_read_text(&built) && text.matches("{{").count() == 1 =>
+            {
+                untrusted().into()
+            }
+            Value::Str(built)
                 if is_legacy || text.matches("{{").count() + text.matches("{%").count() == 1 =>
             {
                 render(built.trim(), Form::Condition)
@@ -205,6 +220,11 @@ impl Scope {
             value => value,
         }
     }
+}
+
+fn untrusted() -> Error {
+    Error::new("this condition is text that Ansible does not trust, so it is not evaluated")
+        .help("write the expression itself, without `!unsafe` and without building it in `{{ }}`")
 }
 
 fn finished(node: &Node, mode: Finish, compute: impl FnOnce() -> Value) -> Result<Value> {

@@ -14,7 +14,7 @@ use crate::data::node::{Entry, Kind, Node};
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
-use crate::value::{Error, Result, Value, check_depth, check_items};
+use crate::value::{Bytes, Error, Result, Value, check_depth, check_items};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Trust {
@@ -193,6 +193,12 @@ impl<'a> Composer<'a> {
                 return Ok(Node::new(Kind::Vault(text.into()), span));
             }
             Some(tag) => match tag.strip_prefix(STANDARD_TAG) {
+                Some("binary") => {
+                    let digits: String = text.split_whitespace().collect();
+                    let bytes = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, digits);
+                    let bytes = bytes.map_err(|_| syntax_error("this !!binary is not base64", &span))?;
+                    return Ok(Node::new(Kind::Final(Value::Object(Arc::new(Bytes(bytes)))), span));
+                }
                 Some("python/unicode") => Type::Str,
                 name => name.and_then(Type::named).ok_or_else(|| unknown_tag(tag, &span))?,
             },
@@ -323,7 +329,7 @@ fn duplicate_key(earlier: &Entry, later: &Entry) -> Diagnostic {
 
 fn unknown_tag(tag: &str, span: &Span) -> Error {
     match tag.strip_prefix(STANDARD_TAG) {
-        Some(name @ ("binary" | "set")) => Error::unsupported(format_args!("the YAML tag !!{name}")).at(span),
+        Some(name @ "set") => Error::unsupported(format_args!("the YAML tag !!{name}")).at(span),
         // Unquoted text that starts with `!` may be a password.
         _ if span.file().is_secret() => syntax_error("this tag cannot be used here", span).into(),
         _ => syntax_error(format_args!("the tag {tag} cannot be used here"), span)

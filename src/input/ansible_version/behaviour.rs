@@ -97,6 +97,24 @@ behaviours! {
     VarsLookupDefaultsDeeply: [until(18)],
     /// The `sequence` lookup gives nothing unless it has a term.
     SequenceNeedsTerm: [until(18)],
+    /// `groupby` uses its `default` for an item that lacks the attribute.
+    GroupbyUsesDefault: [until(18)],
+    /// A term of `nested` or `together` that is text or a number counts as a list of one.
+    LoopLookupsWrapScalars: [until(18)],
+    /// The `template` lookup has `trim_blocks`.
+    LookupTrimBlocks: [since(19)],
+    /// The `first_found` lookup looks under `files/` too, and not only as a loop.
+    FirstFoundLooksInFiles: [until(18)],
+    /// The `first_found` lookup looks under the directory that the task's module would.
+    FirstFoundFollowsModule: [since(21)],
+    /// `to_yaml` writes a vault value decrypted.
+    YamlDecryptsVaults: [since(21)],
+    /// `password_hash` hands its salt to the controller's C library, which makes another of it.
+    SaltGoesThroughLibc: [since(21)],
+    /// `strftime` formats a `datetime`, which has no zone unless it is UTC, and has microseconds.
+    StrftimeOfDatetime: [since(21)],
+    /// The release needs Python 3.12, whose `sum` of floats makes up for rounding.
+    CompensatedSum: [since(20)],
 
     // Playbooks.
 
@@ -122,6 +140,8 @@ behaviours! {
     GroupByKeepsSpaces: [since(21)],
     /// `register` takes a dict of expressions, which like `failed_when` can read `_task.result`.
     RegisterProjections: [since(21)],
+    /// The `vars` of an entry in `roles` rank below the role's own, and the rest of the play sees them.
+    RoleEntryVarsLeak: [until(14)],
 
     // Results and modules.
 
@@ -135,6 +155,8 @@ behaviours! {
     NewUndefinedWording: [since(19)],
     /// `blockinfile` has `append_newline` and `prepend_newline`.
     BlockNewlineOptions: [since(16)],
+    /// `X`, and `u` after `=`, in a symbolic mode look at the mode that the earlier clauses made.
+    ModeClausesBuildOnEachOther: [since(16)],
     /// `lineinfile`, `blockinfile` and `replace` read a file as text in an `encoding`, not as bytes.
     EditsReadText: [since(20)],
 

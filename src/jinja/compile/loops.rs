@@ -4,6 +4,7 @@ use minijinja::machinery::ast::{ForLoop, Stmt};
 
 use super::analysis::{Usage, target_names};
 use super::{Lowered, Lowering, NOTHING};
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::program::Op;
 use crate::value::Error;
 
@@ -41,6 +42,11 @@ impl<'s> Lowering<'s> {
         Ok(())
     }
 
+    fn is_named_once(&self, name: &str) -> bool {
+        let words = self.prepared.text.split(|it: char| !it.is_alphanumeric() && !"_'\"".contains(it));
+        words.filter(|word| *word == name).count() == 1
+    }
+
     fn turns(&mut self, it: &ForLoop<'s>, state: &str, whole: &Usage) -> Lowered {
         let range = self.range(&it.iter);
         let body = Usage::of(&it.body);
@@ -61,6 +67,11 @@ impl<'s> Lowering<'s> {
             self.run(state, Op::KeptItems, range.clone());
         }
         self.each_item(it, state, &it.body, |this, item| {
+            if this.program.mutates && this.dialect.has(Behaviour::EagerContainers) {
+                let names =
+                    body.names.iter().filter(|name| this.is_named_once(name)).map(|name| (*name).into());
+                this.run(NOTHING, Op::Reread(names.collect()), range.clone());
+            }
             this.only_if(late, |this| {
                 if body.names.contains("loop") || !it.else_body.is_empty() {
                     let turn = this.apply(state, Op::Advance, &[item.into()], range.clone());

@@ -3,6 +3,7 @@
 mod analysis;
 mod draft;
 mod expression;
+mod line_statements;
 mod literal;
 mod loops;
 mod prepare;
@@ -55,6 +56,8 @@ pub fn compile(
         Form::Inline | Form::File => syntax.with_header(text).map_err(first_line)?,
         _ => (syntax.clone(), 0),
     };
+    let rewritten = line_statements::as_tags(text, header, &syntax).map_err(first_line)?.map(Arc::from);
+    let text = rewritten.as_ref().unwrap_or(text);
     let is_expression = matches!(form, Form::Expression | Form::Condition);
     let prepared = Prepared::new(text, header, &syntax, is_expression).map_err(first_line)?;
     let misread = |error: minijinja::Error| {

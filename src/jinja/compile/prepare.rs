@@ -27,7 +27,7 @@ impl Prepared {
         let body = &original[header..];
         let dropped = body.match_indices("\r\n").enumerate().map(|(count, (at, _))| at - count).collect();
         let text = body.replace("\r\n", "\n").replace('\r', "\n");
-        let masked = mask_long_numbers(mask_backslashes(&text));
+        let masked = mask_long_numbers(mask_wide_spaces(mask_backslashes(&text)));
         let mut prepared =
             Self { text, masked, config: config(syntax)?, header, dropped, inserted: Vec::new() };
         prepared.apply(scan(&prepared.masked, &prepared.config, is_expression)?);
@@ -77,6 +77,17 @@ fn mask_backslashes(text: &str) -> String {
         if hidden { '\u{1}' } else { each }
     };
     if text.contains('\\') { text.chars().map(mask).collect() } else { text.to_owned() }
+}
+
+/// Jinja takes any of Unicode's spaces for a blank, a no-break space too.
+fn mask_wide_spaces(text: String) -> String {
+    let is_wide_space = |each: char| !each.is_ascii() && each.is_whitespace();
+    if text.is_ascii() || !text.contains(is_wide_space) {
+        return text;
+    }
+    text.chars()
+        .map(|each| if is_wide_space(each) { " ".repeat(each.len_utf8()) } else { each.into() })
+        .collect()
 }
 
 /// Zeroes any run of digits that minijinja's 128 bits might not hold.

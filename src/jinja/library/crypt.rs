@@ -6,6 +6,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use super::options::{truthy, volatile};
 use super::registry::Table;
 use super::{Args, Context, Slot};
+use crate::input::ansible_version::Behaviour;
 use crate::limits;
 use crate::secrets::vault;
 use crate::value::{Error, Result, Value};
@@ -15,7 +16,7 @@ pub const FILTERS: Table = &[("password_hash", password_hash), ("unvault", unvau
 const CRYPT_DIGITS: &[u8; 64] = b"./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 const LONGEST_PASSWORD: usize = 4096;
 
-fn password_hash(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
+fn password_hash(context: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     let [scheme, salt, _, rounds, ident] = args.bind(["hashtype", "salt", "salt_size", "rounds", "ident"])?;
     let scheme = match scheme.str_or("sha512")? {
         "md5" | "md5_crypt" => "md5_crypt",
@@ -29,7 +30,16 @@ fn password_hash(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     let rounds =
         truthy(&rounds)?.map(|it| it.as_str().and_then(|it| it.parse().ok()).map_or(it.expect_int(), Ok));
     let ident = truthy(&ident)?.map(Value::to_text).transpose()?;
+    refuse_libc_salt(context)?;
     hash(password, scheme, &salt, rounds.transpose()?, ident.as_deref()).map(Value::from)
+}
+
+pub fn refuse_libc_salt(context: &dyn Context) -> Result<()> {
+    if !context.has(Behaviour::SaltGoesThroughLibc) {
+        return Ok(());
+    }
+    Err(Error::unsupported("hashing a password as ansible-core 2.21 and later do")
+        .help("their hash depends on the controller's C library; store the hash itself in a variable"))
 }
 
 /// As passlib, whose default rounds are far above the C library's.

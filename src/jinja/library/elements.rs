@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use super::Context;
+use crate::input::ansible_version::Behaviour;
 use crate::value::{Dict, Error, Map, Result, Value, budget};
 
 /// Ansible gives up on a call once it reads an undefined or failed element, even just to move it.
@@ -20,6 +22,15 @@ pub fn items(value: &Value) -> Result<Arc<Vec<Value>>> {
     budget::spend(items.len())?;
     items.iter().try_for_each(|item| movable(item).map(drop))?;
     Ok(items)
+}
+
+/// As [`items`], for a filter that only moves them, which unwrapped containers let it do with any.
+pub fn moved(context: &dyn Context, value: &Value) -> Result<Arc<Vec<Value>>> {
+    if !context.has(Behaviour::UnwrappedContainers) {
+        return items(value);
+    }
+    let items = value.iterate()?;
+    budget::spend(items.len()).map(|()| items)
 }
 
 /// The entries of a dict, all [`movable`].

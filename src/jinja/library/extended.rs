@@ -1,7 +1,7 @@
 //! Finds the filters and tests that reach beyond their arguments, or come from a collection or installer.
 
 use super::registry::{Table, short};
-use super::{Function, community, crypt, dates, disk, network, openshift, random};
+use super::{Function, community, crypt, dates, disk, network, openshift, random, utils};
 
 const BUILTIN: &[Table] = &[crypt::FILTERS, dates::FILTERS, disk::FILTERS, random::FILTERS];
 /// The collection filters that Ansible still finds by their short names.
@@ -15,7 +15,7 @@ fn find(tables: &[Table], name: &str) -> Option<Function> {
 /// By the name as written, short or qualified.
 pub fn filter(name: &str) -> Option<Function> {
     match short(name).rsplit_once('.') {
-        Some(("ansible.utils", name)) => find(&[network::FILTERS], name),
+        Some(("ansible.utils", name)) => find(&[network::FILTERS, utils::FILTERS], name),
         Some(("community.general", name)) => find(community::TABLES, name),
         Some(_) => None,
         None if REDIRECTED.contains(&short(name)) => find(community::TABLES, short(name)),
@@ -24,9 +24,10 @@ pub fn filter(name: &str) -> Option<Function> {
 }
 
 pub fn test(name: &str) -> Option<Function> {
-    match name.strip_prefix("ansible.utils.") {
-        Some(name) => find(&[network::TESTS], name),
-        None => find(&[disk::TESTS], short(name)),
+    match name.rsplit_once('.') {
+        Some(("ansible.utils", name)) => find(&[network::TESTS], name),
+        Some(("community.general", name)) => find(&[community::TESTS], name),
+        _ => find(&[disk::TESTS], short(name)),
     }
 }
 

@@ -23,6 +23,7 @@ mod random;
 mod registry;
 mod str_format;
 mod strings;
+mod utils;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -60,6 +61,8 @@ pub trait Context {
         variables: &crate::value::Map,
         options: &crate::value::Map,
     ) -> Result<Value>;
+    /// The value of an expression without braces, with `variables` above the host's.
+    fn evaluate(&self, expression: &str, variables: &crate::value::Map) -> Result<Value>;
     fn environment_variable(&self, name: &str) -> Option<String>;
     /// Says that the result may differ between calls, so hosts must not share it.
     fn mark_volatile(&self);

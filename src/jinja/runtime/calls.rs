@@ -114,7 +114,17 @@ impl Runtime {
                 Err(Error::new(format!("'{}' object is not callable", callee.type_name())))
             }),
         };
-        let value = self.caller().outcome(result, || "the call failed".into())?;
+        // A lookup has already said that it failed.
+        let value = match result {
+            Err(error)
+                if globals::is_lookup(callee)
+                    && self.has(Behaviour::ImmediateFailures)
+                    && !error.is_unknown() =>
+            {
+                return Err(error);
+            }
+            result => self.caller().outcome(result, || "the call failed".into())?,
+        };
         if globals::is_lookup(callee) {
             self.looked_up = value.clone();
         }

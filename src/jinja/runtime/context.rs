@@ -7,7 +7,7 @@ use super::{access, globals, spend_on};
 use crate::input::ansible_cfg::Config;
 use crate::input::ansible_version::Behaviour;
 use crate::input::loader::Loader;
-use crate::jinja::joining::{TEXT_FILTERS, Verbatim};
+use crate::jinja::joining::{TEXT_FILTERS, Verbatim, as_ordinary_text};
 use crate::jinja::library::{Args, Context, lookups};
 use crate::jinja::program::Callee;
 use crate::jinja::{Resolver, Role, Syntax};
@@ -69,7 +69,7 @@ fn verdict_on_undefined(test: &str) -> Option<bool> {
 }
 
 /// The filters that never look at an undefined value, but hand it on.
-const HAND_ON: [&str; 5] = ["attr", "extract", "from_yaml", "from_yaml_all", "shuffle"];
+const HAND_ON: [&str; 4] = ["attr", "from_yaml", "from_yaml_all", "shuffle"];
 
 impl Caller<'_> {
     /// The result of a call that `marker` spoils: the marker, unless the release fails there and then.
@@ -110,6 +110,12 @@ impl Caller<'_> {
             {
                 return Ok(verdict.into());
             }
+            if name() == "items"
+                && self.has(Behaviour::UnwrappedContainers)
+                && input.defined().is_err_and(|it| it.is_undefined())
+            {
+                return Ok(Vec::new().into());
+            }
             return if HAND_ON.contains(&name()) { Ok(marker) } else { self.failure(marker) };
         }
         if role == Role::Test && input.as_object::<globals::Blank>().is_some() {
@@ -125,7 +131,10 @@ impl Caller<'_> {
         let value = self.outcome(result, || format!("the {} `{}` failed", role.name(), callee.name))?;
         // Ansible knows these filters by their short names alone.
         if self.has(Behaviour::TextResults) && role == Role::Filter && TEXT_FILTERS.contains(&&*callee.name) {
-            return Ok(Verbatim::protect(value, self.config().jinja2_native));
+            return Ok(Verbatim::protect(
+                if value.as_str().is_some() { as_ordinary_text(value)? } else { value },
+                self.config().jinja2_native,
+            ));
         }
         Ok(value)
     }
@@ -227,6 +236,10 @@ impl Context for Caller<'_> {
             return Ok(Verbatim::protect(value.to_text()?.into(), is_native));
         }
         Ok(value)
+    }
+
+    fn evaluate(&self, expression: &str, variables: &Map) -> Result<Value> {
+        self.0.evaluate(expression, variables)
     }
 
     fn environment_variable(&self, name: &str) -> Option<String> {

@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::context::{Caller, first_marker};
-use crate::jinja::library::{Args, dates, methods};
+use crate::input::ansible_version::Behaviour;
+use crate::jinja::library::{Args, Context, dates, methods};
 use crate::value::{Dict, Error, List, Map, Missing, Object, Result, Value, check_depth, check_items};
 
 const GLOBALS: [&str; 11] =
@@ -61,7 +62,7 @@ impl Object for Bound {
 }
 
 pub fn is_lookup(callee: &Value) -> bool {
-    callee.as_object::<Global>().is_some_and(|it| it.0 == "lookup")
+    callee.as_object::<Global>().is_some_and(|it| matches!(it.0, "lookup" | "query" | "q"))
 }
 
 /// `None` if the callee is not a global or a bound method.
@@ -72,8 +73,11 @@ pub fn call(caller: Caller, callee: &Value, args: Args) -> Option<Result<Value>>
     }
     // An unknown value can be stored; only its use has to wait.
     let stores = matches!(name, Some("dict" | "namespace"));
+    let stores_any = caller.has(Behaviour::UnwrappedContainers);
     let checked = args.values().enumerate().filter(|(index, value)| {
-        !(stores && *index >= args.positional.len() && value.defined().is_err_and(|it| it.is_unknown()))
+        !(stores
+            && *index >= args.positional.len()
+            && value.defined().is_err_and(|it| it.is_unknown() || stores_any))
     });
     if let Some(marker) = first_marker(checked.map(|(_, value)| value)) {
         return Some(Ok(marker));

@@ -133,6 +133,10 @@ impl Runtime {
                 operands.raw_input().clone()
             }
 
+            Op::Reread(names) => {
+                self.mutation.forget(names);
+                nothing(())
+            }
             Op::LoopItems => loops::items(input),
             Op::KeepItem => {
                 loops::keep(input, operands.get(0));

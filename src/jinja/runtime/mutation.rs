@@ -67,6 +67,10 @@ impl Mutation {
         }
     }
 
+    pub fn forget(&mut self, names: &[Arc<str>]) {
+        self.variables.retain(|name, _| !names.contains(name));
+    }
+
     pub fn is_adopted(&self, value: &Value) -> bool {
         address(value).is_some_and(|address| self.adopted.contains_key(&address))
     }

@@ -11,7 +11,8 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::edit::{Block, Change, Edit, Edited, Line, State, Text};
 use crate::hostfs::store::{Applied, Content};
 use crate::hostfs::tree::{Condition, Entry, Kind, Shape, parent};
-use crate::value::{Cause, Map, Result, Value};
+use crate::input::ansible_version::Behaviour;
+use crate::value::{Cause, Error, Map, Result, Value};
 
 pub const EDITED_PATH: Parameter = &["path", "dest", "destfile", "name"];
 
@@ -88,6 +89,9 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
         }
         None => (None, is_absent),
     };
+    if let Some(before) = before.as_ref().filter(|_| disk.call.scope.has(Behaviour::EditsReadText)) {
+        refuse_if_text_differs(edit, &before.bytes()?)?;
+    }
     let Applied { edited, record } = disk.call.store.apply(edit, before.as_ref()).map_err(|error| {
         if matches!(error.cause(), Cause::Failed) { failure(&*error.diagnostic().message) } else { error }
     })?;
@@ -116,6 +120,38 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
     }
     disk.record_change(path, complete.then_some(edited.text.is_some()));
     Ok(complete.then_some(edited))
+}
+
+/// We edit bytes. Reading the file as text changes its line endings, and what a pattern takes for one character.
+fn refuse_if_text_differs(edit: &Edit, before: &[u8]) -> Result<()> {
+    let counts_characters = |pattern: &Text| {
+        let single = pattern.replace(".*", "").replace(".+", "").replace("\\.", "");
+        !before.is_ascii()
+            && (!single.is_ascii() || [".", "\\w", "\\W", "\\b", "(?i"].iter().any(|it| single.contains(it)))
+    };
+    let has_returns = before.contains(&b'\r');
+    let differs = match &edit.change {
+        Change::Line(line) => {
+            has_returns
+                || [&line.regexp, &line.insertafter, &line.insertbefore]
+                    .into_iter()
+                    .flatten()
+                    .any(counts_characters)
+        }
+        Change::Block(block) => {
+            [&block.insertafter, &block.insertbefore].into_iter().flatten().any(counts_characters)
+        }
+        Change::Replace(_) => has_returns,
+        Change::Ini(_) | Change::Touch => false,
+    };
+    if differs
+        || matches!(edit.change, Change::Line(_) | Change::Block(_)) && std::str::from_utf8(before).is_err()
+    {
+        return Err(Error::unsupported(
+            "since ansible-core 2.20, this edit of a file with carriage returns or other than ASCII",
+        ));
+    }
+    Ok(())
 }
 
 /// What a module says when it lets a missing file be. `None` if it may make the file.

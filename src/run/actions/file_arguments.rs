@@ -30,7 +30,24 @@ pub fn adapt_arguments(module: &str, scope: &Scope, args: &mut Map) -> Result<()
     {
         return Err(Error::unsupported(format_args!("`{module}` with an `encoding` other than UTF-8")));
     }
+    if !scope.has(Behaviour::ModeClausesBuildOnEachOther)
+        && args.get("mode").and_then(Value::as_str).is_some_and(builds_on_itself)
+    {
+        return Err(Error::unsupported(
+            "before ansible-core 2.16, a `mode` in which one clause depends on another",
+        ));
+    }
     anchor_relative_paths(scope, args)
+}
+
+fn builds_on_itself(mode: &str) -> bool {
+    let mut permissions = mode.split(',').flat_map(|clause| clause.split(['+', '-', '=']).skip(1));
+    let mut changes_execute = permissions.next().is_some_and(|first| first.contains('x'));
+    permissions.any(|letters| {
+        let depends = letters.contains(['u', 'g', 'o']) || changes_execute && letters.contains('X');
+        changes_execute |= letters.contains('x');
+        depends
+    })
 }
 
 /// Over a local connection, a module runs in the playbook's directory.

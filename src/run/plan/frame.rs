@@ -120,7 +120,9 @@ impl Frame {
             behaviour.combine(&mut parameters, &each.parameters);
         }
         behaviour.combine(&mut vars, &role.exports);
-        behaviour.combine(&mut vars, &role.keywords.vars);
+        if role.entry_vars_win {
+            behaviour.combine(&mut vars, &role.keywords.vars);
+        }
         let layers =
             [(Level::RoleDefaults, defaults), (Level::RoleVars, vars), (Level::RoleParams, parameters)];
         frame.role_layers = layers

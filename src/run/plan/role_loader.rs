@@ -10,6 +10,7 @@ use super::role_use::{RoleRequest, RoleUse};
 use super::variables::PlayVariables;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
+use crate::input::ansible_version::Behaviour;
 use crate::limits;
 use crate::playbook::{Catalog, EntryPoints, Keywords, Role, RoleEntry, invalid};
 use crate::value::{Error, Result, Value};
@@ -94,6 +95,9 @@ impl RoleLoader<'_> {
                 .for_each(|it| behaviour.combine(&mut vars, it));
             vars
         };
+        let leaks = self.loaded.catalog.behaviours.has(Behaviour::RoleEntryVarsLeak);
+        let mut exported = if leaks { Vars::clone(&entry.keywords.vars) } else { Vars::default() };
+        behaviour.combine(&mut exported, &role.vars);
         let next = self.loaded.role_identities.len();
         let identity = (role.real_dir.clone(), found.name.clone(), from, fingerprint(entry));
         Ok(Arc::new(RoleUse {
@@ -103,7 +107,8 @@ impl RoleLoader<'_> {
             keywords: entry.keywords.clone(),
             parameters: entry.parameters.clone(),
             defaults: gather(|it| &it.defaults, &role.defaults),
-            exports: gather(|it| &it.exports, &role.vars),
+            exports: gather(|it| &it.exports, &exported),
+            entry_vars_win: !leaks,
             allow_duplicates: request.map_or(role.allow_duplicates, |it| it.allow_duplicates),
             included: request.is_some(),
             validate: request.is_none_or(|it| it.validate),

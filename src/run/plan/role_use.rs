@@ -21,6 +21,8 @@ pub struct RoleUse {
     pub defaults: Vars,
     /// Its `vars` over those of its dependencies.
     pub exports: Vars,
+    /// Whether the `vars` where it is named beat its own.
+    pub entry_vars_win: bool,
     pub allow_duplicates: bool,
     /// By `include_role` or `import_role`.
     pub included: bool,

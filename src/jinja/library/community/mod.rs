@@ -2,10 +2,17 @@
 
 mod containers;
 mod text;
+mod types;
 
 pub use text::csv_rows;
+pub use types::TESTS;
 
 use super::registry::Table;
 
-pub const TABLES: &[Table] =
-    &[containers::FILTERS, text::FILTERS, &[("json_query", super::json_query::json_query)]];
+pub const TABLES: &[Table] = &[
+    containers::FILTERS,
+    text::FILTERS,
+    types::FILTERS,
+    super::filters::data::COMMUNITY,
+    &[("json_query", super::json_query::json_query), ("path_join", super::filters::paths::path_join)],
+];

@@ -14,6 +14,7 @@ pub use methods::{attribute, call_method, has_method};
 use super::options::truthy;
 use super::registry::Table;
 use super::{Args, Context, Slot};
+use crate::input::ansible_version::Behaviour;
 use crate::value::{Error, Result, Time, Value};
 
 pub const FILTERS: Table = &[("strftime", strftime), ("to_datetime", to_datetime)];
@@ -49,6 +50,14 @@ fn strftime(context: &dyn Context, input: &Value, args: Args) -> Result<Value> {
         }
         None => clock(context),
     };
+    if context.has(Behaviour::StrftimeOfDatetime)
+        && let Some(field) =
+            ["%z", "%Z", "%f", "%:z"].iter().find(|it| input.as_str().is_some_and(|text| text.contains(*it)))
+    {
+        return Err(Error::unsupported(format_args!(
+            "`{field}` in `strftime` as ansible-core 2.21 and later read it"
+        )));
+    }
     let moment = match truthy(&utc)? {
         Some(_) => zone::Moment { local: instant.naive_utc(), offset: Some(0), name: "GMT".into() },
         None => zone::at(context, instant)?,

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::data::json;
-use crate::data::yaml;
+use crate::data::{json, yaml};
 use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, markup};
-use crate::value::{Error, Result, Value};
+use crate::value::{Error, Map, Result, Value, check_depth};
 
 pub const TABLE: Table = &[
     ("from_json", from_json),
@@ -19,6 +18,40 @@ pub const TABLE: Table = &[
     ("to_yaml", |context, value, args| to_yaml(context, value, &args, yaml::EmitOptions::default())),
     ("tojson", tojson),
 ];
+
+/// `community.general`'s, which write plain data: no anchors, and vault values decrypted.
+pub const COMMUNITY: Table = &[
+    ("to_nice_yaml", |_, value, mut args| {
+        let indent = args.take_keyword("indent").unwrap_or(2.into());
+        args.keywords.push(("indent".into(), indent));
+        plain_yaml(value, args, yaml::EmitOptions::nice())
+    }),
+    ("to_yaml", |_, value, args| plain_yaml(value, args, yaml::EmitOptions::default())),
+];
+
+fn plain_yaml(value: &Value, mut args: Args, mut options: yaml::EmitOptions) -> Result<Value> {
+    if args.take_keyword("redact_sensitive_values").flag_or(false)? {
+        return Err(Error::unsupported("`redact_sensitive_values`"));
+    }
+    args.keywords.iter().try_for_each(|(name, option)| options.set(name, option))?;
+    Args::new(args.positional).none()?;
+    yaml::emit(&copied(value, 0)?, &options).map(Value::from)
+}
+
+fn copied(value: &Value, depth: usize) -> Result<Value> {
+    check_depth(depth)?;
+    let within = |item: &Value| copied(item, depth + 1);
+    Ok(match (value.as_sequence(), value.as_dict()) {
+        (Some(items), _) => items.iter().map(within).collect::<Result<Vec<_>>>()?.into(),
+        (_, Some(dict)) => dict
+            .entries()?
+            .iter()
+            .map(|(key, item)| Ok((key.clone(), within(item)?)))
+            .collect::<Result<Map>>()?
+            .into(),
+        _ => value.clone(),
+    })
+}
 
 fn from_json(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     if args.values().next().is_some() {
@@ -79,7 +112,7 @@ impl yaml::Origins for &dyn Context {
     }
 
     fn ciphertext(&self, text: &Arc<str>) -> Option<String> {
-        self.loader().ciphertext_of(text)
+        self.loader().ciphertext_of(text).filter(|_| !self.has(Behaviour::YamlDecryptsVaults))
     }
 }
 

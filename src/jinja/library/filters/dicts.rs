@@ -110,12 +110,15 @@ fn field_names(args: Args) -> Result<(Value, Value)> {
     Ok((key, value))
 }
 
-fn dict2items(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+fn dict2items(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let (key_name, value_name) = field_names(args)?;
     let item = |(key, value): (&Value, &Value)| {
         Value::dict([(key_name.clone(), key.clone()), (value_name.clone(), value.clone())])
     };
-    Ok(Value::list(elements::entries(value.expect_dict()?)?.iter().map(item)))
+    let dict = value.expect_dict()?;
+    let entries =
+        if context.has(Behaviour::UnwrappedContainers) { dict.entries() } else { elements::entries(dict) };
+    Ok(Value::list(entries?.iter().map(item)))
 }
 
 fn field(item: &Value, name: &Value) -> Result<Value> {

@@ -3,7 +3,7 @@
 mod choices;
 mod combinatorics;
 mod comment;
-mod data;
+pub mod data;
 mod dicts;
 mod digests;
 mod html;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::keys::{Path, folded};
 use super::sequences::nothing_to_pick;
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::elements::{self, less};
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot};
@@ -91,14 +92,19 @@ fn extreme(
 }
 
 fn groupby(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
-    // Ansible gives up on a missing attribute before `default` could stand in for it.
-    let [attribute, _, case_sensitive] = args.bind(["attribute", "default", "case_sensitive"])?;
+    let [attribute, default, case_sensitive] = args.bind(["attribute", "default", "case_sensitive"])?;
+    let default = default.given().filter(|_| context.has(Behaviour::GroupbyUsesDefault));
     attribute.required("attribute")?;
     let (case_sensitive, path) = (case_sensitive.flag_or(false)?, Path::new(context, attribute.given()));
-    let keyed = |item: &Value| Ok((path.key(item, case_sensitive)?, item.clone()));
+    let keyed = |item: &Value| {
+        Ok((
+            super::keys::folded(elements::movable(&path.follow(item, default)?)?, case_sensitive)?,
+            item.clone(),
+        ))
+    };
     let keyed = value.iterate()?.iter().map(keyed).collect::<Result<Vec<_>>>()?;
     let group = |members: &[&(Value, Value)]| {
-        let pair = [path.follow(&members[0].1, None)?, Value::list(members.iter().map(|it| it.1.clone()))];
+        let pair = [path.follow(&members[0].1, default)?, Value::list(members.iter().map(|it| it.1.clone()))];
         Ok(Value::Object(Arc::new(Group(Value::tuple(pair)))))
     };
     let sorted = elements::sort_keyed(&keyed, false)?;

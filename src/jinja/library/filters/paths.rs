@@ -90,7 +90,7 @@ fn several(value: &Value, args: Args) -> Result<Arc<Vec<Value>>> {
     value.iterate()
 }
 
-fn path_join(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+pub fn path_join(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     if value.as_str().is_some() {
         return path(value, args).map(Value::from);
     }

@@ -1,6 +1,7 @@
 //! Filters that measure, join, add up or cut a sequence.
 
 use super::keys::Path;
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::operators::{self, Operator};
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
@@ -30,9 +31,9 @@ fn length(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 }
 
 /// A new list, so that `to_yaml` does not take it for the old one.
-fn list(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+fn list(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
-    Ok(elements::items(value)?.to_vec().into())
+    Ok(elements::moved(context, value)?.into())
 }
 
 fn end(value: &Value, is_last: bool) -> Result<Value> {
@@ -44,11 +45,11 @@ fn end(value: &Value, is_last: bool) -> Result<Value> {
     Ok(found.unwrap_or_else(|| nothing_to_pick(if is_last { "last" } else { "first" })))
 }
 
-fn reverse(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
+fn reverse(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
     match value.as_str() {
         Some(_) => operators::slice(value, &Value::None, &Value::None, &Value::Int(-1)),
-        None => Ok(Value::list(elements::items(value)?.iter().rev().cloned())),
+        None => Ok(Value::list(elements::moved(context, value)?.iter().rev().cloned())),
     }
 }
 
@@ -68,6 +69,15 @@ fn join(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     Ok(out.into())
 }
 
+/// Neumaier's method, which keeps what each addition rounds away.
+fn compensated_sum(start: f64, terms: impl Iterator<Item = f64>) -> f64 {
+    let (total, lost) = terms.fold((start, 0.0), |(total, lost): (f64, f64), term| {
+        let (larger, smaller) = if total.abs() >= term.abs() { (total, term) } else { (term, total) };
+        (total + term, lost + ((larger - (total + term)) + smaller))
+    });
+    if lost.is_finite() { total + lost } else { total }
+}
+
 fn sum(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [attribute, start] = args.bind(["attribute", "start"])?;
     let (path, items) = (Path::new(context, attribute.given()), value.iterate()?);
@@ -85,6 +95,15 @@ fn sum(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
                 check_items(total.len())?;
             }
             Ok(total.into())
+        }
+        Value::Int(start) if context.has(Behaviour::CompensatedSum) => {
+            let terms = terms.collect::<Result<Vec<_>>>()?;
+            match terms.iter().all(|term| matches!(term, Value::Float(_))) && !terms.is_empty() {
+                true => Ok(compensated_sum(start as f64, terms.iter().filter_map(Value::as_float)).into()),
+                false => terms
+                    .iter()
+                    .try_fold(start.into(), |total, term| operators::binary(Operator::Add, &total, term)),
+            }
         }
         start => terms.try_fold(start, |total, term| {
             budget::spend(total.as_sequence().map_or(1, |items| items.len()))?;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::search;
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::options::Options;
 use crate::jinja::library::strings::is_space;
 use crate::jinja::library::{Args, Context};
@@ -47,6 +48,9 @@ pub fn template(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     );
     syntax
         .extend(SYNTAX_OPTIONS.iter().filter_map(|name| Some(((*name).into(), options.get(name)?.clone()))));
+    if !context.has(Behaviour::LookupTrimBlocks) {
+        syntax.shift_remove("trim_blocks");
+    }
     let render = |term: &Value| {
         let path = search::require(context, "templates", term.expect_str()?)?;
         let mut variables = Map::from_iter([("template_path".into(), term.clone())]);

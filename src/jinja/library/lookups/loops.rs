@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::elements::{self, movable};
-use crate::jinja::library::options::Options;
-use crate::jinja::library::options::{self, is_yes, volatile};
+use crate::jinja::library::options::{self, Options, is_yes, volatile};
 use crate::jinja::library::{Args, Context};
 use crate::value::{Dict, Error, Map, Result, Value, check_depth, check_items};
 
@@ -62,8 +62,20 @@ fn columns(args: Args, items: fn(&Value) -> Result<Arc<Vec<Value>>>) -> Result<V
     Options::read(args)?.0.iter().map(items).collect()
 }
 
-pub fn together(_: &dyn Context, args: Args) -> Result<Vec<Value>> {
-    let columns = columns(args, elements::items)?;
+/// Text or a number is a column of one.
+fn as_column(term: &Value) -> Result<Arc<Vec<Value>>> {
+    match term {
+        Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Object(_) => elements::items(term),
+        Value::Str(text) => Ok(Arc::new(vec![text.trim().into()])),
+        _ => Ok(Arc::new(vec![term.clone()])),
+    }
+}
+
+pub fn together(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
+    let columns = columns(
+        args,
+        if context.has(Behaviour::LoopLookupsWrapScalars) { as_column } else { elements::items },
+    )?;
     let length = columns.iter().map(|column| column.len()).max().unwrap_or(0);
     check_items(length * columns.len())?;
     let row = |index| columns.iter().map(|column| column.get(index).cloned().into()).collect::<Vec<_>>();
@@ -84,8 +96,11 @@ fn product(columns: &[Arc<Vec<Value>>]) -> Result<Vec<Vec<Value>>> {
 }
 
 /// Lists inside the items are flattened two levels deep.
-pub fn nested(_: &dyn Context, args: Args) -> Result<Vec<Value>> {
-    let columns = columns(args, elements::items)?;
+pub fn nested(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
+    let columns = columns(
+        args,
+        if context.has(Behaviour::LoopLookupsWrapScalars) { as_column } else { elements::items },
+    )?;
     let finish = |row: &Vec<Value>| match row.as_slice() {
         [only] => flatten(&only.iterate()?),
         _ => flatten(&flatten(row)?),
@@ -94,11 +109,7 @@ pub fn nested(_: &dyn Context, args: Args) -> Result<Vec<Value>> {
 }
 
 pub fn cartesian(_: &dyn Context, args: Args) -> Result<Vec<Value>> {
-    let columns = columns(args, |term| match term {
-        Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Object(_) => elements::items(term),
-        Value::Str(text) => Ok(Arc::new(vec![text.trim().into()])),
-        _ => Ok(Arc::new(vec![term.clone()])),
-    })?;
+    let columns = columns(args, as_column)?;
     product(&columns)?.iter().map(|row| flatten(row).map(Value::from)).collect()
 }
 

@@ -1,6 +1,7 @@
 //! Lookups by name.
 
 mod contents;
+mod dependent;
 mod loops;
 mod password;
 mod search;
@@ -20,6 +21,9 @@ use crate::value::{Result, Value};
 
 /// By short or qualified name.
 pub fn lookup(name: &str) -> Option<Lookup> {
+    if let Some(name) = name.strip_prefix("ansible.utils.") {
+        return super::utils::lookup(name);
+    }
     match name.strip_prefix("community.general.") {
         Some(name) => redirected(name).or_else(|| community(name)),
         None => builtin(short(name)).or_else(|| redirected(short(name))).or_else(|| openshift::lookup(name)),
@@ -71,6 +75,7 @@ fn redirected(name: &str) -> Option<Lookup> {
 
 fn community(name: &str) -> Option<Lookup> {
     Some(match name {
+        "dependent" => dependent::dependent,
         "merge_variables" => variables::merge_variables,
         "random_pet" => |_, args| live("random_pet", args),
         "random_string" => |_, args| live("random_string", args),

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::{inline_options, search};
-use crate::input::decode;
-use crate::input::files;
+use crate::input::{decode, files};
 use crate::jinja::library::options::{Options, volatile};
 use crate::jinja::library::random::Generator;
 use crate::jinja::library::{Args, Context, crypt};
@@ -47,7 +46,9 @@ fn one(context: &dyn Context, term: &str, mut options: Options) -> Result<String
     match (&*scheme, salt) {
         ("", _) => Ok(password.into()),
         (_, "") => Err(volatile("lookup('password') with encrypt and no stored salt")),
-        _ => crypt::hash(password, &scheme, salt, None, Some(&*wanted).filter(|it| !it.is_empty())),
+        _ => crypt::refuse_libc_salt(context).and_then(|()| {
+            crypt::hash(password, &scheme, salt, None, Some(&*wanted).filter(|it| !it.is_empty()))
+        }),
     }
 }
 

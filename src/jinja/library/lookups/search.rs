@@ -4,6 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::ansible_version::Behaviour;
 use crate::input::files;
 use crate::input::localhost_changes::ChangedFiles;
 use crate::jinja::library::disk::{account, expand_user, expand_variables, glob, path_value};
@@ -83,6 +84,18 @@ pub fn fileglob(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     Ok(found)
 }
 
+/// A lookup is not told its task's module, so only an answer that is the same for all will do.
+fn find_for_any_module(context: &dyn Context, name: &str) -> Result<Option<PathBuf>> {
+    let found = find(context, "files", name)?;
+    if find(context, "templates", name)? != found || find(context, "vars", name)? != found {
+        return Err(Error::unsupported(format_args!(
+            "a `first_found` lookup of '{name}', which depends on the task's module,"
+        ))
+        .help("give it `paths`, or use `with_first_found`"));
+    }
+    Ok(found)
+}
+
 /// As a loop it gets `_subdir`, which the task's module decides, and passes over undefined terms.
 pub fn first_found(context: &dyn Context, mut args: Args) -> Result<Vec<Value>> {
     let subdir = args.take_keyword("_subdir");
@@ -92,8 +105,14 @@ pub fn first_found(context: &dyn Context, mut args: Args) -> Result<Vec<Value>> 
     let mut names = Vec::new();
     candidates(&terms, &mut options, &mut names)?;
     for name in &names {
-        let subdir = subdir.as_ref().map_or(Ok(""), Value::expect_str)?;
-        if let Some(path) = find(context, subdir, name.expect_str()?)? {
+        let name = name.expect_str()?;
+        let found = match &subdir {
+            Some(subdir) => find(context, subdir.expect_str()?, name)?,
+            None if context.has(Behaviour::FirstFoundLooksInFiles) => find(context, "files", name)?,
+            None if context.has(Behaviour::FirstFoundFollowsModule) => find_for_any_module(context, name)?,
+            None => find(context, "", name)?,
+        };
+        if let Some(path) = found {
             return Ok(vec![path_value(&files::absolute(&path))]);
         }
     }

@@ -19,7 +19,7 @@ pub fn config(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
         Value::list(paths.iter().map(|it| path_value(&crate::input::files::absolute(it))))
     };
     let setting = |term: &Value| {
-        Ok(match term.expect_str()? {
+        Ok::<Value, Error>(match term.expect_str()? {
             "ALLOW_BROKEN_CONDITIONALS" => config.allow_broken_conditionals.into(),
             "ANY_ERRORS_FATAL" => config.any_errors_fatal.into(),
             "COLLECTIONS_PATHS" => paths(&config.collections_path),
@@ -38,7 +38,25 @@ pub fn config(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
             other => plain(config, other)?,
         })
     };
-    terms.iter().map(setting).collect()
+    let mut found = Vec::new();
+    for term in &terms {
+        match &*options.text("on_missing", "error")? {
+            _ if may_be_setting(term.expect_str()?) => found.push(setting(term)?),
+            "skip" | "warn" => {}
+            _ => return Err(Error::new(format!("Ansible has no setting {term:?}"))),
+        }
+    }
+    Ok(found)
+}
+
+/// By the first word of every setting that any release has.
+fn may_be_setting(name: &str) -> bool {
+    const FIRST_WORDS: &str = "ACTION AGNOSTIC ALLOW ANSIBLE ANY BECOME CACHE CALLBACKS COLLECTIONS COLOR CONFIG \
+        CONNECTION COVERAGE DEFAULT DEPRECATION DEVEL DIFF DISPLAY DOC DOCSITE DUPLICATE EDITOR ENABLE ERROR FACTS \
+        GALAXY HOST INJECT INTERPRETER INVALID INVENTORY JINJA2 LOCALHOST LOG MAX MODULE NETCONF NETWORK OLD PAGER \
+        PARAMIKO PERSISTENT PLAYBOOK PLUGIN PYTHON RETRY RUN SHOW SSH STRING SYSTEM TAGS TARGET TASK TRANSFORM USE \
+        VALIDATE VARIABLE VAULT VERBOSE WIN WORKER YAML";
+    name.starts_with('_') || FIRST_WORDS.split(' ').any(|word| name.split('_').next() == Some(word))
 }
 
 /// A setting whose variable and key follow from its name.

@@ -67,9 +67,10 @@ pub fn inventory_hostnames(context: &dyn Context, args: Args) -> Result<Vec<Valu
 /// Joins the lists, or merges the dicts, of the variables whose names match, in name order.
 pub fn merge_variables(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     let (terms, options) = Options::read(args)?;
-    if options.get("groups").is_some() {
-        return Err(Error::unsupported("merge_variables with groups"));
-    }
+    let hosts = match options.list("groups")?.filter(|groups| !groups.is_empty()) {
+        Some(groups) => Some(variables_of_hosts_in(context, &groups)?),
+        None => None,
+    };
     let may_override = &*options.text("override", "error")? != "error";
     let merged = |term: &Value| {
         let term = term.expect_str()?;
@@ -80,9 +81,8 @@ pub fn merge_variables(context: &dyn Context, args: Args) -> Result<Vec<Value>> 
             other => return Err(Error::new(format!("unknown pattern_type '{other}'"))),
         };
         let mut merged = options.get("initial_value").cloned();
-        for name in elements::sorted_by(&names_matching(context, &pattern)?, false, |name| Ok(name.clone()))?
-        {
-            merged = Some(match (merged, context.variable(name.expect_str()?)) {
+        for (name, value) in matching_variables(context, hosts.as_deref(), &pattern)? {
+            merged = Some(match (merged, value) {
                 (None, first @ (Value::List(_) | Value::Dict(_))) => first,
                 (Some(under @ Value::List(_)), over @ Value::List(_))
                 | (Some(under @ Value::Dict(_)), over @ Value::Dict(_)) => {
@@ -96,6 +96,40 @@ pub fn merge_variables(context: &dyn Context, args: Args) -> Result<Vec<Value>> 
         Ok(merged.into())
     };
     terms.iter().map(merged).collect()
+}
+
+/// The entries of `hostvars` whose hosts are in one of the groups.
+fn variables_of_hosts_in(context: &dyn Context, groups: &[Value]) -> Result<Vec<Value>> {
+    let mut chosen = Vec::new();
+    for variables in context.variable("hostvars").expect_dict()?.entries()?.values() {
+        let own = context.item(variables, &"group_names".into())?.iterate()?;
+        if groups.iter().any(|group| group.as_str() == Some("all") || own.contains(group)) {
+            chosen.push(variables.clone());
+        }
+    }
+    Ok(chosen)
+}
+
+/// Host by host if there are `hosts`, and by name within each.
+fn matching_variables(
+    context: &dyn Context,
+    hosts: Option<&[Value]>,
+    pattern: &str,
+) -> Result<Vec<(Value, Value)>> {
+    let sorted = |names: &[Value]| elements::sorted_by(names, false, |name| Ok(name.clone()));
+    let Some(hosts) = hosts else {
+        let own = |name: Value| Ok((name.clone(), context.variable(name.expect_str()?)));
+        return sorted(&names_matching(context, pattern)?)?.into_iter().map(own).collect();
+    };
+    let (pattern, mut found) = (Regex::compile(pattern, Flags::default())?, Vec::new());
+    for variables in hosts {
+        for name in sorted(&variables.iterate()?)? {
+            if pattern.is_match(name.expect_str()?)? {
+                found.push((name.clone(), context.item(variables, &name)?));
+            }
+        }
+    }
+    Ok(found)
 }
 
 fn merge(under: &Value, over: &Value, may_override: bool, depth: usize) -> Result<Value> {
