@@ -2,6 +2,7 @@
 """Render every template of the roles under a directory with Ansible and with noderender, and compare the bytes.
 
 A template gets its role's defaults and variables, and this machine's facts. None of the roles' tasks is run.
+noderender is told to imitate the release that is installed.
 The exit status is 1 if noderender wrote a file that Ansible would not.
 """
 
@@ -13,7 +14,6 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,13 +82,10 @@ def render_with_ansible(ansible: Path, templates: list[Template], common: list[s
     for template in templates:
         roles.setdefault(tuple(template.variable_files), []).append(template)
 
-    def render(role: list[Template]) -> None:
+    for role in roles.values():
         playbook = scratch / f"role{role[0].number}.yml"
         write_playbook(playbook, role, ignore_errors=True)
         run([ansible / "ansible-playbook", playbook, *common, "-e", f"corpus_out={scratch}/ansible"], scratch)
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(render, roles.values()))
 
 
 def judge(binary: Path, template: Template, common: list[str], scratch: Path) -> tuple[str, str]:
@@ -106,6 +103,11 @@ def judge(binary: Path, template: Template, common: list[str], scratch: Path) ->
     return ("identical", "") if is_same else ("different", f"number {template.number}")
 
 
+def installed_version(ansible: Path) -> str:
+    question = "from ansible.release import __version__; print(__version__)"
+    return subprocess.check_output([ansible / "python", "-c", question], text=True).strip()
+
+
 def compare(args: argparse.Namespace, scratch: Path) -> Counter[str]:
     templates = find_templates(args.root.absolute(), args.shared_role)
     connection = {"ansible_connection": "local", "ansible_python_interpreter": str(args.ansible.absolute() / "python")}
@@ -113,6 +115,7 @@ def compare(args: argparse.Namespace, scratch: Path) -> Counter[str]:
     common = ["-i", str(HERE.absolute() / "inventory.yml"), "-e", "@extra.json"]
     if not (scratch / "ansible").exists():
         render_with_ansible(args.ansible.absolute(), templates, common, scratch)
+    common += ["--ansible-version", installed_version(args.ansible)]
     verdicts: Counter[str] = Counter()
     for template in templates:
         verdict, reason = judge(args.bin.absolute(), template, common, scratch)
