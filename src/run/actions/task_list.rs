@@ -10,6 +10,7 @@ use crate::data::yaml::readable;
 use crate::modules::{RAW, short_name};
 use crate::run::convert::flag;
 use crate::run::worker::Worker;
+use crate::secrets::signs;
 use crate::value::{Map, Result, Value, draft};
 use crate::vars::Scope;
 
@@ -22,7 +23,7 @@ const KEYWORDS: &[(&str, &str)] = &[("become", "ansible_become"), ("become_user"
 pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dry_run: bool) -> Result<()> {
     let step = worker.context.step;
     let is_hidden = flag(scope, step.keywords.no_log.as_ref()).unwrap_or(true);
-    let shown = |values: Map| if is_hidden { hidden(values) } else { values };
+    let shown = |values: Map| if is_hidden { hidden(values) } else { with_credentials_marked(values) };
     let mut entry = Map::default();
     entry.insert(short_name(module).into(), arguments(shown(sorted(args.clone()))));
     for (keyword, variable) in KEYWORDS {
@@ -40,7 +41,7 @@ pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dr
     entry.extend(step.frame.handlers.then(|| ("handler".into(), true.into())));
     entry.extend(worker.uncertainty.condition().map(|text| ("when".into(), text.into())));
 
-    let entry = draft::filled(&entry.into());
+    let entry = draft::filled(&entry.into()).shown()?;
     // Most hosts have the same entry, and writing YAML costs more than `repr`.
     let key = entry.repr()?;
     let known = worker.context.listed.read().get(&key).cloned();
@@ -67,6 +68,15 @@ fn arguments(mut args: Map) -> Value {
 fn sorted(mut values: Map) -> Map {
     values.sort_by_cached_key(|key, _| key.as_str().filter(|it| *it != "name").map(str::to_owned));
     values
+}
+
+/// An argument such as `password` is a secret even where the task spells it out.
+fn with_credentials_marked(values: Map) -> Map {
+    let mark = |(key, value): (Value, Value)| {
+        let value = signs::with_url_passwords(signs::named(key.as_str().unwrap_or_default(), value));
+        (key, value)
+    };
+    values.into_iter().map(mark).collect()
 }
 
 fn hidden(values: Map) -> Map {
