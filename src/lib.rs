@@ -38,6 +38,7 @@ mod limits;
 mod modules;
 mod output;
 mod playbook;
+mod plugins;
 mod profiles;
 mod project;
 mod python;

@@ -36,6 +36,8 @@ pub const PRECISION: i64 = 10_000;
 pub const EVALUATION_DEPTH: usize = 400;
 /// Processor time for one template, with all that it evaluates.
 pub const EVALUATION_SECONDS: u64 = 4;
+/// How long a plugin, or the start of Python, may keep us waiting.
+pub const PLUGIN_SECONDS: u64 = 30;
 /// Memory that one template may add.
 pub const EVALUATION_BYTES: usize = 512 << 20;
 /// Operators in one tag, and `elif` branches in one template.

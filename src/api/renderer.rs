@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Error, Rendering};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_version::AnsibleVersion;
+use crate::plugins::Python;
 use crate::profiles::Profile;
 use crate::project::settings::Settings;
 use crate::project::{self, Options, Project};
@@ -21,13 +22,15 @@ use crate::value;
 pub struct Renderer {
     options: Options,
     redact: bool,
+    runs_plugins: bool,
+    python: Option<PathBuf>,
 }
 
 impl Renderer {
     /// Starts from one inventory file or directory.
     pub fn new(inventory: impl Into<PathBuf>) -> Self {
         let options = Options { environment: project::environment(), ..Options::default() };
-        Self { options, redact: false }.inventory(inventory)
+        Self { options, redact: false, runs_plugins: false, python: None }.inventory(inventory)
     }
 
     /// Starts from the options in a `noderender.yml`, or in one of its scenarios.
@@ -40,7 +43,7 @@ impl Renderer {
             let several = |_| Diagnostic::error(Code::UnknownScenario, "name one of the file's scenarios");
             let [settings] =
                 <[_; 1]>::try_from(Settings::read(Some(file.as_ref()), scenario)?).map_err(several)?;
-            Ok(Self { options: settings.options, redact: false })
+            Ok(Self { options: settings.options, redact: false, runs_plugins: false, python: None })
         };
         read().map_err(|error: value::Error| Error::of(error.into(), &Secrets::default()))
     }
@@ -51,9 +54,81 @@ impl Renderer {
         self
     }
 
-    /// Evaluates this playbook in place of the built-in one.
+    /// Adds a playbook, by its path or a collection's by name, in place of the built-in one.
     pub fn playbook(mut self, file: impl Into<PathBuf>) -> Self {
-        self.options.playbook = Some(file.into());
+        self.options.playbooks.push(file.into());
+        self
+    }
+
+    /// Runs the Python plugins of the project and its collections, with all the rights of this process.
+    pub fn plugins(mut self, run: bool) -> Self {
+        self.runs_plugins = run;
+        self
+    }
+
+    /// Chooses the Python that runs plugins, in place of that of the `ansible-playbook` on `PATH`.
+    pub fn python(mut self, path: impl Into<PathBuf>) -> Self {
+        self.python = Some(path.into());
+        self
+    }
+
+    /// Sets the default of `ansible_user`.
+    pub fn user(mut self, name: impl Into<String>) -> Self {
+        self.options.flags.user = Some(name.into());
+        self
+    }
+
+    /// Sets the default of `ansible_connection`.
+    pub fn connection(mut self, name: impl Into<String>) -> Self {
+        self.options.flags.connection = Some(name.into());
+        self
+    }
+
+    /// Sets the default of `ansible_private_key_file`.
+    pub fn private_key(mut self, file: impl Into<PathBuf>) -> Self {
+        self.options.flags.private_key = Some(file.into());
+        self
+    }
+
+    /// Sets the default of `ansible_timeout`.
+    pub fn timeout(mut self, seconds: u32) -> Self {
+        self.options.flags.timeout = Some(seconds);
+        self
+    }
+
+    /// Sets the default of the `become` keyword, as `--become` does.
+    pub fn becomes(mut self, becomes: bool) -> Self {
+        self.options.flags.becomes = becomes;
+        self
+    }
+
+    /// Sets the default of the `become_user` keyword.
+    pub fn become_user(mut self, name: impl Into<String>) -> Self {
+        self.options.flags.become_user = Some(name.into());
+        self
+    }
+
+    /// Sets `ansible_forks`.
+    pub fn forks(mut self, count: u32) -> Self {
+        self.options.flags.forks = Some(count);
+        self
+    }
+
+    /// Sets `ansible_verbosity`.
+    pub fn verbose(mut self, level: u8) -> Self {
+        self.options.flags.verbosity = Some(level);
+        self
+    }
+
+    /// Sets `ansible_diff_mode`.
+    pub fn diff(mut self, diff: bool) -> Self {
+        self.options.flags.diff = diff;
+        self
+    }
+
+    /// Adds a vault password, as if it had been typed for `--ask-vault-pass`.
+    pub fn vault_password(mut self, password: impl Into<Vec<u8>>) -> Self {
+        self.options.vault_passwords.push(password.into());
         self
     }
 
@@ -159,7 +234,9 @@ impl Renderer {
     ///
     /// If an input cannot be read, a variable is undefined, or a file cannot be rendered exactly.
     pub fn render(&self) -> Result<Rendering, Error> {
-        let render = || Rendering::new(Project::load(&self.options)?, self.options.clone(), self.redact);
+        let python = self.runs_plugins.then(|| self.python.clone().map_or(Python::OfAnsible, Python::At));
+        let options = Options { python: python.unwrap_or_default(), ..self.options.clone() };
+        let render = || Rendering::new(Project::load(&options)?, options.clone(), self.redact);
         render().map_err(|failure| Error::of(failure, &Secrets::default()))
     }
 }

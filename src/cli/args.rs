@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::habits::{AnsibleOptions, hint_at_file};
 use crate::diagnostic::{RULES, Rule};
 use crate::input::ansible_version::AnsibleVersion;
 use crate::project::settings::ProfileName;
@@ -14,7 +15,7 @@ use crate::project::settings::ProfileName;
 const EXAMPLES: &str = "\
 Examples:
   noderender inventory.yml -o out                      Render the built-in files
-  noderender inventory.yml --playbook site.yml -o out  Render your own playbook
+  noderender -i hosts site.yml -o out                  Render your own playbook
   noderender check inventory.yml --golden golden       Fail if the files have changed
   noderender explain inventory.yml --host n1 ntp_pool  Show where a value came from
   noderender init                                      Put this project under check
@@ -114,7 +115,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Render {
-    /// Inventory files or directories
+    /// Inventory files or directories, and playbooks
     #[arg(value_name = "INVENTORY")]
     pub sources: Vec<PathBuf>,
     /// Where to write. It is replaced whole, or not at all
@@ -236,7 +237,7 @@ pub struct Inventory {
     pub inputs: Inputs,
 }
 
-/// What to evaluate. `noderender.yml` may hold any of these.
+/// What to evaluate. `noderender.yml` may hold any of these but `--plugins` and `--python`.
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Input", about = None, long_about = None)]
 pub struct Inputs {
@@ -258,9 +259,15 @@ pub struct Inputs {
     /// A file that holds a vault password
     #[arg(long, value_name = "FILE", alias = "vault-pass-file")]
     pub vault_password_file: Vec<PathBuf>,
-    /// Evaluate this playbook instead of the built-in one
+    /// Evaluate this playbook instead of the built-in one. It may also stand among the inventories
     #[arg(long, value_name = "FILE")]
-    pub playbook: Option<PathBuf>,
+    pub playbook: Vec<PathBuf>,
+    /// Run the Python plugins of the project and its collections. Only for code that you trust
+    #[arg(long)]
+    pub plugins: bool,
+    /// The Python that runs plugins [default: that of the ansible-playbook on PATH]
+    #[arg(long, value_name = "PATH", requires = "plugins", value_hint = ValueHint::ExecutablePath)]
+    pub python: Option<PathBuf>,
     /// Whose facts and groups to compute [default: detected, or none with --playbook]
     #[arg(long)]
     pub profile: Option<ProfileName>,
@@ -300,6 +307,8 @@ pub struct Inputs {
     /// Do not read noderender.yml
     #[arg(long, conflicts_with = "config")]
     pub no_config: bool,
+    #[command(flatten)]
+    pub ansible: AnsibleOptions,
 }
 
 /// How to report.
@@ -337,7 +346,9 @@ pub fn parse(mut words: Vec<OsString>) -> Result<(Command, Display), clap::Error
     if let Some(at) = misplaced_command(&words) {
         words[1..=at].rotate_right(1);
     }
-    let Cli { command, render, display } = Cli::try_parse_from(words)?;
+    let is_command = |word: &str| Cli::command().find_subcommand(word).is_some();
+    let Cli { command, render, display } = Cli::try_parse_from(&words)
+        .map_err(|error| hint_at_file(error, words.get(1).map(Path::new), is_command))?;
     Ok((command.unwrap_or(Command::Render(render)), display))
 }
 

@@ -1,6 +1,6 @@
 //! The commands that answer a question and write nothing.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::console::Console;
 use super::progress::Progress;
@@ -31,10 +31,11 @@ pub fn inventory(mut args: args::Inventory, console: &mut Console) -> Outcome {
         .pop_if(is_group)
         .map_or_else(|| "all".into(), |group| group.to_string_lossy().into_owned());
     let options = settings::one(args.sources, args.inputs, console)?.options;
-    let Sources { loader, mut inventory, extra, .. } = Sources::load(&options, false)?;
+    let sources = Sources::load(&options, false)?;
+    let playbook_dir = sources.playbook_dir();
+    let Sources { loader, mut inventory, extra, .. } = sources;
     console.hide_secrets_of(&loader);
-    let playbook_dir = options.playbook.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-    inventory.set_playbook_dir(playbook_dir, &loader)?;
+    inventory.set_playbook_dir(&playbook_dir, &loader)?;
     let inventory = keep(inventory);
     let limit = options.limit.map(|pattern| inventory.limit(&pattern, &loader)).transpose()?;
     console.warn(&loader.take_warnings())?;

@@ -3,6 +3,7 @@
 mod args;
 mod console;
 mod diff_git;
+mod habits;
 mod init;
 mod inspect;
 mod manual;

@@ -7,8 +7,9 @@ use clap::CommandFactory;
 
 use super::args::{Cli, Inputs};
 use super::console::Console;
-use super::{Outcome, Status, usage};
+use super::{Outcome, Status, habits, usage};
 use crate::diagnostic::near_spelling;
+use crate::plugins::Python;
 use crate::project::Options;
 use crate::project::settings::{self, ProfileName, Settings, set};
 
@@ -47,11 +48,14 @@ pub fn for_each(
 /// The settings of every scenario that the command line leaves, or the one set of a project without scenarios.
 pub fn all(mut sources: Vec<PathBuf>, mut inputs: Inputs) -> Outcome<Vec<Settings>> {
     refuse_misspelt_command(&sources)?;
+    inputs.ansible.refuse_check_mode()?;
+    inputs.playbook.extend(sources.extract_if(.., |word| habits::is_playbook(word)));
     sources.append(&mut inputs.inventory);
     inputs.inventory = sources;
     let path = inputs.config.clone().or_else(|| (!inputs.no_config).then(settings::find).flatten());
     let mut all = Settings::read(path.as_deref(), inputs.scenario.as_deref())?;
     all.iter_mut().for_each(|settings| apply(inputs.clone(), &mut settings.options));
+    habits::ask_for_passwords(all.iter_mut().map(|settings| &mut settings.options))?;
     Ok(all)
 }
 
@@ -63,7 +67,9 @@ fn apply(inputs: Inputs, options: &mut Options) {
     set(&mut options.tags, given(inputs.tags));
     set(&mut options.skip_tags, given(inputs.skip_tags));
     set(&mut options.vault_password_files, given(inputs.vault_password_file));
-    set(&mut options.playbook, inputs.playbook);
+    inputs.ansible.apply(options);
+    set(&mut options.playbooks, given(inputs.playbook));
+    set(&mut options.python, inputs.plugins.then(|| inputs.python.map_or(Python::OfAnsible, Python::At)));
     set(&mut options.profile, inputs.profile.map(ProfileName::profile));
     set(&mut options.templates, inputs.templates);
     set(&mut options.base, inputs.base);

@@ -63,9 +63,9 @@ impl Loader {
         }
     }
 
-    /// With the passwords in `password_files` and in the files that `config` names, and its YAML settings.
-    pub fn configured(password_files: &[PathBuf], config: &Config) -> Result<Self> {
-        let mut passwords = Vec::new();
+    /// With the `typed` passwords, those in `password_files` and in the files that `config` names, and its YAML settings.
+    pub fn configured(typed: &[Vec<u8>], password_files: &[PathBuf], config: &Config) -> Result<Self> {
+        let mut passwords = typed.to_vec();
         for path in config.vault_password_files.iter().chain(password_files) {
             passwords.push(read_password(path, &passwords)?);
         }

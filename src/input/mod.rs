@@ -2,8 +2,10 @@
 
 pub mod ansible_cfg;
 pub mod ansible_version;
+pub mod collections;
 pub mod decode;
 pub mod files;
 pub mod git_revision;
+pub mod installed;
 pub mod loader;
 pub mod localhost_changes;

@@ -26,6 +26,8 @@ impl Inventory {
             members_cached: Default::default(),
             source_directories: Vec::new(),
             playbook_directory: None,
+            vars_plugins: None,
+            reads_vars_files_early: config.reads_vars_files_early,
             limit: None,
             current_source: None,
             range_entries: 0,
@@ -137,11 +139,7 @@ impl Inventory {
     }
 
     pub(super) fn valid_group_name<'a>(&self, name: &'a str) -> Cow<'a, str> {
-        if !self.force_valid_group_names {
-            return name.into();
-        }
-        let is_valid = |at, each: char| if at == 0 { each.is_alphabetic() } else { each.is_alphanumeric() };
-        name.char_indices().map(|(at, each)| if is_valid(at, each) { each } else { '_' }).collect()
+        if self.force_valid_group_names { safe_group_name(name).into() } else { name.into() }
     }
 
     pub(super) fn join(&mut self, group: GroupId, host: HostId) -> bool {
@@ -251,6 +249,12 @@ impl Inventory {
         }
         Ok(())
     }
+}
+
+/// With `_` for each character that a variable's name could not have there.
+pub fn safe_group_name(name: &str) -> String {
+    let is_valid = |at, each: char| if at == 0 { each.is_alphabetic() } else { each.is_alphanumeric() };
+    name.char_indices().map(|(at, each)| if is_valid(at, each) { each } else { '_' }).collect()
 }
 
 impl Group {

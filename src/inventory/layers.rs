@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::vars_plugins::{PluginVars, Provided};
 use super::{ALL, GroupId, HostId, Inventory};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::SourceFile;
 use crate::input::files;
 use crate::input::loader::Loader;
-use crate::value::{Error, Result};
+use crate::value::Result;
 
 /// Where in an inventory a variable was set, lowest precedence first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -60,7 +61,7 @@ impl InventoryLayer {
 }
 
 /// The variables of one file, or a node that holds the reason why they cannot be had.
-type Contents = Result<Arc<Vars>, Arc<Node>>;
+pub(super) type Contents = Result<Arc<Vars>, Arc<Node>>;
 
 /// A directory that may hold `group_vars` and `host_vars`.
 #[derive(Clone)]
@@ -68,13 +69,14 @@ pub(super) struct VarsDirectory {
     path: PathBuf,
     groups: VarsFiles,
     hosts: VarsFiles,
+    provided: Provided,
 }
 
 impl VarsDirectory {
     pub fn new(path: &Path) -> Result<Self> {
         let (groups, hosts) =
             (VarsFiles::new(path.join("group_vars"))?, VarsFiles::new(path.join("host_vars"))?);
-        Ok(Self { path: files::absolute(path), groups, hosts })
+        Ok(Self { path: files::absolute(path), groups, hosts, provided: Provided::default() })
     }
 }
 
@@ -136,7 +138,6 @@ impl Inventory {
         if self.playbook_directory.as_ref().is_some_and(|current| current.path == path) {
             return Ok(());
         }
-        refuse_vars_plugins(dir)?;
         // The inventory's own directory, read again, must give the same layers to be shared.
         let known = self.source_directories.iter().find(|it| it.path == path).cloned();
         self.playbook_directory = Some(known.map_or_else(|| VarsDirectory::new(dir), Ok)?);
@@ -159,11 +160,20 @@ impl Inventory {
             self.hosts.iter().zip(0..).map(|(host, id)| {
                 (id as usize, &*host.name, limit.is_none_or(|it| it.contains(&HostId(id))))
             });
-        for directory in self.source_directories.iter_mut().chain(&mut self.playbook_directory) {
-            directory.groups.read(groups.clone(), loader)?;
-            directory.hosts.read(hosts.clone(), loader)?;
-        }
-        Ok(())
+        let mut directories = std::mem::take(&mut self.source_directories);
+        let sources = directories.len();
+        directories.extend(self.playbook_directory.take());
+        let used: Vec<_> = used.iter().copied().collect();
+        let read = directories.iter_mut().enumerate().try_for_each(|(index, directory)| {
+            if index < sources || !self.reads_vars_files_early {
+                directory.groups.read(groups.clone(), loader)?;
+                directory.hosts.read(hosts.clone(), loader)?;
+            }
+            self.ask_vars_plugins(&directory.path, &mut directory.provided, &used, loader)
+        });
+        self.playbook_directory = directories.drain(sources..).next();
+        self.source_directories = directories;
+        read
     }
 
     /// Lowest precedence first. Hosts share them, and empty ones are left out.
@@ -180,10 +190,16 @@ impl Inventory {
                 layers.push(InventoryLayer { level, owner: owner.clone(), vars, unreadable });
             }
         };
-        for &group in [ALL].iter().chain(&groups) {
-            add(Group, self.group_name(group), &[Ok(self.groups[group].vars.clone())]);
-        }
         let (sources, playbook) = (&self.source_directories[..], self.playbook_directory.as_slice());
+        let is_early = self.reads_vars_files_early;
+        for &group in [ALL].iter().chain(&groups) {
+            let name = self.group_name(group);
+            add(Group, name, &[Ok(self.groups[group].vars.clone())]);
+            for directory in sources {
+                add(Group, name, at_inventory_stage(directory.provided.groups.get(&group)));
+                add(Group, name, if is_early { directory.groups.of(group) } else { &[] });
+            }
+        }
         for (level, directories, groups) in [
             (InventoryAllFile, sources, &[ALL][..]),
             (PlaybookAllFile, playbook, &[ALL]),
@@ -191,29 +207,42 @@ impl Inventory {
             (PlaybookGroupFile, playbook, &groups),
         ] {
             for directory in directories {
-                groups
-                    .iter()
-                    .for_each(|&group| add(level, self.group_name(group), directory.groups.of(group)));
+                for part in 0..3 {
+                    for &group in groups {
+                        let files = if is_early { &[] } else { directory.groups.of(group) };
+                        add(
+                            level,
+                            self.group_name(group),
+                            around(files, directory.provided.groups.get(&group))[part],
+                        );
+                    }
+                }
             }
         }
-        let name = self.host_name(host);
-        add(Host, name, self.hosts[host.index()].vars.clone().map(Ok).as_slice());
+        let (name, index) = (self.host_name(host), host.index());
+        add(Host, name, self.hosts[index].vars.clone().map(Ok).as_slice());
+        sources
+            .iter()
+            .for_each(|directory| add(Host, name, at_inventory_stage(directory.provided.hosts.get(&index))));
         for (level, directories) in [(InventoryHostFile, sources), (PlaybookHostFile, playbook)] {
-            directories.iter().for_each(|directory| add(level, name, directory.hosts.of(host.index())));
+            for directory in directories {
+                let files =
+                    if is_early && level == PlaybookHostFile { &[] } else { directory.hosts.of(index) };
+                around(files, directory.provided.hosts.get(&index))
+                    .iter()
+                    .for_each(|part| add(level, name, part));
+            }
         }
         layers
     }
 }
 
-/// Ansible would run these, and they could define any variable.
-fn refuse_vars_plugins(dir: &Path) -> Result<()> {
-    let plugins = dir.join("vars_plugins");
-    let entries = if files::is_dir(&plugins) { files::list(&plugins)? } else { Vec::new() };
-    match entries
-        .iter()
-        .find(|path| path.extension().is_some_and(|it| it == "py") && !path.ends_with("__init__.py"))
-    {
-        Some(plugin) => Err(Error::unsupported(format_args!("the vars plugin {}", plugin.display()))),
-        None => Ok(()),
-    }
+fn at_inventory_stage(provided: Option<&PluginVars>) -> &[Contents] {
+    provided.map_or(&[], |it| std::slice::from_ref(&it.at_inventory_stage))
+}
+
+/// The files between what vars plugins give under and over them. Each plugin takes all of a host's groups in one turn.
+fn around<'a>(files: &'a [Contents], provided: Option<&'a PluginVars>) -> [&'a [Contents]; 3] {
+    let one = std::slice::from_ref;
+    provided.map_or([&[], files, &[]], |it| [one(&it.under_files), files, one(&it.over_files)])
 }

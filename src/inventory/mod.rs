@@ -8,6 +8,7 @@ mod listing;
 mod parse;
 mod pattern;
 mod sources;
+mod vars_plugins;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -16,8 +17,11 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 pub use address::split_port;
+pub use build::safe_group_name;
 pub use extra::extra_vars;
 pub use layers::{InventoryLayer, InventoryLevel};
+pub use sources::Extensions;
+pub use vars_plugins::{Entity, PluginVars, VarsPlugins};
 
 use crate::data::merge::HashBehaviour;
 use crate::data::node::Vars;
@@ -83,6 +87,8 @@ pub struct Inventory {
     members_cached: OnceLock<()>,
     source_directories: Vec<VarsDirectory>,
     playbook_directory: Option<VarsDirectory>,
+    vars_plugins: Option<Arc<dyn VarsPlugins>>,
+    reads_vars_files_early: bool,
     /// The hosts of `--limit`, whose variables files must be readable. `None` means all.
     limit: Option<Arc<foldhash::HashSet<HostId>>>,
     /// The file being read.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::layers::VarsDirectory;
 use super::parse::{ini, saved, toml, yaml};
-use super::{Inventory, UNGROUPED, fault, split_port};
+use super::{Inventory, UNGROUPED, VarsPlugins, fault, split_port};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic};
@@ -17,13 +17,36 @@ use crate::value::{Cause, Error, Result};
 
 const SAVE_A_LISTING: &str = "save the output of `ansible-inventory -i SOURCE --list` to a .json file, and give that file as the inventory";
 
+/// What an inventory needs of the modules above this one, which evaluate templates and run Python.
+pub struct Extensions<'a> {
+    /// Applies a file of the `constructed` plugin to what has been read so far.
+    pub construct: &'a dyn Fn(&Node, &mut Inventory) -> Result<()>,
+    pub vars_plugins: Option<Arc<dyn VarsPlugins>>,
+}
+
+impl Default for Extensions<'_> {
+    fn default() -> Self {
+        Self {
+            construct: &|_, _| Err(Error::unsupported("the inventory plugin 'constructed'")),
+            vars_plugins: None,
+        }
+    }
+}
+
 impl Inventory {
     /// Each source is a file, a directory or a comma list of hosts. Warnings go to `loader`.
     ///
     /// A variables file that concerns only hosts outside `limit` fails when it is consulted, not now:
     /// it may be a vault with another password.
-    pub fn load(sources: &[PathBuf], limit: Option<&str>, loader: &Loader, config: &Config) -> Result<Self> {
-        let mut reader = Reader { inventory: Self::empty(config), loader, config };
+    pub fn load(
+        sources: &[PathBuf],
+        limit: Option<&str>,
+        loader: &Loader,
+        config: &Config,
+        extensions: Extensions,
+    ) -> Result<Self> {
+        let inventory = Self { vars_plugins: extensions.vars_plugins.clone(), ..Self::empty(config) };
+        let mut reader = Reader { inventory, loader, config, extensions };
         sources.iter().try_for_each(|source| reader.source(source))?;
         reader.finish(limit)
     }
@@ -31,7 +54,8 @@ impl Inventory {
     /// An inventory of one INI file that is already in memory.
     pub fn from_ini(file: &Arc<SourceFile>) -> Result<Self> {
         let (loader, config) = (&Loader::default(), &Config::default());
-        let mut reader = Reader { inventory: Self::empty(config), loader, config };
+        let mut reader =
+            Reader { inventory: Self::empty(config), loader, config, extensions: Extensions::default() };
         reader.inventory.current_source = Some(file.path().into());
         ini::read(&mut reader.inventory, file, loader, config)?;
         reader.finish(None)
@@ -42,6 +66,7 @@ struct Reader<'a> {
     inventory: Inventory,
     loader: &'a Loader,
     config: &'a Config,
+    extensions: Extensions<'a>,
 }
 
 impl Reader<'_> {
@@ -70,10 +95,9 @@ impl Reader<'_> {
         if let Some(list) = source.to_str().filter(|text| text.contains(',') && !files::exists(source)) {
             return self.host_list(list);
         }
-        self.path(source, 0)?;
         let directory = if files::is_dir(source) { source } else { source.parent().unwrap_or(source) };
         self.inventory.source_directories.push(VarsDirectory::new(directory)?);
-        Ok(())
+        self.path(source, 0)
     }
 
     fn host_list(&mut self, list: &str) -> Result<()> {
@@ -128,7 +152,8 @@ impl Reader<'_> {
     fn file(&mut self, path: &Path) -> Result<()> {
         refuse_program(path)?;
         let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy()));
-        let named_as_yaml = extension.as_ref().is_some_and(|it| self.config.yaml_extensions.contains(it));
+        let named_as_yaml =
+            extension.as_ref().is_some_and(|it| self.config.yaml_inventory_extensions.contains(it));
         let file = match self.loader.text(path) {
             Err(error) if error.diagnostic().code == Code::Encoding && !named_as_yaml => {
                 ini::decode_without_comments(path)?
@@ -164,6 +189,9 @@ impl Reader<'_> {
     fn yaml(&mut self, root: &Node) -> Result<()> {
         match root.get("plugin").filter(|plugin| !plugin.is_null()) {
             Some(plugin) => match plugin.as_str() {
+                Some("constructed" | "ansible.builtin.constructed") => {
+                    (self.extensions.construct)(root, &mut self.inventory)
+                }
                 Some(name) => Err(Error::unsupported(format_args!("the inventory plugin '{name}'"))
                     .at(&plugin.span)
                     .help(SAVE_A_LISTING)),

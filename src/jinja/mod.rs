@@ -6,6 +6,7 @@ mod engine;
 mod finish;
 mod joining;
 pub mod library;
+pub mod plugin;
 mod program;
 mod runtime;
 mod syntax;
@@ -32,6 +33,7 @@ pub trait Resolver: Send + Sync {
     fn engine(&self) -> &Engine;
     fn loader(&self) -> &Loader;
     fn config(&self) -> &Config;
+    fn plugins(&self) -> &dyn plugin::PluginSource;
     /// How a template of this form makes its value here.
     fn joining(&self, form: Form, syntax: &Syntax) -> Joining;
     /// Python's name for the class of this text, which tells where it came from before 2.19.
@@ -49,6 +51,7 @@ pub trait Resolver: Send + Sync {
     fn render_file(&self, path: &Path, variables: &Map, syntax: &Syntax) -> Result<Value>;
     /// An expression without braces, with `variables` above the host's.
     fn evaluate(&self, expression: &str, variables: &Map) -> Result<Value>;
+    fn render_for_plugin(&self, text: &plugin::PluginText) -> Result<Value>;
     fn environment_variable(&self, name: &str) -> Option<String>;
     /// Nothing that is being evaluated now may be shared with another host.
     fn mark_volatile(&self);
@@ -79,6 +82,8 @@ pub struct Dialect {
     pub openshift: bool,
     pub do_tag: bool,
     pub loop_controls: bool,
+    /// A name that we lack may be a plugin's.
+    pub plugins: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

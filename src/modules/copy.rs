@@ -29,7 +29,12 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
                 None => disk.call.store.text(&content_text(value)?),
             });
             // Ansible copies it from a private temporary file.
-            install(args, disk, Source { name: None, content, mode: &|| Ok(0o600), template: None })
+            let name = args.text("_original_basename")?;
+            install(
+                args,
+                disk,
+                Source { name: name.as_deref(), content, mode: &|| Ok(0o600), template: None },
+            )
         }
         (Some(_), None) if args.loose_flag("remote_src", false)? => from_host(args, disk),
         (Some(src), None) => {

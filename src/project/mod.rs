@@ -1,27 +1,28 @@
 //! Joins everything: loads an inventory with its settings and facts, and renders it.
 
+mod constructed;
 mod options;
 pub mod settings;
 #[cfg(test)]
 mod sharing_tests;
+mod sources;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use options::{Options, environment};
+pub use sources::Sources;
 
-use crate::data::node::Vars;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::hostfs::tree::{Base, Rendered};
-use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
-use crate::inventory::{self, Inventory};
+use crate::inventory::Inventory;
 use crate::limits;
 use crate::profiles::assumed::Assumptions;
 use crate::profiles::{self, Computed, Profile};
 use crate::run::{self, KnownFault, Request, Results, SkippedModule, Tags, UndecidedFile};
 use crate::value::{Cause, Error, Result};
-use crate::vars::{Settings, VarStore, supplied_facts};
+use crate::vars::{VarStore, supplied_facts};
 
 /// A render that succeeded.
 pub struct Run {
@@ -73,33 +74,6 @@ impl Failure {
     }
 }
 
-/// The inventory as it is written, before any template is expanded.
-pub struct Sources {
-    pub config: Config,
-    pub loader: Arc<Loader>,
-    pub inventory: Inventory,
-    pub extra: Vars,
-}
-
-impl Sources {
-    /// `for_builtin` accepts what only the Ansible of the installers' time did.
-    pub fn load(options: &Options, for_builtin: bool) -> Result<Self, Failure> {
-        let mut config = Config::load(&options.environment, options.behaviours())?;
-        config.allow_undeclared_children = for_builtin || config.behaviours.legacy;
-        let loader = Arc::new(Loader::configured(&options.vault_password_files, &config)?);
-        config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
-        let sources = if options.inventories.is_empty() { &config.inventory } else { &options.inventories };
-        let read = || -> Result<_> {
-            Ok((
-                Inventory::load(sources, options.limit.as_deref(), &loader, &config)?,
-                inventory::extra_vars(&options.extra_vars, &loader, &config)?,
-            ))
-        };
-        let (inventory, extra) = read().map_err(|error| Failure::from(error).after(&[], &loader))?;
-        Ok(Self { config, loader, inventory, extra })
-    }
-}
-
 /// An inventory with its facts, ready to render.
 pub struct Project {
     options: Options,
@@ -131,24 +105,17 @@ impl Project {
                 Diagnostic::error(Code::Io, format!("cannot start threads: {error}")),
             )
         })?;
-        let mut warnings = Vec::new();
+        let (mut warnings, mut options) = (Vec::new(), options.clone());
         let (var_store, profile, computed, assumptions) = pool.install(|| {
-            let sources = Sources::load(options, options.playbook.is_none())?;
+            let sources = Sources::load(&options, options.playbooks.is_empty())?;
+            options.playbooks.clone_from(&sources.playbooks);
             let loader = sources.loader.clone();
-            let prepared = prepare(sources, options, adjust, &mut warnings);
+            let prepared = prepare(sources, &options, adjust, &mut warnings);
             prepared.map_err(|failure| failure.after(&warnings, &loader))
         })?;
         warnings.extend(var_store.loader().take_warnings());
         warnings.extend(computed.warnings.iter().cloned());
-        Ok(Self {
-            options: options.clone(),
-            pool,
-            var_store,
-            profile,
-            computed,
-            assumptions: assumptions.into(),
-            warnings,
-        })
+        Ok(Self { options, pool, var_store, profile, computed, assumptions: assumptions.into(), warnings })
     }
 
     pub fn var_store(&self) -> &Arc<VarStore> {
@@ -179,7 +146,7 @@ impl Project {
             .install(|| self.request())
             .map_err(|error| Failure::from(error).after(&self.warnings, loader))?;
         let mut var_store = self.var_store.clone();
-        if self.options.playbook.is_some() && !self.assumptions.systems.is_empty() {
+        if !self.options.playbooks.is_empty() && !self.assumptions.systems.is_empty() {
             Arc::make_mut(&mut var_store).await_gathering();
         }
         let outcome = self.install(|| run::run(var_store, &request));
@@ -191,8 +158,12 @@ impl Project {
             let diagnostics = diagnostics.into_vec();
             return Err(Failure { diagnostics, io: outcome.io_failed, loader: Some(loader.clone()) });
         }
-        let playbook =
-            request.playbook.or_else(|| request.templates.map(|dir| dir.join("-"))).unwrap_or_default();
+        let playbook = request
+            .playbooks
+            .first()
+            .cloned()
+            .or_else(|| request.templates.map(|dir| dir.join("-")))
+            .unwrap_or_default();
         Ok(Run {
             rendered: Rendered {
                 hosts: outcome.trees,
@@ -212,8 +183,8 @@ impl Project {
     fn request(&self) -> Result<Request> {
         let (options, loader, config) =
             (&self.options, self.var_store.loader(), &self.var_store.settings().config);
-        let playbook = playbook(options, self.profile);
-        if playbook.is_none() && options.templates.is_none() && options.profile.is_none() {
+        let playbooks = playbooks(options, self.profile);
+        if playbooks.is_empty() && options.templates.is_none() && options.profile.is_none() {
             return Err(profiles::no_profile().into());
         }
         if let Some(limit) = &options.limit
@@ -228,7 +199,7 @@ impl Project {
                 &options.inventories
             }
             .clone(),
-            playbook,
+            playbooks,
             templates: options.templates.clone(),
             limit: options.limit.clone(),
             tags: Tags::new(
@@ -252,8 +223,12 @@ fn threads(asked: Option<usize>) -> usize {
     cap.map_or(wanted, |bytes| wanted.min(bytes as usize / 8 / limits::STACK_BYTES).max(1))
 }
 
-fn playbook(options: &Options, profile: Profile) -> Option<PathBuf> {
-    options.playbook.clone().or_else(|| profiles::builtin_playbook(profile))
+fn playbooks(options: &Options, profile: Profile) -> Vec<PathBuf> {
+    if options.playbooks.is_empty() {
+        profiles::builtin_playbook(profile).into_iter().collect()
+    } else {
+        options.playbooks.clone()
+    }
 }
 
 fn prepare(
@@ -262,22 +237,16 @@ fn prepare(
     adjust: impl FnOnce(&mut Inventory) -> Result<()>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Arc<VarStore>, Profile, Computed, Assumptions), Failure> {
-    let Sources { config, loader, mut inventory, extra } = sources;
+    let Sources { settings, loader, mut inventory, extra, .. } = sources;
     adjust(&mut inventory)?;
-    let openshift = options.profile == Some(Profile::OpenShift);
-    let settings = Settings {
-        openshift,
-        config,
-        environment: options.environment.clone(),
-        trace: options.trace,
-        no_sharing: options.no_sharing,
-    };
+    let openshift = settings.openshift;
     let mut var_store = VarStore::new(inventory, loader, extra, settings)?;
+    warnings.extend(supplied_facts::load_cache(&mut var_store)?);
     if let Some(dir) = &options.facts {
         warnings.extend(supplied_facts::load(dir, &mut var_store)?);
     }
     let mut var_store = Arc::new(var_store);
-    let profile = match (options.profile, &options.playbook) {
+    let profile = match (options.profile, options.playbooks.first()) {
         (Some(profile), _) => profile,
         (None, Some(_)) => Profile::None,
         (None, None) => profiles::detect(&var_store, options.templates.is_some())?,
@@ -287,11 +256,11 @@ fn prepare(
             (settings.config.behaviours.legacy, settings.openshift) = (true, true)
         });
     }
-    if let Some(playbook) = playbook(options, profile) {
+    if let Some(playbook) = playbooks(options, profile).first() {
         Arc::make_mut(&mut var_store).set_playbook_dir(playbook.parent().unwrap_or(Path::new("")))?;
     }
     let assumptions = Assumptions::apply(options.assume.as_deref(), &mut var_store)?;
-    let computed = profiles::compute(&mut var_store, profile, options.playbook.is_none());
+    let computed = profiles::compute(&mut var_store, profile, options.playbooks.is_empty());
     let computed = computed.map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })?;
     Ok((var_store, profile, computed, assumptions))
 }

@@ -1,9 +1,11 @@
 //! What to load and how to render it.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use crate::input::ansible_cfg::Flags;
 use crate::input::ansible_version::{AnsibleVersion, Behaviours};
+use crate::plugins::Python;
 use crate::profiles::Profile;
 use crate::run::{KnownFault, ProgressHook};
 
@@ -18,8 +20,14 @@ pub struct Options {
     pub tags: Vec<String>,
     pub skip_tags: Vec<String>,
     pub vault_password_files: Vec<PathBuf>,
-    /// Evaluated in place of the built-in playbook.
-    pub playbook: Option<PathBuf>,
+    /// The labels of the vault passwords that the command line is to ask for, and the answers.
+    pub vault_prompts: Vec<String>,
+    pub vault_passwords: Vec<Vec<u8>>,
+    /// Evaluated one after the other, in place of the built-in playbook. Each is a path, or a collection's by name.
+    pub playbooks: Vec<PathBuf>,
+    pub flags: Flags,
+    /// No file of the project may set it, since it lets the project's code run.
+    pub python: Python,
     /// Without it: none for a user's playbook, and otherwise detected.
     pub profile: Option<Profile>,
     pub templates: Option<PathBuf>,
@@ -45,10 +53,22 @@ pub struct Options {
 }
 
 impl Options {
+    /// `id` is `SOURCE` or `LABEL@SOURCE`, where the source is `prompt` or a file under `root`.
+    pub fn add_vault_id(&mut self, id: &str, root: &Path) {
+        match id.split_once('@').unwrap_or(("", id)) {
+            (label, "prompt" | "prompt_ask_vault_pass") => self.vault_prompts.push(label.into()),
+            (_, file) => match file.strip_prefix("~/").zip(self.environment.get("HOME")) {
+                Some((rest, home)) => self.vault_password_files.push(Path::new(home).join(rest)),
+                None => self.vault_password_files.push(root.join(file)),
+            },
+        }
+    }
+
     /// Every file and directory that is named as an input.
     pub fn input_paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let lists = [&mut self.inventories, &mut self.vault_password_files, &mut self.results];
-        let single = [&mut self.playbook, &mut self.templates, &mut self.base, &mut self.facts];
+        let lists =
+            [&mut self.inventories, &mut self.vault_password_files, &mut self.results, &mut self.playbooks];
+        let single = [&mut self.templates, &mut self.base, &mut self.facts];
         let preset_file = self.assume.as_mut().filter(|choice| !crate::profiles::assumed::is_preset(choice));
         lists.into_iter().flatten().chain(single.into_iter().flatten()).chain(preset_file)
     }

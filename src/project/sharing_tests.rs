@@ -94,7 +94,7 @@ fn write_vars(path: &Path, zone: Option<usize>, assignments: &[Assignment]) {
 fn render(root: &Path, jobs: usize, no_sharing: bool) -> BTreeMap<String, String> {
     let options = Options {
         inventories: vec![root.join("hosts")],
-        playbook: Some(root.join("site.yml")),
+        playbooks: vec![root.join("site.yml")],
         jobs: Some(jobs),
         no_sharing,
         ..Options::default()

@@ -34,6 +34,7 @@ mod missing;
 mod outcome;
 mod plan;
 mod play;
+mod plugin_dirs;
 mod progress;
 mod request;
 mod restarts;
@@ -79,7 +80,9 @@ pub fn run(var_store: Arc<VarStore>, request: &Request) -> Outcome {
 
 fn run_all(state: &mut RunState) -> Flow {
     let request = state.request;
-    if let Some(playbook) = &request.playbook {
+    for playbook in &request.playbooks {
+        plugin_dirs::add_plugin_dirs(playbook, &state.loaded.catalog, &state.var_store)?;
+        state.follow_vars_plugins()?;
         state.limit.is_visible = !playbook.starts_with(files::BUILTIN);
         run_playbook(state, playbook, &Keywords::default(), &Frame::default())?;
         state.limit.is_visible = false;

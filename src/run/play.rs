@@ -18,6 +18,7 @@ use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Gathering;
+use crate::input::collections;
 use crate::modules::short_name;
 use crate::playbook::{Item, Keywords, Play, PlaybookEntry, Task, invalid};
 use crate::value::{Error, Result, Value};
@@ -48,6 +49,7 @@ pub fn run_playbook(state: &mut RunState, path: &Path, imported: &Keywords, abov
 
 fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) -> Flow {
     state.play.dir = dir.into();
+    state.var_store.settings().plugins.add_directory(dir)?;
     Arc::make_mut(&mut state.var_store).set_playbook_dir(dir)?;
     let mut vars = Vars::clone(&play.keywords.vars);
     vars.extend(Vars::clone(&imported.vars));
@@ -55,6 +57,7 @@ fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) 
     load_shared_vars_files(state, play)?;
     answer_prompts(state, &play.prompts)?;
     let sections = plan_play(state, play, imported)?;
+    state.follow_vars_plugins()?;
     let pattern = state.expand_statically(&play.hosts, &Frame::default());
     let pattern = match pattern.or_else(|error| Err(state.accept_unsupported(&error)?.error())) {
         Err(error) if error.is_unknown() => {
@@ -103,7 +106,8 @@ fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) 
 
 /// Handlers run after each section.
 fn plan_play(state: &mut RunState, play: &Play, imported: &Keywords) -> Result<[Vec<Step>; 3]> {
-    let own = Keywords::default().pass_to(&play.keywords);
+    let mut own = Keywords::default().pass_to(&play.keywords);
+    own.collections.splice(0..0, collections::owner_of(&state.play.dir).map(Arc::from));
     let behaviour = state.var_store.settings().config.hash_behaviour;
     let conditions =
         Keywords { when: imported.when.clone(), tags: imported.tags.clone(), ..Keywords::default() };

@@ -12,7 +12,7 @@ use crate::profiles::assumed::Assumptions;
 
 pub struct Request {
     pub inventories: Vec<PathBuf>,
-    pub playbook: Option<PathBuf>,
+    pub playbooks: Vec<PathBuf>,
     pub templates: Option<PathBuf>,
     pub limit: Option<String>,
     pub tags: Tags,

@@ -86,9 +86,14 @@ fn effects_of(context: &TaskContext, host: HostId) -> HandlerEffects {
         let delegate = step.keywords.delegate_to.as_ref().and_then(|it| scope.expand(it).ok());
         let elsewhere =
             delegate.as_ref().and_then(Value::as_str).is_some_and(|it| it != &*context.hosts[host].name);
-        if let Some(args) = arguments(step, step.task.action.name(), |node| scope.expand_leniently(node))
-            .ok()
-            .filter(|_| !elsewhere)
+        if let Some(args) = arguments(
+            step,
+            step.task.action.name(),
+            &context.var_store.settings().config.collections,
+            |node| scope.expand_leniently(node),
+        )
+        .ok()
+        .filter(|_| !elsewhere)
         {
             effects.services.extend((module_named(step.task.action.name()).restarts)(&args));
         }

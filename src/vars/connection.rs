@@ -29,6 +29,14 @@ impl Evaluator {
             "ssh_host" | "ssh_user" | "ssh_port" => return self.of_target(&setting["ssh_".len()..]),
             "pipelining" | "ssh_pipelining" => config.pipelining.into(),
             "timeout" | "ssh_timeout" => config.timeout.into(),
+            "private_key_file" | "ssh_private_key_file" => {
+                return self.given("private_key_file").or_else(|| {
+                    config
+                        .private_key_file
+                        .as_deref()
+                        .map(|it| Definition::Value(super::magic::path_value(it)))
+                });
+            }
             "shell_executable" => "/bin/sh".into(),
             "delegated_vars" => {
                 let name = self.delegate()?;

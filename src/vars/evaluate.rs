@@ -20,6 +20,7 @@ use crate::input::ansible_cfg::Config;
 use crate::input::ansible_version::Behaviour;
 use crate::input::loader::Loader;
 use crate::inventory::HostId;
+use crate::jinja::plugin::{PluginSource, PluginText};
 use crate::jinja::{Engine, Form, Joining, Mark, Piece, Resolver, Syntax};
 use crate::secrets::signs;
 use crate::value::budget::Evaluation;
@@ -328,6 +329,14 @@ impl Resolver for Evaluator {
 
     fn variable(&self, name: &Arc<str>) -> Option<Value> {
         self.variable_as(name, self.has(Behaviour::EagerContainers))
+    }
+
+    fn plugins(&self) -> &dyn PluginSource {
+        &*self.var_store.settings().plugins
+    }
+
+    fn render_for_plugin(&self, text: &PluginText) -> Result<Value> {
+        self.render_plugin_text(text)
     }
 
     fn joining(&self, form: Form, syntax: &Syntax) -> Joining {

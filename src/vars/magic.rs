@@ -128,9 +128,10 @@ impl Evaluator {
                 var_store.derived.magic.playbook_dir.get_or_init(|| path_value(dir)).clone()
             }
             "ansible_version" => version_value(var_store.settings().config.behaviours.version),
-            "ansible_check_mode" | "ansible_diff_mode" => false.into(),
-            "ansible_forks" => 5.into(),
-            "ansible_verbosity" => 0.into(),
+            "ansible_check_mode" => false.into(),
+            "ansible_diff_mode" => var_store.settings().config.diff.into(),
+            "ansible_forks" => var_store.settings().config.forks.into(),
+            "ansible_verbosity" => var_store.settings().config.verbosity.into(),
             "ansible_config_file" => var_store.settings().config.file.as_deref().map(path_value).into(),
             "ansible_playbook_python" => volatile(name),
             _ => return var_store.host_magic(self.host?, name).map(Definition::Value),

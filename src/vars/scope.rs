@@ -32,6 +32,11 @@ impl Scope {
         Self::build(var_store, None, stack)
     }
 
+    /// With no play around it, as an inventory plugin sees the host.
+    pub fn of_inventory(var_store: &Arc<VarStore>, host: HostId) -> Self {
+        Self(super::views::evaluator_of(var_store, host))
+    }
+
     fn build(var_store: &Arc<VarStore>, host: Option<HostId>, stack: &Stack) -> Self {
         let scope = Self(Evaluator::new(var_store, host, stack.clone(), |_| ()));
         if let Some(trace) = &var_store.fixed.trace {
@@ -138,7 +143,9 @@ impl Scope {
         };
         let mut args = Args::new(listed.iter().filter(|term| !matches!(term, Value::Omit)).cloned());
         args.keywords.push(("_subdir".into(), subdirectory.into()));
-        let items = jinja::lookup_terms(&*self.0, name, args).map_err(|error| error.at(&terms.span))?;
+        let items = jinja::lookup_terms(&*self.0, name, args);
+        jinja::plugin::place_warnings(self.0.loader(), || terms.span.clone());
+        let items = items.map_err(|error| error.at(&terms.span))?;
         Ok(finished(terms, Finish::KeepUnknown, || items.into())?.iterate()?.to_vec())
     }
 

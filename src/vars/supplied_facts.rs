@@ -1,6 +1,6 @@
-//! `--facts DIR`: what Ansible gathered earlier, from its jsonfile cache or `setup --tree`.
+//! `--facts DIR` and the fact cache: what Ansible gathered earlier, from its jsonfile cache or `setup --tree`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -19,12 +19,33 @@ pub fn load(dir: &Path, var_store: &mut VarStore) -> Result<Vec<Diagnostic>> {
         let message = format!("`--facts` needs a directory, and {} is not one", dir.display());
         return Err(Diagnostic::error(Code::Facts, message).into());
     }
-    let mut found: Vec<_> = files::list(dir)?
+    let found = files_of_hosts(dir, "", var_store.inventory())?;
+    if found.is_empty() {
+        let message = format!("no file in {} is named after a host of the inventory", dir.display());
+        return Ok(vec![Diagnostic::warning(Code::Facts, message)]);
+    }
+    supply(found, var_store)
+}
+
+/// The facts in the cache that `ansible.cfg` names, unless they have expired.
+pub fn load_cache(var_store: &mut VarStore) -> Result<Vec<Diagnostic>> {
+    let cache = var_store.settings().config.fact_cache.as_ref();
+    let Some(cache) = cache.filter(|cache| files::is_dir(&cache.dir)) else { return Ok(Vec::new()) };
+    let mut found = files_of_hosts(&cache.dir, &cache.prefix, var_store.inventory())?;
+    found.retain(|(_, path)| !cache.has_expired(path));
+    supply(found, var_store)
+}
+
+fn files_of_hosts(dir: &Path, prefix: &str, inventory: &Inventory) -> Result<Vec<(HostId, PathBuf)>> {
+    Ok(files::list(dir)?
         .into_iter()
-        .filter_map(|path| Some((host_of(&path, var_store.inventory())?, path)))
-        .collect();
+        .filter_map(|path| Some((host_of(&path, prefix, inventory)?, path)))
+        .collect())
+}
+
+fn supply(mut found: Vec<(HostId, PathBuf)>, var_store: &mut VarStore) -> Result<Vec<Diagnostic>> {
     // A cache may hold a host's file from before 2.19 too, and the last one read wins.
-    found.sort_by_key(|(_, path)| file_name(path).starts_with(CACHE_PREFIX));
+    found.sort_by_key(|(_, path)| file_name(path).contains(CACHE_PREFIX));
     let loaded: Vec<_> = found.par_iter().map(|(_, path)| read(path, var_store)).collect();
 
     let mut warnings = Vec::new();
@@ -37,10 +58,6 @@ pub fn load(dir: &Path, var_store: &mut VarStore) -> Result<Vec<Diagnostic>> {
             ),
         }
     }
-    if found.is_empty() {
-        let message = format!("no file in {} is named after a host of the inventory", dir.display());
-        warnings.push(Diagnostic::warning(Code::Facts, message));
-    }
     Ok(warnings)
 }
 
@@ -51,8 +68,8 @@ fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-fn host_of(path: &Path, inventory: &Inventory) -> Option<HostId> {
-    let name = file_name(path);
+fn host_of(path: &Path, prefix: &str, inventory: &Inventory) -> Option<HostId> {
+    let name = file_name(path).strip_prefix(prefix)?;
     let stems = [".json", ".yml", ".yaml"].map(|extension| name.strip_suffix(extension));
     let mut names = [Some(name), name.strip_prefix(CACHE_PREFIX)].into_iter().chain(stems).flatten();
     names.find_map(|name| inventory.host_id(name)).filter(|_| files::is_file(path))

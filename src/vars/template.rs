@@ -126,10 +126,14 @@ impl Evaluator {
     pub(super) fn ansible_managed(&self) -> Option<Definition> {
         let template = self.template.as_ref()?;
         let text = self.config().ansible_managed.as_deref().unwrap_or("Ansible managed");
-        if text.contains('%') || text.contains("{host}") || text.contains("{uid}") {
+        if text.replace("%%", "").contains('%') || text.contains("{host}") || text.contains("{uid}") {
             return Some(Definition::Value(volatile("the date, host or user in ansible_managed")));
         }
-        let text = text.replace("{{", "{").replace("}}", "}").replace("{file}", "{{ template_path }}");
+        let text = text
+            .replace("%%", "%")
+            .replace("{{", "{")
+            .replace("}}", "}")
+            .replace("{file}", "{{ template_path }}");
         Some((&Node::text(&text, template.source.span(0, 0))).into())
     }
 
@@ -151,6 +155,9 @@ impl Evaluator {
     }
 
     pub fn include_directories(&self) -> Vec<PathBuf> {
+        if let Some(chosen) = self.plugin_include_path() {
+            return chosen;
+        }
         self.read(&"template_fullpath".into());
         let Some(template) = &self.template else { return self.directories("playbook_dir") };
         let beside = template.source.path().parent().filter(|_| template.is_lookup).map(Path::to_owned);

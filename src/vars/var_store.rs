@@ -18,6 +18,7 @@ use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory, InventoryLayer};
 use crate::jinja::{Dialect, Engine};
+use crate::plugins::Plugins;
 use crate::value::{Map, Result, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,7 @@ pub struct Settings {
     /// Whether openshift-ansible's own filters exist.
     pub openshift: bool,
     pub config: Config,
+    pub plugins: Arc<Plugins>,
     pub environment: BTreeMap<String, String>,
     /// Record what is read, for `lint` and `explain`.
     pub trace: bool,
@@ -86,6 +88,7 @@ impl Fixed {
         let dialect = Dialect {
             behaviours: settings.config.behaviours,
             openshift: settings.openshift,
+            plugins: settings.plugins.may_run(),
             do_tag: has_extension("jinja2.ext.do"),
             loop_controls: has_extension("jinja2.ext.loopcontrols"),
         };

@@ -14,6 +14,7 @@ mod filters;
 mod fleet;
 mod fuzz_inputs;
 mod golden;
+mod habits;
 mod init;
 mod inventory_input;
 mod layers;

@@ -28,7 +28,7 @@ pub fn adopt(dir: &Path, playbooks: Vec<PathBuf>, given: Given) -> Result<Starte
         given.ansible_version.map_or_else(installed_ansible, |given| (given, None));
     let mut options = Options {
         inventories: given.inventories,
-        playbook: Some(playbook.clone()),
+        playbooks: vec![playbook.clone()],
         ansible_version,
         extra_vars: given.extra_vars,
         vault_password_files: given.vault_password_files,

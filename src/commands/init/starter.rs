@@ -24,7 +24,10 @@ pub fn write(dir: &Path) -> Result<Started, Failure> {
     files.extend(GIT_FILES.map(placed).into_iter().filter(|(path, _)| path.symlink_metadata().is_err()));
     files.iter().try_for_each(|(path, text)| create(path, text))?;
     let (inventories, playbook) = (vec![dir.join("inventory.yml")], Some(dir.join("site.yml")));
-    write_golden(&Options { inventories, playbook, ..Options::default() }, &golden)?;
+    write_golden(
+        &Options { inventories, playbooks: Vec::from_iter(playbook), ..Options::default() },
+        &golden,
+    )?;
     let created = files.into_iter().map(|(path, _)| path).chain([golden.join("")]).collect();
     Ok(Started { created, ..Started::default() })
 }

@@ -1,7 +1,6 @@
 //! Variables that nothing reads, and that are a slip of the finger away from one that is read.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use super::Definition;
@@ -89,19 +88,19 @@ fn used_elsewhere<'a>(
     var_store: &VarStore,
     options: &Options,
 ) -> HashSet<&'a str> {
-    let beside_playbook = options.playbook.as_deref().and_then(Path::parent);
+    let beside_playbook = options.playbooks.iter().filter_map(|playbook| playbook.parent());
     let roles = var_store
         .settings()
         .config
         .roles_path
         .iter()
         .map(|dir| &**dir)
-        .filter(|_| options.playbook.is_some());
+        .filter(|_| !options.playbooks.is_empty());
     let inventories = options.inventories.iter().flat_map(|source| {
         let dir = source.parent().unwrap_or(source);
         [source.clone(), dir.join("group_vars"), dir.join("host_vars")]
     });
-    let roots = beside_playbook.into_iter().chain(roles).chain(options.templates.as_deref());
+    let roots = beside_playbook.chain(roles).chain(options.templates.as_deref());
     let is_input = |entry: &walkdir::DirEntry| {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         entry.depth() == 0 || !(is_hidden || entry.path().join("manifest.json").exists())

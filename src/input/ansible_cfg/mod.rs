@@ -1,6 +1,8 @@
 //! The settings of `ansible.cfg` and `ANSIBLE_*` that change a result.
 
+mod fact_cache;
 mod file;
+mod flags;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -10,8 +12,11 @@ use std::sync::Arc;
 use crate::data::merge::HashBehaviour;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_version::{Behaviour, Behaviours};
+use crate::input::collections::Collections;
 use crate::input::files;
 use crate::value::Result;
+pub use fact_cache::FactCache;
+pub use flags::Flags;
 use settings::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +53,17 @@ pub struct Config {
     pub inventory: Vec<PathBuf>,
     pub roles_path: Vec<PathBuf>,
     pub collections_path: Vec<PathBuf>,
+    /// Whether collections are also looked for among Python's packages.
+    pub scans_python_path: bool,
+    /// No setting of Ansible's: the collections on all their search paths, once the playbooks are known.
+    pub collections: Arc<Collections>,
+    /// For a command that has no playbook.
+    pub playbook_dir: Option<PathBuf>,
+    pub fact_cache: Option<FactCache>,
+    /// Whether `group_vars` and `host_vars` are read only with the inventory, and so not beside a playbook.
+    pub reads_vars_files_early: bool,
+    /// Those in `vars_plugins_enabled` besides `host_group_vars`.
+    pub other_vars_plugins: Vec<String>,
     pub vault_password_files: Vec<PathBuf>,
     pub hash_behaviour: HashBehaviour,
     /// `None` unless it is set.
@@ -69,11 +85,20 @@ pub struct Config {
     pub transport: String,
     pub timeout: i64,
     pub pipelining: bool,
+    pub private_key_file: Option<PathBuf>,
+    /// The defaults of the keywords `become` and `become_user`.
+    pub becomes: bool,
+    pub become_user: Option<String>,
+    /// `ansible_forks`, `ansible_verbosity` and `ansible_diff_mode`.
+    pub forks: i64,
+    pub verbosity: i64,
+    pub diff: bool,
     pub run_tags: Vec<String>,
     pub skip_tags: Vec<String>,
     pub duplicate_keys: Reaction,
     pub unmatched_patterns: Reaction,
     pub yaml_extensions: Vec<String>,
+    pub yaml_inventory_extensions: Vec<String>,
     /// Endings of names, and regular expressions, that an inventory directory passes over.
     pub ignored_endings: Vec<String>,
     pub ignored_patterns: Vec<String>,
@@ -116,7 +141,8 @@ impl Config {
             settings.read(path)?;
         }
         refuse_what_we_cannot_honour(&settings)?;
-        Ok(Self { file, warnings, ..Self::from_settings(&settings, behaviours)? })
+        let fact_cache = FactCache::from_settings(&settings, &mut warnings)?;
+        Ok(Self { file, fact_cache, warnings, ..Self::from_settings(&settings, behaviours)? })
     }
 
     /// Any setting as text, by its `ANSIBLE_*` variable or else its place in the file.
@@ -124,13 +150,25 @@ impl Config {
         self.settings.text((variable.trim_start_matches("ANSIBLE_"), &format!("{section}.{key}")))
     }
 
+    /// The configured directories for plugins of one kind, such as `filter`.
+    pub fn plugin_path(&self, kind: &str) -> Vec<PathBuf> {
+        let (variable, key) =
+            (format!("{}_PLUGINS", kind.to_uppercase()), format!("defaults.{kind}_plugins"));
+        let usual = || {
+            [home(&self.settings), "/usr/share/ansible".into()]
+                .map(|dir| dir.join("plugins").join(kind))
+                .into()
+        };
+        self.settings.paths((&variable, &key), &[':']).unwrap_or_else(usual)
+    }
+
     fn from_settings(settings: &Settings, behaviours: Behaviours) -> Result<Self> {
         use {Gathering::*, HashBehaviour::*, Reaction::*};
         let list = |names, default: &str| {
             settings.list(names).unwrap_or_else(|| default.split_whitespace().map(String::from).collect())
         };
-        let home = settings.paths(("HOME", "defaults.home"), &[]).and_then(|mut paths| paths.pop());
-        let home = home.unwrap_or_else(|| settings.expand("~/.ansible"));
+        let home = home(settings);
+        let path = |names| settings.paths(names, &[]).and_then(|mut paths| paths.pop());
         let search_path = |names, name: &str, system: &[&str]| {
             let default =
                 || [home.as_path()].into_iter().chain(system.iter().map(Path::new)).map(|dir| dir.join(name));
@@ -143,6 +181,15 @@ impl Config {
         let plugins = list(("INVENTORY_ENABLED", "inventory.enable_plugins"), "");
         let ini = if behaviours.has(Behaviour::IniFilesIgnored) { " .ini" } else { "" };
         let ignored_endings = [IGNORED_ENDINGS, ini].concat();
+        let yaml_extensions =
+            list(("YAML_FILENAME_EXT", "defaults.yaml_valid_extensions"), ".yml .yaml .json");
+        let at_start = settings.choice(
+            ("RUN_VARS_PLUGINS", "defaults.run_vars_plugins"),
+            &[("demand", false), ("start", true)],
+        )?;
+        let stage = settings.text(("VARS_PLUGIN_STAGE", "vars_host_group_vars.stage"));
+        let mut other_vars_plugins = list(("VARS_ENABLED", "defaults.vars_plugins_enabled"), "");
+        other_vars_plugins.retain(|name| !is_host_group_vars(name));
         Ok(Self {
             behaviours,
             file: None,
@@ -157,6 +204,13 @@ impl Config {
                 "collections",
                 &["/usr/share/ansible"],
             ),
+            scans_python_path: settings
+                .flag(("COLLECTIONS_SCAN_SYS_PATH", "defaults.collections_scan_sys_path"), true),
+            collections: Arc::default(),
+            playbook_dir: path(("PLAYBOOK_DIR", "defaults.playbook_dir")),
+            fact_cache: None,
+            reads_vars_files_early: stage.map_or(at_start, |stage| stage == "inventory"),
+            other_vars_plugins,
             vault_password_files: identity_files
                 .filter(|file| !file.starts_with("prompt"))
                 .map(|file| settings.expand(file))
@@ -192,6 +246,12 @@ impl Config {
             pipelining: ["defaults.pipelining", "connection.pipelining"]
                 .iter()
                 .any(|key| settings.flag(("PIPELINING", key), false)),
+            private_key_file: path(("PRIVATE_KEY_FILE", "defaults.private_key_file")),
+            becomes: settings.flag(("BECOME", "privilege_escalation.become"), false),
+            become_user: settings.text(("BECOME_USER", "privilege_escalation.become_user")),
+            forks: settings.integer(("FORKS", "defaults.forks"))?.unwrap_or(5),
+            verbosity: settings.integer(("VERBOSITY", "defaults.verbosity"))?.unwrap_or(0),
+            diff: settings.flag(("DIFF_ALWAYS", "diff.always"), false),
             run_tags: list(("RUN_TAGS", "tags.run"), ""),
             skip_tags: list(("SKIP_TAGS", "tags.skip"), ""),
             duplicate_keys: settings.choice(
@@ -202,10 +262,10 @@ impl Config {
                 ("HOST_PATTERN_MISMATCH", "inventory.host_pattern_mismatch"),
                 &[("warning", Warn), ("error", Error), ("ignore", Ignore)],
             )?,
-            yaml_extensions: list(
-                ("YAML_FILENAME_EXT", "defaults.yaml_valid_extensions"),
-                ".yml .yaml .json",
-            ),
+            yaml_inventory_extensions: settings
+                .list(("INVENTORY_PLUGIN_EXTS", "inventory_plugin_yaml.yaml_valid_extensions"))
+                .unwrap_or_else(|| yaml_extensions.clone()),
+            yaml_extensions,
             ignored_endings: settings
                 .list(("INVENTORY_IGNORE", "inventory.ignore_extensions"))
                 .unwrap_or_else(|| list(("", "defaults.inventory_ignore_extensions"), &ignored_endings)),
@@ -227,6 +287,15 @@ impl Config {
     }
 }
 
+fn home(settings: &Settings) -> PathBuf {
+    let given = settings.paths(("HOME", "defaults.home"), &[]).and_then(|mut paths| paths.pop());
+    given.unwrap_or_else(|| settings.expand("~/.ansible"))
+}
+
+fn is_host_group_vars(name: &str) -> bool {
+    name.trim_start_matches("ansible.builtin.") == "host_group_vars"
+}
+
 const FILE_NAME: &str = "ansible.cfg";
 const IGNORED_ENDINGS: &str = "~ .bak .cfg .md .orig .pyc .pyo .retry .rpm .rst .swp .txt";
 
@@ -234,10 +303,9 @@ fn refuse_what_we_cannot_honour(settings: &Settings) -> Result<()> {
     const PRECEDENCE: &str = "all_inventory groups_inventory all_plugins_inventory all_plugins_play \
                               groups_plugins_inventory groups_plugins_play";
     settings.refuse_unless(("PRECEDENCE", "defaults.precedence"), |it| it.join(" ") == PRECEDENCE)?;
-    settings.refuse_unless(("RUN_VARS_PLUGINS", "defaults.run_vars_plugins"), |it| it == ["demand"])?;
     settings.refuse_unless(("NULL_REPRESENTATION", "defaults.null_representation"), |_| false)?;
     settings.refuse_unless(("VARS_ENABLED", "defaults.vars_plugins_enabled"), |it| {
-        it == ["host_group_vars"] || it == ["ansible.builtin.host_group_vars"]
+        it.iter().any(|name| is_host_group_vars(name))
     })
 }
 

@@ -67,6 +67,8 @@ behaviours! {
     TextClasses: [until(18)],
     /// `!unsafe` makes text of a scalar, and empties the lists and dicts inside a list or dict.
     ShallowUnsafeTag: [until(18)],
+    /// A plugin is handed undefined arguments, and may have any text templated.
+    TrustingPlugins: [until(18)],
 
     // Conditions.
 

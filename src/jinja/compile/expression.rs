@@ -154,7 +154,10 @@ impl<'s> Lowering<'s> {
     fn callee(&self, role: Role, name: &str, range: Range<usize>) -> Lowered<Callee> {
         let name: String = name.split_whitespace().collect();
         let function = self.dialect.function(role, &name);
-        if function.is_none() && !self.place.in_branch && !self.drafts() {
+        // A collection may redirect a name to one of ours.
+        let may_be_provided =
+            self.dialect.plugins || (name.contains('.') && !name.starts_with("ansible.builtin."));
+        if function.is_none() && !self.place.in_branch && !self.drafts() && !may_be_provided {
             return self.fail(role.missing(&name, self.dialect), range);
         }
         Ok(Callee { name: name.into(), function })

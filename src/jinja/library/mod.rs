@@ -33,6 +33,7 @@ pub use extended::{legacy_filter, openshift_filter};
 pub use registry::{absence, filter, missing_filter, missing_test, test};
 
 use crate::input::ansible_version::Behaviour;
+use crate::jinja::plugin::PluginKind;
 use crate::value::{Result, Value};
 
 /// What a filter, test or lookup may ask of the evaluation that called it.
@@ -68,6 +69,8 @@ pub trait Context {
     fn mark_volatile(&self);
     /// Whether openshift-ansible's own filters exist.
     fn is_openshift(&self) -> bool;
+    /// Whether a plugin answers to the name. `None` if Python was not asked.
+    fn has_plugin(&self, kind: PluginKind, name: &str) -> Result<Option<bool>>;
     fn loader(&self) -> &crate::input::loader::Loader;
     fn config(&self) -> &crate::input::ansible_cfg::Config;
 

@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::{Call, Function, extended, filters, predicates};
+use super::{Call, Context, Function, extended, filters, predicates};
 use crate::input::ansible_version::{Behaviour, Behaviours};
+use crate::jinja::plugin::{PluginKind, RUN_PLUGINS};
 use crate::value::{Error, Result};
 
 pub(super) type Table = &'static [(&'static str, Call)];
@@ -70,27 +71,36 @@ fn missing(kind: &str, name: &str, known: &Index) -> Error {
         return error.help("it is openshift-ansible's own: pass --profile openshift");
     }
     if short(name).contains('.') {
-        return error.help("it comes from a collection, whose Python is never loaded");
+        return error.help(RUN_PLUGINS);
     }
     let distances = known.keys().map(|known| (strsim::damerau_levenshtein(known, short(name)), *known));
     match distances.min().filter(|(distance, _)| *distance <= name.len() / 4) {
         Some((_, near)) => error.help(format!("did you mean '{near}'?")),
-        None => error.help("it is not built into Ansible, and plugins are never loaded".to_string()),
+        None => error.help(RUN_PLUGINS),
     }
 }
 
-pub(super) fn is_filter(name: &str) -> Result<bool> {
+pub(super) fn is_filter(context: &dyn Context, name: &str) -> Result<bool> {
     const REDIRECTED: [&str; 2] = ["random_mac", "k8s_config_resource_name"];
     let may_exist = REDIRECTED.contains(&name) || extended::legacy_filter(name).is_some();
-    is_known(name, filter(name).is_some(), may_exist)
+    is_known(context, PluginKind::Filter, name, filter(name).is_some(), may_exist)
 }
 
-pub(super) fn is_test(name: &str) -> Result<bool> {
-    is_known(name, test(name).is_some(), false)
+pub(super) fn is_test(context: &dyn Context, name: &str) -> Result<bool> {
+    is_known(context, PluginKind::Test, name, test(name).is_some(), false)
 }
 
 /// Whether Ansible has a name that we lack depends on the collections installed beside it.
-fn is_known(name: &str, is_ours: bool, is_redirected: bool) -> Result<bool> {
+fn is_known(
+    context: &dyn Context,
+    kind: PluginKind,
+    name: &str,
+    is_ours: bool,
+    is_redirected: bool,
+) -> Result<bool> {
+    if !is_ours && let Some(exists) = context.has_plugin(kind, name)? {
+        return Ok(exists);
+    }
     if !is_ours && (is_redirected || short(name).contains('.')) {
         return Err(Error::unsupported(format_args!("asking whether the plugin '{name}' is installed")));
     }

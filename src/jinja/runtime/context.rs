@@ -9,6 +9,7 @@ use crate::input::ansible_version::Behaviour;
 use crate::input::loader::Loader;
 use crate::jinja::joining::{TEXT_FILTERS, Verbatim, as_ordinary_text};
 use crate::jinja::library::{Args, Context, lookups};
+use crate::jinja::plugin::{PluginKind, Provider};
 use crate::jinja::program::Callee;
 use crate::jinja::{Resolver, Role, Syntax};
 use crate::value::secret::{MarkedText, observed};
@@ -53,6 +54,9 @@ pub fn listed(value: Value) -> Result<Value> {
 
 /// The items of `with_<name>`.
 pub fn lookup_terms(resolver: &dyn Resolver, name: &str, args: Args) -> Result<Vec<Value>> {
+    if let Some(found) = Caller(resolver).provided_lookup(name, &args)? {
+        return Ok(found);
+    }
     let lookup =
         lookups::lookup(name).ok_or_else(|| Error::unsupported(format_args!("the lookup `{name}`")))?;
     Caller(resolver).marking_lookup(name, &args, |args| lookup(&Caller(resolver), args))
@@ -90,6 +94,10 @@ impl Caller<'_> {
     }
 
     pub fn apply(self, role: Role, callee: &Callee, input: &Value, args: Args) -> Result<Value> {
+        match self.provider(role, callee)? {
+            Provider::Native => {}
+            provider => return self.apply_provided(&provider, role, &callee.name, input, args),
+        }
         let Some(function) = callee.function else {
             // Whatever a collection's plugin does, it makes nothing known of an unknown value.
             let is_moot = callee.name.contains('.') && input.defined().is_err_and(|it| it.is_unknown());
@@ -139,7 +147,7 @@ impl Caller<'_> {
         Ok(value)
     }
 
-    fn apply_by_name(self, role: Role, name: &str, input: &Value, args: Args) -> Result<Value> {
+    pub(super) fn apply_by_name(self, role: Role, name: &str, input: &Value, args: Args) -> Result<Value> {
         let callee = Callee { name: name.into(), function: self.0.engine().dialect.function(role, name) };
         self.apply(role, &callee, input, args)
     }
@@ -248,6 +256,10 @@ impl Context for Caller<'_> {
 
     fn mark_volatile(&self) {
         self.0.mark_volatile();
+    }
+
+    fn has_plugin(&self, kind: PluginKind, name: &str) -> Result<Option<bool>> {
+        self.0.plugins().provider(kind, name, false, self.0.loader()).map(|provider| provider.exists())
     }
 
     fn is_openshift(&self) -> bool {

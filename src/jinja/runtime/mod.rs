@@ -12,6 +12,7 @@ mod macros;
 mod marks;
 mod mutation;
 mod output;
+mod plugins;
 mod templates;
 
 use std::sync::Arc;
@@ -21,7 +22,7 @@ pub use context::lookup_terms;
 use minijinja::Value as VmValue;
 
 use self::bridge::{Operands, carry};
-use self::context::Caller;
+pub(super) use self::context::Caller;
 use super::engine::locate;
 use super::library::operators;
 use super::program::{Op, Program, Site};
@@ -233,6 +234,9 @@ impl Runtime {
 
     /// A marker that does not yet say where it arose gets this site.
     fn placed(&self, value: Value, site: &Site) -> Value {
+        if matches!(site.op, Op::Filter(..) | Op::Test(..) | Op::Call(_)) {
+            super::plugin::place_warnings(self.resolver.loader(), || self.span(site));
+        }
         match value {
             Value::Marker(error) if error.diagnostic().span.is_none() => error.at(&self.span(site)).into(),
             value => value,

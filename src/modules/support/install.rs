@@ -26,6 +26,8 @@ pub const COPY_PARAMETERS: &[Parameter] = &[
     &["decrypt"],
     &["directory_mode"],
     &["checksum"],
+    // An action plugin gives the name of the file that it made.
+    &["_original_basename"],
 ];
 
 /// A file to put on the host.

@@ -10,6 +10,7 @@ use super::values::{Many, Switch};
 use super::{ProfileName, Settings};
 use crate::diagnostic::Rule;
 use crate::input::ansible_version::AnsibleVersion;
+use crate::input::collections::split_name;
 use crate::profiles::assumed;
 use crate::run::KnownFault;
 
@@ -26,7 +27,23 @@ pub struct Keys {
     skip_tags: Option<Many<String>>,
     #[serde(alias = "vault_password_file")]
     vault_password_file: Option<Many<PathBuf>>,
-    playbook: Option<PathBuf>,
+    #[serde(alias = "vault_id")]
+    vault_id: Many<String>,
+    #[serde(alias = "ask_vault_pass")]
+    ask_vault_pass: Option<Switch>,
+    playbook: Option<Many<PathBuf>>,
+    user: Option<String>,
+    connection: Option<String>,
+    #[serde(alias = "private_key")]
+    private_key: Option<PathBuf>,
+    timeout: Option<u32>,
+    #[serde(rename = "become")]
+    becomes: Option<Switch>,
+    #[serde(alias = "become_user")]
+    become_user: Option<String>,
+    forks: Option<u32>,
+    verbose: Option<u8>,
+    diff: Option<Switch>,
     profile: Option<ProfileName>,
     templates: Option<PathBuf>,
     base: Option<PathBuf>,
@@ -60,6 +77,10 @@ impl Keys {
             let is_host_list = path.to_string_lossy().contains(',') && !root.join(&path).exists();
             if is_host_list { path } else { rooted(path) }
         };
+        let playbook = |path: PathBuf| {
+            let is_name = path.to_str().and_then(split_name).is_some() && !root.join(&path).exists();
+            if is_name { path } else { rooted(path) }
+        };
         let at_file = |text: String| match text.strip_prefix('@') {
             Some(path) => format!("@{}", root.join(path).display()),
             None => text,
@@ -77,7 +98,21 @@ impl Keys {
         set(&mut options.tags, self.tags.map(|it| it.0));
         set(&mut options.skip_tags, self.skip_tags.map(|it| it.0));
         set(&mut options.vault_password_files, self.vault_password_file.map(all_rooted));
-        set(&mut options.playbook, self.playbook.map(rooted));
+        self.vault_id.0.iter().for_each(|id| options.add_vault_id(id, root));
+        options.vault_prompts.extend(self.ask_vault_pass.filter(|it| it.0).map(|_| String::new()));
+        set(
+            &mut options.playbooks,
+            self.playbook.map(|it| it.0.into_iter().map(playbook).collect::<Vec<_>>()),
+        );
+        set(&mut options.flags.user, self.user);
+        set(&mut options.flags.connection, self.connection);
+        set(&mut options.flags.private_key, self.private_key.map(rooted));
+        set(&mut options.flags.timeout, self.timeout);
+        set(&mut options.flags.becomes, self.becomes.map(on));
+        set(&mut options.flags.become_user, self.become_user);
+        set(&mut options.flags.forks, self.forks);
+        set(&mut options.flags.verbosity, self.verbose);
+        set(&mut options.flags.diff, self.diff.map(on));
         set(&mut options.profile, self.profile.map(ProfileName::profile));
         set(&mut options.templates, self.templates.map(rooted));
         set(&mut options.base, self.base.map(rooted));

@@ -184,6 +184,12 @@ fn explain(error: &serde_yaml::Error, source: &Arc<SourceFile>) -> Error {
                 Some(key) => format!("did you mean `{key}`?"),
                 None => format!("the keys are {}", keys.join(", ")),
             };
+            let help = match span.text() {
+                key @ ("plugins" | "python") => {
+                    format!("pass --{key} on the command line: a project's own file cannot let its code run")
+                }
+                _ => help,
+            };
             Diagnostic::error(Code::Settings, format!("unknown key `{}`", span.text())).help(help)
         }
         _ => Diagnostic::error(Code::Settings, message),

@@ -9,6 +9,7 @@ mod include;
 mod include_vars;
 mod inventory;
 mod messages;
+mod plugin;
 mod remote;
 mod set_fact;
 mod task_list;
@@ -21,6 +22,7 @@ use super::worker::effect::VarUpdate;
 use super::worker::reply::ModuleReply;
 use super::worker::result::TaskResult;
 use crate::modules::{ModuleKind, module_kind, module_named, short_name};
+use crate::plugins::Action;
 use crate::value::{Error, Map, Result};
 use crate::vars::{Level, PossibleNames, Scope};
 use argument_spec::validate_arguments;
@@ -29,6 +31,7 @@ use include::{include_role, include_tasks};
 use include_vars::include_vars;
 use inventory::{add_host, group_by};
 use messages::{assert, debug, fail};
+use plugin::{action_of, run_action_plugin};
 use remote::run_remote;
 use set_fact::set_fact;
 
@@ -53,7 +56,14 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         }
         module => (step.task.action.name(), module),
     };
-    let args = arguments(step, name, |node| match module {
+    let action = action_of(worker, name, module)?;
+    let (name, module) = match &action {
+        Action::Renamed(target) => (short_name(target), module_kind(short_name(target))?),
+        Action::Plugin(_) => (name, ModuleKind::File),
+        _ => (name, module),
+    };
+    let collections = &worker.context.var_store.settings().config.collections;
+    let args = arguments(step, name, collections, |node| match module {
         ModuleKind::Remote | ModuleKind::Debug | ModuleKind::GatherFacts | ModuleKind::Assert => {
             worker.expand_or_defer_unsupported(scope, node)
         }
@@ -74,6 +84,9 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         context.results.note_question(step, worker.host, context.var_store.inventory(), || {
             (worker.task_use(), format!("{name} {args:?}"))
         });
+    }
+    if let Action::Plugin(plugin) = &action {
+        return run_action_plugin(worker, plugin, scope, &args);
     }
     if let Some(module) = module_named(name).file {
         return run_file_module(worker, module, name, scope, args);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::frame::Frame;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::ansible_cfg::Config;
+use crate::input::collections::{Collections, split_name};
 use crate::input::files;
 use crate::value::Result;
 
@@ -24,9 +25,9 @@ pub fn role(
     config: &Config,
 ) -> Result<FoundRole> {
     let listed = collections.iter().map(|collection| (&**collection, name));
-    for (collection, short) in split_collection(name).into_iter().chain(listed) {
+    for (collection, short) in split_name(name).into_iter().chain(listed) {
         let inner = Path::new("roles").join(short.replace('.', "/"));
-        if let Some(dir) = in_collection(collection, &inner, playbook_dir, config) {
+        if let Some(dir) = in_collection(playbook_dir, config, |it| it.path(collection, &inner)) {
             return Ok(FoundRole { name: short.into(), dir, collection: Some(collection.into()) });
         }
     }
@@ -57,12 +58,7 @@ pub fn role_roots(beside: Option<&Path>, playbook_dir: &Path, config: &Config) -
 
 /// The file of `import_playbook`, which a collection may hold.
 pub fn playbook(name: &str, playbook_dir: &Path, config: &Config) -> PathBuf {
-    let of_collection = split_collection(name).and_then(|(collection, short)| {
-        ["yml", "yaml"].iter().find_map(|extension| {
-            let inner = format!("playbooks/{}.{extension}", short.replace('.', "/"));
-            in_collection(collection, Path::new(&inner), playbook_dir, config)
-        })
-    });
+    let of_collection = in_collection(playbook_dir, config, |it| it.playbook(name));
     of_collection.unwrap_or_else(|| tidy(playbook_dir.join(name)))
 }
 
@@ -79,23 +75,13 @@ fn tidy(path: PathBuf) -> PathBuf {
     if short != path && differs() { path } else { short }
 }
 
-/// `namespace.collection` and the rest of a qualified name.
-fn split_collection(name: &str) -> Option<(&str, &str)> {
-    let (at, _) = name.match_indices('.').nth(1).filter(|_| !name.contains('/'))?;
-    Some((&name[..at], &name[at + 1..]))
-}
-
-fn in_collection(collection: &str, inner: &Path, playbook_dir: &Path, config: &Config) -> Option<PathBuf> {
-    let roots =
-        std::iter::once(playbook_dir.join("collections")).chain(config.collections_path.iter().cloned());
-    roots
-        .map(
-            |root| {
-                if root.ends_with("ansible_collections") { root } else { root.join("ansible_collections") }
-            },
-        )
-        .map(|root| root.join(collection.replace('.', "/")).join(inner))
-        .find(|path| files::exists(path))
+/// Beyond Ansible's search, the collections beside an imported playbook are found too.
+fn in_collection<T>(
+    playbook_dir: &Path,
+    config: &Config,
+    find: impl Fn(&Collections) -> Option<T>,
+) -> Option<T> {
+    find(&config.collections).or_else(|| find(&Collections::new([playbook_dir.join("collections")])))
 }
 
 /// The directories in which an include or import looks for its file, in order.

@@ -73,6 +73,9 @@ impl RoleLoader<'_> {
         let found =
             locate::role(&written, collections, beside, self.playbook_dir, &self.var_store.settings().config)
                 .map_err(|error| error.at(span))?;
+        if found.collection.is_none() {
+            self.var_store.settings().plugins.add_directory(&found.dir)?;
+        }
         let from = request.map(|it| it.from.clone());
         let role = self.loaded.catalog.role(&found.dir, &from.clone().unwrap_or_default(), span)?;
         if dependents.iter().any(|it| it.real_dir == role.real_dir) {

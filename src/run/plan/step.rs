@@ -1,11 +1,12 @@
 //! The steps that hosts take.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::frame::Frame;
 use crate::hostfs::tree::TaskOrigin;
 use crate::modules::{ModuleKind, module_kind};
 use crate::playbook::{Keywords, Task, TaskId, invalid};
+use crate::plugins::Action;
 use crate::value::{Error, Result};
 use crate::vars::{Level, Stack};
 
@@ -30,6 +31,8 @@ pub struct TaskStep {
     pub meta: Option<Meta>,
     pub origin: Arc<TaskOrigin>,
     pub id: TaskId,
+    /// What its module's name stands for, found when a host first reaches it.
+    pub action: OnceLock<Result<Action>>,
     /// What we cannot do about the task, which matters only if a host runs it.
     pub unsupported: Option<Error>,
 }
@@ -51,6 +54,7 @@ impl TaskStep {
             meta,
             origin,
             id,
+            action: OnceLock::new(),
         })
     }
 

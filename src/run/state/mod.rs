@@ -26,6 +26,7 @@ use crate::diagnostic::source::Span;
 use crate::hostfs::store::Store;
 use crate::input::ansible_version::Behaviour;
 use crate::input::files;
+use crate::inventory::VarsPlugins;
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level, Stack, VarStore};
 use groups::UndecidedGroups;
@@ -98,6 +99,14 @@ impl<'a> RunState<'a> {
         let (uncertainty, warning) = self.tolerance.accept_unsupported(error)?;
         self.log.diagnostics.push(warning);
         Ok(uncertainty)
+    }
+
+    /// Runs the vars plugins that a playbook or a role has brought.
+    pub fn follow_vars_plugins(&mut self) -> Result<()> {
+        if self.var_store.settings().plugins.count() == 0 {
+            return Ok(());
+        }
+        Arc::make_mut(&mut self.var_store).change_inventory(|_| Ok(()))
     }
 
     pub fn expand_statically(&mut self, node: &Arc<Node>, frame: &Frame) -> Result<Value> {

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::module_defaults::module_defaults;
 use crate::data::node::{Entry, Node};
 use crate::diagnostic::near_spelling;
-use crate::modules::{ModuleKind, RAW, last_word, short_name};
+use crate::input::collections::Collections;
+use crate::modules::{ModuleKind, RAW, short_name};
 use crate::run::convert::texts;
 use crate::run::plan::step::TaskStep;
 use crate::value::{Error, Map, Result, Value};
@@ -15,13 +17,11 @@ use crate::vars::Scope;
 pub fn arguments(
     step: &TaskStep,
     module: &str,
+    collections: &Collections,
     mut expand: impl FnMut(&Arc<Node>) -> Result<Value>,
 ) -> Result<Map> {
     let action = &step.task.action;
-
-    let is_for_module =
-        |entry: &&Entry| entry.key.as_str().is_some_and(|it| last_word(it) == last_word(module));
-    let defaults = step.keywords.module_defaults.iter().rfind(is_for_module).map(|entry| &entry.value);
+    let defaults = module_defaults(step, module, collections)?;
     let mut args = Map::with_capacity_and_hasher(action.entries().len(), Default::default());
     let raw = action.raw.as_ref().map(&mut expand).transpose()?;
     let raw_is_mapping = raw.as_ref().is_some_and(|raw| raw.as_dict().is_some()) && module != "set_fact";

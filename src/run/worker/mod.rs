@@ -5,6 +5,7 @@ pub mod context;
 pub mod effect;
 pub mod item;
 pub mod loops;
+mod module_defaults;
 pub mod reply;
 pub mod report;
 pub mod result;
@@ -24,6 +25,7 @@ use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
 use crate::modules::ModuleKind;
 use crate::playbook::TaskUse;
+use crate::plugins::Action;
 use crate::value::{Cause, Error, Map, Result, Value};
 use crate::vars::{Layer, Level, PossibleNames, Scope, UnknownNames};
 use context::TaskContext;
@@ -193,7 +195,10 @@ impl<'a> Worker<'a> {
     }
 
     pub fn wants_result(&self) -> bool {
-        self.context.step.task.register.is_some() || !self.context.step.task.projections.is_empty()
+        let step = self.context.step;
+        step.task.register.is_some()
+            || !step.task.projections.is_empty()
+            || matches!(step.action.get(), Some(Ok(Action::Plugin(_))))
     }
 
     /// A value that decides no file by itself, so that what we cannot compute is merely unknown.

@@ -30,6 +30,11 @@ pub fn lookup(name: &str) -> Option<Lookup> {
     }
 }
 
+/// Whether ansible-core itself has it.
+pub fn is_builtin(name: &str) -> bool {
+    builtin(name).is_some()
+}
+
 fn builtin(name: &str) -> Option<Lookup> {
     Some(match name {
         "config" => settings::config,

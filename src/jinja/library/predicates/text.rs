@@ -12,13 +12,13 @@ const ABSOLUTE: Call = |_, value, args| verdict(args, value.expect_str()?.starts
 
 pub const TABLE: Table = &[
     ("abs", ABSOLUTE),
-    ("filter", |_, name, args| verdict(args, registry::is_filter(name.expect_str()?)?)),
+    ("filter", |context, name, args| verdict(args, registry::is_filter(context, name.expect_str()?)?)),
     ("is_abs", ABSOLUTE),
     ("lower", |_, value, args| verdict(args, is_in_case(&value.to_text()?, char::is_lowercase))),
     ("match", |_, value, args| is_matched(value, args.bind(PATTERN)?, "match")),
     ("regex", regex),
     ("search", |_, value, args| is_matched(value, args.bind(PATTERN)?, "search")),
-    ("test", |_, name, args| verdict(args, registry::is_test(name.expect_str()?)?)),
+    ("test", |context, name, args| verdict(args, registry::is_test(context, name.expect_str()?)?)),
     ("upper", |_, value, args| verdict(args, is_in_case(&value.to_text()?, char::is_uppercase))),
     ("uri", |_, value, args| Ok(uri(value, args)?.is_some().into())),
     ("url", |_, value, args| Ok(uri(value, args)?.is_some_and(is_located).into())),

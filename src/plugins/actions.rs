@@ -1,0 +1,133 @@
+//! Action plugins that make a file and hand it to `copy` or `template`.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::directories::Claim;
+use super::exchange::Exchange;
+use super::wire::garbled;
+use super::{Plugins, takes_builtin_name};
+use crate::input::collections::split_name;
+use crate::input::files;
+use crate::input::loader::Loader;
+use crate::jinja::plugin::{PluginCaller, PluginKind};
+use crate::value::{Bytes, Error, Map, Result, Value};
+
+/// What a task's module name stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// The module of that name.
+    AsWritten,
+    /// A collection redirects it to this module.
+    Renamed(Arc<str>),
+    /// The action plugin of this name, which we run.
+    Plugin(Arc<str>),
+    /// One that we would run with `--plugins`.
+    UnrunPlugin,
+}
+
+/// A plugin's call of a module.
+pub struct Handover {
+    pub module: Arc<str>,
+    pub args: Map,
+    /// Those that the plugin added to the task's.
+    pub variables: Map,
+    /// Its `src` is a temporary file.
+    pub is_made: bool,
+}
+
+/// Runs a module for a plugin, and gives its result. `None` if that module needs a live host.
+pub type FileModules<'a> = &'a mut dyn FnMut(Handover) -> Result<Option<Value>>;
+
+impl Plugins {
+    /// `collections` are searched for a short name first. `is_native` says that we evaluate a module of that name.
+    pub fn action(&self, written: &str, collections: &[Arc<str>], is_native: bool) -> Result<Action> {
+        let all = &self.config.collections;
+        let name = written.strip_prefix("ansible.legacy.").unwrap_or(written);
+        let is_qualified = split_name(name).is_some();
+        let listed =
+            collections.iter().filter(|_| !is_qualified && name == written).map(|it| format!("{it}.{name}"));
+        for candidate in listed.chain((is_qualified && !is_native).then(|| name.to_owned())) {
+            let target = all.redirect("action", &candidate)?.or(all.redirect("modules", &candidate)?);
+            let resolved = target.as_deref().unwrap_or(&candidate);
+            if let Some(file) = all.plugin("action", resolved) {
+                return self.action_in(&file, resolved, is_native);
+            }
+            if let Some(target) = target {
+                return Ok(Action::Renamed(target.into()));
+            }
+            if all.plugin("modules", resolved).is_some() {
+                return Ok(Action::AsWritten);
+            }
+        }
+        let claim = self.directories.read().claim(PluginKind::Action, name);
+        match claim {
+            Claim::Certain(file) => self.action_in(&file, name, is_native),
+            _ => Ok(Action::AsWritten),
+        }
+    }
+
+    /// Running a plugin to see what it does is not safe, since it may act from this machine on something else.
+    fn action_in(&self, file: &Path, name: &str, is_native: bool) -> Result<Action> {
+        static HANDS_OVER: LazyLock<Regex> = LazyLock::new(|| {
+            let name = r#"['"](ansible\.(legacy|builtin)\.)?(copy|template)['"]"#;
+            let as_action = format!(r"action_loader(?s:.*){name}|{name}(?s:.*)action_loader");
+            let as_module = format!(r"(module_name\s*=|_execute_module\()\s*{name}");
+            let as_base_class = r"plugins\.action(\.| +import .*\b)(copy|template)\b";
+            Regex::new(&format!("{as_action}|{as_module}|{as_base_class}")).expect("it is valid")
+        });
+        let makes_files = HANDS_OVER.is_match(&String::from_utf8_lossy(&files::read(file)?));
+        match (makes_files, self.may_run(), is_native) {
+            (true, true, _) => Ok(Action::Plugin(name.into())),
+            (_, false, true) => Err(takes_builtin_name(PluginKind::Action, name, file)),
+            (false, true, true) => Err(Error::unsupported(format_args!(
+                "the action {}, which replaces a built-in one and hands no file to `copy` or `template`,",
+                file.display()
+            ))),
+            (true, false, false) => Ok(Action::UnrunPlugin),
+            (false, _, false) => Ok(Action::AsWritten),
+        }
+    }
+
+    /// The plugin's result, or `None` if it came to need a live host.
+    pub fn run_action(
+        &self,
+        name: &str,
+        args: &Map,
+        check_mode: bool,
+        caller: PluginCaller,
+        file_modules: &mut dyn FnMut(Handover) -> Result<Option<Value>>,
+    ) -> Result<Option<Value>> {
+        let loader: &Loader = caller.resolver.loader();
+        let mut exchange = Exchange::new(self, PluginKind::Action, name, loader).on_behalf_of(caller);
+        exchange.file_modules = Some(file_modules);
+        exchange.run_unless_host_needed(
+            "action",
+            &[self.added_directories(), args.clone().into(), check_mode.into()],
+        )
+    }
+}
+
+/// Answers the plugin's call of a module.
+pub fn hand_over(exchange: &mut Exchange, details: &[Value]) -> Result<Value> {
+    let [module, args, variables, is_made] = details else { return Err(garbled()) };
+    let mut args = Map::clone(&*args.expect_dict()?.entries()?);
+    if let Some(content) = args.get_mut("content")
+        && let Some(text) = content.as_object::<Bytes>().and_then(|bytes| str::from_utf8(&bytes.0).ok())
+    {
+        *content = text.into();
+    }
+    // Only the file holds what the plugin made. Its path and mode are the task's own.
+    if let Some(content) = args.get_mut("content") {
+        *content = exchange.wire.marked(content.clone())?;
+    }
+    let handover = Handover {
+        module: module.to_text()?,
+        args,
+        variables: Map::clone(&*exchange.wire.marked(variables.clone())?.expect_dict()?.entries()?),
+        is_made: is_made.truthy()?,
+    };
+    Ok(exchange.file_modules.as_mut().ok_or_else(garbled)?(handover)?.into())
+}

@@ -1,0 +1,132 @@
+//! One call of a plugin, from its arguments to its outcome. `python/side_process/channel.py` is the other end.
+
+use std::path::Path;
+
+use super::actions::FileModules;
+use super::process::Line;
+use super::wire::{Wire, garbled, parts};
+use super::{Plugins, questions};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::input::ansible_version::Behaviour;
+use crate::input::files;
+use crate::input::loader::Loader;
+use crate::jinja::plugin::{PluginCaller, PluginKind, warn_at_call};
+use crate::value::secret::Secrecy;
+use crate::value::{Cause, Error, Input, Result, Value};
+
+pub struct Exchange<'a> {
+    plugins: &'a Plugins,
+    name: &'a str,
+    /// How messages name the plugin.
+    who: String,
+    pub loader: &'a Loader,
+    pub caller: Option<PluginCaller<'a>>,
+    pub file_modules: Option<FileModules<'a>>,
+    pub wire: Wire,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(plugins: &'a Plugins, kind: PluginKind, name: &'a str, loader: &'a Loader) -> Self {
+        let who = match kind {
+            PluginKind::Vars => "a vars plugin".into(),
+            _ => format!("the {} plugin `{name}`", kind.name()),
+        };
+        let wire =
+            Wire { omit_is_text: plugins.config.behaviours.has(Behaviour::OmitIsText), ..Wire::default() };
+        Self { plugins, name, who, loader, caller: None, file_modules: None, wire }
+    }
+
+    pub fn on_behalf_of(self, caller: PluginCaller<'a>) -> Self {
+        Self { caller: Some(caller), ..self }
+    }
+
+    /// `handler` is a key of the table in `python/__main__.py`.
+    pub fn run(&mut self, handler: &str, arguments: &[Value]) -> Result<Value> {
+        self.run_unless_host_needed(handler, arguments)?.ok_or_else(garbled)
+    }
+
+    pub fn run_unless_host_needed(&mut self, handler: &str, arguments: &[Value]) -> Result<Option<Value>> {
+        let host = self.caller.and_then(|it| it.resolver.variable(&"inventory_hostname".into()));
+        let trusts_everything = self.plugins.config.behaviours.has(Behaviour::TrustingPlugins);
+        let heading = [handler.into(), self.name.into(), host.unwrap_or("".into()), trusts_everything.into()];
+        let mut message = self.message(b'C', &[&heading, arguments].concat().into())?;
+        let line: Line = self.plugins.process.as_ref().ok_or_else(garbled)?.line();
+        loop {
+            let reply = line.converse(&message, &self.who)?;
+            let (letter, body) = reply.split_first().ok_or_else(garbled)?;
+            let body = self.wire.decode(body);
+            if *letter == b'O' {
+                return self.outcome(&body?);
+            }
+            // Python waits for an answer whatever happens here, so a failure goes to it as a marker.
+            let answer = body.and_then(|question| questions::answer(self, &question));
+            message = answer
+                .and_then(|it| self.message(b'A', &it))
+                .or_else(|error| self.message(b'A', &error.into()))?;
+        }
+    }
+
+    fn message(&mut self, letter: u8, value: &Value) -> Result<Vec<u8>> {
+        let mut message = vec![letter];
+        serde_json::to_writer(&mut message, &self.wire.encode(value)?).map_err(|_| garbled())?;
+        message.push(b'\n');
+        Ok(message)
+    }
+
+    /// A plugin's own words, unless they may hold a secret in a form that no search would find.
+    fn quotable<'t>(&self, words: &'t str) -> &'t str {
+        self.wire.given.iter().for_each(|value| self.loader.secrets().add_parts(value));
+        match self.wire.secrecy() {
+            Some(Secrecy::Certain) => "(not shown, because the plugin has read a secret)",
+            _ => words,
+        }
+    }
+
+    fn outcome(&self, message: &Value) -> Result<Option<Value>> {
+        let [outcome, traces] = parts(message)?;
+        let ([kind, detail], [printed, files_read]) = (parts(&outcome)?, parts(&traces)?);
+        let who = &self.who;
+        if let Some(line) = printed.expect_str()?.lines().find(|line| !line.trim().is_empty()) {
+            warn_at_call(Diagnostic::warning(
+                Code::PluginOutput,
+                format!("{who} printed: {}", self.quotable(line)),
+            ));
+        }
+        for path in files_read.iterate()?.iter() {
+            self.loader.changed.check(Path::new(path.expect_str()?))?;
+        }
+        match kind.expect_str()? {
+            "value" => self.wire.marked(detail).map(Some),
+            "needs-host" => Ok(None),
+            "unsupported" => Err(Error::unsupported(format_args!("{} from {who}", detail.expect_str()?))),
+            "offline" => {
+                if let Some(reason) = detail.as_str() {
+                    let message = format!("{who} failed on the network, so its answer is unknown");
+                    warn_at_call(
+                        Diagnostic::warning(Code::PluginOutput, message).note(self.quotable(reason)),
+                    );
+                }
+                Err(Error::unknown(vec![Input::Volatile {
+                    what: format!("what {who} gets from the network").into(),
+                }]))
+            }
+            kind => {
+                let [text, place] = parts(&detail)?;
+                let (cause, message) = match kind {
+                    "exited" => (
+                        Cause::Refused,
+                        format!("{who} called sys.exit({})", self.quotable(text.expect_str()?)),
+                    ),
+                    _ => (Cause::Failed, self.quotable(text.expect_str()?).to_owned()),
+                };
+                let mut fault = Diagnostic::error(Code::Plugin, message);
+                for place in place.iterate()?.iter() {
+                    let [file, line] = parts(place)?;
+                    let file = files::relative(Path::new(file.expect_str()?));
+                    fault = fault.note(format!("raised at {}:{}", file.display(), line.to_text()?));
+                }
+                Err(Error::with_cause(cause, fault))
+            }
+        }
+    }
+}

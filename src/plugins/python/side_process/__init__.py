@@ -1,0 +1,1 @@
+"""The Python half of the plugins module. `channel` describes the conversation."""

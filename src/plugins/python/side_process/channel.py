@@ -1,0 +1,167 @@
+"""The conversation with noderender: one line of JSON for each message, after a letter that says what it is.
+
+noderender sends a call (C). While it runs, the plugin may send questions (Q), each of which gets an answer (A).
+To find that answer noderender may have to send another call first, so calls nest. A call ends with its outcome (O).
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import io
+import json
+import os
+import socket
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from . import values
+
+Handler = Callable[..., Any]
+NETWORK_EVENTS = {"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"}
+
+_stream: io.BufferedRWPair
+_handlers: Mapping[str, Handler] = {}
+_open_calls: list[Call] = []
+# The plugins that have failed on the network. Each further try would wait for the same timeout.
+_offline: set[str] = set()
+
+
+class Abort(BaseException):
+    """Ends a call. A plugin's `except Exception` does not catch it, and catching it changes nothing."""
+
+
+class Call:
+    """One call of a plugin, and what the plugin has done so far."""
+
+    def __init__(self) -> None:
+        self.plugin = ""
+        self.host = ""
+        # Before ansible-core 2.19, plugins got undefined arguments and could have any text templated.
+        self.trusts_everything = False
+        self.decoder = values.Decoder(self)
+        self.aborted: tuple[str, Any] | None = None
+        self.read: list[str] = []
+        self.written: set[str] = set()
+        self.used_network = False
+
+    def ask(self, *question: Any) -> Any:
+        """noderender's answer, which may be a marker."""
+        if self.aborted:
+            raise Abort
+        if not _open_calls or _open_calls[-1] is not self:
+            raise RuntimeError("variables were kept from an earlier call, and may be another host's")
+        _send(b"Q", _dump(question, self))
+        while True:
+            letter, message = _receive()
+            if letter == b"A":
+                return self.decoder.decode(message)
+            _run(message)
+
+    def ask_value(self, *question: Any) -> Any:
+        return values.usable(self.ask(*question))
+
+    def abort(self, outcome: str, detail: Any = None) -> Abort:
+        self.aborted = self.aborted or (outcome, detail)
+        return Abort()
+
+
+def current() -> Call:
+    return _open_calls[-1]
+
+
+def connect() -> None:
+    """Takes the socket off standard input, where a plugin or its child could read from it."""
+    global _stream
+    _stream = socket.socket(fileno=os.dup(0)).makefile("rwb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+
+def serve(handlers: Mapping[str, Handler]) -> None:
+    global _handlers
+    _handlers = handlers
+    sys.addaudithook(_watch)
+    _send(b"", b"")
+    while True:
+        _run(_receive()[1])
+
+
+def _receive() -> tuple[bytes, bytes]:
+    line = _stream.readline()
+    if not line:
+        # noderender has ended. A plugin's threads must not keep this process alive.
+        atexit._run_exitfuncs()
+        os._exit(0)
+    return line[:1], line[1:]
+
+
+def _send(letter: bytes, message: bytes) -> None:
+    _stream.write(letter + message + b"\n")
+    _stream.flush()
+
+
+def _dump(message: Any, call: Call) -> bytes:
+    try:
+        return json.dumps(values.encode(message, call), ensure_ascii=False, separators=(",", ":")).encode()
+    except UnicodeEncodeError:
+        raise call.abort("unsupported", "text that is not UTF-8") from None
+
+
+def _run(message: bytes) -> None:
+    call, printed = Call(), io.StringIO()
+    _open_calls.append(call)
+    kind, call.plugin, call.host, call.trusts_everything, *arguments = call.decoder.decode(message)
+    try:
+        with contextlib.redirect_stdout(printed):
+            outcome = _dump(["value", _handlers[kind](call, *arguments)], call)
+    except BaseException as error:
+        call.aborted = call.aborted or _outcome_of(error, call)
+    if call.aborted:
+        outcome = _dump(call.aborted, call)
+    traces = _dump([_clean(printed.getvalue()), [_clean(path) for path in dict.fromkeys(call.read)]], call)
+    _open_calls.pop()
+    _send(b"O", b"[" + outcome + b"," + traces + b"]")
+
+
+def _outcome_of(error: BaseException, call: Call) -> tuple[str, Any]:
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, values.MarkerUsed) and cause.marker.call is call:
+            return "value", cause.marker
+        cause = cause.__cause__ or cause.__context__
+    ours = os.path.dirname(__file__)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
+    in_project = [
+        frame for frame in frames if "site-packages" not in frame.filename and "/lib/python" not in frame.filename
+    ]
+    place = [[frame.filename, frame.lineno] for frame in (in_project or frames)[-1:]]
+    if isinstance(error, SystemExit):
+        return "exited", [_clean(repr(error.code)), place]
+    text = _clean(str(error) if type(error).__name__.startswith("Ansible") else f"{type(error).__name__}: {error}")
+    if call.used_network:
+        _offline.add(call.plugin)
+        return "offline", text
+    return "raised", [text, place]
+
+
+def _clean(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _watch(event: str, arguments: tuple[Any, ...]) -> None:
+    """Notes the files that a plugin opens, and whether it turns to the network."""
+    if not _open_calls:
+        return
+    call = _open_calls[-1]
+    if event == "open" and isinstance(arguments[0], (str, bytes, os.PathLike)):
+        path = os.path.abspath(os.fsdecode(arguments[0]))
+        if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            call.written.add(path)
+        elif not path.endswith((".py", ".pyc")) and path not in call.written:
+            call.read.append(path)
+    elif event in NETWORK_EVENTS:
+        call.used_network = True
+        if call.plugin in _offline:
+            raise call.abort("offline")

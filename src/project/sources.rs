@@ -1,0 +1,105 @@
+//! Reads the settings, the inventory and the variables of `-e`, and finds the playbooks, collections and plugins.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::constructed::Constructor;
+use super::{Failure, Options};
+use crate::data::node::Vars;
+use crate::input::ansible_cfg::Config;
+use crate::input::collections::Collections;
+use crate::input::loader::Loader;
+use crate::input::{files, installed};
+use crate::inventory::{self, Extensions, Inventory};
+use crate::plugins::{Plugins, Python};
+use crate::profiles::Profile;
+use crate::value::Result;
+use crate::vars::Settings;
+
+/// The inventory as it is written, before any template is expanded.
+pub struct Sources {
+    pub settings: Settings,
+    pub loader: Arc<Loader>,
+    pub inventory: Inventory,
+    pub extra: Vars,
+    /// The user's, with those of collections found.
+    pub playbooks: Vec<PathBuf>,
+}
+
+impl Sources {
+    /// `for_builtin` accepts what only the Ansible of the installers' time did.
+    pub fn load(options: &Options, for_builtin: bool) -> Result<Self, Failure> {
+        let mut config = Config::load(&options.environment, options.behaviours())?;
+        config.apply(&options.flags);
+        config.allow_undeclared_children = for_builtin || config.behaviours.legacy;
+        config.collections = Arc::new(collections(options, &config));
+        let found = |given: &PathBuf| {
+            let of_collection = given
+                .to_str()
+                .filter(|_| !files::exists(given))
+                .and_then(|it| config.collections.playbook(it));
+            of_collection.map_or_else(|| given.clone(), |path| files::relative(&path))
+        };
+        let playbooks: Vec<_> = options.playbooks.iter().map(found).collect();
+        let loader =
+            Arc::new(Loader::configured(&options.vault_passwords, &options.vault_password_files, &config)?);
+        config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
+        let plugins = Arc::new(Plugins::new(
+            &options.python,
+            &config,
+            &options.environment,
+            &plugin_dirs(&playbooks, &config),
+        )?);
+        let settings = Settings {
+            openshift: options.profile == Some(Profile::OpenShift),
+            config,
+            plugins,
+            environment: options.environment.clone(),
+            trace: options.trace,
+            no_sharing: options.no_sharing,
+        };
+        let (inventory, extra) =
+            read(options, &settings, &loader).map_err(|error| Failure::from(error).after(&[], &loader))?;
+        Ok(Self { settings, loader, inventory, extra, playbooks })
+    }
+
+    /// Where `ansible-inventory` would look for a playbook's `group_vars`.
+    pub fn playbook_dir(&self) -> PathBuf {
+        plugin_dirs(&self.playbooks, &self.settings.config).into_iter().next().unwrap_or_default()
+    }
+}
+
+fn read(options: &Options, settings: &Settings, loader: &Arc<Loader>) -> Result<(Inventory, Vars)> {
+    let config = &settings.config;
+    let sources = if options.inventories.is_empty() { &config.inventory } else { &options.inventories };
+    let extra = inventory::extra_vars(&options.extra_vars, loader, config)?;
+    let constructor = Constructor { loader, settings, extra: &extra };
+    let extensions = Extensions {
+        construct: &|rules, inventory| constructor.apply(rules, inventory),
+        vars_plugins: Some(settings.plugins.clone()),
+    };
+    Ok((Inventory::load(sources, options.limit.as_deref(), loader, config, extensions)?, extra))
+}
+
+fn directories_of(playbooks: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    playbooks.iter().map(|playbook| playbook.parent().unwrap_or(Path::new("")).to_owned())
+}
+
+/// Without a playbook, Ansible's other commands use `playbook_dir`, or else the working directory.
+fn plugin_dirs(playbooks: &[PathBuf], config: &Config) -> Vec<PathBuf> {
+    match playbooks {
+        [] => vec![config.playbook_dir.clone().unwrap_or_default()],
+        _ => directories_of(playbooks).collect(),
+    }
+}
+
+fn collections(options: &Options, config: &Config) -> Collections {
+    let program = match &options.python {
+        Python::At(python) => Some(python.clone()),
+        _ => installed::ansible_playbook(&options.environment).and_then(|link| link.canonicalize().ok()),
+    };
+    let installed =
+        config.scans_python_path.then(|| installed::python_paths(program.as_deref(), &options.environment));
+    let beside = plugin_dirs(&options.playbooks, config).into_iter().map(|dir| dir.join("collections"));
+    Collections::new(beside.chain(config.collections_path.clone()).chain(installed.into_iter().flatten()))
+}

@@ -1,0 +1,162 @@
+//! A project's own Python plugins, run on real installations of Ansible.
+
+use std::collections::BTreeMap;
+use std::{env, fs};
+
+use pretty_assertions::assert_eq;
+
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::support::{Sandbox, repository, tree};
+
+/// Runs the cases of a topic on the Python that `installation` names, and compares with what Ansible did.
+fn agrees_with_ansible(topic: &str, installation: &str) {
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+    let topic = repository(&format!("tests/conformance/with-plugins/{topic}.yml"));
+    let recorded: BTreeMap<String, serde_json::Map<_, _>> =
+        serde_json::from_slice(&fs::read(topic.with_extension("json")).unwrap()).unwrap();
+    let python = format!("{}/python", env::var(installation).expect("`. .ci/tools` sets it"));
+    for mut case in Case::read_all(&topic).unwrap() {
+        let mut recording = recorded[&case.name].clone();
+        assert_eq!(recording.remove("digest").unwrap(), case.digest, "record {} again", case.name);
+        case.args.extend(["--plugins".into(), "--python".into(), python.clone()]);
+        match (serde_json::from_value(recording.into()).unwrap(), Outcome::of(&case)) {
+            (Outcome::Error(_), Outcome::Error(message)) => {
+                assert!(case.error_names.iter().all(|name| message.contains(name)), "{message}");
+            }
+            (expected, actual) => assert_eq!(expected.to_string(), actual.to_string(), "{}", case.name),
+        }
+    }
+}
+
+#[test]
+fn plugins_give_what_they_give_in_ansible() {
+    agrees_with_ansible("basics", "ANSIBLE_BIN");
+    agrees_with_ansible("releases", "ANSIBLE_BIN");
+}
+
+#[test]
+fn plugins_run_on_the_oldest_and_the_newest_ansible() {
+    agrees_with_ansible("releases", "ANSIBLE_OLDEST_BIN");
+    agrees_with_ansible("releases", "ANSIBLE_NEWEST_BIN");
+}
+
+const FILTERS: &str = r#"
+import os, sys, time, jinja2
+with open("starts", "a") as file:
+    file.write("started\n")
+def careless(value):
+    try:
+        return "text" if isinstance(value["key"], str) else "other"
+    except BaseException:
+        return "swallowed"
+class FilterModule:
+    def filters(self):
+        return {
+            "read": jinja2.pass_context(lambda context, name: context[name]),
+            "chance": lambda _: os.urandom(8).hex(),
+            "careless": careless,
+            "keys_of": list,
+            "backwards": lambda text: text[::-1],
+            "same": lambda value: value,
+            "chatty": lambda text: print("look at", text) or text,
+            "picky": lambda text: int(text),
+            "quits": sys.exit,
+            "dies": os._exit,
+            "hangs": time.sleep,
+        }
+"#;
+
+/// Each of `templates` is rendered to `/etc/` and its number, after a command has registered `probe`.
+fn project(hosts: &str, templates: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new(&[("hosts", hosts), ("filter_plugins/own.py", FILTERS)]);
+    let mut playbook = "- hosts: all\n  gather_facts: false\n  tasks:\n    - {command: id, register: probe}\n".to_owned();
+    for (number, template) in templates.iter().enumerate() {
+        sandbox.write(format!("{number}.j2"), format!("first line\n{template}\n"));
+        playbook += &format!("    - template: {{src: {number}.j2, dest: /etc/{number}}}\n");
+    }
+    sandbox.write("site.yml", playbook);
+    sandbox
+}
+
+const RENDER: &str = "-i hosts site.yml -o out --plugins";
+
+#[test]
+fn one_process_serves_parallel_hosts_and_none_gets_anothers_answer() {
+    let sandbox = project("web[01:40]\n", &["{{ 'outer' | read }} {{ 0 | chance }}"]);
+    sandbox.write("group_vars/all.yml", "outer: \"{{ 'inner' | read }}\"\ninner: \"{{ 'inventory_hostname' | read }}\"\n");
+    sandbox.run(&format!("{RENDER} --jobs 8")).exits(0);
+    let mut chances = std::collections::HashSet::new();
+    for host in (1..=40).map(|number| format!("web{number:02}")) {
+        let text = sandbox.read(&format!("out/{host}/etc/0"));
+        let chance = text.strip_prefix(&format!("first line\n{host} ")).expect(&text);
+        assert!(chances.insert(chance.to_owned()));
+    }
+    assert_eq!(sandbox.read("starts"), "started\n");
+    assert!(!sandbox.path("filter_plugins/__pycache__").exists());
+}
+
+#[test]
+fn an_unknown_value_stays_unknown_whatever_the_plugin_catches() {
+    let templates = [
+        "{{ {'key': probe.stdout} | careless }}",
+        "{{ probe.stdout | backwards }}",
+        "{{ ('probe' | read).rc | default(0) }}",
+        "{{ {'key': probe.stdout} | keys_of }} {{ ({'key': probe.stdout, 'other': 1} | same).other }}",
+    ];
+    let sandbox = project("web1\n", &templates);
+    sandbox.run(&format!("{RENDER} --allow-unknown")).exits(0);
+    assert_eq!(tree(&sandbox.path("out/web1")), [("etc/3".into(), "first line\n['key'] 1\n".into())].into());
+}
+
+#[test]
+fn a_plugin_that_raises_prints_or_exits_is_shown_at_the_templates_line() {
+    let templates = ["{{ 'this' | chatty }}", "{{ 'x' | picky }}"];
+    let outcome = project("web1\n", &templates).run(RENDER).exits(1);
+    let outcome = outcome.says("the filter plugin `chatty` printed: look at this").says("0.j2:2");
+    outcome.says("the filter `picky` failed: ValueError").says("1.j2:2").says("raised at filter_plugins/own.py:");
+    project("web1\n", &["{{ 3 | quits }}"]).run(RENDER).exits(1).says("`quits` called sys.exit(3)").says("0.j2:2");
+    let outcome = project("web1\n", &["{{ 4 | dies }}"]).run(RENDER).exits(1);
+    outcome.says("`dies` ended the Python process (exit status: 4)").says("0.j2:2");
+}
+
+#[test]
+fn a_plugin_that_hangs_is_stopped() {
+    let outcome = project("web[1:3]\n", &["{{ 600 | hangs }}"]).run(RENDER).exits(1);
+    outcome.says("`hangs` gave no answer in 30 seconds").says("0.j2:2");
+}
+
+#[test]
+fn a_file_that_cannot_be_imported_is_named() {
+    let sandbox = project("web1\n", &["{{ 1 | absent }}"]);
+    sandbox.write("filter_plugins/broken.py", "import not_installed\n");
+    sandbox.run(RENDER).exits(1).says("0.j2:2").says("broken.py").says("No module named 'not_installed'");
+}
+
+#[test]
+fn an_action_that_needs_the_host_is_left_unrun() {
+    let action = |body: &str| {
+        let heading = "from ansible.plugins.action import ActionBase\nclass ActionModule(ActionBase):\n";
+        format!("{heading}    def run(self, tmp=None, task_vars=None):\n{body}")
+    };
+    let copies = "        return self._execute_module(module_name='copy', module_args=self._task.args)\n";
+    let sandbox = Sandbox::new(&[
+        ("hosts", "web1\n"),
+        ("action_plugins/other.py", &action("        open('ran', 'w')\n")),
+        ("action_plugins/asks.py", &action(&format!("        self._low_level_execute_command('touch ran')\n{copies}"))),
+        ("site.yml", "- {hosts: all, gather_facts: false, tasks: [other: {}, asks: {dest: /etc/a}]}\n"),
+    ]);
+    let report = sandbox.run(&format!("{RENDER} --allow-unknown --format json")).exits(0).json();
+    let not_run: Vec<_> = report["not_run"].as_array().unwrap().iter().map(|it| it["module"].clone()).collect();
+    assert_eq!(not_run.len(), 2, "{not_run:?}");
+    assert!(!sandbox.path("ran").exists() && !sandbox.path("out/web1/etc/a").exists());
+}
+
+#[test]
+fn the_rust_api_runs_plugins_only_when_told_to() {
+    let sandbox = project("web1\n", &["{{ 'ab' | backwards }}"]);
+    sandbox.write("filter_plugins/own.py", FILTERS.replace("\"starts\"", "os.devnull"));
+    let renderer = noderender::Renderer::new(sandbox.path("hosts")).playbook(sandbox.path("site.yml"));
+    assert!(renderer.render().err().unwrap().to_string().contains("backwards"));
+    assert_eq!(renderer.plugins(true).render().unwrap().read("web1", "/etc/0").unwrap(), b"first line\nba\n");
+}
