@@ -150,6 +150,12 @@ impl Renderer {
         self
     }
 
+    /// Names the project. A deploy takes away only what a deploy under the same name brought.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.options.name = Some(name.into());
+        self
+    }
+
     /// Renders only the hosts that match this pattern.
     pub fn limit(mut self, pattern: impl Into<String>) -> Self {
         self.options.limit = Some(pattern.into());

@@ -247,6 +247,9 @@ pub struct Inputs {
     /// Variables that beat all others: key=value, YAML or JSON, or @FILE
     #[arg(short, long, value_name = "VARS")]
     pub extra_vars: Vec<String>,
+    /// The project's name, under which hosts record what it deployed
+    #[arg(long, value_name = "NAME")]
+    pub name: Option<String>,
     /// Only the hosts that match this pattern
     #[arg(short, long, value_name = "PATTERN")]
     pub limit: Option<String>,

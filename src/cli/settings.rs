@@ -63,6 +63,7 @@ pub fn all(mut sources: Vec<PathBuf>, mut inputs: Inputs) -> Outcome<Vec<Setting
 fn apply(inputs: Inputs, options: &mut Options) {
     set(&mut options.inventories, given(inputs.inventory));
     options.extra_vars.extend(inputs.extra_vars);
+    set(&mut options.name, inputs.name);
     set(&mut options.limit, inputs.limit);
     set(&mut options.tags, given(inputs.tags));
     set(&mut options.skip_tags, given(inputs.skip_tags));

@@ -12,6 +12,7 @@ use super::support::install::base_name;
 use super::support::module::Module;
 use crate::hostfs::edit::{Change, Edit};
 use crate::hostfs::store::Content;
+use crate::hostfs::tree::journal::Action;
 use crate::hostfs::tree::{Condition, Entry, Kind, Shape, join, parent};
 use crate::value::{Error, Map, Result};
 
@@ -73,7 +74,12 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
                 "directory" if recurse => {
                     directory(disk, &path, &requested)?;
                     requested.add_to(&mut disk.entry(&path)?.recursive)?;
-                    set_recursively(disk, &path, &requested, follow, &mut foldhash::HashSet::default())
+                    // A deploy finds the contents for itself.
+                    let steps = disk.tree.journal().steps.len();
+                    set_recursively(disk, &path, &requested, follow, &mut foldhash::HashSet::default())?;
+                    disk.tree.journal_mut().steps.truncate(steps);
+                    disk.journal(&path, Action::Recurse { follow }, Some(&requested));
+                    Ok(())
                 }
                 "directory" => directory(disk, &path, &requested),
                 "touch" => touch(disk, &path, &requested),
@@ -112,6 +118,7 @@ fn remove(disk: &mut Disk, path: &Arc<str>) -> Result<()> {
         .any(|above| above.kind == Kind::Removal || above.content.is_some());
     if !is_covered {
         disk.tree.remove(path, disk.call.task);
+        disk.journal(path, Action::Remove, None);
     }
     disk.record_change(path, (shape != Shape::Unknown).then_some(shape != Shape::Absent));
     Ok(())
@@ -138,6 +145,7 @@ fn touch(disk: &mut Disk, path: &Arc<str>, requested: &RequestedAttributes) -> R
         entry.when = Condition::Always;
         entry.edits.extend((entry.kind == Kind::Edit).then_some(record));
         disk.record_change(path, is_new.then_some(true));
+        disk.journal(path, Action::Touch, None);
     }
     disk.set_attributes(path, requested)
 }
@@ -155,7 +163,9 @@ fn link(
         let target = args.path("src")?;
         let from = if shape == Shape::Directory { path } else { parent(path).unwrap_or("/") };
         let source = disk.tree.resolve(&join(from, &target), true);
-        if !force && disk.shape(&source?)? == Shape::Absent {
+        let source = (!force).then_some(source).transpose()?;
+        let source_shape = source.as_ref().map(|it| disk.shape(it)).transpose()?;
+        if source_shape == Some(Shape::Absent) {
             let hint = "use \"force=yes\" if you really want to create the link";
             return Err(failure(format!("src file {target} does not exist, {hint}")));
         }
@@ -165,7 +175,8 @@ fn link(
                 inspect::state(&shape)
             )));
         }
-        put_link(disk, path, &target)?;
+        let is_the_hosts = source.is_some_and(|it| !disk.tree.may_be_written_by_others(&it));
+        put_link(disk, path, &target, force, source_shape == Some(Shape::Unknown) && is_the_hosts)?;
     } else if !matches!(shape, Shape::Link(_) | Shape::Unknown) {
         return Err(failure("src is required for creating new symlinks"));
     }
@@ -210,6 +221,8 @@ fn hard_link(
         let copy = disk.replacement_entry(&source, Kind::File, &found);
         disk.tree.put(path, Entry { content, complete: true, hard_link: Some(first), ..copy });
         disk.record_change(path, (shape != Shape::Unknown).then_some(true));
+        let force = args.flag("force", false)?;
+        disk.journal(path, Action::HardLink { source, force }, None);
     }
     disk.set_attributes(path, requested)
 }

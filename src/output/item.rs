@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::deploy::Plan;
 use crate::hostfs::edit::{Edit, is_default};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Attributes, Condition, Kind, TaskOrigin};
@@ -16,6 +17,9 @@ use crate::value::{Error, Result};
 pub struct HostFiles {
     /// The playbook's file name. A host keeps a record for each, so that one does not undo another.
     pub playbook: Arc<str>,
+    /// The project's name, or else its playbook. Release 0.1.0 wrote none.
+    pub project: Arc<str>,
+    pub plan: Option<Plan>,
     /// Some tasks were left out or undecided, so a deploy removes nothing that it merely misses.
     pub partial: bool,
     /// The preset that stood in for the host. A deploy refuses such a tree.
@@ -45,6 +49,12 @@ pub struct Item {
     /// Other arguments for the deploy, such as `setype` and `validate`.
     #[serde(skip_serializing_if = "Attributes::is_empty")]
     pub options: Attributes,
+    /// The `become_user`, `follow` and `force` of its tasks, where they are not the usual ones.
+    #[serde(skip_serializing_if = "Attributes::is_empty")]
+    pub written_with: Attributes,
+    /// Release 0.1.0 rendered it, and said nothing of those.
+    #[serde(skip)]
+    pub predates_plans: bool,
     /// What everything in a directory is given.
     #[serde(skip_serializing_if = "Attributes::is_empty")]
     pub recursive: Attributes,
@@ -125,6 +135,7 @@ impl Item {
             && (&self.owner, &self.group, &self.target) == (&other.owner, &other.group, &other.target)
             && (&self.options, &self.recursive, &self.restart)
                 == (&other.options, &other.recursive, &other.restart)
+            && (self.written_with == other.written_with || self.predates_plans || other.predates_plans)
             && self.edits.iter().map(|edit| &edit.id).eq(other.edits.iter().map(|edit| &edit.id))
     }
 
@@ -132,8 +143,7 @@ impl Item {
     pub fn stated_mode(&self) -> Option<Mode> {
         match &self.chmod {
             Some(text) => Mode::parse(text),
-            None if self.presence == Presence::Unlisted => self.mode,
-            None => self.mode.filter(|_| self.kind == Kind::File && !self.secret_lines.is_empty()),
+            None => self.mode.filter(|_| self.presence == Presence::Unlisted),
         }
     }
 

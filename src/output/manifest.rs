@@ -110,6 +110,12 @@ pub fn host_json(host: &HostFiles) -> Result<Vec<u8>> {
         let mut json = Vec::with_capacity(64 + 256 * host.paths.len());
         json.extend(b"{\"playbook\":");
         serde_json::to_writer(&mut json, &host.playbook)?;
+        json.extend(b",\"project\":");
+        serde_json::to_writer(&mut json, &host.project)?;
+        if let Some(plan) = &host.plan {
+            json.extend(b",\"plan\":");
+            serde_json::to_writer(&mut json, plan)?;
+        }
         json.extend(if host.partial { &b",\"partial\":true"[..] } else { b"" });
         if let Some(preset) = &host.assumed {
             json.extend(b",\"assumed\":");

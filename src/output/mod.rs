@@ -1,5 +1,6 @@
 //! The output directory: its manifest, reading it, and replacing it safely.
 
+mod deploy;
 mod dir;
 pub mod hiding;
 mod item;

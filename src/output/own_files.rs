@@ -1,14 +1,15 @@
-//! What an output holds besides the hosts' files: the manifest, the edits and the deploy playbook.
+//! What an output holds besides the hosts' files: the manifest, the edits and what deploys them.
 
 use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::deploy::DeployFiles;
 use super::dir::Dir;
 use super::layout::Layout;
 use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest, Members};
 use super::read::read_edits;
-use super::{DEPLOY, Snapshot, names, refusal};
+use super::{Snapshot, names, refusal};
 use crate::hostfs::store::Content;
 use crate::value::Result;
 
@@ -16,9 +17,9 @@ pub struct OwnFiles {
     manifest: Content,
     /// A digest would let a guess at a short secret be checked.
     manifest_is_private: bool,
-    /// By path within their directory.
-    edits: [(String, Content); 2],
-    deploy: Content,
+    /// With its path within its directory.
+    edits: (String, Content),
+    deploy: DeployFiles,
 }
 
 impl OwnFiles {
@@ -38,6 +39,8 @@ impl OwnFiles {
             )));
         }
         manifest.redacted = snapshot.redacted;
+
+        let deploy = DeployFiles::new(snapshot, &mut manifest.hosts, kept.map(|(dir, _)| dir), shown)?;
 
         let old_edits = kept.filter(|_| keeps_hosts).map(|(dir, _)| read_edits(dir)).transpose()?.flatten();
         let mut edits = old_edits
@@ -70,20 +73,18 @@ impl OwnFiles {
                     .iter()
                     .any(|key| memchr::memmem::find(&json, key).is_some()),
             manifest: Content::new(json),
-            edits: [
-                (format!("/{EDITS_FILE}"), Content::new(manifest::edits_json(&edits))),
-                ("/apply.yml".into(), Content::new(include_bytes!("apply.yml").as_slice())),
-            ],
-            deploy: Content::new(include_bytes!("deploy.yml").as_slice()),
+            edits: (format!("/{EDITS_FILE}"), Content::new(manifest::edits_json(&edits))),
+            deploy,
         })
     }
 
     pub fn layouts(&self) -> Vec<Layout<'_>> {
         let manifest_mode = if self.manifest_is_private { 0o600 } else { 0o644 };
-        vec![
+        let mut layouts = vec![
             Layout::of_files(MANIFEST, [("", &self.manifest)], manifest_mode),
-            Layout::of_files(DEPLOY, [("", &self.deploy)], 0o644),
-            Layout::of_files(EDITS_DIR, self.edits.iter().map(|(path, content)| (&**path, content)), 0o600),
-        ]
+            Layout::of_files(EDITS_DIR, [(&*self.edits.0, &self.edits.1)], 0o600),
+        ];
+        layouts.extend(self.deploy.layouts());
+        layouts
     }
 }

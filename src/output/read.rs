@@ -45,6 +45,7 @@ impl Snapshot {
         let hosts = found.into_par_iter().map(|(name, (json, on_disk))| {
             let mut host = json.map(|json| manifest::parse_host(json, path)).transpose()?.unwrap_or_default();
             for item in host.paths.values_mut() {
+                item.predates_plans = host.project.is_empty();
                 if matches!(item.kind, Kind::File | Kind::Edit | Kind::Link) {
                     item.presence = Presence::Missing;
                 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::deploy::Planner;
 use super::hiding::Hiding;
 use super::item::{Digest, HostFiles, Item, KeptEdit, Mode};
 use super::names;
@@ -44,7 +45,12 @@ impl Snapshot {
             redact,
             hiding: Hiding::new(redact),
         };
-        let convert = |labels: &mut _, tree: &Tree| Ok((tree.host().clone(), converter.host(tree, labels)?));
+        let planner = Planner::new(rendered, &converter.playbook);
+        let convert = |labels: &mut _, tree: &Tree| {
+            let mut host = converter.host(tree, labels)?;
+            planner.plan(tree, &mut host, redact)?;
+            Ok((tree.host().clone(), host))
+        };
         let hosts: Vec<_> =
             trees.into_par_iter().map_init(Labels::default, convert).collect::<Result<_>>()?;
         Ok(Self { hosts: hosts.into_iter().collect(), has_manifest: true, redacted: redact, review: None })
@@ -77,6 +83,7 @@ impl Converter<'_> {
             partial: self.partial || tree.undecided().next().is_some(),
             assumed: tree.assumption().cloned(),
             paths: items.collect::<Result<_>>()?,
+            ..HostFiles::default()
         })
     }
 

@@ -169,6 +169,9 @@ impl Project {
                 hosts: outcome.trees,
                 playbook,
                 partial: request.tags.narrows() || outcome.incomplete,
+                limited: request.limit.is_some(),
+                name: self.options.name.as_deref().map(Arc::from),
+                inventory: request.inventories.first().cloned(),
             },
             limited: request.limit.is_some(),
             warnings: diagnostics.into_vec(),
@@ -186,6 +189,9 @@ impl Project {
         let playbooks = playbooks(options, self.profile);
         if playbooks.is_empty() && options.templates.is_none() && options.profile.is_none() {
             return Err(profiles::no_profile().into());
+        }
+        if options.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
+            return Err(Diagnostic::error(Code::Settings, "the project's `name` is empty").into());
         }
         if let Some(limit) = &options.limit
             && self.var_store.inventory().limit(limit, loader)?.is_empty()
@@ -208,6 +214,7 @@ impl Project {
             ),
             base: Base::open(options.base.as_deref(), self.assumptions.systems.clone())?,
             assumptions: self.assumptions.clone(),
+            knows_hosts: options.base.is_some() || options.facts.is_some() || !options.results.is_empty(),
             results: Results::load(&options.results, loader)?,
             allow_unknown: options.allow_unknown,
             known_faults: options.known_faults.clone(),

@@ -11,6 +11,8 @@ use crate::run::{KnownFault, ProgressHook};
 
 #[derive(Clone, Default)]
 pub struct Options {
+    /// Tells a host's record of this project from those of others.
+    pub name: Option<String>,
     /// Files, directories or comma lists of hosts. With none, those that `ansible.cfg` names.
     pub inventories: Vec<PathBuf>,
     /// The arguments of `-e`.

@@ -85,6 +85,7 @@ impl Report for Summary<'_> {
             json!({"host": &*file.host, "path": secrets.hide(&file.path), "location": diagnostic::location(&file.task), "needs": needs})
         });
         json!({
+            "name": self.run.rendered.name,
             "output": self.dir.display().to_string(),
             "hosts": hosts,
             "files": {"added": added, "changed": changed, "removed": removed, "unchanged": unchanged},

@@ -29,6 +29,7 @@ mod actions;
 mod convert;
 mod known_faults;
 mod log;
+mod manner;
 mod meta;
 mod missing;
 mod outcome;

@@ -19,6 +19,8 @@ pub struct Request {
     pub base: Option<Arc<Base>>,
     pub assumptions: Arc<Assumptions>,
     pub results: Results,
+    /// Some input says what hosts hold or answer, so a condition on that can be false.
+    pub knows_hosts: bool,
     pub allow_unknown: bool,
     pub known_faults: Vec<KnownFault>,
     pub progress: Option<ProgressHook>,

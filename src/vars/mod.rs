@@ -21,7 +21,7 @@ mod views;
 pub use connection::Connection;
 pub use host_facts::{AssumedFacts, bare_fact_name};
 pub use layer::{Layer, Level, Stack};
-pub use resolve::Source;
+pub use resolve::{GATHERED, Source};
 pub use scope::Scope;
 pub use trace::Reading;
 pub use unknown_names::{PossibleNames, UnknownNames};

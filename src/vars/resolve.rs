@@ -15,7 +15,7 @@ use crate::inventory::{InventoryLayer, InventoryLevel};
 use crate::value::Value;
 
 /// The level of a gathered fact.
-pub(super) const GATHERED: &str = "gathered facts";
+pub const GATHERED: &str = "gathered facts";
 
 /// What a name stands for, as far as can be told without evaluating it.
 #[derive(Clone)]

@@ -14,7 +14,7 @@ fn each_example_renders_to_its_golden_tree() {
         let rendered = examples::rendered(example);
         let [found, golden] = [rendered.path("out"), repository("tests/golden").join(name)].map(|dir| {
             let mut files = tree(&dir);
-            files.remove("deploy.yml");
+            files.retain(|path, _| path != "deploy.yml" && !path.starts_with(".deploy/"));
             files
         });
         assert_eq!(Vec::from_iter(golden.keys()), Vec::from_iter(found.keys()), "the files of {name}");

@@ -131,9 +131,17 @@ fn a_limited_render_keeps_the_other_hosts_however_many() {
         sandbox.run(&format!("{RENDER} --limit h2 -e version=2")).exits(0);
         assert_eq!(stamps(&sandbox)["h1/etc/edited"], before["h1/etc/edited"]);
         sandbox.write("host_vars/h2.yml", "version: 2\n");
-        assert_eq!(tree(&sandbox.path("out")), rendered(&sandbox, ""));
+        // Only the plan of the limited host differs: it takes nothing away.
+        let without_plans = |mut files: BTreeMap<String, String>| {
+            files.retain(|path, _| !path.starts_with(".plans/"));
+            let manifest = files.get_mut("manifest.json").unwrap();
+            *manifest = manifest.lines().filter(|line| !line.starts_with(r#""h2":"#)).collect();
+            files
+        };
+        assert_eq!(without_plans(tree(&sandbox.path("out"))), without_plans(rendered(&sandbox, "")));
+        assert_eq!(names(&sandbox, "out/.plans").len(), 2);
         fs::remove_dir_all(sandbox.path("host_vars")).unwrap();
-        sandbox.run(&format!("{RENDER} --limit h2")).exits(0);
+        sandbox.run(RENDER).exits(0);
         assert_eq!(tree(&sandbox.path("out")), rendered(&sandbox, ""));
     }
 }
@@ -173,7 +181,8 @@ fn the_working_directory_and_a_repository_in_it_stay_in_place() {
     let script = r#"mkdir out; cd out; render() { "$NODERENDER" ../hosts --playbook ../site.yml -o . "$@" >/dev/null; }
         render; mkdir .git; echo x > .git/HEAD; echo x > README; echo h1 > ../hosts; render -e version=2; ls -A . h1/etc"#;
     let listing = in_shell(&sandbox, script).exits(0).stdout;
-    let expected = ".: .edits .git .review README deploy.yml h1 manifest.json h1/etc: edited same v2";
+    let expected =
+        ".: .deploy .edits .git .plans .review README deploy.yml h1 manifest.json h1/etc: edited same v2";
     assert_eq!(listing.split_whitespace().collect::<Vec<_>>().join(" "), expected);
 }
 
@@ -310,6 +319,8 @@ fn a_run_killed_while_swapping_hosts_is_flagged_and_then_finished() {
     let version = (2..60).find(is_caught).expect("no kill came while the journal was in place");
     sandbox.run("diff out out").exits(1).says("did not finish");
     sandbox.run(&format!("{RENDER} -e version={version} --limit h100")).exits(0);
+    assert_eq!(sandbox.read("out/h499/etc/edited"), format!("V={version}\n"));
+    sandbox.run(&format!("{RENDER} -e version={version}")).exits(0);
     fs::remove_dir_all(sandbox.path("out/.git")).unwrap();
     assert!(tree(&sandbox.path("out")) == rendered(&sandbox, &format!("-e version={version}")));
 }
@@ -326,7 +337,7 @@ fn racing_runs_take_turns() {
     let winner = race((1..=4).map(|version| format!("-e version={version}")).collect());
     assert!((1..=4).any(|version| winner == rendered(&sandbox, &format!("-e version={version}"))));
     let merged = race((0..10).map(|digit| format!("-e version=9 --limit h*{digit}")).collect());
-    assert!(merged == rendered(&sandbox, "-e version=9"));
+    assert!(merged == rendered(&sandbox, "-e version=9 --limit all"));
     assert_eq!(names(&sandbox, "."), ["hosts", "out", "site.yml"]);
 }
 

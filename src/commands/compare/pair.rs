@@ -151,7 +151,7 @@ pub fn difference(
     }))
 }
 
-type Record = [(&'static str, String); 9];
+type Record = [(&'static str, String); 10];
 
 fn record(item: &Item) -> Record {
     let text = |value: &Option<Arc<str>>| value.as_deref().unwrap_or_default().to_owned();
@@ -171,6 +171,7 @@ fn record(item: &Item) -> Record {
         ("target", text(&item.target)),
         ("only if", when.to_owned()),
         ("options", listed(&item.options)),
+        ("written with", listed(&item.written_with)),
         ("recursive", listed(&item.recursive)),
         ("restart", item.restart.join(", ")),
     ]
@@ -196,6 +197,7 @@ fn changed_attributes(old: &Item, new: &Item, same_text: bool, basis: Basis) -> 
     let mut found = Vec::new();
     if !old.same_record(new) {
         found = attributes(record(old), record(new));
+        found.retain(|it| it.name != "written with" || !(old.predates_plans || new.predates_plans));
         // Edits that change the text need no other mention, and neither does a mode that has been named.
         let mut unseen = |name, differs: bool, describe: fn(&Item) -> String| {
             found.extend(differs.then(|| Attribute { name, old: describe(old), new: describe(new) }));

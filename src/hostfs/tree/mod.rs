@@ -3,6 +3,7 @@
 mod assumed;
 mod base;
 mod entry;
+pub mod journal;
 mod review;
 mod view;
 
@@ -26,6 +27,12 @@ pub struct Rendered {
     pub playbook: PathBuf,
     /// Tags left tasks out, so a deploy must not remove what is missing.
     pub partial: bool,
+    /// `--limit` left hosts out, and with them what their tasks write on others.
+    pub limited: bool,
+    /// The project's `name`.
+    pub name: Option<Arc<str>>,
+    /// The first inventory source.
+    pub inventory: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -39,6 +46,7 @@ pub struct Tree {
     /// Paths that a module which is not run may have written.
     foreign: BTreeMap<Arc<str>, Foreign>,
     review: Arc<review::ForReview>,
+    journal: Arc<journal::Journal>,
 }
 
 #[derive(Clone)]
@@ -58,6 +66,7 @@ impl Tree {
             entries: BTreeMap::new(),
             foreign: BTreeMap::new(),
             review: Arc::default(),
+            journal: Arc::default(),
         }
     }
 

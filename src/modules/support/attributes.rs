@@ -63,6 +63,15 @@ impl RequestedAttributes {
         Ok(changed)
     }
 
+    /// As the arguments of a deploy's step.
+    pub fn stated(&self) -> Vec<(&'static str, Arc<str>)> {
+        let mode = self.mode.as_ref().map(|mode| match mode {
+            Mode::Bits(bits) => ("mode", format!("{bits:04o}").into()),
+            Mode::Symbolic(clauses) => ("mode", clauses.clone()),
+        });
+        mode.into_iter().chain(self.others.iter().cloned()).collect()
+    }
+
     /// Adds them to what a deploy gives everything in a directory.
     pub fn add_to(&self, attributes: &mut Attributes) -> Result<()> {
         attributes.extend(self.others.iter().map(|(name, value)| ((*name).into(), value.clone())));

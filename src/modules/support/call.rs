@@ -6,6 +6,7 @@ use super::sources::Sources;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Store;
 use crate::hostfs::tree::TaskOrigin;
+use crate::hostfs::tree::journal::Manner;
 use crate::input::loader::Loader;
 use crate::value::{Error, Map, Value};
 use crate::vars::Scope;
@@ -20,6 +21,8 @@ pub struct Call<'a> {
     pub task: &'a Arc<TaskOrigin>,
     pub store: &'a Store,
     pub check_mode: bool,
+    /// What the task's keywords say of it.
+    pub manner: Manner,
     /// Whether anything reads more of the result than `changed`; the rest costs checksums.
     pub wants_result: bool,
 }

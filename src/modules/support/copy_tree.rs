@@ -79,7 +79,7 @@ impl Walk<'_, '_> {
             let follow = self.args.loose_flag("local_follow", true)?;
             if let Some(target) = child.read_link().ok().filter(|_| !follow || leads_back()) {
                 let path = self.disk.tree.resolve(&dest, false)?;
-                put_link(self.disk, &path, &target.to_string_lossy().into())?;
+                put_link(self.disk, &path, &target.to_string_lossy().into(), true, false)?;
             } else if files::is_dir(&child) {
                 self.upload(&child, &dest, above)?;
             } else if files::is_file(&child) {
@@ -109,7 +109,7 @@ impl Walk<'_, '_> {
             match self.disk.shape(&source)? {
                 // Ansible leaves a link out of an existing directory unless it is told what to do with it.
                 Shape::Link(_) if is_merge && self.args.value("local_follow")?.is_none() => {}
-                Shape::Link(target) => put_link(self.disk, &dest, &target)?,
+                Shape::Link(target) => put_link(self.disk, &dest, &target, true, false)?,
                 Shape::Directory => self.duplicate(&source, &dest)?,
                 _ => {
                     let content = self.disk.tree.read(&source)?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::attributes::{RequestedAttributes, either_changed};
 use super::call::{Call, failure};
 use crate::hostfs::store::Content;
+use crate::hostfs::tree::journal::{Action, Manner, Step};
 use crate::hostfs::tree::{Condition, Entry, Found, Kind, Shape, Tree, parent};
 use crate::python::re::Release;
 use crate::value::{Cause, Result};
@@ -26,9 +27,33 @@ pub struct Disk<'a> {
     /// `None` if only the host could tell.
     pub changed: Option<bool>,
     pub paths: Vec<Arc<str>>,
+    pub manner: Option<Arc<Manner>>,
 }
 
 impl Disk<'_> {
+    /// Adds a step to what a deploy does.
+    pub fn journal(&mut self, path: &Arc<str>, action: Action, requested: Option<&RequestedAttributes>) {
+        if !self.call.check_mode {
+            let set = requested.map(RequestedAttributes::stated).unwrap_or_default();
+            let step = Step { path: path.clone(), action, set, manner: self.manner.clone() };
+            self.tree.journal_mut().steps.push(step);
+        }
+    }
+
+    /// Whether the task's attributes go to the target of a link that only the host knows of.
+    pub fn follows(&self) -> bool {
+        self.manner
+            .as_ref()
+            .map_or(self.module == "file", |it| it.follow || (self.module == "file" && !it.stays_at_link))
+    }
+
+    /// For a file that the task leaves alone because the base has it. An earlier deploy may have put it there.
+    pub fn leave_existing(&mut self, path: &Arc<str>) {
+        if !self.call.check_mode && !self.tree.entries().contains_key(path) {
+            self.tree.journal_mut().skipped.push(path.clone());
+        }
+    }
+
     pub fn record_change(&mut self, path: &Arc<str>, changed: Option<bool>) {
         self.changed = either_changed(self.changed, changed);
         if self.paths.last() != Some(path) {
@@ -90,15 +115,23 @@ impl Disk<'_> {
         Ok(is("playbook_dir", dir)? && is("ansible_connection", "local")?)
     }
 
-    /// Makes `dir` and its parents, giving `requested` to each one that is known to be new.
-    pub fn make_directories(&mut self, dir: &str, requested: &RequestedAttributes) -> Result<()> {
+    /// Makes `dir` and its parents, giving `requested` to each one that is new.
+    pub fn make_directories(&mut self, dir: &Arc<str>, requested: &RequestedAttributes) -> Result<()> {
+        self.make_absent_directories(dir, requested)?;
+        let follow = self.module != "file" || self.follows();
+        self.journal(dir, Action::Directory { follow }, Some(requested));
+        Ok(())
+    }
+
+    /// The same for those that are known to be new, and with no step: a deploy makes what a file needs anyway.
+    pub fn make_absent_directories(&mut self, dir: &str, requested: &RequestedAttributes) -> Result<()> {
         match self.shape(dir)? {
             Shape::Directory => return Ok(()),
             Shape::Unknown if !self.holds_content(dir) => return Ok(()),
             Shape::Absent => {}
             _ => return Err(failure(format!("{dir} already exists and is not a directory"))),
         }
-        parent(dir).map_or(Ok(()), |above| self.make_directories(above, requested))?;
+        parent(dir).map_or(Ok(()), |above| self.make_absent_directories(above, requested))?;
         let mut entry =
             Entry { complete: true, mode_known: true, ..Entry::new(Kind::Directory, self.call.task) };
         requested.apply(&mut entry, true)?;
@@ -154,6 +187,7 @@ impl Disk<'_> {
         self.require_parent(path)?;
         let is_sure = force || found.shape == Shape::Absent;
         if !is_sure && found.shape != Shape::Unknown {
+            self.leave_existing(path);
             return Ok(());
         }
         if !is_sure && self.tree.entries().get(path).is_some_and(|it| it.kind != Kind::Attributes) {
@@ -173,6 +207,7 @@ impl Disk<'_> {
         entry.mode_known &= is_sure;
         self.tree.put(path, entry);
         self.record_change(path, changed);
+        self.journal(path, Action::Write { force, name: None }, Some(requested));
         Ok(())
     }
 
@@ -193,6 +228,7 @@ impl Disk<'_> {
             let is_dir = self.shape(name)? == Shape::Directory;
             let changed = requested.apply(self.entry(name)?, is_dir)?;
             self.record_change(name, changed);
+            self.journal(name, Action::Attributes { follow: self.follows() }, Some(requested));
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use super::inspect;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::edit::{Block, Change, Edit, Edited, Line, State, Text};
 use crate::hostfs::store::{Applied, Content};
+use crate::hostfs::tree::journal::Action;
 use crate::hostfs::tree::{Condition, Entry, Kind, Shape, parent};
 use crate::input::ansible_version::Behaviour;
 use crate::value::{Cause, Error, Map, Result, Value};
@@ -74,7 +75,8 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
         return Ok(Some(Edited { text: None, message, count: 0 }));
     }
     if edit.create || found.shape == Shape::Unknown {
-        parent(path).map_or(Ok(()), |dir| disk.make_directories(dir, &RequestedAttributes::default()))?;
+        parent(path)
+            .map_or(Ok(()), |dir| disk.make_absent_directories(dir, &RequestedAttributes::default()))?;
     }
     let earlier = disk.tree.entries().get(path);
     let earlier_kind = earlier.map(|entry| entry.kind);
@@ -109,9 +111,10 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
     let entry = disk.entry(path)?;
     entry.content = edited.text.clone().or(before).or_else(|| Some(Content::new([])));
     entry.complete = complete;
-    if entry.kind == Kind::Edit || entry.when == Condition::Missing {
-        entry.edits.push(record);
-    }
+    let kept = (entry.kind == Kind::Edit || entry.when == Condition::Missing).then(|| {
+        entry.edits.push(record.clone());
+        (entry.edits.len() - 1, record)
+    });
     if entry.when == Condition::Exists && edit.create && edited.text.is_some() {
         entry.when = Condition::Always;
     }
@@ -119,6 +122,8 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
         (entry.task, entry.hard_link) = (task, None);
     }
     disk.record_change(path, complete.then_some(edited.text.is_some()));
+    let create = edit.create && edited.text.is_some();
+    disk.journal(path, Action::Edit { kept, create }, None);
     Ok(complete.then_some(edited))
 }
 
@@ -189,6 +194,7 @@ fn replace_link(
             };
             disk.tree.put(link, entry);
             disk.record_change(link, Some(true));
+            disk.journal(link, Action::WriteLike(real.clone()), None);
             disk.set_attributes(link, requested)?;
         }
         Ok(())

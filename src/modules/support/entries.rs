@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::attributes::RequestedAttributes;
 use super::call::failure;
 use super::disk::Disk;
+use crate::hostfs::tree::journal::Action;
 use crate::hostfs::tree::{Entry, Kind, Shape};
 use crate::value::Result;
 
@@ -22,7 +23,14 @@ pub fn directory(disk: &mut Disk, path: &Arc<str>, requested: &RequestedAttribut
     disk.set_attributes(path, requested)
 }
 
-pub fn put_link(disk: &mut Disk, path: &Arc<str>, target: &Arc<str>) -> Result<()> {
+/// `force` and `needs_target` are for the deploy, which sees what the host has.
+pub fn put_link(
+    disk: &mut Disk,
+    path: &Arc<str>,
+    target: &Arc<str>,
+    force: bool,
+    needs_target: bool,
+) -> Result<()> {
     if target.contains('\0') || target.len() > crate::limits::PATH_BYTES {
         return Err(failure(format!("the link {path} cannot have such a target")));
     }
@@ -38,5 +46,6 @@ pub fn put_link(disk: &mut Disk, path: &Arc<str>, target: &Arc<str>) -> Result<(
     disk.tree.remove(path, disk.call.task);
     disk.tree.put(path, Entry { target: Some(target.clone()), ..Entry::new(Kind::Link, disk.call.task) });
     disk.record_change(path, changed);
+    disk.journal(path, Action::Link { target: target.clone(), force, needs_target }, None);
     Ok(())
 }

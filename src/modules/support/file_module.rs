@@ -1,10 +1,13 @@
 //! Runs a module that reads or writes a host's files: arguments in, changes to a tree out.
 
+use std::sync::Arc;
+
 use super::args::{Args, Parameter};
 use super::assumed::{admit_needed_paths, with_assumption};
 use super::call::{Call, Outcome, failure};
 use super::disk::{Disk, unless_unknown};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::hostfs::tree::journal::Manner;
 use crate::hostfs::tree::{Kind, Tree};
 use crate::value::{Map, Result, Value};
 
@@ -38,18 +41,27 @@ impl FileModule {
                 tree: &mut tree.clone(),
                 changed: Some(false),
                 paths: Vec::new(),
+                manner: None,
             };
             self.run_on(trial).map_err(|error| error.at(&call.task.span))?;
         }
         let mut scratch = call.check_mode.then(|| tree.clone());
         let tree = scratch.as_mut().unwrap_or(tree);
-        self.run_on(Disk { module: self.name, call, tree, changed: Some(false), paths: Vec::new() })
-            .map_err(|error| error.at(&call.task.span))
+        self.run_on(Disk {
+            module: self.name,
+            call,
+            tree,
+            changed: Some(false),
+            paths: Vec::new(),
+            manner: None,
+        })
+        .map_err(|error| error.at(&call.task.span))
     }
 
     fn run_on(self, mut disk: Disk) -> Result<Outcome> {
         let args = Args::bind(self.name, disk.call.args, self.parameters)?;
         admit_needed_paths(self.name, &args, disk.tree);
+        disk.manner = manner(&args, &disk);
         let mut result = (self.body)(&args, &mut disk).map_err(|error| with_assumption(error, disk.tree))?;
         let warnings = keep_for_deploy(&args, &mut disk)?;
         let Disk { call, tree, changed, mut paths, .. } = disk;
@@ -60,6 +72,22 @@ impl FileModule {
         }
         Ok(Outcome { result, paths, warnings })
     }
+}
+
+/// An argument that is not valid is for the module to report.
+fn manner(args: &Args, disk: &Disk) -> Option<Arc<Manner>> {
+    let is_on = |name| args.loose_flag(name, false).unwrap_or(false);
+    let validate = args.text("validate");
+    let manner = Manner {
+        follow: disk.module != "file" && is_on("follow"),
+        stays_at_link: disk.module == "file" && !args.loose_flag("follow", true).unwrap_or(true),
+        backup: is_on("backup"),
+        unsafe_writes: is_on("unsafe_writes"),
+        unknown: validate.is_err().then_some("validate").or(disk.call.manner.unknown),
+        validate: validate.ok().flatten().filter(|command| !command.is_empty()),
+        ..disk.call.manner.clone()
+    };
+    (manner != Manner::default()).then(|| Arc::new(manner))
 }
 
 /// `validate` and `backup` need a live host, so they are handed on to the deploy.

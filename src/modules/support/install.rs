@@ -10,6 +10,7 @@ use super::disk::Disk;
 use super::inspect;
 use super::mode::Mode;
 use crate::hostfs::store::Content;
+use crate::hostfs::tree::journal::{Action, Step};
 use crate::hostfs::tree::{Shape, join};
 use crate::input::files;
 use crate::value::secret::Secrecy;
@@ -63,6 +64,7 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
     disk.write_or_mark_undecided(&path, |disk| {
         let force = args.loose_flag("force", true)?;
         if !force && !matches!(disk.shape(&path)?, Shape::Absent | Shape::Unknown) {
+            disk.leave_existing(&path);
             return Ok(());
         }
         let content = source.content?;
@@ -79,7 +81,15 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
         {
             requested = requested.starting_from((source.mode)()?)?;
         }
+        let may_be_directory = *dest == *given && disk.shape(&path)? == Shape::Unknown;
         disk.write(&path, content, &requested, force)?;
+        if may_be_directory
+            && !disk.call.check_mode
+            && let Some(Step { action: Action::Write { name, .. }, .. }) =
+                disk.tree.journal_mut().steps.last_mut()
+        {
+            *name = source.name.map(Arc::from);
+        }
         if let Some(entry) = disk.tree.entry_mut(&path) {
             entry.template = source.template;
         }

@@ -18,6 +18,7 @@ use crate::run::KnownFault;
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a mapping of option names")]
 pub struct Keys {
+    name: Option<String>,
     inventory: Option<Many<PathBuf>>,
     #[serde(alias = "extra_vars")]
     extra_vars: Many<String>,
@@ -94,6 +95,7 @@ impl Keys {
             self.inventory.map(|it| it.0.into_iter().map(inventory).collect::<Vec<_>>()),
         );
         options.extra_vars.extend(self.extra_vars.0.into_iter().map(at_file));
+        set(&mut options.name, self.name);
         set(&mut options.limit, self.limit.map(at_file));
         set(&mut options.tags, self.tags.map(|it| it.0));
         set(&mut options.skip_tags, self.skip_tags.map(|it| it.0));

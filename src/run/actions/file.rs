@@ -8,6 +8,7 @@ use crate::data::node::is_template;
 use crate::hostfs::tree::Tree;
 use crate::modules::{Call, FileModule, Outcome, RAW, failure_result, module_named};
 use crate::run::convert::{flag, has_undefined, is_unsupported};
+use crate::run::manner::manner;
 use crate::run::uncertainty::Uncertainty;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::Effect;
@@ -111,6 +112,7 @@ fn call_module(
         task: &step.origin,
         store: worker.context.store,
         check_mode: dry_run || worker.uncertainty.exists(),
+        manner: manner(step, scope),
         wants_result: worker.wants_result(),
     };
     worker.with_tree(|tree| {

@@ -30,6 +30,7 @@ pub fn remote_result(worker: &Worker, module: &str) -> Result<ModuleReply> {
 }
 
 pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) -> Result<ModuleReply> {
+    crate::run::worker::skipped::note_unrun(worker, module);
     let mut reply = remote_result(worker, module)?;
     let dry_run = flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let changed = reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it));

@@ -2,6 +2,7 @@
 
 mod includes;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::convert::as_warning;
@@ -13,6 +14,7 @@ use super::state::hosts::TargetHost;
 use super::stop::Flow;
 use super::task::{FollowUp, run_task};
 use super::worker::effect::Include;
+use super::worker::skipped::may_write;
 use crate::data::node::Node;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic};
@@ -66,6 +68,12 @@ impl Strategy<'_, '_> {
         if let Some(span) = first_span(rescue) {
             let rescued: Vec<_> =
                 inside.iter().filter_map(|target| self.enter_rescue(target, span)).collect();
+            if self.state.request.knows_hosts && may_write(rescue) {
+                let is_rescued: HashSet<_> = rescued.iter().map(|it| it.host).collect();
+                for target in inside.iter().filter(|it| !is_rescued.contains(&it.host)) {
+                    self.state.hosts[target.host].tree.lock().journal_mut().skipped_elsewhere = true;
+                }
+            }
             self.run_steps(rescue, &rescued)?;
         }
         let mut pending = self.state.hosts.suspend_failures(&targets);

@@ -24,6 +24,8 @@ pub struct TaskContext<'a> {
     pub assumptions: &'a Assumptions,
     pub results: &'a Results,
     pub handlers: &'a Handlers,
+    /// Some input says what hosts hold or answer.
+    pub knows_hosts: bool,
     pub store: &'a Store,
     /// The task's entries in the task list, by their `repr`.
     pub listed: RwLock<foldhash::HashMap<String, Arc<str>>>,
@@ -42,6 +44,7 @@ impl<'a> TaskContext<'a> {
             assumptions: &state.request.assumptions,
             results: &state.request.results,
             handlers: &state.play.handlers,
+            knows_hosts: state.request.knows_hosts,
             store: &state.store,
             listed: RwLock::default(),
             tolerance: &state.tolerance,

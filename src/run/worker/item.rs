@@ -214,6 +214,7 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
 }
 
 pub fn skipped_outcome(worker: &Worker, scope: &Scope) -> ItemOutcome {
+    super::skipped::note_skipped(worker, scope);
     let step = worker.context.step;
     if !worker.wants_result() {
         return ItemOutcome::default();

@@ -9,6 +9,7 @@ mod module_defaults;
 pub mod reply;
 pub mod report;
 pub mod result;
+pub mod skipped;
 
 use std::sync::Arc;
 

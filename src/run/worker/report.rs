@@ -18,6 +18,7 @@ use crate::vars::{Level, Scope};
 pub fn run_on_host(context: &TaskContext, target: &TargetHost) -> HostReport {
     let scope = context.hosts.scope(context.var_store, target.host, context.stack);
     let mut worker = Worker::new(context, target);
+    super::skipped::note_reach(&worker, &scope);
     let done = match &context.step.task.loop_spec {
         Some(loop_spec) => run_loop(&mut worker, loop_spec, &scope),
         None => run_item(&mut worker, &scope),

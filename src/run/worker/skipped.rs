@@ -1,0 +1,156 @@
+//! Tells a deploy of the tasks that did not run, and of those that it will not run.
+//!
+//! A file that a render lacks is taken off the host. That would be wrong if its task was skipped only because of
+//! what the host holds, as with a key that is written while `stat` finds none.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::Worker;
+use super::context::TaskContext;
+use crate::data::node::{Kind, Node};
+use crate::inventory::HostId;
+use crate::modules::{ModuleKind, module_named};
+use crate::run::plan::step::{Meta, Step, TaskStep};
+use crate::vars::{GATHERED, Level, Scope};
+
+/// No deploy changes these facts, so a task that they skip never ran on the host.
+const LASTING_FACTS: &[&str] =
+    &["os_family", "distribution", "system", "architecture", "service_mgr", "pkg_mgr"];
+
+/// Call it when a condition has skipped the task, or one item of it.
+pub fn note_skipped(worker: &Worker, scope: &Scope) {
+    let step = worker.context.step;
+    if !matters(worker, step) || step.meta.is_some() {
+        return;
+    }
+    let conditions = &step.keywords.when;
+    let is_false = |condition: &&Arc<Node>| matches!(scope.condition(condition), Ok(false));
+    if !conditions.iter().any(|it| reads_host(scope, it, true))
+        || !conditions.iter().find(is_false).is_none_or(|it| reads_host(scope, it, true))
+    {
+        return;
+    }
+    let text = |node: &Arc<Node>| scope.expand(node).ok()?.to_text().ok();
+    let named =
+        ["dest", "path", "destfile", "name"].into_iter().find_map(|key| step.task.action.named.get(key));
+    let path =
+        named.filter(|_| step.kind == ModuleKind::File).and_then(text).filter(|it| it.starts_with('/'));
+    match path.filter(|_| step.keywords.delegate_to.is_none()) {
+        Some(path) => {
+            let mut tree = worker.context.hosts[worker.host].tree.lock();
+            let path = tree.resolve(&path, false).unwrap_or(path);
+            tree.journal_mut().skipped.push(path);
+        }
+        None => note_unknown_paths(worker, scope),
+    }
+}
+
+/// Call it before the task runs. A loop over what the host holds may have had more items, and a `meta` task that
+/// ends the host's run skips all that follows.
+pub fn note_reach(worker: &Worker, scope: &Scope) {
+    let step = worker.context.step;
+    let ends = matches!(step.meta, Some(Meta::EndHost | Meta::EndRole | Meta::EndBatch | Meta::EndPlay));
+    if !(ends || step.task.loop_spec.is_some()) || !matters(worker, step) {
+        return;
+    }
+    let conditions = &step.keywords.when;
+    let is_ended = || {
+        conditions.iter().any(|it| reads_host(scope, it, true))
+            && conditions.iter().all(|it| scope.condition(it).unwrap_or(true))
+    };
+    if (ends && is_ended())
+        || step.task.loop_spec.as_ref().is_some_and(|it| reads_host(scope, &it.items, false))
+    {
+        note_unknown_paths(worker, scope);
+    }
+}
+
+/// Call it for a task that needs a live host.
+pub fn note_unrun(worker: &Worker, module: &str) {
+    let module = module_named(module);
+    if !(module.is_read_only || module.manages_services) {
+        _ = worker.with_tree(|tree| {
+            let journal = tree.journal_mut();
+            journal.steps_before_unrun_task = journal.steps.len();
+        });
+    }
+}
+
+/// Whether the steps of a `rescue`, which runs only if something fails on the host, could write a file.
+pub fn may_write(steps: &[Step]) -> bool {
+    steps.iter().any(|step| match step {
+        Step::Task(step) => decides_files(step),
+        Step::Block { body, rescue, always } => [body, rescue, always].into_iter().any(|it| may_write(it)),
+        Step::EndOfRole(_) => false,
+    })
+}
+
+fn matters(worker: &Worker, step: &TaskStep) -> bool {
+    let is_noted = || worker.context.hosts[worker.host].tree.lock().journal().skipped_elsewhere;
+    worker.context.knows_hosts && decides_files(step) && (reaches_others(step) || !is_noted())
+}
+
+fn decides_files(step: &TaskStep) -> bool {
+    use ModuleKind::{AddHost, File, GroupBy, IncludeRole, IncludeTasks, IncludeVars, SetFact, Templated};
+    match step.kind {
+        File => !module_named(step.task.action.name()).is_read_only,
+        IncludeTasks | IncludeRole | Templated | SetFact | IncludeVars | AddHost | GroupBy => true,
+        _ => step.meta.is_some(),
+    }
+}
+
+fn reaches_others(step: &TaskStep) -> bool {
+    step.keywords.delegate_to.is_some() || step.runs_once()
+}
+
+fn note_unknown_paths(worker: &Worker, scope: &Scope) {
+    let TaskContext { step, hosts, var_store, .. } = worker.context;
+    let note = |host: HostId| hosts[host].tree.lock().journal_mut().skipped_elsewhere = true;
+    note(worker.host);
+    let delegate = step.keywords.delegate_to.as_ref().and_then(|it| scope.expand(it).ok()?.to_text().ok());
+    delegate.and_then(|name| var_store.inventory().host_id(&name)).into_iter().for_each(note);
+    if step.runs_once() {
+        var_store.inventory().hosts().for_each(note);
+    }
+}
+
+/// Whether a template, or with `is_bare` an expression, names a fact, a result or something that `set_fact` made,
+/// itself or through other variables. It goes by words alone, so it errs towards yes.
+fn reads_host(scope: &Scope, node: &Arc<Node>, is_bare: bool) -> bool {
+    let (mut pending, mut seen) = (vec![(node.clone(), is_bare)], HashSet::new());
+    while let Some((node, is_bare)) = pending.pop() {
+        let text = match &node.kind {
+            Kind::Template(text) => &**text,
+            Kind::List(items) => {
+                pending.extend(items.iter().map(|item| (item.clone(), false)));
+                continue;
+            }
+            Kind::Map(entries) => {
+                pending.extend(entries.iter().map(|entry| (entry.value.clone(), false)));
+                continue;
+            }
+            _ => node.as_str().filter(|_| is_bare).unwrap_or_default(),
+        };
+        let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty());
+        while let Some(word) = words.next() {
+            let is_lasting = |fact: &str| LASTING_FACTS.iter().any(|lasting| fact.starts_with(lasting));
+            if word == "ansible_facts" && words.next().is_some_and(is_lasting) {
+                continue;
+            }
+            if matches!(word, "hostvars" | "vars" | "ansible_facts" | "ansible_local") {
+                return true;
+            }
+            if !word.strip_prefix("ansible_").is_some_and(is_lasting)
+                && seen.insert(word.to_owned())
+                && let Some(source) = scope.definitions(word).into_iter().next()
+            {
+                if [Level::SetFact.name(), Level::Facts.name(), GATHERED].contains(&source.level) {
+                    return true;
+                }
+                pending.push((source.node, false));
+            }
+        }
+    }
+    false
+}
