@@ -14,7 +14,9 @@ use crate::input::git_revision::Revision;
 use crate::output::Snapshot;
 use crate::project::settings::{Settings, find};
 use crate::project::{Failure, Options, Project, Run};
+use crate::report::assumed::Assumed;
 use crate::report::changes::Changes;
+use crate::report::unseen::Unseen;
 use crate::value::Error;
 
 pub fn diff(name: &str, sources: Vec<PathBuf>, inputs: Inputs, console: &mut Console) -> Outcome {
@@ -53,6 +55,8 @@ pub fn diff(name: &str, sources: Vec<PathBuf>, inputs: Inputs, console: &mut Con
         let differences = compare::differences(old, new, Basis::Directories { ignore_modes: false })?;
         let comparison = differences.describe(run.var_store.loader().secrets())?;
         console.report(&Changes { comparison: &comparison, golden: None });
+        console.report(&Unseen { run, snapshot: new, is_compared: true });
+        console.report(&Assumed::of(run));
         Ok(render::verdict(&comparison))
     })
 }

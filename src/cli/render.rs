@@ -15,6 +15,7 @@ use crate::report::assumed::Assumed;
 use crate::report::changes::{Changes, Golden};
 use crate::report::style;
 use crate::report::summary::Summary;
+use crate::report::unseen::Unseen;
 use crate::secrets::Secrets;
 use crate::value::{Error, Result};
 
@@ -27,11 +28,11 @@ pub fn render(args: args::Render, console: &mut Console) -> Outcome {
     let progress = Progress::start(console.shows_progress());
     let (project, run) = evaluate(&settings.options, &progress, console)?;
     progress.stage("writing");
-    let changes = project.install(|| {
-        render::write(keep(render::snapshot(run, console.redact)?), &dir, &settings.options, run)
-    })?;
+    let snapshot = keep(project.install(|| render::snapshot(run, console.redact))?);
+    let changes = project.install(|| render::write(snapshot, &dir, &settings.options, run))?;
     drop(progress);
     console.report(&Summary { dir: &dir, changes, project, run });
+    console.report(&Unseen { run, snapshot, is_compared: false });
     console.report(&Assumed::of(run));
     Ok(Status::Done)
 }
@@ -70,6 +71,7 @@ fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome
     drop(progress);
     let golden = Some(Golden { dir: &dir, updated: update, loader: run.var_store.loader() });
     console.report(&Changes { comparison: &checked.comparison, golden });
+    console.report(&Unseen { run, snapshot: &checked.fresh, is_compared: true });
     console.report(&Assumed::of(run));
     Ok(if update { Status::Done } else { verdict(&checked.comparison) })
 }

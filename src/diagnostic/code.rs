@@ -87,7 +87,6 @@ pub enum Code {
     UnusedTemplates,
     Url,
     Usage,
-    ValidateNotRun,
     Vault,
     YamlSyntax,
 }

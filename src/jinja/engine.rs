@@ -78,7 +78,11 @@ impl Engine {
         let drafted =
             match drafted.and_then(|it| it.defined().err().filter(Error::is_limit).map_or(Ok(it), Err)) {
                 Ok(drafted) => draft::map_text(&drafted, &complete),
-                Err(_) => draft::as_written(text),
+                Err(_) => draft::as_written(if origin.file().is_secret() {
+                    crate::value::secret::REDACTED
+                } else {
+                    text
+                }),
             };
         draft::graft(&value, &drafted)
     }

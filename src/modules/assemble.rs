@@ -4,16 +4,17 @@ use super::support::args::{Args, COMMON, Parameter, VALIDATE_AND_BACKUP};
 use super::support::attributes::RequestedAttributes;
 use super::support::call::failure;
 use super::support::disk::Disk;
-use super::support::inspect;
 use super::support::install::{base_name, read_source};
 use super::support::module::Module;
+use super::support::{draft, inspect};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::Shape;
 use crate::input::files;
 use crate::python::re::{Flags, Regex};
 use crate::value::{Map, Result, check_text};
 
-pub const MODULE: Module = Module::file("assemble", &[PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
+pub const MODULE: Module = Module::file("assemble", &[PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
+    .drafted_by(|args, call| draft::of_project_files(args, call, true));
 
 const PARAMETERS: &[Parameter] =
     &[&["src"], &["dest"], &["delimiter"], &["regexp"], &["remote_src"], &["ignore_hidden"], &["decrypt"]];

@@ -4,16 +4,19 @@ use std::sync::Arc;
 
 use super::support::args::{Args, COMMON, VALIDATE_AND_BACKUP};
 use super::support::call::failure;
-use super::support::copy_tree;
 use super::support::disk::Disk;
 use super::support::install::{COPY_PARAMETERS, Source, base_name, install, read_source};
 use super::support::module::Module;
+use super::support::{copy_tree, draft};
 use crate::data::json;
 use crate::hostfs::tree::Shape;
 use crate::input::files;
 use crate::value::{Bytes, Error, Map, Result, Value, secret};
 
-pub const MODULE: Module = Module::file("copy", &[COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
+pub const MODULE: Module = Module::file("copy", &[COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
+    .drafted_by(|args, call| {
+        draft::argument(args, "content").or_else(|| draft::of_project_files(args, call, false))
+    });
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let src = args.text("src")?.filter(|src| !src.is_empty());

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::support::args::{Args, COMMON, Parameter, VALIDATE_AND_BACKUP};
 use super::support::call::Call;
 use super::support::disk::Disk;
+use super::support::draft;
 use super::support::install::{COPY_PARAMETERS, Source, base_name, install};
 use super::support::module::Module;
 use crate::hostfs::store::Content;
@@ -13,10 +14,11 @@ use crate::jinja::Syntax;
 use crate::python::codecs::Encoding;
 use crate::secrets::signs;
 use crate::value::secret;
-use crate::value::{Error, Map, Result};
+use crate::value::{self, Error, Map, Result, Value};
 
 pub const MODULE: Module =
-    Module::file("template", &[PARAMETERS, COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
+    Module::file("template", &[PARAMETERS, COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
+        .drafted_by(drafted);
 
 const PARAMETERS: &[Parameter] = &[
     &["trim_blocks"],
@@ -46,6 +48,12 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
         template: Some(path.clone()),
     };
     install(args, disk, source)
+}
+
+fn drafted(args: &Args, call: &Call) -> Option<Value> {
+    let dest = value::draft::text(&draft::argument(args, "dest")?);
+    let read = |path: &Path, src: &str| render(args, call, path, src, &dest)?.as_draft();
+    Some(draft::of_source(&draft::argument(args, "src")?, call, "templates", &read))
 }
 
 fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Result<Content> {

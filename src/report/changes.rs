@@ -63,6 +63,7 @@ impl Report for Changes<'_> {
             Some(Golden { dir, .. }) => {
                 page.styled(REMOVED, format_args!("{} differs in {extent}", dir.display()));
                 page.line("If that is what you meant, run the same command with --update.");
+                page.line(format_args!("Compared {whole}"));
             }
             None if *differing == 0 => page.styled(ADDED, format_args!("No differences: {whole}")),
             None => {

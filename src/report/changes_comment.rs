@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::changes::{Changes, write_body};
 use super::markdown::{Comment, Fold};
-use super::style::{self, Page, count};
+use super::style::{self, Page};
 use crate::commands::compare::{Change, Subject};
 
 pub fn write(changes: &Changes, comment: &mut Comment) {
@@ -38,14 +38,6 @@ pub fn write(changes: &Changes, comment: &mut Comment) {
         comment.row("Restarts", if restarts.is_empty() { "none" } else { "" }, &restarts);
     }
     comment.row::<&str>("Compared", &changes.compared(), &[]);
-    if comparison.compared_drafts > 0 {
-        let drafts = count(comparison.compared_drafts, "draft");
-        comment.row::<&str>(
-            "Unknown",
-            &format!("parts of {drafts}, which only a live host could decide"),
-            &[],
-        );
-    }
     if !comparison.unreviewed.is_empty() {
         comment.row("Not compared", "the drafts and tasks of", &comparison.unreviewed);
     }

@@ -12,6 +12,7 @@ pub mod markdown;
 pub mod route;
 pub mod style;
 pub mod summary;
+pub mod unseen;
 pub mod value;
 
 use crate::secrets::Secrets;

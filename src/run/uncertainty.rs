@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::data::node::Node;
 use crate::value::{Cause, Error, Input, Result, Value, draft};
-use crate::vars::Scope;
+use crate::vars::{Scope, maybe_defined};
 
 /// Why a task may or may not run. The default is that it certainly runs.
 #[derive(Clone, Debug, Default)]
@@ -33,9 +33,11 @@ impl Uncertainty {
     pub fn of(error: &Error) -> Self {
         match error.cause() {
             Cause::Unknown(inputs) => {
-                let condition =
-                    draft::condition(&error.clone().into()).map(|known| if known { "True" } else { "False" });
-                let conditions = vec![condition.map_or_else(|open| open, Arc::from)];
+                let value = Value::from(error.clone());
+                let conditions = match draft::condition(&value) {
+                    _ if matches!(draft::certain(&value), Value::Bool(true)) => Vec::new(),
+                    truth => vec![truth.err().unwrap_or_else(|| draft::expression(&value).into())],
+                };
                 Self(Some(Arc::new(Reason {
                     speculative: inputs.is_empty(),
                     inputs: inputs.clone(),
@@ -95,7 +97,7 @@ impl Uncertainty {
         self.and(other).with_conditions(common.cloned().collect())
     }
 
-    fn with_conditions(&self, conditions: Vec<Arc<str>>) -> Self {
+    pub fn with_conditions(&self, conditions: Vec<Arc<str>>) -> Self {
         Self(self.0.as_ref().map(|it| {
             Arc::new(Reason { inputs: it.inputs.clone(), conditions, speculative: it.speculative })
         }))
@@ -136,6 +138,14 @@ impl Uncertainty {
     /// `node`, or an unknown value in its place if it may not have been set.
     pub fn unknown_if_uncertain(&self, node: Arc<Node>) -> Arc<Node> {
         if self.exists() { Node::computed(self.marker(), &node.span) } else { node }
+    }
+
+    /// The same for a definition whose templates are expanded only when it is read.
+    pub fn maybe_define(&self, node: Arc<Node>, name: &str, scope: &Scope) -> Arc<Node> {
+        match self.condition() {
+            Some(condition) => maybe_defined(self.error(), condition, node, scope.definition(name)),
+            None => node,
+        }
     }
 
     /// The same, with a draft that shows the value it would get, and the one that it would keep.

@@ -100,7 +100,9 @@ impl Scope {
 
     /// As [`Scope::expand`] for a reviewer: it never fails, and each fault stays inside as a marker.
     pub fn draft(&self, node: &Arc<Node>) -> Value {
-        Evaluation::begin().map_or_else(Value::from, |_evaluation| draft::settled(&self.0.value(node, None)))
+        Evaluation::begin().map_or_else(Value::from, |_evaluation| {
+            draft::settled(&self.0.with_both_definitions(self.0.value(node, None)))
+        })
     }
 
     /// `None` only if nothing defines it.
@@ -145,7 +147,9 @@ impl Scope {
         args.keywords.push(("_subdir".into(), subdirectory.into()));
         let items = jinja::lookup_terms(&*self.0, name, args);
         jinja::plugin::place_warnings(self.0.loader(), || terms.span.clone());
-        let items = items.map_err(|error| error.at(&terms.span))?;
+        let items = items.map_err(|error| {
+            if error.is_unknown() { draft::attach(error, &value) } else { error }.at(&terms.span)
+        })?;
         Ok(finished(terms, Finish::KeepUnknown, || items.into())?.iterate()?.to_vec())
     }
 

@@ -2,6 +2,7 @@
 
 mod assumed;
 mod base;
+mod draft;
 mod entry;
 pub mod journal;
 mod review;
@@ -145,7 +146,8 @@ impl Tree {
     pub fn mark_undecided(&mut self, path: &Arc<str>, inputs: &[Input], task: &Arc<TaskOrigin>) {
         let earlier = self.entries.get(path).map_or(&[][..], |entry| &entry.inputs);
         let inputs = Input::union(earlier, inputs);
-        self.put(path, Entry { inputs, ..Entry::new(Kind::Undecided, task) });
+        let draft = self.entries.get(path).and_then(Entry::opening_of_draft);
+        self.put(path, Entry { inputs, draft, ..Entry::new(Kind::Undecided, task) });
     }
 
     pub fn undecided(&self) -> impl Iterator<Item = (&Arc<str>, &Entry)> {

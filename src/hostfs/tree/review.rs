@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Entry, Tree};
+use super::{Entry, Kind, TaskOrigin, Tree};
 use crate::hostfs::store::Content;
+use crate::value::Result;
 
 #[derive(Clone, Default)]
 pub(super) struct ForReview {
@@ -22,6 +23,31 @@ impl Tree {
 
     pub fn listed_tasks(&self) -> impl Iterator<Item = &Arc<str>> {
         self.review.tasks.iter()
+    }
+
+    pub fn undecided_among(&self, paths: &[Arc<str>]) -> Vec<Arc<str>> {
+        let is_undecided =
+            |path: &&Arc<str>| self.entries.get(*path).is_some_and(|it| it.kind == Kind::Undecided);
+        paths.iter().filter(is_undecided).cloned().collect()
+    }
+
+    /// Adds what a task would do to the draft of `path`, or with `replaces` begins the draft again.
+    pub fn extend_draft(
+        &mut self,
+        path: &Arc<str>,
+        text: &str,
+        replaces: bool,
+        task: &Arc<TaskOrigin>,
+    ) -> Result<()> {
+        let entry = match self.entries.get_mut(path).filter(|entry| entry.kind == Kind::Undecided) {
+            Some(entry) => entry,
+            None => {
+                let unplaced = &mut Arc::make_mut(&mut self.review).unplaced;
+                unplaced.entry(path.clone()).or_insert_with(|| Entry::new(Kind::Undecided, task))
+            }
+        };
+        entry.draft.take_if(|_| replaces);
+        entry.extend_draft(text)
     }
 
     pub fn drafts(&self) -> impl Iterator<Item = (&Arc<str>, &Entry, &Content)> {

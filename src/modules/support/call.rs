@@ -33,7 +33,6 @@ pub struct Outcome {
     pub result: Map,
     /// The paths that the task manages, changed or not. In check mode, no directories.
     pub paths: Vec<Arc<str>>,
-    pub warnings: Vec<Diagnostic>,
 }
 
 /// What `failed_when` and `register` see of a module's failure. `None` for an error that came before it ran.

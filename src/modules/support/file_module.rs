@@ -6,7 +6,7 @@ use super::args::{Args, Parameter};
 use super::assumed::{admit_needed_paths, with_assumption};
 use super::call::{Call, Outcome, failure};
 use super::disk::{Disk, unless_unknown};
-use crate::diagnostic::{Code, Diagnostic};
+use super::draft::{self, DraftContent, DraftStep};
 use crate::hostfs::tree::journal::Manner;
 use crate::hostfs::tree::{Kind, Tree};
 use crate::value::{Map, Result, Value};
@@ -17,6 +17,7 @@ pub struct FileModule {
     parameters: &'static [&'static [Parameter]],
     /// It returns the result, but for `changed`.
     body: fn(&Args, &mut Disk) -> Result<Map>,
+    pub(super) content: DraftContent,
 }
 
 impl FileModule {
@@ -25,7 +26,7 @@ impl FileModule {
         parameters: &'static [&'static [Parameter]],
         body: fn(&Args, &mut Disk) -> Result<Map>,
     ) -> Self {
-        Self { name, parameters, body }
+        Self { name, parameters, body, content: |_, _| None }
     }
 
     /// Where a value is unknown, the path becomes undecided and so does `changed`.
@@ -58,19 +59,25 @@ impl FileModule {
         .map_err(|error| error.at(&call.task.span))
     }
 
+    /// What it would do to an undecided path, if `condition` holds.
+    pub fn draft(self, call: &Call, condition: Option<&Arc<str>>, names_path: bool) -> DraftStep {
+        let args = Args::bind(self.name, call.args, self.parameters).ok();
+        draft::step(self.name, call, args.and_then(|args| (self.content)(&args, call)), condition, names_path)
+    }
+
     fn run_on(self, mut disk: Disk) -> Result<Outcome> {
         let args = Args::bind(self.name, disk.call.args, self.parameters)?;
         admit_needed_paths(self.name, &args, disk.tree);
         disk.manner = manner(&args, &disk);
         let mut result = (self.body)(&args, &mut disk).map_err(|error| with_assumption(error, disk.tree))?;
-        let warnings = keep_for_deploy(&args, &mut disk)?;
+        keep_for_deploy(&args, &mut disk)?;
         let Disk { call, tree, changed, mut paths, .. } = disk;
         let unknown = || Value::from(tree.unknown(paths.last().map_or("/", |path| path)));
         result.insert("changed".into(), changed.map_or_else(unknown, Value::from));
         if call.check_mode {
             paths.retain(|path| tree.entries().get(path).is_none_or(|entry| entry.kind != Kind::Directory));
         }
-        Ok(Outcome { result, paths, warnings })
+        Ok(Outcome { result, paths })
     }
 }
 
@@ -91,7 +98,7 @@ fn manner(args: &Args, disk: &Disk) -> Option<Arc<Manner>> {
 }
 
 /// `validate` and `backup` need a live host, so they are handed on to the deploy.
-fn keep_for_deploy(args: &Args, disk: &mut Disk) -> Result<Vec<Diagnostic>> {
+fn keep_for_deploy(args: &Args, disk: &mut Disk) -> Result<()> {
     let validate = unless_unknown(args.text("validate"))?.flatten().filter(|command| !command.is_empty());
     if validate.as_ref().is_some_and(|command| !command.contains("%s")) && disk.changed != Some(false) {
         return Err(failure("validate must contain %s"));
@@ -105,10 +112,5 @@ fn keep_for_deploy(args: &Args, disk: &mut Disk) -> Result<Vec<Diagnostic>> {
             }
         }
     }
-    let not_run = |_| {
-        let warning =
-            Diagnostic::warning(Code::ValidateNotRun, "`validate` was not run").at(&disk.call.task.span);
-        warning.note("noderender runs no program; deploy.yml runs it on the host").on_host(disk.tree.host())
-    };
-    Ok(validate.map(not_run).into_iter().collect())
+    Ok(())
 }

@@ -6,6 +6,7 @@ pub mod attributes;
 pub mod call;
 pub mod copy_tree;
 pub mod disk;
+pub mod draft;
 pub mod editing;
 pub mod entries;
 pub mod file_module;

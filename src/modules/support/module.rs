@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::args::{Args, Parameter};
 use super::disk::Disk;
+use super::draft::DraftContent;
 use super::file_module::FileModule;
 use crate::value::{Map, Result};
 
@@ -96,6 +97,14 @@ impl Module {
         body: fn(&Args, &mut Disk) -> Result<Map>,
     ) -> Self {
         Self { file: Some(FileModule::new(name, parameters, body)), ..Self::new(name, ModuleKind::File) }
+    }
+
+    /// For a module that writes whole files.
+    pub const fn drafted_by(mut self, content: DraftContent) -> Self {
+        if let Some(file) = &mut self.file {
+            file.content = content;
+        }
+        self
     }
 
     pub const fn also_named(self, other_names: &'static [&'static str]) -> Self {

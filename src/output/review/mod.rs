@@ -30,6 +30,9 @@ pub const TASKS_FILE: &str = "tasks.yml";
 /// The name of a draft whose path is also the directory of other drafts.
 const ITSELF: &str = "«itself»";
 
+/// It leaves room for what tells two drafts apart.
+const LONGEST_NAME: usize = crate::limits::NAME_BYTES - 15;
+
 #[derive(Debug, Default)]
 pub struct Review {
     pub hosts: BTreeMap<Arc<str>, HostReview>,
@@ -53,7 +56,12 @@ impl Review {
             let mut drafts = BTreeMap::new();
             for (path, entry, text) in tree.drafts() {
                 let path = secrets.hide(&checkout.hide(path)).into_owned();
-                drafts.insert(file_name(&path), draft(entry, text, checkout, &hiding)?);
+                let mut name = file_name(&path);
+                // Two paths as tasks wrote them may make one name.
+                while drafts.contains_key(&name) {
+                    name = format!("{name}~").into();
+                }
+                drafts.insert(name, draft(entry, text, checkout, &hiding)?);
             }
             Ok((tree.host().clone(), HostReview { drafts: without_clashes(drafts), tasks }))
         };
@@ -90,9 +98,7 @@ fn draft(entry: &Entry, text: &Content, checkout: &Checkout, hiding: &Hiding) ->
 /// A path that is not known is drafted as its task wrote it, which may be any text.
 fn file_name(path: &str) -> Arc<str> {
     let names = path.split('/').filter(|name| !matches!(*name, "" | "." | ".."));
-    let cut = |name: &str| {
-        name[..name.floor_char_boundary(crate::limits::NAME_BYTES)].replace(char::is_control, " ")
-    };
+    let cut = |name: &str| name[..name.floor_char_boundary(LONGEST_NAME)].replace(char::is_control, " ");
     let name: String = names.flat_map(|name| ["/".to_owned(), cut(name)]).collect();
     if name.is_empty() { format!("/{ITSELF}").into() } else { name.into() }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::draft::FileTask;
 use super::file_arguments::adapt_arguments;
 use super::remote::{remote_result, run_remote};
 use crate::data::node::is_template;
@@ -39,6 +40,7 @@ pub fn run_file_module(
         return remote_result(worker, name);
     }
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
+    let reached = worker.uncertainty.clone();
     let outcome = match call_module(worker, module, scope, &args, dry_run) {
         // What we cannot read is as unknown as the result of any other module.
         Err(error) if reads && is_unsupported(&error) => return run_remote(worker, name, scope, &args),
@@ -55,15 +57,40 @@ pub fn run_file_module(
             let uncertainty = worker.recover_as_uncertainty(scope, error)?;
             worker.uncertainty.add(&uncertainty);
             // Run again with an unknown `src`, only to learn the destination and mark it undecided.
-            let content = args.contains_key("src").then(|| args.insert("src".into(), uncertainty.marker()));
-            let retried = content.and_then(|_| call_module(worker, module, scope, &args, dry_run).ok());
+            let mut retried = args.clone();
+            let src = retried.insert("src".into(), uncertainty.marker());
+            let retried = src.and_then(|_| call_module(worker, module, scope, &retried, dry_run).ok());
             retried.ok_or_else(|| uncertainty.error())
         }
         outcome => outcome,
     };
+    if let Err(error) = &outcome
+        && error.is_unknown()
+        && !dry_run
+        && args.get("state").and_then(Value::as_str) != Some("directory")
+    {
+        mark_path_undecided(
+            worker,
+            written_path(worker, &args),
+            &worker.uncertainty.and(&Uncertainty::of(error)),
+        );
+    }
+    let task = || FileTask { name, module, call: call(worker, scope, &args, true), reached: &reached };
+    match &outcome {
+        _ if dry_run => {}
+        Ok(Outcome { paths, .. }) if !paths.is_empty() => {
+            let undecided = worker.with_tree(|tree| tree.undecided_among(paths))?;
+            if let Some((first, others)) = undecided.split_first() {
+                task().draft_at(worker, first, others, paths.len() == 1)?;
+            }
+        }
+        _ if worker.uncertainty.exists() || outcome.as_ref().is_err_and(Error::is_unknown) => {
+            task().draft_unplaced(worker, &written_path(worker, &args))?
+        }
+        _ => {}
+    }
     match outcome {
-        Ok(Outcome { mut result, paths, warnings }) => {
-            warnings.into_iter().for_each(|warning| worker.warn(warning));
+        Ok(Outcome { mut result, paths }) => {
             let supplied = worker.supplied()?;
             let is_said_to_fail = || supplied.as_ref().and_then(|it| it.get("failed")) == Some(&true.into());
             if name == "slurp" && result.values().any(|it| it.defined().is_err()) && is_said_to_fail() {
@@ -81,11 +108,7 @@ pub fn run_file_module(
         }
         Err(error) if error.is_unknown() && reads => remote_result(worker, name),
         Err(error) if error.is_unknown() => {
-            let uncertainty = worker.uncertainty.and(&Uncertainty::of(&error));
-            if !dry_run && args.get("state").and_then(Value::as_str) != Some("directory") {
-                mark_path_undecided(worker, written_path(worker, &args), &uncertainty);
-            }
-            Ok(TaskResult::uncertain(&uncertainty).into())
+            Ok(TaskResult::uncertain(&worker.uncertainty.and(&Uncertainty::of(&error))).into())
         }
         Err(error) => match failure_result(&error) {
             Some(result) => {
@@ -96,6 +119,20 @@ pub fn run_file_module(
     }
 }
 
+fn call<'a>(worker: &'a Worker, scope: &'a Scope, args: &'a Map, dry_run: bool) -> Call<'a> {
+    Call {
+        args,
+        scope,
+        loader: worker.context.var_store.loader(),
+        sources: &worker.context.sources,
+        task: &worker.context.step.origin,
+        store: worker.context.store,
+        check_mode: dry_run || worker.uncertainty.exists(),
+        manner: manner(worker.context.step, scope),
+        wants_result: worker.wants_result(),
+    }
+}
+
 fn call_module(
     worker: &Worker,
     module: FileModule,
@@ -103,18 +140,7 @@ fn call_module(
     args: &Map,
     dry_run: bool,
 ) -> Result<Outcome> {
-    let step = worker.context.step;
-    let call = Call {
-        args,
-        scope,
-        loader: worker.context.var_store.loader(),
-        sources: &worker.context.sources,
-        task: &step.origin,
-        store: worker.context.store,
-        check_mode: dry_run || worker.uncertainty.exists(),
-        manner: manner(step, scope),
-        wants_result: worker.wants_result(),
-    };
+    let (step, call) = (worker.context.step, call(worker, scope, args, dry_run));
     worker.with_tree(|tree| {
         let outcome = module.run(&call, tree)?;
         for path in outcome.paths.iter().filter(|_| worker.uncertainty.exists() && !dry_run) {

@@ -70,9 +70,8 @@ pub fn include_vars(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<Mo
     let mut facts = Map::default();
     for (name, node) in vars {
         let under = merges.then(|| scope.definition(&name)).flatten();
-        let node = worker
-            .uncertainty
-            .unknown_if_uncertain(under.map_or_else(|| node.clone(), |under| merge(&under, &node)));
+        let node = under.map_or_else(|| node.clone(), |under| merge(&under, &node));
+        let node = worker.uncertainty.maybe_define(node, &name, scope);
         if worker.wants_result() {
             facts.insert(name.clone().into(), scope.expand_leniently(&node).unwrap_or_else(Value::from));
         }

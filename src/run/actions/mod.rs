@@ -2,6 +2,7 @@
 
 mod argument_spec;
 mod assumed;
+mod draft;
 mod file;
 mod file_arguments;
 pub mod guess;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Worker;
 use super::item::{ItemOutcome, apply_ignore_errors, check_item_limit, run_item, skipped_outcome};
 use super::result::TaskResult;
+use super::unknown_items::unknown_items;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::input::ansible_version::Behaviour;
@@ -126,10 +127,13 @@ pub fn run_loop(worker: &mut Worker, loop_spec: &Loop, scope: &Scope) -> Result<
         }
         Err(error) => {
             match worker
-                .recover_as_uncertainty(scope, error)
+                .recover_as_uncertainty(scope, error.clone())
                 .and_then(|uncertainty| Ok((uncertainty, LoopControl::new(loop_spec, scope)?)))
             {
-                Ok((uncertainty, control)) => return unknown_items(worker, &control, &uncertainty, scope),
+                Ok((uncertainty, control)) => {
+                    let items = unknown_items(loop_spec, &control.variable, &error, &uncertainty);
+                    return each_unknown_item(worker, &control, items, &uncertainty, scope);
+                }
                 Err(error) => Err(error),
             }
         }
@@ -160,17 +164,21 @@ fn is_skipped_without_item(worker: &mut Worker, scope: &Scope) -> bool {
     false
 }
 
-/// One run with an unknown item stands for any number of them.
-fn unknown_items(
+fn each_unknown_item(
     worker: &mut Worker,
     control: &LoopControl,
+    items: Vec<(Uncertainty, Value)>,
     uncertainty: &Uncertainty,
     scope: &Scope,
 ) -> Result<ItemOutcome> {
-    worker.uncertainty.add(uncertainty);
-    let vars = control.variables(uncertainty.marker(), uncertainty.marker(), || uncertainty.marker());
-    worker.item = Some((0, vars.clone()));
-    let done = run_item(worker, &scope.with(Layer::new(Level::Magic, vars)))?;
+    let (reached, mut done) =
+        (worker.uncertainty.clone(), ItemOutcome { ignored: true, ..ItemOutcome::default() });
+    for (is_there, item) in items {
+        let vars = control.variables(item, uncertainty.marker(), || uncertainty.marker());
+        let item_scope = scope_with_item(worker, scope, &vars);
+        (worker.uncertainty, worker.item) = (reached.and(&is_there), Some((0, vars)));
+        done.add(run_item(worker, &item_scope)?);
+    }
     let mut result = TaskResult::uncertain(&worker.uncertainty);
     if done.ran.possible().is_none() {
         result.set("changed", false);

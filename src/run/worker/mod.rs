@@ -10,6 +10,7 @@ pub mod reply;
 pub mod report;
 pub mod result;
 pub mod skipped;
+mod unknown_items;
 
 use std::sync::Arc;
 

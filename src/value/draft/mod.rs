@@ -8,7 +8,7 @@ mod print;
 
 use std::sync::Arc;
 
-pub use print::{condition, expression, filled, operand, text};
+pub use print::{condition, expression, filled, marked_arms, operand, text};
 
 use super::{Cause, Dict, Error, List, Map, Value};
 

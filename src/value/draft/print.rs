@@ -30,7 +30,7 @@ fn known_text(value: &Value) -> String {
 }
 
 /// Marks stand on lines of their own around arms that are whole lines.
-fn marked_arms(condition: &str, then: &str, otherwise: &str) -> String {
+pub fn marked_arms(condition: &str, then: &str, otherwise: &str) -> String {
     let is_block = then.ends_with('\n') || otherwise.ends_with('\n');
     let arm = |mark: &str, body: &str| match is_block {
         true if body.is_empty() || body.ends_with('\n') => format!("«{mark}»\n{body}"),

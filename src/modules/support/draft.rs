@@ -1,0 +1,103 @@
+//! What a file module would do to an undecided path, as a part of its draft.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::args::Args;
+use super::call::Call;
+use super::install::read_source;
+use crate::input::files;
+use crate::value::draft::{self, Draft, NOT_DRAFTED};
+use crate::value::{Result, Value};
+
+/// Gives the whole text that a module would write. `None` if that does not come from the task or the project.
+pub type DraftContent = fn(&Args, &Call) -> Option<Value>;
+
+/// One task's part in a draft.
+pub struct DraftStep {
+    pub text: String,
+    /// What earlier tasks did to the path no longer matters.
+    pub replaces: bool,
+}
+
+const PATH_ARGUMENTS: [&str; 4] = ["dest", "path", "destfile", "name"];
+
+/// `names_path` keeps the task's own path among the arguments, for a draft whose place does not tell it.
+pub fn step(
+    module: &str,
+    call: &Call,
+    content: Option<Value>,
+    condition: Option<&Arc<str>>,
+    names_path: bool,
+) -> DraftStep {
+    let shown = |(name, value): (&Value, &Value)| match (name.as_str()?, value) {
+        ("src" | "content", _) if content.is_some() => None,
+        (name, _) if !names_path && PATH_ARGUMENTS.contains(&name) => None,
+        (name, Value::Int(bits)) if name.ends_with("mode") => Some(format!("{name}: {bits:04o}")),
+        (name, _) => {
+            Some(format!("{name}: {}", draft::text(value).trim_end_matches('\n').replace('\n', "\n    ")))
+        }
+    };
+    let mut arguments: Vec<_> = call.args.iter().filter_map(shown).collect();
+    arguments.sort();
+    let text = match &content {
+        Some(content) if arguments.is_empty() => draft::text(content),
+        Some(content) => format!("«written with {}»\n{}", arguments.join(", "), draft::text(content)),
+        None => arguments.iter().fold(format!("«{module}»\n"), |text, line| format!("{text}  {line}\n")),
+    };
+    let is_forced = call.args.get("force").is_none_or(|it| it.as_ansible_boolean() == Some(true));
+    match condition {
+        Some(condition) => DraftStep { text: draft::marked_arms(condition, &text, ""), replaces: false },
+        None => DraftStep { text, replaces: content.is_some() && is_forced },
+    }
+}
+
+/// An argument, which may be unknown.
+pub fn argument(args: &Args, name: &str) -> Option<Value> {
+    args.value(name).map_or_else(|unknown| Some(unknown.into()), Option::<&Value>::cloned)
+}
+
+/// What `read` makes of the file that `src` names, or of each file that it may name.
+pub fn of_source(
+    src: &Value,
+    call: &Call,
+    subdirectory: &'static str,
+    read: &dyn Fn(&Path, &str) -> Result<String>,
+) -> Value {
+    let src = draft::certain(src);
+    if let Some(Draft::Choice { condition, then, otherwise: Some(otherwise) }) = Draft::of(src) {
+        let [then, otherwise] = [then, otherwise].map(|arm| of_source(arm, call, subdirectory, read));
+        return draft::printed_choice(condition, &then, &otherwise);
+    }
+    match src.as_str().map(|name| read(&call.sources.find(subdirectory, name)?, name)) {
+        Some(Ok(text)) => text.into(),
+        Some(Err(error)) if error.draft().is_some() => error.into(),
+        // A task made it on the controller, and that task is under review.
+        Some(Err(error)) if error.is_unknown() => format!("«a copy of {}»\n", draft::text(src)).into(),
+        _ => format!("{NOT_DRAFTED}: the file {}»\n", draft::expression(src)).into(),
+    }
+}
+
+/// For a module whose `src` is a file or directory of the project, unless `remote_src` is set.
+pub fn of_project_files(args: &Args, call: &Call, is_remote_by_default: bool) -> Option<Value> {
+    let src = argument(args, "src")
+        .filter(|_| args.loose_flag("remote_src", is_remote_by_default).is_ok_and(|it| !it))?;
+    Some(of_source(&src, call, "files", &|path, _| of_files(args, call, path)))
+}
+
+fn of_files(args: &Args, call: &Call, path: &Path) -> Result<String> {
+    if !files::is_dir(path) {
+        return read_source(args, call, path)?.as_draft();
+    }
+    let mut text = String::new();
+    // A link to a directory could lead in a circle.
+    for child in files::list(path)?.iter().filter(|it| !(it.is_symlink() && it.is_dir())) {
+        let (name, inner) =
+            (child.file_name().unwrap_or_default().to_string_lossy(), of_files(args, call, child)?);
+        text += &format!(
+            "«begin {name}»\n{inner}{}«end {name}»\n",
+            if inner.ends_with('\n') { "" } else { "\n" }
+        );
+    }
+    Ok(text)
+}

@@ -1,0 +1,59 @@
+//! Puts what a file task would do into the drafts of the paths that it leaves undecided.
+
+use std::sync::Arc;
+
+use super::task_list::list_task;
+use crate::hostfs::tree::Tree;
+use crate::modules::{Call, FileModule};
+use crate::run::uncertainty::Uncertainty;
+use crate::run::worker::Worker;
+use crate::value::{Result, Value, draft};
+
+pub struct FileTask<'a> {
+    pub name: &'a str,
+    pub module: FileModule,
+    pub call: Call<'a>,
+    /// Whether the task runs at all, apart from what its arguments lack.
+    pub reached: &'a Uncertainty,
+}
+
+impl FileTask<'_> {
+    /// For a task that could tell its paths. A copied directory is drafted once, with all its files.
+    pub fn draft_at(
+        &self,
+        worker: &Worker,
+        first: &Arc<str>,
+        others: &[Arc<str>],
+        is_only_path: bool,
+    ) -> Result<()> {
+        let step = self.module.draft(&self.call, self.reached.condition().as_ref(), !is_only_path);
+        let reference = format!("«as in the draft of {first}»\n");
+        self.in_tree(worker, |tree| {
+            tree.extend_draft(first, &step.text, step.replaces && is_only_path, self.call.task)?;
+            others.iter().try_for_each(|path| tree.extend_draft(path, &reference, false, self.call.task))
+        })
+    }
+
+    /// For a task that could not. `written` is its path as the playbook has it.
+    pub fn draft_unplaced(&self, worker: &Worker, written: &Arc<str>) -> Result<()> {
+        let args = self.call.args;
+        // A directory has no text to draft.
+        if args.get("state").and_then(Value::as_str) == Some("directory") {
+            return list_task(worker, self.call.scope, self.name, args, false).map(drop);
+        }
+        let given = ["dest", "path"].into_iter().find_map(|name| args.get(name));
+        let would_be =
+            given.map(draft::certain).filter(|it| it.as_str().is_some()).map(|it| Arc::from(draft::text(it)));
+        let step = self.module.draft(&self.call, self.reached.condition().as_ref(), would_be.is_none());
+        self.in_tree(worker, |tree| {
+            tree.extend_draft(would_be.as_ref().unwrap_or(written), &step.text, false, self.call.task)
+        })
+    }
+
+    /// Where the delegate is unknown, the draft stays with the host that delegates.
+    fn in_tree(&self, worker: &Worker, change: impl Fn(&mut Tree) -> Result<()>) -> Result<()> {
+        worker
+            .with_tree(&change)
+            .unwrap_or_else(|_| change(&mut worker.context.hosts[worker.host].tree.lock()))
+    }
+}
