@@ -12,6 +12,7 @@ mod transcript;
 mod book;
 mod builtin_ansible;
 mod deploy;
+mod federation;
 mod install;
 mod kubernetes;
 mod route;
