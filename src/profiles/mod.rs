@@ -62,20 +62,22 @@ impl Computed {
     }
 }
 
-/// Adds the installer's groups and facts to `variable store`. With `for_builtin`, also the `noderender`
+/// Adds the installer's groups and facts to `var_store`. With `for_builtin`, also the `noderender`
 /// variable: the checked settings that the built-in playbook reads.
 pub fn compute(
     var_store: &mut Arc<VarStore>,
     profile: Profile,
     for_builtin: bool,
+    assumptions: &assumed::Assumptions,
 ) -> Result<Computed, Vec<Diagnostic>> {
-    let compute = match profile {
-        Profile::OpenShift => openshift::compute,
-        Profile::Kubespray => kubespray::compute,
-        Profile::None => return Ok(Computed::default()),
-    };
+    if profile == Profile::None {
+        return Ok(Computed::default());
+    }
     let mut builder = ProfileFactsBuilder::new(var_store, profile, for_builtin);
-    compute(&mut builder);
+    match profile {
+        Profile::OpenShift => openshift::compute(&mut builder, assumptions),
+        _ => kubespray::compute(&mut builder),
+    };
     builder.finish()
 }
 

@@ -267,7 +267,7 @@ fn prepare(
         Arc::make_mut(&mut var_store).set_playbook_dir(playbook.parent().unwrap_or(Path::new("")))?;
     }
     let assumptions = Assumptions::apply(options.assume.as_deref(), &mut var_store)?;
-    let computed = profiles::compute(&mut var_store, profile, options.playbooks.is_empty());
+    let computed = profiles::compute(&mut var_store, profile, options.playbooks.is_empty(), &assumptions);
     let computed = computed.map_err(|diagnostics| Failure { diagnostics, ..Failure::default() })?;
     Ok((var_store, profile, computed, assumptions))
 }

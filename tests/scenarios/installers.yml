@@ -285,6 +285,7 @@
           - copy: {dest: /console, content: "{{ master.public_console_url }} {{ openshift.common.all_hostnames }}"}
           - copy: {dest: /plugins, content: "{{ master.admission_plugin_config | to_json }}"}
           - copy: {dest: /certificates, content: "{{ master.named_certificates | map(attribute='certfile') | join }}"}
+          - copy: {dest: /installed, content: "{{ openshift_current_version | default('nothing') }}"}
           - copy: {dest: /ip, content: "{{ openshift.common.ip | default('undefined') }}"}
   holds:
     m1.example.com/session: ["60 system:openshift-master/m1-example-com:8443"]
@@ -295,5 +296,7 @@
     - args: *playbook
       vars: {openshift_master_session_max_seconds: "{{ from_a_role }}"}
       files: {inventory.yml: "masters: {hosts: {m1.example.com: }}\n"}
-      absent: [m1.example.com/ip, m1.example.com/session]
-      prints: [ansible_default_ipv4, openshift_master_session_max_seconds]
+      absent: [m1.example.com/ip, m1.example.com/session, m1.example.com/installed]
+      prints: [ansible_default_ipv4, openshift_master_session_max_seconds, openshift_current_version]
+    - args: [--profile, openshift, --playbook, site.yml, --assume, centos-7]
+      holds: {m1.example.com/installed: [nothing]}

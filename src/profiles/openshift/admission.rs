@@ -1,7 +1,6 @@
 //! 3.11's admission plugins: the user's or the default one, and the two that configure builds.
 
-use super::deploy_cluster::{get, or, or_marker};
-use crate::data::yaml;
+use super::fact_values::{as_data, get, merged, or, or_marker, without_empty};
 use crate::profiles::present;
 use crate::profiles::reader::Reader;
 use crate::value::{Result, Value};
@@ -87,39 +86,4 @@ fn without_empty_variables(config: &Value) -> Value {
     let Some(variables) = variables.as_sequence() else { return config.clone() };
     let kept = variables.iter().filter(|variable| get(variable, "value").as_str() != Some("")).cloned();
     merged(config, &PATH.iter().rev().fold(Value::list(kept), |value, key| present([(*key, value)])))
-}
-
-/// An INI inventory can give a mapping or a list only as text.
-pub fn as_data(value: Value) -> Value {
-    value.as_str().map_or_else(|| value.clone(), |text| or_marker(yaml::from_str(text)))
-}
-
-/// The installer drops what is null or empty from every mapping of facts.
-pub fn without_empty(value: Value) -> Value {
-    let Some(Ok(entries)) = value.as_dict().map(|dict| dict.entries()) else { return value };
-    let is_blank = |value: &Value| value.as_str() == Some("");
-    let is_empty = |value: &Value| {
-        value.is_none()
-            || is_blank(value)
-            || value.as_sequence().is_some_and(|it| it.len() == 1 && is_blank(&it[0]))
-    };
-    let kept = entries.iter().filter(|(_, value)| !is_empty(value));
-    Value::dict(kept.map(|(key, value)| (key.clone(), without_empty(value.clone()))))
-}
-
-/// Mappings are merged at every depth. Anything else in `over` wins, unless it is null.
-pub fn merged(under: &Value, over: &Value) -> Value {
-    let entries = |value: &Value| value.as_dict().and_then(|dict| dict.entries().ok());
-    match (entries(under), entries(over)) {
-        (Some(under), Some(over)) => {
-            let mut all = under.as_ref().clone();
-            for (key, value) in over.iter() {
-                let value = under.get(key).map_or_else(|| value.clone(), |under| merged(under, value));
-                all.insert(key.clone(), value);
-            }
-            all.into()
-        }
-        (None, Some(_)) if matches!(under, Value::Marker(_)) => under.clone(),
-        _ => or(over.clone(), under.clone()),
-    }
 }

@@ -72,8 +72,12 @@ impl Cluster {
 
     /// Whether the masters tell Docker to push to the registry's name, and not to its address.
     fn pushes_by_name(reader: &Reader, release: Release) -> bool {
-        let has_dns = release.since(7) || release.since(6) && reader.switch("openshift_use_dnsmasq", true);
-        release.has_static_pods() || release.since(6) && reader.switch("openshift_push_via_dns", has_dns)
+        match (release.since(6), release.since(7), release.since(9)) {
+            (false, ..) => false,
+            (_, false, _) => reader.switch("openshift_use_dnsmasq", true),
+            (.., false) => true,
+            _ => release.has_static_pods() || reader.switch("openshift_push_via_dns", true),
+        }
     }
 
     /// Warns of each value of this host's own that the first master's replaces.

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::admission::{self, as_data, merged, without_empty};
+use super::admission;
 use super::cluster::Cluster;
+use super::fact_values::{as_data, get, merged, or, or_marker, without_empty};
 use super::host::OpenShiftHost;
 use super::installer::url;
+use crate::profiles::assumed::Assumptions;
+use crate::profiles::builder::ProfileFactsBuilder;
 use crate::profiles::present;
 use crate::profiles::reader::{Reader, number, text, unknown};
 use crate::value::{Result, Value};
@@ -30,18 +33,20 @@ pub fn complete(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost, facts:
     merged(&merged(facts, &more), &builds.unwrap_or_else(|| present([])))
 }
 
-/// Null if it is absent.
-pub fn get(facts: &Value, name: &str) -> Value {
-    facts.as_dict().and_then(|facts| facts.get_str(name)).into()
-}
-
-pub fn or(value: Value, default: impl Into<Value>) -> Value {
-    if value.is_none() { default.into() } else { value }
-}
-
-/// A fault is kept as the value, and fails whatever reads it.
-pub fn or_marker(value: Result<Value>) -> Value {
-    value.unwrap_or_else(Value::from)
+/// The variables that the installer's own modules set from what they find on a host.
+pub fn set_probed_variables(builder: &mut ProfileFactsBuilder, assumptions: &Assumptions) {
+    let probed = builder.read_all(|reader| {
+        // A fresh host has no OpenShift, so the installer leaves its version undefined.
+        let is_fresh = assumptions.systems.contains_key(reader.inventory_name());
+        let names =
+            ["openshift_logging_facts"].into_iter().chain((!is_fresh).then_some("openshift_current_version"));
+        Vec::from_iter(
+            names.filter(|name| !reader.is_defined(name)).map(|name| (name, reader.unknown_fact(name))),
+        )
+    });
+    for (host, variables) in probed {
+        variables.into_iter().for_each(|(name, value)| builder.set(host, name, value));
+    }
 }
 
 fn addresses(reader: &Reader, is_in_cloud: bool, common: &Value) -> Value {
@@ -117,7 +122,10 @@ fn master(reader: &Reader, host: &OpenShiftHost, common: &Value, facts: &Value, 
         ("registry_selector", reader.passed("openshift_registry_selector")),
         ("disabled_features", as_data(reader.passed("osm_disabled_features"))),
         ("audit_config", without_empty(as_data(passed("audit_config")))),
-        ("image_policy_config", image_policy(passed("image_policy_config"), passed(PASSED[11]))),
+        (
+            "image_policy_config",
+            image_policy(passed("image_policy_config"), passed("image_policy_allowed_registries_for_import")),
+        ),
         ("admission_plugin_config", admission::plugins(reader, builds)),
         ("named_certificates", or_marker(named_certificates(passed("named_certificates")))),
         ("controller_args", controller_args),

@@ -15,6 +15,8 @@ use crate::value::Value;
 
 pub struct OpenShiftHost {
     pub name: Setting<Arc<str>>,
+    /// The default of its public name, which follows no override of `name`.
+    pub gathered_name: Option<Arc<str>>,
     /// The one that the inventory gives, or else the one that was gathered.
     pub address: Option<Setting<IpAddr>>,
     /// The one that the installer takes. 3.11 no longer reads `openshift_ip`.
@@ -60,8 +62,10 @@ impl OpenShiftHost {
             .flatten()
             .unwrap_or(service_type.into());
         let (own_tag, shared_tag) = (cluster::image_tag(reader, release), cluster.image_tag.clone());
+        let gathered_name = gathered_name(reader, release, address.as_ref());
         Self {
-            name: name(reader, release, address.as_ref()),
+            name: given_name(reader, release).or(gathered_name.clone()).unwrap_or_else(|| reader.own_name()),
+            gathered_name: gathered_name.map(|name| name.value),
             address,
             installers_address,
             config_base: if &*deployment_type == "enterprise" && !release.since(4) {
@@ -108,13 +112,10 @@ fn gathered_address(reader: &Reader) -> Option<Setting<IpAddr>> {
     Some(gathered.with(address(&gathered.value).ok()?))
 }
 
-fn name(reader: &Reader, release: Release, address: Option<&Setting<IpAddr>>) -> Setting<Arc<str>> {
+fn given_name(reader: &Reader, release: Release) -> Option<Setting<Arc<str>>> {
     let overridden =
         release.has_static_pods().then(|| reader.parsed("openshift_kubelet_name_override", word));
-    (overridden.flatten())
-        .or_else(|| reader.parsed("openshift_hostname", word))
-        .or_else(|| gathered_name(reader, release, address))
-        .unwrap_or_else(|| reader.own_name())
+    overridden.flatten().or_else(|| reader.parsed("openshift_hostname", word))
 }
 
 /// The first name that the release accepts. If it would refuse both, it names the host by its address.

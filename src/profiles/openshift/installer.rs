@@ -22,7 +22,14 @@ pub fn common(reader: &Reader, cluster: &Cluster, host: &OpenShiftHost, no_proxy
     };
     let facts = [
         ("hostname", name.clone().into()),
-        ("public_hostname", reader.value("openshift_public_hostname", text).unwrap_or(name).into()),
+        (
+            "public_hostname",
+            reader
+                .value("openshift_public_hostname", text)
+                .or(host.gathered_name.clone())
+                .unwrap_or(name)
+                .into(),
+        ),
         ("ip", address.clone().into()),
         ("public_ip", reader.value("openshift_public_ip", text).or(address).into()),
         ("deployment_type", host.deployment_type.clone().into()),

@@ -4,6 +4,7 @@ mod admission;
 mod cluster;
 mod deploy_cluster;
 mod docker;
+mod fact_values;
 mod groups;
 mod host;
 mod installer;
@@ -11,13 +12,14 @@ mod no_proxy;
 mod release;
 mod settings;
 
+use super::assumed::Assumptions;
 use super::builder::ProfileFactsBuilder;
 use crate::value::Value;
 use cluster::Cluster;
 use host::OpenShiftHost;
 
 /// `None` if an error stopped it.
-pub fn compute(builder: &mut ProfileFactsBuilder) -> Option<()> {
+pub fn compute(builder: &mut ProfileFactsBuilder, assumptions: &Assumptions) -> Option<()> {
     let roles = groups::derive(builder)?;
     let cluster = builder.read(roles.first_master, |reader| Cluster::read(reader, roles))?;
     builder.sound()?;
@@ -64,6 +66,9 @@ pub fn compute(builder: &mut ProfileFactsBuilder) -> Option<()> {
         builder.set_settings(&settings);
     } else {
         installer::set_variables(builder, &cluster, &hosts);
+    }
+    if is_whole {
+        deploy_cluster::set_probed_variables(builder, assumptions);
     }
     Some(())
 }
