@@ -82,6 +82,8 @@ pub struct Dialect {
     pub openshift: bool,
     pub do_tag: bool,
     pub loop_controls: bool,
+    /// A call that we cannot make gives an unknown value, and the template goes on.
+    pub allow_unknown: bool,
     /// A name that we lack may be a plugin's.
     pub plugins: bool,
 }

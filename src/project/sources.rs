@@ -56,6 +56,7 @@ impl Sources {
             plugins,
             environment: options.environment.clone(),
             trace: options.trace,
+            allow_unknown: options.allow_unknown,
             no_sharing: options.no_sharing,
         };
         let (inventory, extra) =

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use crate::data::node::{Entry, Kind, Node, Vars};
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::input::ansible_version::Behaviour;
-use crate::value::Cause;
-use crate::value::{Error, Result, Value};
+use crate::value::{Cause, Error, Result, Value};
 use crate::vars::{Layer, Level, Scope};
 
 /// Ansible's strict reading of a boolean option.
@@ -82,7 +81,7 @@ pub fn has_undefined(error: &Error) -> bool {
 }
 
 pub fn is_unsupported(error: &Error) -> bool {
-    error.each().all(|fault| fault.diagnostic().code == Code::Unsupported)
+    error.is_unsupported()
 }
 
 pub fn mapping_of(vars: &Vars, span: &Span) -> Arc<Node> {

@@ -3,9 +3,9 @@
 use super::convert::is_unsupported;
 use super::known_faults::{KnownFault, Waivers, suggested_entry};
 use super::uncertainty::Uncertainty;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::hostfs::tree::TaskOrigin;
-use crate::value::{Error, Input, Result};
+use crate::value::{Error, Result};
 
 pub struct Tolerance {
     allow_unknown: bool,
@@ -46,12 +46,8 @@ impl Tolerance {
         if !(self.allow_unknown && is_unsupported(error)) {
             return Err(error.clone());
         }
-        let warning = Diagnostic { severity: Severity::Warning, ..error.diagnostic().clone() };
-        let input = Input::Volatile { what: warning.message.as_str().into() };
-        Ok((
-            Uncertainty::about(vec![input]),
-            warning.note("`--allow-unknown` takes whatever depends on it as unknown"),
-        ))
+        let (input, warning) = error.as_missing_input();
+        Ok((Uncertainty::about(vec![input]), warning))
     }
 
     /// Tells how to waive each fault. Only under `--allow-unknown` would that let the run pass.

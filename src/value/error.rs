@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Value;
 use super::draft::Draft;
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -154,6 +154,18 @@ impl Error {
 
     pub fn is_limit(&self) -> bool {
         self.diagnostic().code == Code::Limit
+    }
+
+    /// Whether every fault in it is something that we cannot do.
+    pub fn is_unsupported(&self) -> bool {
+        self.each().all(|fault| fault.diagnostic().code == Code::Unsupported)
+    }
+
+    /// For `--allow-unknown`: what we cannot do as an input that is missing, and the warning that lists it.
+    pub fn as_missing_input(&self) -> (Input, Diagnostic) {
+        let warning = Diagnostic { severity: Severity::Warning, ..self.diagnostic().clone() };
+        let input = Input::Volatile { what: warning.message.as_str().into() };
+        (input, warning.note("`--allow-unknown` takes whatever depends on it as unknown"))
     }
 
     pub fn is_unknown(&self) -> bool {

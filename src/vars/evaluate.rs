@@ -125,7 +125,9 @@ impl Evaluator {
         let view = |view| Some(Value::Dict(Dict::Lazy(view)));
         let value = match self.read(name) {
             Definition::Absent | Definition::Volatile => None,
-            Definition::Value(value) => Some(self.with_both_definitions(value)),
+            Definition::Value(value) => {
+                Some(self.with_both_definitions(self.with_value_it_may_keep(name, value)))
+            }
             Definition::Node(node) if is_eager && matches!(node.kind, Kind::List(_) | Kind::Map(_)) => {
                 Some(self.whole_container(&node, name))
             }

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use super::evaluate::Evaluator;
 use super::layer::Level;
-use crate::value::{Dict, Error};
+use crate::jinja::Resolver;
+use crate::secrets::signs;
+use crate::value::{Dict, Error, Value, draft};
 
 /// The functions of templates, which a variable of the same name would hide.
 const FUNCTIONS: &[&str] = &[
@@ -61,5 +64,23 @@ impl UnknownNames {
         if level >= self.level {
             self.set_since.insert(name.clone());
         }
+    }
+}
+
+impl Evaluator {
+    /// Adds the variable's own value to the draft of one that a task may have set, so that changes to it still show.
+    pub(super) fn with_value_it_may_keep(&self, name: &Arc<str>, value: Value) -> Value {
+        let (Value::Marker(unknown), Some(host)) = (&value, self.host) else { return value };
+        if !self.var_store.host(host).unknown_names.iter().any(|it| it.covers(name)) {
+            return value;
+        }
+        // The definition is not among the reads that sharing goes by.
+        self.mark_volatile();
+        let own = self
+            .winner(name)
+            .map_or_else(draft::undefined, |node| self.with_both_definitions(self.value(&node, Some(name))));
+        let either =
+            draft::choice(&format!("a task has set {name}").into(), &value, &signs::named(name, own));
+        draft::attach(unknown.clone(), &either).into()
     }
 }

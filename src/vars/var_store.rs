@@ -30,6 +30,7 @@ pub struct Settings {
     pub environment: BTreeMap<String, String>,
     /// Record what is read, for `lint` and `explain`.
     pub trace: bool,
+    pub allow_unknown: bool,
     /// Evaluate everything for every host. The results must be the same, only slower to get.
     pub no_sharing: bool,
 }
@@ -89,6 +90,7 @@ impl Fixed {
             behaviours: settings.config.behaviours,
             openshift: settings.openshift,
             plugins: settings.plugins.may_run(),
+            allow_unknown: settings.allow_unknown,
             do_tag: has_extension("jinja2.ext.do"),
             loop_controls: has_extension("jinja2.ext.loopcontrols"),
         };

@@ -81,7 +81,7 @@ pub fn operate(state: &mut State, values: &[VmValue]) -> Result<VmValue, minijin
             let mut runtime = handle.0.lock();
             runtime.end_call(saved, failure, site).map_err(|error| error.at(&runtime.span(site)))
         }
-        Err(error) => Err(error.at(&runtime.span(site))),
+        Err(error) => runtime.unknown_if_unsupported(site, error.at(&runtime.span(site))).map(carry),
     };
     result.map_err(|error| minijinja::Error::from(ErrorKind::InvalidOperation).with_source(error))
 }

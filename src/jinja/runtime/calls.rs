@@ -9,7 +9,7 @@ use super::{Runtime, Step, globals};
 use crate::input::ansible_version::Behaviour;
 use crate::jinja::Role;
 use crate::jinja::library::{Args, methods};
-use crate::jinja::program::{Callee, Shape, Site};
+use crate::jinja::program::{Callee, Op, Shape, Site};
 use crate::value::{Error, Result, Value, budget};
 
 impl Runtime {
@@ -129,6 +129,19 @@ impl Runtime {
             self.looked_up = value.clone();
         }
         self.returned(site, value)
+    }
+
+    /// Under `--allow-unknown` a template goes on after a call that we cannot make, so that its other faults are found.
+    pub(super) fn unknown_if_unsupported(&self, site: &Site, error: Error) -> Result<Value> {
+        let is_call = matches!(site.op, Op::Filter(..) | Op::Test(..) | Op::Method(..) | Op::Call(..));
+        if !(is_call && self.resolver.engine().dialect.allow_unknown && error.is_unsupported()) {
+            return Err(error);
+        }
+        let (input, warning) = error.as_missing_input();
+        if !self.output.drafts {
+            self.resolver.loader().warn(warning);
+        }
+        Ok(Error::unknown(vec![input]).into())
     }
 
     fn returned(&mut self, site: &Site, value: Value) -> Result<Step> {

@@ -10,15 +10,9 @@ use crate::data::yaml::readable;
 use crate::modules::{RAW, short_name};
 use crate::run::convert::flag;
 use crate::run::worker::Worker;
-use crate::secrets::signs;
+use crate::secrets::{REDACTED, signs};
 use crate::value::{Map, Result, Value, draft};
 use crate::vars::Scope;
-
-/// Stands for each argument of a `no_log` task.
-const HIDDEN: &str = "«hidden by no_log»";
-
-/// The keywords that change what a task does, each with the variable that overrides it.
-const KEYWORDS: &[(&str, &str)] = &[("become", "ansible_become"), ("become_user", "ansible_become_user")];
 
 pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dry_run: bool) -> Result<()> {
     let step = worker.context.step;
@@ -26,17 +20,11 @@ pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dr
     let shown = |values: Map| if is_hidden { hidden(values) } else { with_credentials_marked(values) };
     let mut entry = Map::default();
     entry.insert(short_name(module).into(), arguments(shown(sorted(args.clone()))));
-    for (keyword, variable) in KEYWORDS {
-        let node = scope.definition(variable).or_else(|| step.keywords.connection_keyword(keyword));
-        let value = node.map(|node| expanded(scope, &node)).filter(|it| !matches!(it, Value::Omit));
-        let as_switch = |value: Value| {
-            value.as_ansible_boolean().filter(|_| *keyword == "become").map_or(value, Value::from)
-        };
-        entry.extend(value.map(|it| ((*keyword).into(), as_switch(it))));
-    }
+    entry.extend(privileges(worker, scope));
     let environment = environment(scope, &step.keywords.environment);
     entry.extend((!environment.is_empty()).then(|| ("environment".into(), shown(environment).into())));
     entry.extend(worker.delegate.clone().map(|name| ("delegate_to".into(), name)));
+    entry.extend(is_hidden.then(|| ("no_log".into(), true.into())));
     entry.extend(is_dry_run.then(|| ("check_mode".into(), true.into())));
     entry.extend(step.frame.handlers.then(|| ("handler".into(), true.into())));
     entry.extend(worker.uncertainty.condition().map(|text| ("when".into(), text.into())));
@@ -53,6 +41,27 @@ pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dr
     };
     worker.context.hosts[worker.host].tree.lock().list_task(text);
     Ok(())
+}
+
+/// `become` and `become_user`. A variable wins over the keyword, and that over the settings.
+fn privileges(worker: &Worker, scope: &Scope) -> impl Iterator<Item = (Value, Value)> {
+    let given = |keyword: &str, variable: &str| {
+        let node = scope
+            .definition(variable)
+            .or_else(|| worker.context.step.keywords.connection_keyword(keyword))?;
+        Some(expanded(scope, &node)).filter(|it| !matches!(it, Value::Omit))
+    };
+    let config = &scope.var_store().settings().config;
+    let becomes = given("become", "ansible_become").unwrap_or(config.becomes.into());
+    let becomes = match becomes.as_ansible_boolean() {
+        Some(flag) => flag.then(|| true.into()),
+        None => Some(becomes),
+    };
+    let user = given("become_user", "ansible_become_user")
+        .or_else(|| config.become_user.as_deref().map(Value::from));
+    [("become", becomes), ("become_user", user)]
+        .into_iter()
+        .filter_map(|(key, value)| Some((key.into(), value?)))
 }
 
 /// A command line that stands alone is shown as it would be written.
@@ -80,7 +89,7 @@ fn with_credentials_marked(values: Map) -> Map {
 }
 
 fn hidden(values: Map) -> Map {
-    values.into_keys().map(|key| (key, HIDDEN.into())).collect()
+    values.into_keys().map(|key| (key, REDACTED.into())).collect()
 }
 
 /// A fault in it has been reported by now, and becomes a hole.

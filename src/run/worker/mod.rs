@@ -278,5 +278,8 @@ impl<'a> Worker<'a> {
 /// Whether a fact lacks the key that is asked for, as `ansible_facts.services` lacks a service.
 fn is_absent_from_facts(fault: &Error) -> bool {
     let Cause::Undefined(missing) = fault.cause() else { return false };
-    matches!(&missing.path[..], [root, _, _, ..] if root.as_str() == Some("ansible_facts"))
+    // A computed key leaves no path. A path of two is the name of a fact, which may be a typo.
+    let reads_facts =
+        fault.diagnostic().span.as_ref().is_some_and(|it| it.text().starts_with("ansible_facts"));
+    reads_facts && missing.key.is_some() && missing.path.len() != 2
 }
