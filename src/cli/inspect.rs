@@ -8,6 +8,7 @@ use super::{Outcome, Status, args, keep, render, settings, usage};
 use crate::commands::{credentials, explain, lint, route};
 use crate::data::json;
 use crate::data::node::{self, Node};
+use crate::diagnostic::allowance::Allowance;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::inventory::{HostId, Inventory};
@@ -134,7 +135,7 @@ pub fn route(mut args: args::Route, console: &mut Console) -> Outcome {
 
 pub fn lint(args: args::Lint, console: &mut Console) -> Outcome {
     settings::for_each(settings::all(args.sources, args.inputs)?, console, |mut settings, console| {
-        settings.allow.extend(&args.allow);
+        settings.allow.extend(args.allow.iter().map(|&rule| Allowance::from(rule)));
         lint_one(settings, console)
     })
 }

@@ -2,8 +2,11 @@
 
 pub mod envfile;
 pub mod no_proxy;
+pub mod service;
 pub mod shell;
 pub mod unit;
+pub mod unit_files;
+pub mod unit_keys;
 
 /// Linux starts no program with a longer `NAME=value`, counting the final NUL (4 KiB pages).
 pub const ENVIRONMENT_STRING_BYTES: usize = 131_072;

@@ -21,7 +21,7 @@ pub struct Directive {
 pub fn parse(text: &str) -> Vec<Directive> {
     let mut section = None;
     let mut directives = Vec::new();
-    for (line, text) in logical_lines(text) {
+    for (line, text) in logical_lines(text.strip_prefix('\u{feff}').unwrap_or(text)) {
         let text = text.trim();
         if let Some(name) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             section = Some(name.to_owned());
@@ -50,14 +50,9 @@ fn logical_lines(text: &str) -> Vec<(usize, String)> {
 }
 
 impl Directive {
-    pub fn is(&self, section: &str, key: &str) -> bool {
-        self.section.as_deref() == Some(section) && self.key == key
-    }
-
     /// What an `Environment=` sets. A word with an unknown specifier, such as `%40`, is dropped, and
     /// so is everything from a bad escape on. Known specifiers are left as written.
     pub fn assignments(&self) -> Vec<Assignment> {
-        let mut cursor = Cursor::new(&self.value);
         let assignment = |word: String| {
             let (name, value) = word.split_once('=').filter(|(name, _)| is_variable_name(name))?;
             let is_kept = specifiers(value).all(is_known_specifier);
@@ -67,7 +62,13 @@ impl Directive {
                 line: self.line,
             })
         };
-        std::iter::from_fn(|| word(&mut cursor)).filter_map(assignment).collect()
+        self.words().filter_map(assignment).collect()
+    }
+
+    /// The value's words, without their quotes and escapes.
+    pub fn words(&self) -> impl Iterator<Item = String> {
+        let mut cursor = Cursor::new(&self.value);
+        std::iter::from_fn(move || word(&mut cursor))
     }
 }
 

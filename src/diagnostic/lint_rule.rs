@@ -19,10 +19,18 @@ pub enum Rule {
     LongLine,
     NoProxyEntry,
     BooleanFlag,
+    InvalidSyntax,
+    RepeatedKey,
+    MistypedValue,
+    NeverWins,
+    UnreadVarsFile,
+    UnitKey,
+    DockerOptionTwice,
+    UndefinedForSecondHost,
 }
 
 /// Each rule with its name and what it finds.
-pub const RULES: [(Rule, &str, &str); 13] = [
+pub const RULES: [(Rule, &str, &str); 21] = [
     (Rule::UndefinedInGroup, "undefined-in-group", "What is undefined for a host that is in one group alone"),
     (Rule::MisspeltVariable, "misspelt-variable", "An unread variable spelled almost like one that is read"),
     (Rule::FalseString, "false-string", "Text such as 'false' used as a condition, where it is true"),
@@ -40,6 +48,22 @@ pub const RULES: [(Rule, &str, &str); 13] = [
     (Rule::LongLine, "long-line", "A line or variable too long for systemd or the kernel"),
     (Rule::NoProxyEntry, "no-proxy-entry", "A NO_PROXY entry that its readers ignore"),
     (Rule::BooleanFlag, "boolean-flag", "A flag written `--flag false`, which turns it on"),
+    (Rule::InvalidSyntax, "invalid-syntax", "A JSON, YAML or TOML file that does not parse"),
+    (Rule::RepeatedKey, "repeated-key", "A key given twice in one mapping of a JSON or YAML file"),
+    (Rule::MistypedValue, "mistyped-value", "A value that its reader takes for another type"),
+    (Rule::NeverWins, "never-wins", "A setting in the inventory that is overridden on every host"),
+    (Rule::UnreadVarsFile, "unread-vars-file", "A file in group_vars or host_vars that is read for nobody"),
+    (Rule::UnitKey, "unit-key", "A key of a unit that is in the wrong section, or unknown to systemd"),
+    (
+        Rule::DockerOptionTwice,
+        "docker-option-twice",
+        "A Docker option given both as a flag and in daemon.json",
+    ),
+    (
+        Rule::UndefinedForSecondHost,
+        "undefined-for-second-host",
+        "What turns undefined when a group of one host gets a second",
+    ),
 ];
 
 impl Rule {

@@ -1,5 +1,6 @@
 //! What we tell the user about a fault. Data only: `report` turns it into text.
 
+pub mod allowance;
 mod code;
 mod lint_rule;
 pub mod source;

@@ -118,6 +118,13 @@ impl Project {
         Ok(Self { options, pool, var_store, profile, computed, assumptions: assumptions.into(), warnings })
     }
 
+    /// Makes the facts that a host lacks unknown instead of undefined, as if they had been gathered.
+    pub fn take_facts_as_gathered(&mut self, host: &str) {
+        if let Some(host) = self.var_store.inventory().host_id(host) {
+            Arc::make_mut(&mut self.var_store).mark_gathered(host);
+        }
+    }
+
     pub fn var_store(&self) -> &Arc<VarStore> {
         &self.var_store
     }

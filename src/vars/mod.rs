@@ -25,6 +25,6 @@ pub use layer::{Layer, Level, Stack};
 pub use maybe::maybe_defined;
 pub use resolve::{GATHERED, Source};
 pub use scope::Scope;
-pub use trace::Reading;
+pub use trace::{Contest, Reading};
 pub use unknown_names::{PossibleNames, UnknownNames};
 pub use var_store::{Settings, VarStore};

@@ -38,6 +38,7 @@ impl From<&Arc<Node>> for Definition {
 }
 
 /// One definition of a variable, and where it stands.
+#[derive(Clone)]
 pub struct Source {
     pub level: &'static str,
     /// The group or host, for an inventory's.

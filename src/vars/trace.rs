@@ -7,8 +7,10 @@ use parking_lot::Mutex;
 
 use super::evaluate::Evaluator;
 use super::layer::Layer;
+use super::resolve::Source;
 use super::scope::Scope;
 use super::var_store::VarStore;
+use crate::data::merge::HashBehaviour;
 use crate::diagnostic::source::Span;
 use crate::inventory::HostId;
 
@@ -17,8 +19,18 @@ pub struct Trace {
     names: Mutex<IndexSet<Arc<str>>>,
     layers: Mutex<IndexMap<usize, Arc<Layer>>>,
     false_strings: Mutex<IndexSet<(Span, Arc<str>)>>,
+    /// By the addresses of the definitions that took part.
+    contests: Mutex<IndexMap<Vec<usize>, Contest>>,
     journal: Mutex<Option<Journal>>,
     watch: Mutex<Option<Watch>>,
+}
+
+/// The definitions that a variable of the inventory had when it was read.
+#[derive(Clone)]
+pub struct Contest {
+    pub name: Arc<str>,
+    pub winner: Source,
+    pub losers: Vec<Source>,
 }
 
 /// One variable of one host, followed through a run.
@@ -58,6 +70,7 @@ impl Drop for InProgress<'_> {
 impl Trace {
     pub(super) fn read(&self, evaluator: &Evaluator, name: &Arc<str>) -> InProgress<'_> {
         self.names.lock().insert(name.clone());
+        self.note_contest(evaluator, name);
         if let Some(watch) = &mut *self.watch.lock()
             && evaluator.in_task
             && (Some(watch.host), &watch.name) == (evaluator.host, name)
@@ -73,6 +86,22 @@ impl Trace {
             journal.depth += 1;
         }
         InProgress(self)
+    }
+
+    fn note_contest(&self, evaluator: &Evaluator, name: &Arc<str>) {
+        let var_store = &evaluator.var_store;
+        let is_in_inventory =
+            |host| var_store.inventory_layers(host).iter().any(|layer| layer.vars.contains_key(name));
+        if !evaluator.host.is_some_and(is_in_inventory) {
+            return;
+        }
+        let mut sources = evaluator.sources(name);
+        let key = sources.iter().map(|source| Arc::as_ptr(&source.node).addr()).collect();
+        let winner = sources.remove(0);
+        if var_store.settings().config.hash_behaviour == HashBehaviour::Merge {
+            sources.retain(|loser| loser.node.as_map().is_none());
+        }
+        self.contests.lock().entry(key).or_insert(Contest { name: name.clone(), winner, losers: sources });
     }
 
     pub(super) fn scope(&self, scope: &Scope) {
@@ -109,6 +138,16 @@ impl VarStore {
     /// The layers that any task had, in no fixed order.
     pub fn layers_seen(&self) -> Vec<Arc<Layer>> {
         self.fixed.trace.iter().flat_map(|trace| trace.layers.lock().clone().into_values()).collect()
+    }
+
+    /// Each once, by the place of its winner.
+    pub fn contests(&self) -> Vec<Contest> {
+        let mut all: Vec<_> =
+            self.fixed.trace.iter().flat_map(|it| it.contests.lock().clone().into_values()).collect();
+        all.sort_by_key(|it| {
+            (it.winner.node.span.file().path().to_owned(), it.winner.node.span.range().start)
+        });
+        all
     }
 
     /// Where text such as "false" was tested for truth, by position.

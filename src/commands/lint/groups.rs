@@ -1,11 +1,12 @@
-//! Renders a made-up host for each group that has no member of its own, and reports what is undefined.
+//! Renders made-up hosts, and reports what is undefined for them.
 //!
 //! A variable of one group passes unnoticed in another's tasks while every host is in both.
+//! So does a fault in the branch for "not the first host" while a group has only one.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::Rule;
@@ -23,20 +24,31 @@ pub struct Tried {
 
 struct MadeUp {
     name: String,
+    /// What an undefined variable on it breaks.
+    rule: Rule,
     group: Arc<str>,
     span: Span,
     /// A real member's own variables, since a new host would be given an address and the like too.
     vars: Vars,
-    /// The groups that all its real members are also in.
+    /// The groups that all its real members are also in. A second host joins them too.
     also_in: Vec<Arc<str>>,
     has_members: bool,
 }
 
 /// `loaded` is `as_written` with the variables beside the playbook, and with an installer's groups.
-pub fn check(options: &Options, as_written: &Inventory, loaded: &Inventory) -> (Vec<Diagnostic>, Tried) {
-    let hosts = made_up_hosts(as_written, loaded);
-    let mut tried =
-        Tried { groups: hosts.iter().map(|host| host.group.clone()).collect(), ..Tried::default() };
+pub fn check(
+    options: &Options,
+    as_written: &Inventory,
+    loaded: &Inventory,
+    is_wanted: impl Fn(Rule) -> bool,
+) -> (Vec<Diagnostic>, Tried) {
+    let mut hosts = made_up_hosts(as_written, loaded);
+    hosts.extend(second_hosts(as_written, loaded));
+    hosts.retain(|host| is_wanted(host.rule));
+    let mut tried = Tried {
+        groups: hosts.iter().map(|host| host.group.clone()).collect::<IndexSet<_>>().into_iter().collect(),
+        ..Tried::default()
+    };
     // One render settles the usual case, however many groups there are.
     if hosts.len() > 1 && errors(options, &hosts).is_empty() {
         return (Vec::new(), tried);
@@ -45,12 +57,12 @@ pub fn check(options: &Options, as_written: &Inventory, loaded: &Inventory) -> (
     for host in &hosts {
         let (undefined, other): (Vec<_>, Vec<_>) = errors(options, std::slice::from_ref(host))
             .into_iter()
-            .partition(|error| is_finding(error, options));
+            .partition(|error| error.code == Code::UndefinedVariable);
         tried.cut_short.extend(other.into_iter().next().map(|error| (host.group.clone(), error)));
         for error in undefined {
             let (_, hosts) =
                 findings.entry((error.span.clone(), error.message.clone())).or_insert((error, Vec::new()));
-            hosts.push(host);
+            hosts.extend(hosts.first().is_none_or(|first| first.rule == host.rule).then_some(host));
         }
     }
     let mut merged = Diagnostics::default();
@@ -58,18 +70,20 @@ pub fn check(options: &Options, as_written: &Inventory, loaded: &Inventory) -> (
     (merged.into_vec(), tried)
 }
 
-fn is_finding(error: &Diagnostic, options: &Options) -> bool {
-    let lacks_supplied_fact = options.facts.is_some() && error.message.contains("ansible_");
-    error.code == Code::UndefinedVariable && !lacks_supplied_fact
-}
-
 fn finding(error: Diagnostic, hosts: &[&MadeUp]) -> Diagnostic {
     let mut groups: Vec<_> = hosts.iter().map(|host| format!("`{}`", host.group)).collect();
     groups.dedup();
-    let message = format!("for a host in {} alone, {}", groups.join(" or "), error.message);
-    let mut finding = Rule::UndefinedInGroup.finding(message);
+    let (groups, rule) = (groups.join(" or "), hosts[0].rule);
+    let is_second = rule == Rule::UndefinedForSecondHost;
+    let whom = if is_second {
+        format!("with a second host in {groups}")
+    } else {
+        format!("for a host in {groups} alone")
+    };
+    let mut finding = rule.finding(format!("{whom}, {}", error.message));
     finding.notes.extend(hosts.iter().take(1).map(|MadeUp { group, also_in, has_members, .. }| {
         match &**also_in {
+            _ if is_second => format!("it passes today because `{group}` has one host"),
             _ if !has_members => format!("it passes today because `{group}` is empty"),
             [] => format!("it passes today because every host in `{group}` is also in another group"),
             _ => format!(
@@ -86,15 +100,22 @@ fn errors(options: &Options, hosts: &[MadeUp]) -> Vec<Diagnostic> {
     let names = || hosts.iter().map(|host| &*host.name);
     let limit = options.limit.as_deref().map(|_| names().collect::<Vec<_>>().join(","));
     let project = Project::load_with(&Options { limit, ..options.clone() }, |inventory| {
-        hosts.iter().try_for_each(|MadeUp { name, group, span, vars, .. }| {
+        hosts.iter().try_for_each(|MadeUp { name, rule, group, span, vars, also_in, .. }| {
             let host = inventory.add_host(name, span)?;
-            inventory.add_to_group(group, host, span)?;
+            let others = also_in.iter().filter(|_| *rule == Rule::UndefinedForSecondHost);
+            others
+                .chain([group])
+                .try_for_each(|group| inventory.add_to_group(group, host, span).map(drop))?;
             vars.iter().for_each(|(name, value)| inventory.set_host_var(host, name.clone(), value.clone()));
             Ok(())
         })
     });
-    let mut errors =
-        project.and_then(|project| project.render()).err().map_or_else(Vec::new, |it| it.diagnostics);
+    let render = |mut project: Project| {
+        // Supplied facts cover only real hosts. A new one would have its own, which we cannot know.
+        names().filter(|_| options.facts.is_some()).for_each(|name| project.take_facts_as_gathered(name));
+        project.render()
+    };
+    let mut errors = project.and_then(render).err().map_or_else(Vec::new, |it| it.diagnostics);
     errors.retain(|each| each.severity == Severity::Error);
     errors
 }
@@ -124,12 +145,10 @@ fn made_up_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {
         let span =
             inventory.group_span(group).cloned().unwrap_or_else(|| SourceFile::new("<lint>", "").whole());
         let sibling = members.last().copied().or_else(|| inventory.hosts().last())?;
-        let mut vars = own_vars(loaded, sibling);
-        // The sibling's address may be its name, or a gathered fact. This range is for documentation.
-        let address = Node::computed(&*format!("203.0.113.{}", number % 254 + 1), &span);
-        vars.entry("ansible_host".into()).or_insert(address);
+        let vars = own_vars(loaded, sibling, number, &span);
         Some(MadeUp {
             name: format!("made-up-{number}.invalid"),
+            rule: Rule::UndefinedInGroup,
             group: group.clone(),
             also_in: members.first().into_iter().flat_map(|&host| others(host)).filter(is_shared).collect(),
             has_members: !members.is_empty(),
@@ -139,6 +158,34 @@ fn made_up_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {
     };
     let named = inventory.groups().filter(|group| !["all", "ungrouped"].contains(&&***group));
     named.enumerate().filter_map(made_up).collect()
+}
+
+/// A twin for each host that is alone in a group.
+fn second_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {
+    let mut alone = IndexMap::new();
+    // `all` and `ungrouped` come first, and name a host only if no other group does.
+    for group in inventory.groups().filter(|group| &***group != "ungrouped") {
+        if let [host] = inventory.group_hosts(group)
+            && &**inventory.host_name(*host) != "localhost"
+        {
+            let named = alone.entry(*host).or_insert(group);
+            *named = if &***named == "all" { group } else { named };
+        }
+    }
+    let twin = |(number, (host, group)): (usize, (HostId, &Arc<str>))| {
+        let span = inventory.host_span(host)?.clone();
+        let is_own = |name: &Arc<str>| &**name != "ungrouped" && inventory.own_hosts(name).contains(&host);
+        Some(MadeUp {
+            name: format!("second-{number}.invalid"),
+            rule: Rule::UndefinedForSecondHost,
+            group: group.clone(),
+            vars: own_vars(loaded, host, 253 - number % 254, &span),
+            also_in: inventory.group_names(host).into_iter().filter(is_own).collect(),
+            has_members: true,
+            span,
+        })
+    };
+    alone.into_iter().enumerate().filter_map(twin).collect()
 }
 
 /// A group and its ancestors.
@@ -152,7 +199,11 @@ fn lineage(group: &Arc<str>, parents: &HashMap<Arc<str>, Vec<Arc<str>>>) -> BTre
     lineage
 }
 
-fn own_vars(inventory: &Inventory, host: HostId) -> Vars {
+fn own_vars(inventory: &Inventory, host: HostId, number: usize, span: &Span) -> Vars {
     let layers = inventory.layers(host).into_iter().filter(|layer| layer.level >= InventoryLevel::Host);
-    layers.flat_map(|layer| Vars::clone(&layer.vars)).collect()
+    let mut vars: Vars = layers.flat_map(|layer| Vars::clone(&layer.vars)).collect();
+    // The real host's address may be its name, or a gathered fact. This range is for documentation.
+    let address = Node::computed(&*format!("203.0.113.{}", number % 254 + 1), span);
+    vars.entry("ansible_host".into()).or_insert(address);
+    vars
 }

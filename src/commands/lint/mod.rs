@@ -2,15 +2,17 @@
 
 mod false_strings;
 mod groups;
+mod overridden;
 pub mod rendered;
 mod spelling;
+mod vars_files;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::data::node::Node;
-use crate::diagnostic::Rule;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::allowance::{Allowance, is_allowed_by_comment};
 use crate::project::{Failure, Options, Project, Run};
 use crate::vars::{Level, VarStore};
 
@@ -24,7 +26,7 @@ pub struct Lint {
 }
 
 /// Fails if the inventory does not render. What only a live host could tell is passed over.
-pub fn lint(options: &Options, allow: &[Rule]) -> Result<Lint, Failure> {
+pub fn lint(options: &Options, allow: &[Allowance]) -> Result<Lint, Failure> {
     let options = Options { allow_unknown: true, ..options.clone() };
     let mut as_written = None;
     let project = Project::load_with(&Options { trace: true, ..options.clone() }, |inventory| {
@@ -34,16 +36,26 @@ pub fn lint(options: &Options, allow: &[Rule]) -> Result<Lint, Failure> {
     let run = project.render()?;
 
     let (mut findings, mut groups) = (Vec::new(), groups::Tried::default());
-    if let Some(inventory) = as_written.filter(|_| !allow.contains(&Rule::UndefinedInGroup)) {
-        (findings, groups) = groups::check(&options, &inventory, project.var_store().inventory());
+    if let Some(inventory) = as_written {
+        let is_wanted = |rule| !allow.iter().any(|it| it.rule == rule && it.is_everywhere());
+        (findings, groups) = groups::check(&options, &inventory, project.var_store().inventory(), is_wanted);
     }
     let definitions = definitions(&run.var_store);
     findings.extend(spelling::check(&definitions, &run.var_store, &options));
     findings.extend(false_strings::check(&definitions, &run.var_store));
-    findings.extend(project.install(|| rendered::check(&run.rendered.hosts, run.var_store.loader()))?);
+    findings.extend(overridden::check(&run.var_store));
+    findings.extend(vars_files::check(&run.var_store, &options)?);
+    let in_files = project.install(|| rendered::check(&run.rendered.hosts, run.var_store.loader()))?;
 
-    let found = findings.len();
-    findings.retain(|finding| allow.iter().all(|rule| Code::Lint(*rule) != finding.code));
+    let found = findings.len() + in_files.len();
+    let all = findings
+        .into_iter()
+        .map(|it| (None, it))
+        .chain(in_files.into_iter().map(|(path, it)| (Some(path), it)));
+    let is_reported = |(path, finding): &(Option<Arc<str>>, Diagnostic)| {
+        !is_allowed_by_comment(finding) && !allow.iter().any(|it| it.covers(finding, path.as_deref()))
+    };
+    let findings: Vec<_> = all.filter(is_reported).map(|(_, finding)| finding).collect();
     Ok(Lint { allowed: found - findings.len(), findings, groups, run })
 }
 

@@ -5,9 +5,9 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use serde::Serialize;
 
-use super::services::Environment;
 use super::target::Target;
 use crate::consumers::no_proxy::{entries, split_port};
+use crate::consumers::service::Environment;
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Decision {
@@ -128,14 +128,23 @@ fn curl(environment: &Environment, target: &Target) -> Decision {
     };
     let host = target.host.to_lowercase();
     let matches = |entry: &str, list: &str| {
+        // curl stops at a space inside an entry, having read the word before it.
+        let mut read = entries(list).scan(false, |has_ended, it| {
+            (!std::mem::replace(has_ended, it.contains([' ', '\t']))).then_some(it)
+        });
+        let is_read = !list.contains([' ', '\t']) || read.any(|it| it.eq_ignore_ascii_case(entry));
+        let entry = entry.split([' ', '\t']).next().unwrap_or_default();
         list == "*"
-            || match target.address {
-                Some(address) => {
-                    entry.parse() == Ok(address)
-                        || entry.parse::<IpNet>().is_ok_and(|it| it.contains(&address))
+            || is_read
+                && match target.address {
+                    Some(address) => {
+                        entry.parse() == Ok(address)
+                            || entry
+                                .parse::<IpNet>()
+                                .is_ok_and(|it| it.prefix_len() > 0 && it.contains(&address))
+                    }
+                    None => is_within(host.trim_end_matches('.'), entry.trim_matches('.')),
                 }
-                None => is_within(host.trim_end_matches('.'), entry.trim_matches('.')),
-            }
     };
     Variables { proxy, no_proxy: ["no_proxy", "NO_PROXY"], empty_counts: false }.decide(
         environment,
@@ -194,6 +203,9 @@ mod tests {
             ("name:8443", "name:9", "NYNN"),
             ("a, name", "name", "YYYY"),
             ("a name", "name", "NNNN"),
+            ("name a", "name", "NNYN"),
+            ("a b,name", "name", "YYNY"),
+            ("0.0.0.0/0", "192.0.2.7", "YNNN"),
             ("", "127.0.0.1", "YYNN"),
         ] {
             let variables = [("HTTPS_PROXY", "http://proxy"), ("NO_PROXY", list)];

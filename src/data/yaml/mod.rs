@@ -5,8 +5,9 @@ mod compose;
 mod emit;
 mod events;
 mod options;
+pub mod outline;
 pub mod readable;
-mod scalar;
+pub mod scalar;
 
 use std::sync::Arc;
 

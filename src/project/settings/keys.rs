@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::values::{Many, Switch};
 use super::{ProfileName, Settings};
-use crate::diagnostic::Rule;
+use crate::diagnostic::allowance::Allowance;
 use crate::input::ansible_version::AnsibleVersion;
 use crate::input::collections::split_name;
 use crate::profiles::assumed;
@@ -64,7 +64,7 @@ pub struct Keys {
     output: Option<PathBuf>,
     golden: Option<PathBuf>,
     redact: Option<Switch>,
-    allow: Many<Rule>,
+    allow: Many<Allowance>,
     pub scenarios: BTreeMap<String, Option<Keys>>,
 }
 

@@ -13,8 +13,9 @@ use keys::Keys;
 pub use keys::set;
 
 use super::{Options, environment};
+use crate::diagnostic::allowance::Allowance;
 use crate::diagnostic::source::{SourceFile, Span};
-use crate::diagnostic::{Code, Diagnostic, Rule, near_spelling};
+use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::{decode, files};
 use crate::profiles::Profile;
 use crate::value::{Error, Result};
@@ -31,7 +32,7 @@ pub struct Settings {
     /// For the golden tree only: a redacted render could not be deployed.
     pub redact_golden: bool,
     pub deny_warnings: bool,
-    pub allow: Vec<Rule>,
+    pub allow: Vec<Allowance>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]

@@ -33,7 +33,7 @@ pub fn check(text: &str, by_systemd: &[Assignment]) -> Vec<Finding> {
     let by_shell = shell::parse(text);
     let starting_on = |all: &[Assignment], line| all.iter().rfind(|it| it.line <= line).map(|it| it.line);
     let mut findings = BTreeMap::new();
-    let mut found = |line, message: String, help| {
+    let mut found = |line, message: String, help: &str| {
         findings.entry(line).or_insert_with(|| Finding::new(Rule::AmbiguousEnvFile, line, message, help));
     };
 

@@ -1,12 +1,15 @@
 //! Faults in rendered files that only systemd, sh or an HTTP client would meet. A tree in, findings out.
 
+mod docker;
 mod envfile;
 mod origin;
 mod service;
+mod structured;
 mod unit;
+mod unit_keys;
 mod values;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -15,11 +18,12 @@ use rayon::prelude::*;
 
 pub use origin::source_of;
 
+use crate::consumers::service::HostFiles;
 use crate::consumers::unit::Directive;
-use crate::consumers::{self, Assignment};
+use crate::consumers::{self, unit_files};
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::hostfs::store::Content;
-use crate::hostfs::tree::{Entry, Tree};
+use crate::hostfs::tree::{Entry, Kind, Tree};
 use crate::input::loader::Loader;
 use crate::secrets::mask;
 use crate::value::Result;
@@ -31,21 +35,13 @@ struct Finding {
     /// `None` for a fault of the whole file.
     line: Option<usize>,
     message: String,
-    help: &'static str,
+    help: String,
 }
 
 impl Finding {
-    fn new(rule: Rule, line: usize, message: impl Into<String>, help: &'static str) -> Self {
-        Self { rule, line: Some(line), message: message.into(), help }
+    fn new(rule: Rule, line: usize, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { rule, line: Some(line), message: message.into(), help: help.into() }
     }
-}
-
-/// What one file says, and what is wrong with it alone.
-#[derive(Default)]
-struct Reading {
-    directives: Vec<Directive>,
-    assignments: Vec<Assignment>,
-    findings: Vec<Finding>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,82 +49,101 @@ enum Role {
     Unit,
     /// A unit names it.
     EnvironmentFile,
+    /// We hold only the lines that tasks edit, so the whole cannot be parsed.
+    Fragment,
     Other,
 }
 
-/// Hosts that share a file share its reading.
+/// What is wrong with each file alone. Hosts that share a file share its findings.
 #[derive(Default)]
-struct Readings(Mutex<HashMap<FileKey, Arc<Reading>>>);
+struct FileFindings(Mutex<HashMap<FileKey, Arc<[Finding]>>>);
 
 /// A path, the identity of its content, and how it is read.
 type FileKey = (Arc<str>, usize, Role);
 
-impl Readings {
-    fn of(&self, path: &Arc<str>, content: &Content, role: Role) -> Result<Arc<Reading>> {
+impl FileFindings {
+    fn of(&self, path: &Arc<str>, content: &Content, role: Role) -> Result<Arc<[Finding]>> {
         let key = (path.clone(), content.identity(), role);
         if let Some(known) = self.0.lock().get(&key) {
             return Ok(known.clone());
         }
-        let reading = Arc::new(read(path, &String::from_utf8_lossy(&content.bytes()?), role));
-        self.0.lock().insert(key, reading.clone());
-        Ok(reading)
+        let findings: Arc<[_]> = check_file(path, &String::from_utf8_lossy(&content.bytes()?), role).into();
+        self.0.lock().insert(key, findings.clone());
+        Ok(findings)
     }
 }
 
-fn read(path: &str, text: &str, role: Role) -> Reading {
-    let mut reading = Reading::default();
-    if role == Role::Unit {
-        reading.directives = consumers::unit::parse(text);
-        reading.findings = unit::check(path, text, &reading.directives);
-        let environment = reading.directives.iter().filter(|each| each.key == "Environment");
-        reading.assignments = environment.flat_map(Directive::assignments).collect();
+fn check_file(path: &str, text: &str, role: Role) -> Vec<Finding> {
+    let (findings, assignments) = if role == Role::Unit {
+        let directives = consumers::unit::parse(text);
+        let environment =
+            directives.iter().filter(|each| ["Environment", "DefaultEnvironment"].contains(&&*each.key));
+        (unit::check(path, text, &directives), environment.flat_map(Directive::assignments).collect())
     } else if role == Role::EnvironmentFile || envfile::is_one(path, text) {
-        reading.assignments = consumers::envfile::parse(text);
-        reading.findings = envfile::check(text, &reading.assignments);
+        let assignments = consumers::envfile::parse(text);
+        (envfile::check(text, &assignments), assignments)
     } else {
-        reading.findings = values::check_other(path, text);
-        return reading;
-    }
-    reading.findings.extend(values::check(text, &reading.assignments));
-    reading
+        let structured = if role == Role::Fragment { Vec::new() } else { structured::check(path, text) };
+        return [structured, values::check_other(path, text)].concat();
+    };
+    [findings, values::check(text, &assignments)].concat()
 }
 
-/// One finding for each fault, with the hosts that have it.
-pub fn check(trees: &[Tree], loader: &Loader) -> Result<Vec<Diagnostic>> {
-    let readings = Readings::default();
-    let by_host = trees.par_iter().map(|tree| check_host(tree, &readings)).collect::<Result<Vec<_>>>()?;
+/// One finding for each fault, with the hosts that have it, after the path that it is about.
+pub fn check(trees: &[Tree], loader: &Loader) -> Result<Vec<(Arc<str>, Diagnostic)>> {
+    let of_files = FileFindings::default();
+    let by_host = trees.par_iter().map(|tree| check_host(tree, &of_files)).collect::<Result<Vec<_>>>()?;
     let mut merged = IndexMap::<_, Diagnostic>::new();
     for (tree, findings) in trees.iter().zip(by_host) {
         for (path, finding) in findings {
-            let entry = &tree.entries()[&path];
-            let key = (path.clone(), finding.rule, finding.message.clone(), Arc::as_ptr(&entry.task));
+            let entry = &tree.entries()[path];
+            let key = (path, finding.rule, finding.message.clone(), Arc::as_ptr(&entry.task));
             if !merged.contains_key(&key) {
-                merged.insert(key.clone(), describe(&path, entry, &finding, loader)?);
+                merged.insert(key.clone(), describe(path, entry, &finding, loader)?);
             }
             let hosts = &mut merged[&key].hosts;
             hosts.extend((hosts.last() != Some(tree.host())).then(|| tree.host().clone()));
         }
     }
-    Ok(merged.into_values().collect())
+    Ok(merged.into_iter().map(|((path, ..), finding)| (path.into(), finding)).collect())
 }
 
-fn check_host(tree: &Tree, readings: &Readings) -> Result<Vec<(Arc<str>, Finding)>> {
-    let files = || tree.entries().iter().filter_map(|(path, entry)| Some((path, entry.content.as_ref()?)));
-    let mut read = BTreeMap::new();
-    for (path, content) in files().filter(|(path, _)| unit::owner(path).is_some()) {
-        read.insert(path, readings.of(path, content, Role::Unit)?);
+fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a str, Finding)>> {
+    let files =
+        || tree.entries().iter().filter_map(|(path, entry)| Some((path, entry, entry.content.as_ref()?)));
+    let text = |path: &str| {
+        let bytes = tree.entries()[path].content.as_ref().map(Content::bytes).transpose()?;
+        Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
+    };
+    let host = HostFiles::new(files().map(|(path, ..)| &**path).collect(), &text);
+    let (mut together, mut environment_files) = (Vec::new(), Vec::new());
+    for name in host.units.services() {
+        let service = host.service(name, &host.packaged_environment_files(name))?;
+        together.extend(service::check(name, &service));
+        let named = service.settings("EnvironmentFile");
+        environment_files
+            .extend(named.flat_map(|(_, it)| unit_files::environment_files(&it.value, name, &host.paths)));
     }
-    let named: Vec<String> =
-        read.values().flat_map(|it| service::environment_files(&it.directives)).collect();
-    for (path, content) in files().filter(|(path, _)| unit::owner(path).is_none()) {
-        let role =
-            if named.iter().any(|name| **name == **path) { Role::EnvironmentFile } else { Role::Other };
-        read.insert(path, readings.of(path, content, role)?);
+    if host.paths.contains(&docker::CONFIG) {
+        let service = host.service("docker", &host.packaged_environment_files("docker"))?;
+        let findings = docker::options_given_twice(&service, &text(docker::CONFIG)?);
+        together.extend(findings.into_iter().map(|finding| (docker::CONFIG, finding)));
     }
-    let read: BTreeMap<Arc<str>, &Reading> = read.iter().map(|(path, it)| ((*path).clone(), &**it)).collect();
-    let alone =
-        read.iter().flat_map(|(path, it)| it.findings.iter().map(|each| (path.clone(), each.clone())));
-    Ok(alone.chain(service::check(&read)).collect())
+    let mut all = Vec::new();
+    for (path, entry, content) in files() {
+        let role = match entry.kind {
+            _ if unit::owner(path).is_some() || unit_files::is_manager_config(path) => Role::Unit,
+            _ if environment_files.contains(&&**path) => Role::EnvironmentFile,
+            Kind::Edit if !entry.complete => Role::Fragment,
+            _ => Role::Other,
+        };
+        // A fragment of a unit lacks the headers that the host's file has.
+        let is_true =
+            |it: &&Finding| entry.kind != Kind::Edit || entry.complete || it.rule != Rule::MissingSection;
+        all.extend(of_files.of(path, content, role)?.iter().filter(is_true).map(|it| (&**path, it.clone())));
+        all.extend(together.extract_if(.., |(at, _)| **at == **path).map(|(_, it)| (&**path, it)));
+    }
+    Ok(all)
 }
 
 /// A rendered line is quoted up to this length.
@@ -146,11 +161,11 @@ fn describe(path: &str, entry: &Entry, finding: &Finding, loader: &Loader) -> Re
         let more = if end < shown.len() { "..." } else { "" };
         diagnostic = diagnostic.note(format!("line {number} is rendered as: {}{more}", &shown[..end]));
     }
-    Ok(diagnostic.help(finding.help))
+    Ok(diagnostic.help(&finding.help))
 }
 
 #[cfg(test)]
 fn rules_broken(path: &str, text: &str) -> Vec<(Rule, Option<usize>)> {
     let role = if unit::owner(path).is_some() { Role::Unit } else { Role::Other };
-    read(path, text, role).findings.iter().map(|finding| (finding.rule, finding.line)).collect()
+    check_file(path, text, role).iter().map(|finding| (finding.rule, finding.line)).collect()
 }

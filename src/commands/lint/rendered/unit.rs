@@ -1,6 +1,6 @@
 //! Faults within one systemd unit or drop-in.
 
-use super::{Finding, Rule};
+use super::{Finding, Rule, unit_keys};
 use crate::consumers::unit::{self, Directive, LINE_BYTES, OLD_LINE_BYTES};
 
 const TYPES: [&str; 10] =
@@ -45,8 +45,15 @@ pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Finding> {
             "start each file with its header, such as [Service]",
         ));
     }
-    for directive @ Directive { key, value, line, .. } in directives {
-        if has_bare_percent(value) {
+    findings.extend(owner(path).into_iter().flat_map(|owner| unit_keys::check(owner.unit, directives)));
+    let is_read = |it: &&Directive| {
+        !it.key.starts_with("X-") && !it.section.as_ref().is_some_and(|it| it.starts_with("X-"))
+    };
+    for directive @ Directive { key, value, line, .. } in directives.iter().filter(is_read) {
+        // `%s` is the user's shell, which makes sense only as the program to run.
+        let has_format =
+            key.starts_with("Exec") && value.replace("%%", "").match_indices("%s").any(|(at, _)| at > 1);
+        if has_format || has_bare_percent(value) {
             let message =
                 format!("systemd takes a `%` in {key}= for a specifier, and drops or changes the value");
             findings.push(Finding::new(
@@ -55,7 +62,9 @@ pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Finding> {
                 message,
                 "write `%%`, as `| replace('%', '%%')` does",
             ));
-        } else if key == "Environment" && words(value) > directive.assignments().len() {
+        } else if ["Environment", "DefaultEnvironment"].contains(&&**key)
+            && words(value) > directive.assignments().len()
+        {
             let help = r#"write Environment="NAME=value", with a backslash before each \ and ""#;
             findings.push(Finding::new(
                 Rule::BrokenEnvironment,
