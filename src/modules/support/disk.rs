@@ -100,19 +100,9 @@ impl Disk<'_> {
         match self.shape(dir)? {
             Shape::Directory => Ok(()),
             Shape::Unknown if !self.holds_content(dir) => Ok(()),
-            Shape::Absent if self.call.check_mode || self.is_playbook_dir(dir)? => Ok(()),
+            Shape::Absent if self.call.check_mode => Ok(()),
             _ => Err(failure(format!("Destination directory {dir} does not exist"))),
         }
-    }
-
-    /// Over a local connection it is there, whatever `--base` holds.
-    fn is_playbook_dir(&self, dir: &str) -> Result<bool> {
-        let is = |name, wanted| {
-            Ok::<_, crate::value::Error>(
-                self.call.scope.variable(name)?.is_some_and(|it| it.as_str() == Some(wanted)),
-            )
-        };
-        Ok(is("playbook_dir", dir)? && is("ansible_connection", "local")?)
     }
 
     /// Makes `dir` and its parents, giving `requested` to each one that is new.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::draft::FileTask;
-use super::file_arguments::adapt_arguments;
+use super::file_arguments::{adapt_arguments, anchor_relative_paths};
 use super::remote::{remote_result, run_remote};
 use crate::data::node::is_template;
 use crate::hostfs::tree::Tree;
@@ -34,6 +34,10 @@ pub fn run_file_module(
         return Err(error);
     }
     adapt_arguments(name, scope, &mut args)?;
+    // Such a file belongs to the project's checkout and to no host, so the task is only listed.
+    if anchor_relative_paths(scope, &mut args)? {
+        return run_remote(worker, name, scope, &args);
+    }
     super::assumed::expand_homes(worker, scope, name, &mut args);
     let reads = module_named(name).is_read_only;
     if reads && super::assumed::only_assumes(worker, &args) && worker.supplied()?.is_some() {

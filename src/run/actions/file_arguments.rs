@@ -37,7 +37,7 @@ pub fn adapt_arguments(module: &str, scope: &Scope, args: &mut Map) -> Result<()
             "before ansible-core 2.16, a `mode` in which one clause depends on another",
         ));
     }
-    anchor_relative_paths(scope, args)
+    Ok(())
 }
 
 fn builds_on_itself(mode: &str) -> bool {
@@ -50,8 +50,9 @@ fn builds_on_itself(mode: &str) -> bool {
     })
 }
 
-/// Over a local connection, a module runs in the playbook's directory.
-fn anchor_relative_paths(scope: &Scope, args: &mut Map) -> Result<()> {
+/// Over a local connection, a module runs in the playbook's directory. The result says if a path started there.
+pub fn anchor_relative_paths(scope: &Scope, args: &mut Map) -> Result<bool> {
+    let mut is_anchored = false;
     for name in ["dest", "path", "destfile", "name"] {
         let is_relative = |path: &&str| !path.is_empty() && !path.starts_with(['/', '~', '$']);
         let Some(path) = args.get(name).and_then(Value::as_str).filter(is_relative) else { continue };
@@ -60,7 +61,8 @@ fn anchor_relative_paths(scope: &Scope, args: &mut Map) -> Result<()> {
         {
             let anchored = Path::new(dir.expect_str()?).join(path).to_string_lossy().into_owned();
             args.insert(name.into(), anchored.into());
+            is_anchored = true;
         }
     }
-    Ok(())
+    Ok(is_anchored)
 }
