@@ -30,6 +30,7 @@ use std::sync::Arc;
 
 pub use args::{Args, Slot};
 pub use extended::{legacy_filter, openshift_filter};
+pub use openshift::replaces_plugin;
 pub use registry::{absence, filter, missing_filter, missing_test, test};
 
 use crate::input::ansible_version::Behaviour;

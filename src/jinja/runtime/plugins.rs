@@ -18,6 +18,9 @@ impl Role {
 
 impl Caller<'_> {
     pub(super) fn provider(self, role: Role, callee: &Callee) -> Result<Provider> {
+        if self.0.engine().dialect.openshift && crate::jinja::library::replaces_plugin(&callee.name) {
+            return Ok(Provider::Native);
+        }
         self.0.plugins().provider(role.kind(), &callee.name, callee.function.is_some(), self.0.loader())
     }
 

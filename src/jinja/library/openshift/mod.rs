@@ -13,6 +13,12 @@ use crate::value::{Error, Result, Value};
 
 pub const TABLES: &[Table] = &[cluster::FILTERS, containers::FILTERS, identity::FILTERS, text::FILTERS];
 
+/// Whether ours is used even under `--plugins`. The installer's asks for YAML of infinite width,
+/// which the C emitter of every Ansible that we can start refuses.
+pub fn replaces_plugin(filter: &str) -> bool {
+    filter == "translate_idps"
+}
+
 /// The value under a chain of keys, if they are all there.
 fn dig<'a>(value: &Value, keys: impl IntoIterator<Item = &'a str>) -> Result<Option<Value>> {
     let mut current = value.clone();
