@@ -123,7 +123,7 @@ impl Rendering {
     }
 
     fn compare(&self, dir: &Path, for_update: bool) -> value::Result<check::Checked> {
-        check::check(&self.run, &check::read(dir, for_update)?, dir, self.snapshot.redacted)
+        check::check(&self.run, &check::read(dir, for_update)?, dir, self.snapshot.redacted, for_update)
     }
 
     fn attempt<T: Send>(&self, work: impl FnOnce() -> value::Result<T> + Send) -> Result<T, Error> {

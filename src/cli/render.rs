@@ -6,7 +6,7 @@ use super::console::Console;
 use super::progress::Progress;
 use super::{Outcome, Status, args, keep, settings, usage};
 use crate::commands::compare::{self, Basis, Comparison};
-use crate::commands::{check, render};
+use crate::commands::{check, git_drops, render};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::output::Snapshot;
 use crate::project::settings::Settings;
@@ -63,10 +63,12 @@ fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome
     progress.stage("comparing");
     let golden = keep(project.install(|| check::read(&dir, update))?);
     let redact = console.redact || settings.redact_golden;
-    let checked = keep(project.install(|| check::check(run, golden, &dir, redact))?);
+    let checked = keep(project.install(|| check::check(run, golden, &dir, redact, update))?);
+    progress.suspend(|| console.warn(check::limit_warning(run, golden, &checked.fresh).as_slice()))?;
     if update {
         progress.suspend(|| console.warn(exposed_secrets(&checked.fresh, &dir).as_slice()))?;
         project.install(|| render::write(&checked.fresh, &dir, &settings.options, run))?;
+        progress.suspend(|| console.warn(git_drops::warning(&checked.fresh, &dir).as_slice()))?;
     }
     drop(progress);
     let golden = Some(Golden { dir: &dir, updated: update, loader: run.var_store.loader() });

@@ -1,5 +1,6 @@
 //! Compares a run with a golden tree.
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -27,9 +28,10 @@ pub fn read(dir: &Path, for_update: bool) -> Result<Snapshot> {
     Ok(golden)
 }
 
-pub fn check(run: &Run, golden: &Snapshot, dir: &Path, redact: bool) -> Result<Checked> {
+pub fn check(run: &Run, golden: &Snapshot, dir: &Path, redact: bool, for_update: bool) -> Result<Checked> {
     // Forgetting the flag once must not put secrets into version control.
-    let fresh = render::snapshot(run, redact || golden.redacted)?;
+    let mut fresh = render::snapshot(run, redact || golden.redacted)?;
+    fresh.make_portable(&render::checkout(run), Some(golden).filter(|_| !for_update))?;
     let manifest = dir.join("manifest.json").metadata().ok();
     let checkout_mode = manifest.map(|file| Mode(file.permissions().mode() & 0o7777));
     let differences =
@@ -38,4 +40,22 @@ pub fn check(run: &Run, golden: &Snapshot, dir: &Path, redact: bool) -> Result<C
         credentials::register_variables(&run.var_store);
     }
     Ok(Checked { comparison: differences.describe(run.var_store.loader().secrets())?, fresh })
+}
+
+/// Under `--limit`, the tasks whose files depend on which other hosts take part.
+pub fn limit_warning(run: &Run, golden: &Snapshot, fresh: &Snapshot) -> Option<Diagnostic> {
+    const MOST_NAMED: usize = 10;
+    let stored = fresh.hosts.keys().filter(|_| run.limited).filter_map(|name| golden.hosts.get(name));
+    let stored = stored.flat_map(|host| host.paths.values()).filter(|item| item.spans_hosts);
+    let mut places: BTreeSet<_> = stored.filter_map(|item| Some(item.at.as_deref()?.to_owned())).collect();
+    for task in run.rendered.hosts.iter().flat_map(|tree| &tree.tasks_spanning_hosts).map(|task| &task.span) {
+        let place = format!("{}:{}", task.file().path().display(), task.line());
+        places.retain(|known| !Path::new(&place).ends_with(known));
+        places.insert(place);
+    }
+    let message =
+        "with `run_once` or `delegate_to`, a host's files depend on which other hosts are in `--limit`";
+    let notes: Vec<_> = places.iter().take(MOST_NAMED).map(|place| format!("the task at {place}")).collect();
+    let warning = Diagnostic { notes, ..Diagnostic::warning(Code::LimitChangesFiles, message) };
+    (!places.is_empty()).then(|| warning.help("check and update this playbook without `--limit`"))
 }

@@ -4,6 +4,7 @@ pub mod check;
 pub mod compare;
 pub mod credentials;
 pub mod explain;
+pub mod git_drops;
 pub mod init;
 pub mod lint;
 pub mod render;

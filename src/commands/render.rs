@@ -3,19 +3,26 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use crate::diagnostic::{Code, Diagnostic};
+use crate::input::files;
 use crate::output::review::{Checkout, Review};
 use crate::output::{self, Changes, Snapshot, WriteOptions};
 use crate::project::{Options, Run};
 use crate::value::Result;
 
 pub fn snapshot(run: &Run, redact: bool) -> Result<Snapshot> {
+    // It may be a failed export, and writing it would empty the output.
+    if run.var_store.inventory().hosts().next().is_none() {
+        let error = Diagnostic::error(Code::NoHosts, "the inventory has no host");
+        return Err(error.help("for a playbook that needs none but this machine, give `localhost,`").into());
+    }
     let secrets = run.var_store.loader().secrets();
-    let review = Review::of(&run.rendered.hosts, &checkout(run), secrets, redact)?;
+    let review = Review::of(&run.rendered.hosts, &checkout(run), redact)?;
     Ok(Snapshot { review: Some(review), ..Snapshot::of(&run.rendered, secrets, redact)? })
 }
 
 /// The directories that the run's input was read from.
-fn checkout(run: &Run) -> Checkout {
+pub fn checkout(run: &Run) -> Checkout {
     let (config, inventory) = (&run.var_store.settings().config, run.var_store.inventory());
     let sources: BTreeSet<_> = inventory.hosts().filter_map(|host| inventory.host_source(host)).collect();
     let beside = |file, name| Some((Path::parent(file)?, name));
@@ -24,7 +31,12 @@ fn checkout(run: &Run) -> Checkout {
             .chain(config.file.as_deref().and_then(|file| beside(file, "directory of ansible.cfg")))
             .chain(config.roles_path.iter().map(|dir| (&**dir, "roles_path")))
             .chain(config.collections_path.iter().map(|dir| (&**dir, "collections_path")));
-    Checkout::new(run.rendered.playbook.parent().unwrap_or(Path::new("")), others)
+    let playbook_dir = files::absolute(run.rendered.playbook.parent().unwrap_or(Path::new("")));
+    // A playbook may reach the top of its project with `..`.
+    let working_dir = std::env::current_dir().ok().filter(|dir| playbook_dir.starts_with(dir));
+    let home = run.var_store.settings().environment.get("HOME");
+    Checkout::new(&playbook_dir, others.chain(working_dir.as_deref().map(|dir| (dir, ""))))
+        .with_home(home.map(String::as_str))
 }
 
 /// `options` are those of the run, whose inputs `dir` must not hold.

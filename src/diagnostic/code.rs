@@ -67,6 +67,8 @@ pub enum Code {
     RecursiveVariable,
     RegistryAddress,
     SecretInGoldenTree,
+    GitDropsPath,
+    LimitChangesFiles,
     Settings,
     ShuffledHosts,
     SkippedKey,

@@ -11,6 +11,7 @@ use crate::hostfs::store::Content;
 use crate::hostfs::tree::Shape;
 use crate::input::files;
 use crate::python::re::{Flags, Regex};
+use crate::value::secret::Mark;
 use crate::value::{Map, Result, check_text};
 
 pub const MODULE: Module = Module::file("assemble", &[PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
@@ -40,7 +41,8 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
         if !(delimiter.is_empty() || is_remote && delimiter.ends_with(b"\n")) {
             delimiter.push(b'\n');
         }
-        let content = disk.call.store.bytes(concatenate(&fragments, &delimiter)?)?;
+        let (text, mark) = concatenate(&fragments, &delimiter)?;
+        let content = disk.call.store.bytes(text)?.with_mark(mark);
         disk.write(&path, content, &RequestedAttributes::from_args(args)?, true)
     })?;
     inspect::written(args, disk, &dest, &path)
@@ -80,8 +82,8 @@ fn in_project(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>
 }
 
 /// Each fragment and delimiter starts on a line of its own.
-fn concatenate(fragments: &[Content], delimiter: &[u8]) -> Result<Vec<u8>> {
-    let mut text = Vec::new();
+fn concatenate(fragments: &[Content], delimiter: &[u8]) -> Result<(Vec<u8>, Option<Mark>)> {
+    let (mut text, mut secret_parts, mut secrecy) = (Vec::new(), Vec::new(), None);
     let mut ended_line = None;
     for fragment in fragments {
         if ended_line == Some(false) {
@@ -92,10 +94,16 @@ fn concatenate(fragments: &[Content], delimiter: &[u8]) -> Result<Vec<u8>> {
         }
         let bytes = fragment.bytes()?;
         check_text(text.len() + bytes.len())?;
+        if let Some(mark) = fragment.mark() {
+            secret_parts
+                .extend(mark.parts().iter().map(|part| text.len() + part.start..text.len() + part.end));
+            secrecy = secrecy.max(Some(mark.secrecy()));
+        }
         text.extend_from_slice(&bytes);
         ended_line = Some(bytes.ends_with(b"\n"));
     }
-    Ok(text)
+    let mark = secrecy.and_then(|secrecy| Mark::new(&text, secret_parts, secrecy));
+    Ok((text, mark))
 }
 
 /// The escapes of a Python bytes literal, which have no `\u` and give bytes rather than characters.

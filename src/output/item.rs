@@ -24,6 +24,8 @@ pub struct HostFiles {
     pub partial: bool,
     /// The preset that stood in for the host. A deploy refuses such a tree.
     pub assumed: Option<Arc<str>>,
+    /// Stand-ins have replaced directories of this machine, so it can be compared but not deployed.
+    pub portable: bool,
     /// By absolute path.
     pub paths: BTreeMap<Arc<str>, Item>,
 }
@@ -73,6 +75,9 @@ pub struct Item {
     pub restart: Vec<Arc<str>>,
     #[serde(skip_serializing_if = "is_default")]
     pub task: Option<Arc<str>>,
+    /// The task has `run_once` or `delegate_to`, so a run with `--limit` may give something else.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spans_hosts: bool,
     /// The task's `file:line`.
     #[serde(skip_serializing_if = "is_default")]
     pub at: Option<Arc<str>>,

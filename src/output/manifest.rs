@@ -116,11 +116,12 @@ pub fn host_json(host: &HostFiles) -> Result<Vec<u8>> {
             json.extend(b",\"plan\":");
             serde_json::to_writer(&mut json, plan)?;
         }
-        json.extend(if host.partial { &b",\"partial\":true"[..] } else { b"" });
         if let Some(preset) = &host.assumed {
             json.extend(b",\"assumed\":");
             serde_json::to_writer(&mut json, preset)?;
         }
+        json.extend(if host.partial { &b",\"partial\":true"[..] } else { b"" });
+        json.extend(if host.portable { &b",\"portable\":true"[..] } else { b"" });
         json.extend(b",\"paths\":{");
         for (index, (path, item)) in host.paths.iter().enumerate() {
             json.extend(if index == 0 { &b"\n  "[..] } else { b",\n  " });

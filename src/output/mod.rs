@@ -8,6 +8,7 @@ mod layout;
 mod manifest;
 mod names;
 mod own_files;
+mod portable;
 mod read;
 pub mod review;
 mod snapshot;

@@ -49,6 +49,10 @@ impl Snapshot {
         let convert = |labels: &mut _, tree: &Tree| {
             let mut host = converter.host(tree, labels)?;
             planner.plan(tree, &mut host, redact)?;
+            if redact {
+                let mut hide = tree.path_hider();
+                host.paths = host.paths.into_iter().map(|(path, item)| (hide(&path), item)).collect();
+            }
             Ok((tree.host().clone(), host))
         };
         let hosts: Vec<_> =
@@ -82,6 +86,7 @@ impl Converter<'_> {
             playbook: self.playbook.clone(),
             partial: self.partial || tree.undecided().next().is_some(),
             assumed: tree.assumption().cloned(),
+            portable: false,
             paths: items.collect::<Result<_>>()?,
             ..HostFiles::default()
         })
@@ -122,6 +127,7 @@ impl Converter<'_> {
             shown_lines,
             restart: entry.restarts.clone(),
             task: Some(task),
+            spans_hosts: entry.task.spans_hosts,
             at: Some(at),
             template: entry.template.as_deref().map(|path| self.file_label(path, labels)),
             content,

@@ -13,7 +13,9 @@ use crate::data::node::Node;
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::inventory::{HostId, Inventory};
+use crate::secrets::Secrets;
 use crate::value::Value;
+use crate::value::secret::Secrecy;
 use crate::vars::{Layer, Level, VarStore};
 
 pub struct ProfileFactsBuilder<'a> {
@@ -25,6 +27,8 @@ pub struct ProfileFactsBuilder<'a> {
     diagnostics: Diagnostics,
     left_out: BTreeSet<&'static str>,
     computed: Computed,
+    /// Facts are computed from plain text, so they are searched for the secrets that were read for them.
+    secrets: Secrets,
 }
 
 impl<'a> ProfileFactsBuilder<'a> {
@@ -40,6 +44,7 @@ impl<'a> ProfileFactsBuilder<'a> {
             diagnostics: Diagnostics::default(),
             left_out: BTreeSet::new(),
             computed,
+            secrets: Secrets::default(),
         }
     }
 
@@ -143,6 +148,7 @@ impl<'a> ProfileFactsBuilder<'a> {
         let keep = |(host, result, findings): (_, _, super::reader::Findings)| {
             self.diagnostics.extend(findings.diagnostics);
             self.left_out.extend(findings.left_out);
+            findings.secrets.iter().for_each(|secret| self.secrets.add(secret));
             (host, result)
         };
         results.into_iter().map(keep).collect()
@@ -152,12 +158,14 @@ impl<'a> ProfileFactsBuilder<'a> {
     pub fn read<T>(&mut self, host: HostId, read: impl FnOnce(&Reader) -> T) -> T {
         let reader = Reader::new(self.var_store, host, self.role_defaults.as_ref());
         let result = read(&reader);
-        self.diagnostics.extend(reader.into_findings().diagnostics);
+        let findings = reader.into_findings();
+        self.diagnostics.extend(findings.diagnostics);
+        findings.secrets.iter().for_each(|secret| self.secrets.add(secret));
         result
     }
 
     pub fn set(&mut self, host: HostId, name: &str, value: Value) {
-        self.set_node(host, name.into(), Node::computed(value, &self.span));
+        self.set_node(host, name.into(), self.node(value));
     }
 
     /// Hosts with equal keys get the same node, which lets the evaluator share its work among them.
@@ -170,7 +178,7 @@ impl<'a> ProfileFactsBuilder<'a> {
         let name: Arc<str> = name.into();
         let mut nodes = HashMap::new();
         for (host, key) in keys {
-            let node = nodes.entry(key).or_insert_with(|| Node::computed(build(host), &self.span)).clone();
+            let node = nodes.entry(key).or_insert_with(|| self.node(build(host))).clone();
             self.set_node(host, name.clone(), node);
         }
     }
@@ -186,6 +194,11 @@ impl<'a> ProfileFactsBuilder<'a> {
         self.set_shared(name, values.iter().map(|(host, value)| (*host, value.repr().ok())), |host| {
             values[&host].clone()
         });
+    }
+
+    fn node(&self, value: Value) -> Arc<Node> {
+        let marked = || value.with_marks(|text| self.secrets.find(text.as_bytes(), Secrecy::Certain));
+        Node::computed(if self.secrets.is_empty() { value.clone() } else { marked() }, &self.span)
     }
 
     fn set_node(&mut self, host: HostId, name: Arc<str>, node: Arc<Node>) {

@@ -60,6 +60,8 @@ pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
     /// Lines that were not written, each with what it would take.
     pub left_out: Vec<&'static str>,
+    /// The secret parts of what was read.
+    pub secrets: Vec<String>,
 }
 
 pub struct Reader<'a> {
@@ -115,6 +117,7 @@ impl<'a> Reader<'a> {
             .variable(variable)
             .map_err(|error| scope.describe(&error).into_iter().for_each(|it| self.report(it)))
             .ok()??;
+        value.each_secret(&mut |part, _| self.findings.borrow_mut().secrets.push(part.into()));
         let is_unset = matches!(value, Value::None | Value::Omit) || value.as_str() == Some("");
         (!is_unset).then(|| Setting { value, variable, span: definition.map(|node| node.span.clone()) })
     }

@@ -2,6 +2,8 @@
 
 mod constructed;
 mod options;
+#[cfg(test)]
+mod secret_tests;
 pub mod settings;
 #[cfg(test)]
 mod sharing_tests;

@@ -75,6 +75,13 @@ pub fn run_task(
     }
     let reports = run_workers(state, step, &stack, &eligible_hosts);
     note_changes_on_localhost(state, step, &eligible_hosts);
+    if step.origin.spans_hosts
+        && state.request.limit.is_some()
+        && (step.kind == ModuleKind::File || (run_once && step.kind == ModuleKind::SetFact))
+        && reports.iter().any(|report| report.ran.possible().is_some())
+    {
+        state.hosts[first].tree.lock().tasks_spanning_hosts.push(step.origin.clone());
+    }
     let any_failed = reports.iter().any(|report| report.failure.is_some());
     let fatal = step.keywords.any_errors_fatal.as_ref();
     let by_default = fatal.is_none() && state.var_store.settings().config.any_errors_fatal;

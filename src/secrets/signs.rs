@@ -34,8 +34,22 @@ pub fn is_credential(name: &str) -> bool {
 
 /// Whether a value under such a name is only a switch, or a template that names the secret.
 pub fn is_harmless(value: &str) -> bool {
-    const WORDS: [&str; 12] =
-        ["", "true", "false", "yes", "no", "null", "~", "|", ">", "|-", ">-", "!vault |"];
+    const WORDS: &[&str] = &[
+        "",
+        "true",
+        "false",
+        "yes",
+        "no",
+        "null",
+        "~",
+        "|",
+        ">",
+        "|-",
+        ">-",
+        "!vault |",
+        "always",
+        "on_create",
+    ];
     let bare = value.trim().trim_matches(['"', '\'']);
     WORDS.iter().any(|word| word.eq_ignore_ascii_case(bare))
         || bare.starts_with("{{")

@@ -92,7 +92,7 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
         let has_attributes = parts.iter().any(|part| part.first.is_none());
         Ok(Change {
             subject: first.subject,
-            path: first.path.clone(),
+            path: secrets.hide_in_file(&first.path).into(),
             status: first.status,
             hosts: hosts.iter().map(|&index| differences[index].host.clone()).collect(),
             attributes: first.attributes.iter().filter(|_| has_attributes).map(hidden).collect(),

@@ -246,7 +246,7 @@ fn could_be_checked_out(on_disk: Mode, listed: Mode, checkout: Option<Mode>) -> 
     let from_umask = [0o644, 0o664, 0o666].contains(&(on_disk.0 & !EXECUTE))
         || checkout.is_some_and(|plain| plain.0 == on_disk.0 & !EXECUTE);
     let file_system_has_no_modes = checkout.is_some_and(|plain| plain.0 & EXECUTE != 0);
-    [listed.0, readable_by_us].contains(&on_disk.0)
+    [listed.0, listed.0 | 0o400, readable_by_us].contains(&on_disk.0)
         || file_system_has_no_modes
         || (from_umask && on_disk.0 & 0o100 == listed.0 & 0o100)
 }

@@ -17,6 +17,8 @@ pub struct TaskOrigin {
     /// Its name, or its module if it has none.
     pub name: Arc<str>,
     pub span: Span,
+    /// It has `run_once` or `delegate_to`, so what it does depends on which hosts take part.
+    pub spans_hosts: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

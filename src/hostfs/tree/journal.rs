@@ -70,6 +70,9 @@ pub enum Action {
 /// How a task goes about its writes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Manner {
+    /// All that the task writes is secret.
+    #[serde(skip)]
+    pub no_log: bool,
     /// The task says `follow: true`.
     #[serde(skip)]
     pub follow: bool,

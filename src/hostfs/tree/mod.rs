@@ -6,6 +6,7 @@ mod draft;
 mod entry;
 pub mod journal;
 mod review;
+mod secret_paths;
 mod view;
 
 use std::collections::BTreeMap;
@@ -47,6 +48,9 @@ pub struct Tree {
     /// Paths that a module which is not run may have written.
     foreign: BTreeMap<Arc<str>, Foreign>,
     review: Arc<review::ForReview>,
+    /// Under `--limit`, the tasks with `run_once` or `delegate_to` that this host began, if they decide files.
+    pub tasks_spanning_hosts: Vec<Arc<TaskOrigin>>,
+    secrets_in_paths: Arc<std::collections::BTreeSet<Box<str>>>,
     journal: Arc<journal::Journal>,
 }
 
@@ -67,6 +71,8 @@ impl Tree {
             entries: BTreeMap::new(),
             foreign: BTreeMap::new(),
             review: Arc::default(),
+            tasks_spanning_hosts: Vec::new(),
+            secrets_in_paths: Arc::default(),
             journal: Arc::default(),
         }
     }

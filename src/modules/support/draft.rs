@@ -7,6 +7,7 @@ use super::args::Args;
 use super::call::Call;
 use super::install::read_source;
 use crate::input::files;
+use crate::secrets::REDACTED;
 use crate::value::draft::{self, Draft, NOT_DRAFTED};
 use crate::value::{Result, Value};
 
@@ -30,9 +31,14 @@ pub fn step(
     condition: Option<&Arc<str>>,
     names_path: bool,
 ) -> DraftStep {
+    let content = content.map(|it| if call.manner.no_log { format!("{REDACTED}\n").into() } else { it });
     let shown = |(name, value): (&Value, &Value)| match (name.as_str()?, value) {
         ("src" | "content", _) if content.is_some() => None,
         (name, _) if !names_path && PATH_ARGUMENTS.contains(&name) => None,
+        // What is unknown has no mark, though the text around its hole may be secret.
+        (name, Value::Marker(_)) if call.manner.no_log && !PATH_ARGUMENTS.contains(&name) => {
+            Some(format!("{name}: {REDACTED}"))
+        }
         (name, Value::Int(bits)) if name.ends_with("mode") => Some(format!("{name}: {bits:04o}")),
         (name, _) => {
             Some(format!("{name}: {}", draft::text(value).trim_end_matches('\n').replace('\n', "\n    ")))

@@ -70,6 +70,7 @@ impl FileModule {
         admit_needed_paths(self.name, &args, disk.tree);
         disk.manner = manner(&args, &disk);
         let mut result = (self.body)(&args, &mut disk).map_err(|error| with_assumption(error, disk.tree))?;
+        super::secrecy::mark(&mut disk)?;
         keep_for_deploy(&args, &mut disk)?;
         let Disk { call, tree, changed, mut paths, .. } = disk;
         let unknown = || Value::from(tree.unknown(paths.last().map_or("/", |path| path)));

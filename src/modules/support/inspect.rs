@@ -77,7 +77,13 @@ pub fn checksum(algorithm: &str, bytes: &[u8]) -> String {
 pub fn from_bytes(disk: &Disk, path: &str, value: impl FnOnce(&[u8]) -> Value) -> Result<Value> {
     match disk.tree.read(path) {
         Err(error) if error.is_unknown() => Ok(error.into()),
-        content => Ok(value(&content?.bytes()?)),
+        Err(error) => Err(error),
+        Ok(content) => {
+            let value = value(&content.bytes()?);
+            // The Base64 of a secret is one, and a checksum would let a guess at it be checked.
+            let mark = content.mark().or(content.url_passwords()?).filter(|_| !value.is_number());
+            Ok(mark.map_or_else(|| value.clone(), |mark| value.concealed(mark.secrecy())))
+        }
     }
 }
 

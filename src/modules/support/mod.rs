@@ -14,6 +14,7 @@ pub mod inspect;
 pub mod install;
 pub mod mode;
 pub mod module;
+pub mod secrecy;
 pub mod shell;
 pub mod sources;
 pub mod writes;

@@ -64,9 +64,14 @@ impl DeployFiles {
         let text = |text: &str| Content::new(text.as_bytes());
         let is_assumed = snapshot.hosts.values().any(|host| host.assumed.is_some())
             || kept.values().any(|json| heading_field(json, "assumed").is_some());
+        let is_portable = snapshot.hosts.values().any(|host| host.portable)
+            || kept.values().any(|json| memchr::memmem::find(json, b",\"portable\":true,").is_some());
         let refusal = match (snapshot.redacted, is_assumed) {
             (true, _) => Some("Its secrets are redacted. Render it again, without --redact."),
             (_, true) => Some("It was rendered with --assume. Render it again with the hosts' real facts."),
+            _ if is_portable => {
+                Some("In it, check --update has replaced the directory of the checkout. Render it with -o.")
+            }
             _ => None,
         };
         let mut plans = BTreeMap::new();

@@ -8,9 +8,11 @@ use crate::input::files;
 use crate::value::Result;
 use crate::value::secret::Mark;
 
+#[derive(Clone)]
 pub struct Checkout {
     /// Absolute directories, the longest first, and what stands for each.
     places: Vec<(String, String)>,
+    home: Option<String>,
 }
 
 impl Checkout {
@@ -29,7 +31,36 @@ impl Checkout {
             places.push((dir.to_string_lossy().into_owned(), shown));
         }
         places.sort_by_key(|(dir, _)| std::cmp::Reverse(dir.len()));
-        Self { places }
+        Self { places, home: None }
+    }
+
+    pub fn with_home(self, home: Option<&str>) -> Self {
+        Self {
+            home: home.map(|it| it.trim_end_matches('/').to_owned()).filter(|it| it.starts_with('/')),
+            ..self
+        }
+    }
+
+    /// For what happens on this machine, where the user's home directory differs from clone to clone too.
+    pub fn on_localhost(&self) -> Self {
+        let mut places = self.places.clone();
+        places.extend(self.home.clone().map(|home| (home, "«home»".into())));
+        places.sort_by_key(|(dir, _)| std::cmp::Reverse(dir.len()));
+        Self { places, home: None }
+    }
+
+    /// Whether `text` may name one of the directories.
+    pub fn is_in(&self, text: &[u8]) -> bool {
+        self.places.iter().any(|(dir, _)| memchr::memmem::find(text, dir.as_bytes()).is_some())
+    }
+
+    /// For a path in a host's directory, which `..` would lead out of.
+    pub fn hide_in_path<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        let inside = |(dir, shown): &(String, String)| {
+            let rest = path.strip_prefix(dir).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            Some(format!("/{}{rest}", shown.replace("/..", "/«parent»")))
+        };
+        self.places.iter().find_map(inside).map_or(path.into(), Cow::from)
     }
 
     pub fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -45,8 +76,9 @@ impl Checkout {
     /// The secret mark stays on the parts that it was on.
     pub fn hide_in_file(&self, content: &Content) -> Result<Content> {
         let bytes = content.bytes()?;
-        let holds_place = |text: &&str| self.places.iter().any(|(dir, _)| text.contains(dir));
-        let Some(text) = str::from_utf8(&bytes).ok().filter(holds_place) else { return Ok(content.clone()) };
+        let Some(text) = str::from_utf8(&bytes).ok().filter(|_| self.is_in(&bytes)) else {
+            return Ok(content.clone());
+        };
         let (mut hidden, mut parts, mut done) = (String::new(), Vec::new(), 0);
         for part in content.mark().map_or(&[][..], Mark::parts) {
             hidden += &self.hide(&text[done..part.start]);

@@ -47,15 +47,16 @@ pub struct HostReview {
 }
 
 impl Review {
-    pub fn of(trees: &[Tree], checkout: &Checkout, secrets: &Secrets, redact: bool) -> Result<Self> {
-        let hiding = Hiding::new(redact);
+    pub fn of(trees: &[Tree], checkout: &Checkout, redact: bool) -> Result<Self> {
+        // What is secret by its mark is hidden by now. This finds the passwords in URLs.
+        let (secrets, hiding) = (Secrets::default(), Hiding::new(redact));
         let host = |shown: &mut HashMap<Arc<str>, Arc<str>>, tree: &Tree| {
             let portable = |task: &Arc<str>| secrets.hide(&checkout.hide(task)).into();
             let task = |task: &Arc<str>| shown.entry(task.clone()).or_insert_with(|| portable(task)).clone();
             let tasks = tree.listed_tasks().map(task).collect();
-            let mut drafts = BTreeMap::new();
+            let (mut drafts, mut hide_path) = (BTreeMap::new(), tree.path_hider());
             for (path, entry, text) in tree.drafts() {
-                let path = secrets.hide(&checkout.hide(path)).into_owned();
+                let path = checkout.hide(&hide_path(path)).into_owned();
                 let mut name = file_name(&path);
                 // Two paths as tasks wrote them may make one name.
                 while drafts.contains_key(&name) {

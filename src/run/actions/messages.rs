@@ -4,7 +4,7 @@ use crate::data::node::{Kind, Node};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::input::ansible_version::Behaviour;
 use crate::run::convert::ansibles_words;
-use crate::run::convert::{flag, integer, is_unsupported, texts};
+use crate::run::convert::{integer, is_unsupported, texts};
 use crate::run::worker::Worker;
 use crate::run::worker::arguments::reject_unknown_args;
 use crate::run::worker::reply::{ModuleReply, task_failed};
@@ -67,9 +67,7 @@ pub fn fail(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<ModuleRepl
 
 fn failure_with_message(worker: &Worker, scope: &Scope, message: &Value) -> Error {
     match texts(message) {
-        _ if flag(scope, worker.context.step.keywords.no_log.as_ref()).unwrap_or(true) => {
-            task_failed("the task fails; `no_log` hides why")
-        }
+        _ if super::no_log::is_set(worker, scope) => task_failed("the task fails; `no_log` hides why"),
         Ok(lines) => task_failed(lines.join("\n").trim_end()),
         Err(_) => task_failed("the task fails, with a message that only a live host could complete"),
     }

@@ -10,6 +10,7 @@ mod include;
 mod include_vars;
 mod inventory;
 mod messages;
+mod no_log;
 mod plugin;
 mod remote;
 mod set_fact;
@@ -70,7 +71,7 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         }
         _ => worker.value_or_unknown(scope, scope.expand_leniently(node)),
     });
-    let args = match args {
+    let mut args = match args {
         Err(error)
             if error.is_unknown() && matches!(module, ModuleKind::SetFact | ModuleKind::IncludeVars) =>
         {
@@ -80,6 +81,12 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         }
         args => args.inspect_err(|error| worker.report_unknown_writes(error))?,
     };
+    let is_hidden = no_log::is_set(worker, scope);
+    if is_hidden {
+        no_log::conceal_arguments(module, &mut args);
+    }
+    // A message is plain text, so what it may quote is left to be searched for when it is printed.
+    args.values().for_each(|value| worker.context.var_store.loader().secrets().add_parts(value));
     if module == ModuleKind::Remote || module_named(name).is_read_only {
         let context = worker.context;
         context.results.note_question(step, worker.host, context.var_store.inventory(), || {
@@ -89,6 +96,20 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     if let Action::Plugin(plugin) = &action {
         return run_action_plugin(worker, plugin, scope, &args);
     }
+    let mut reply = evaluate(worker, scope, name, module, args)?;
+    if is_hidden && (module == ModuleKind::Remote || name == "slurp") {
+        reply.result.conceal();
+    }
+    Ok(reply)
+}
+
+fn evaluate(
+    worker: &mut Worker,
+    scope: &Scope,
+    name: &str,
+    module: ModuleKind,
+    args: Map,
+) -> Result<ModuleReply> {
     if let Some(module) = module_named(name).file {
         return run_file_module(worker, module, name, scope, args);
     }

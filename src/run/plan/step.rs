@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::frame::Frame;
+use crate::data::node::Node;
 use crate::hostfs::tree::TaskOrigin;
 use crate::modules::{ModuleKind, module_kind};
 use crate::playbook::{Keywords, Task, TaskId, invalid};
@@ -43,7 +44,11 @@ impl TaskStep {
         let kind = kind_of(task)?;
         let meta = (kind == ModuleKind::Meta).then(|| meta_action(task, frame)).transpose()?;
         let name = task.keywords.name.as_ref().unwrap_or(&task.action.module).unexpanded().to_text()?;
-        let origin = Arc::new(TaskOrigin { name, span: task.span.clone() });
+        let is_set = |node: &Arc<Node>| {
+            node.constant().is_none_or(|it| it.as_ansible_boolean() != Some(false) && !it.is_none())
+        };
+        let spans_hosts = keywords.run_once.iter().chain(&keywords.delegate_to).any(is_set);
+        let origin = Arc::new(TaskOrigin { name, span: task.span.clone(), spans_hosts });
         let id = TaskId::of(task, frame.role().and_then(|role| role.name.rsplit('/').next()));
         Ok(Self {
             unsupported: unsupported_keyword(task, kind),

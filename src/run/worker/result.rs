@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::modules::module_named;
 use crate::run::uncertainty::Uncertainty;
+use crate::value::secret::Secrecy;
 use crate::value::{Dict, Error, Input, LazyDict, Map, Result, Value};
 
 /// A task that ran has none of these.
@@ -85,6 +86,12 @@ impl TaskResult {
 
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         self.known.insert(key.into(), value.into());
+    }
+
+    /// For a task with `no_log`. Its exit status and the like stay readable.
+    pub fn conceal(&mut self) {
+        let outputs = self.known.iter_mut().filter(|(_, value)| !value.is_number());
+        outputs.for_each(|(_, value)| *value = value.concealed(Secrecy::Suspected));
     }
 
     pub fn key(&self, key: &str) -> Option<Value> {

@@ -87,11 +87,6 @@ impl MarkedText {
         }
     }
 
-    /// Appends text that is no secret.
-    pub fn push_str(&mut self, text: &str) {
-        self.text.push_str(text);
-    }
-
     fn push_text(&mut self, text: &Arc<str>) -> Result<()> {
         let start = self.text.len();
         check_text(start + text.len())?;

@@ -1,0 +1,2 @@
+port: 5432
+db_password: made-up-4
