@@ -119,6 +119,9 @@ fn play(node: &Node, entries: &[Entry], behaviours: Behaviours) -> Result<Play> 
             return Err(unknown_keyword(entry, "a play", Owner::Play.keywords().chain(PLAY.iter().copied())));
         }
     }
+    // The old spelling of `remote_user`.
+    let user = entries.iter().find(|entry| key(entry) == "user");
+    keywords.connection.extend(user.map(|entry| Entry { key: "remote_user".into(), ..entry.clone() }));
     let option = |name| node.get(name).and_then(present);
     let many = |name| node.get(name).map(one_or_many).unwrap_or_default();
     let items = |name, handlers| {

@@ -45,6 +45,9 @@ pub fn step(
         }
     };
     let mut arguments: Vec<_> = call.args.iter().filter_map(shown).collect();
+    // It owns what it makes.
+    let user = call.manner.become_user.as_ref().filter(|_| call.manner.becomes != Some(false));
+    arguments.extend(user.map(|name| format!("become_user: {}", draft::text(&name.clone().into()))));
     arguments.sort();
     let text = match &content {
         Some(content) if arguments.is_empty() => draft::text(content),

@@ -78,6 +78,12 @@ pub fn answer(
     let ask = |tree: &mut Tree| {
         tree.assumption()?;
         let module = last_word(module);
+        // Whatever the playbook waits for is there afterwards, though no task may have named it.
+        if let ("wait_for", Some(path)) = (module, args.get("path").and_then(Value::as_str))
+            && args.get("state").and_then(Value::as_str) != Some("absent")
+        {
+            tree.admit(path).ok()?;
+        }
         let unit_files = &if module == "service_facts" { unit_files(tree) } else { Vec::new() };
         let (task, system) = (Task { module, args, uncertainty, unit_files }, tree.system()?);
         Some(match module_named(module).is_read_only {

@@ -44,7 +44,10 @@ impl FileTask<'_> {
         let given = ["dest", "path"].into_iter().find_map(|name| args.get(name));
         let would_be =
             given.map(draft::certain).filter(|it| it.as_str().is_some()).map(|it| Arc::from(draft::text(it)));
-        let step = self.module.draft(&self.call, self.reached.condition().as_ref(), would_be.is_none());
+        let mut step = self.module.draft(&self.call, self.reached.condition().as_ref(), would_be.is_none());
+        if let Some(delegate @ Value::Marker(_)) = &worker.delegate {
+            step.text.insert_str(0, &format!("«delegated to {}»\n", draft::expression(delegate)));
+        }
         self.in_tree(worker, |tree| {
             tree.extend_draft(would_be.as_ref().unwrap_or(written), &step.text, false, self.call.task)
         })

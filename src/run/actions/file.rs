@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::draft::FileTask;
 use super::file_arguments::{adapt_arguments, anchor_relative_paths};
 use super::remote::{remote_result, run_remote};
+use super::task_list::list_task;
 use crate::data::node::is_template;
 use crate::hostfs::tree::Tree;
 use crate::modules::{Call, FileModule, Outcome, RAW, failure_result, module_named};
@@ -81,6 +82,10 @@ pub fn run_file_module(
     }
     let task = || FileTask { name, module, call: call(worker, scope, &args, true), reached: &reached };
     match &outcome {
+        // What it asks the host decides whatever is made of the answer.
+        _ if reads && worker.wants_result() && (worker.uncertainty.exists() || is_unanswered(&outcome)) => {
+            list_task(worker, scope, name, &args, false)?;
+        }
         _ if dry_run => {}
         Ok(Outcome { paths, .. }) if !paths.is_empty() => {
             let undecided = worker.with_tree(|tree| tree.undecided_among(paths))?;
@@ -121,6 +126,14 @@ pub fn run_file_module(
             None => Err(error),
         },
     }
+}
+
+fn is_unanswered(outcome: &Result<Outcome>) -> bool {
+    let is_unknown = |(key, value): (&Value, &Value)| match value.as_dict() {
+        Some(stat) => stat.get_str("exists").is_some_and(|it| it.defined().is_err()),
+        None => key.as_str() == Some("content") && value.defined().is_err(),
+    };
+    outcome.as_ref().map_or_else(Error::is_unknown, |it| it.result.iter().any(is_unknown))
 }
 
 fn call<'a>(worker: &'a Worker, scope: &'a Scope, args: &'a Map, dry_run: bool) -> Call<'a> {

@@ -138,7 +138,7 @@ fn unsupported_keyword(task: &Task, kind: ModuleKind) -> Option<Error> {
 fn meta_action(task: &Task, frame: &Frame) -> Result<Meta> {
     let name = task.action.raw.as_ref().and_then(|raw| raw.as_str()).unwrap_or_default();
     match META.iter().find(|(each, _)| *each == name) {
-        Some((_, Meta::FlushHandlers | Meta::EndRole)) if frame.handlers => {
+        Some((_, Meta::EndRole)) if frame.handlers => {
             Err(invalid(format!("`{name}` cannot be a handler"), &task.span))
         }
         Some((_, Meta::EndRole)) if frame.role().is_none() => {

@@ -19,6 +19,7 @@ use crate::data::node::Node;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inventory::HostId;
+use crate::playbook::invalid;
 use crate::run::meta::forgive;
 use crate::run::plan::frame::Rescue;
 use crate::run::state::hosts::Failure;
@@ -48,6 +49,10 @@ impl Strategy<'_, '_> {
     fn run_step(&mut self, step: &Arc<TaskStep>, targets: &[TargetHost]) -> Flow {
         let FollowUp { includes, meta_hosts } = run_task(self.state, step, targets)?;
         match step.meta {
+            // Ansible objects only once such a handler runs.
+            Some(Meta::FlushHandlers) if step.frame.handlers && !meta_hosts.is_empty() => {
+                Err(invalid("`flush_handlers` cannot be a handler", &step.task.span).into())
+            }
             Some(Meta::FlushHandlers) => self.flush_handlers(&meta_hosts),
             Some(_) => run_meta(self.state, step, &meta_hosts),
             None => self.run_includes(step, includes),

@@ -97,13 +97,30 @@ fn unbounded_choice(condition: &Arc<str>, then: &Value, otherwise: &Value) -> Va
 /// What a value comes to once it is known whether `condition` holds.
 pub fn given(value: &Value, condition: &str, holds: bool) -> Value {
     match Draft::of(value) {
-        Some(Draft::Choice { condition: own, then, otherwise }) if **own == *condition => match otherwise {
-            _ if holds => then.clone(),
-            Some(otherwise) => otherwise.clone(),
-            None => undefined(),
+        Some(Draft::Choice { condition: own, then, otherwise }) => match implied(own, condition, holds) {
+            Some(true) => then.clone(),
+            Some(false) => otherwise.clone().unwrap_or_else(undefined),
+            None => value.clone(),
         },
         Some(Draft::Data(data)) => data.clone(),
         _ => value.clone(),
+    }
+}
+
+/// Whether `own` holds, if that follows from whether `condition` does.
+fn implied(own: &str, condition: &str, holds: bool) -> Option<bool> {
+    let negates = |negated: &str, plain: &str| {
+        // As an operand, a compound expression is always in parentheses.
+        let inner = negated.strip_prefix("not ");
+        inner.is_some_and(|it| {
+            it == plain && !plain.contains(' ')
+                || it.strip_prefix('(').and_then(|it| it.strip_suffix(')')) == Some(plain)
+        })
+    };
+    if own == condition {
+        Some(holds)
+    } else {
+        (negates(own, condition) || negates(condition, own)).then_some(!holds)
     }
 }
 
