@@ -44,7 +44,10 @@ impl ChangedFiles {
             Some(Extent::NewFilesInTree) => !files::exists(&path),
             None => false,
         };
-        if path.ancestors().any(covers) {
+        // A directory that our disk lacks is there once a task has put a file in it.
+        let is_made =
+            || changed.range(path.clone()..).next().is_some_and(|(inner, _)| inner.starts_with(&path));
+        if path.ancestors().any(covers) || (is_made() && !files::exists(&path)) {
             let what = format!("what a task leaves at {} on localhost", path.display()).into();
             return Err(Error::unknown(vec![Input::Volatile { what }]));
         }

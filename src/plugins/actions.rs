@@ -7,13 +7,13 @@ use regex::Regex;
 
 use super::directories::Claim;
 use super::exchange::Exchange;
+use super::holes::Holes;
 use super::wire::garbled;
 use super::{Plugins, takes_builtin_name};
 use crate::input::collections::split_name;
 use crate::input::files;
-use crate::input::loader::Loader;
 use crate::jinja::plugin::{PluginCaller, PluginKind};
-use crate::value::{Bytes, Error, Map, Result, Value};
+use crate::value::{Bytes, Error, Map, Result, Value, draft, secret};
 
 /// What a task's module name stands for.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,13 +100,47 @@ impl Plugins {
         caller: PluginCaller,
         file_modules: &mut dyn FnMut(Handover) -> Result<Option<Value>>,
     ) -> Result<Option<Value>> {
-        let loader: &Loader = caller.resolver.loader();
+        let loader = caller.resolver.loader();
         let mut exchange = Exchange::new(self, PluginKind::Action, name, loader).on_behalf_of(caller);
         exchange.file_modules = Some(file_modules);
         exchange.run_unless_host_needed(
             "action",
             &[self.added_directories(), args.clone().into(), check_mode.into()],
         )
+    }
+
+    /// Runs a plugin that has met an unknown value again, with holes, and writes nothing.
+    /// Gives the arguments of the `copy` that it would call, in which `content` is the text of a draft.
+    pub fn draft_action(&self, name: &str, args: &Map, caller: PluginCaller) -> Map {
+        let mut handed = None;
+        let mut note = |handover: Handover| {
+            handed = Some(handover.args).filter(|args| args.contains_key("content"));
+            Ok(None)
+        };
+        let mut exchange =
+            Exchange::new(self, PluginKind::Action, name, caller.resolver.loader()).on_behalf_of(caller);
+        exchange.file_modules = Some(&mut note);
+        exchange.wire.holes = Some(Holes::default());
+        // With holes for values it may well fail, and the draft then says so.
+        let _ = exchange
+            .run_unless_host_needed("action", &[self.added_directories(), args.clone().into(), true.into()]);
+        let holes = exchange.wire.holes.take().unwrap_or_default();
+        let mut copy = handed.unwrap_or_else(|| {
+            let given = draft::expression(&args.clone().into());
+            let content = format!("{}: what `{name}` makes of {given}»\n", draft::NOT_DRAFTED);
+            let dest = args.get_key_value("dest").map(|(key, dest)| (key.clone(), dest.clone()));
+            dest.into_iter().chain([("content".into(), content.into())]).collect()
+        });
+        for (key, value) in &mut copy {
+            match value.to_text() {
+                Ok(text) if key.as_str() == Some("content") => {
+                    *value = holes.restored(&secret::shown(&text)).into()
+                }
+                Ok(text) if holes.occur_in(&text) => *value = args.get(key).cloned().unwrap_or_default(),
+                _ => {}
+            }
+        }
+        copy
     }
 }
 
@@ -120,14 +154,32 @@ pub fn hand_over(exchange: &mut Exchange, details: &[Value]) -> Result<Value> {
         *content = text.into();
     }
     // Only the file holds what the plugin made. Its path and mode are the task's own.
-    if let Some(content) = args.get_mut("content") {
-        *content = exchange.wire.marked(content.clone())?;
+    if let Some(content) = args.get_mut("content").filter(|_| exchange.wire.decoy.is_none()) {
+        *content = exchange.marked_by_rehearsal(content.clone(), |again| {
+            content_of_rehearsal(again, &exchange.module_results)
+        })?;
     }
     let handover = Handover {
         module: module.to_text()?,
         args,
-        variables: Map::clone(&*exchange.wire.marked(variables.clone())?.expect_dict()?.entries()?),
+        variables: Map::clone(&*exchange.marked(variables.clone())?.expect_dict()?.entries()?),
         is_made: is_made.truthy()?,
     };
-    Ok(exchange.file_modules.as_mut().ok_or_else(garbled)?(handover)?.into())
+    let result = Value::from(exchange.file_modules.as_mut().ok_or_else(garbled)?(handover)?);
+    exchange.module_results.push(result.clone());
+    Ok(result)
+}
+
+/// Runs the plugin up to the call that follows those which gave `results`, and writes nothing.
+fn content_of_rehearsal(again: Exchange, results: &[Value]) -> Result<Value> {
+    let (mut results, mut content) = (results.iter().cloned(), None);
+    let mut replay = |mut handover: Handover| {
+        content = handover.args.swap_remove("content");
+        Ok(results.next())
+    };
+    let mut replaying = again.afresh();
+    replaying.wire.decoy = again.wire.decoy;
+    replaying.file_modules = Some(&mut replay);
+    replaying.repeat()?;
+    content.ok_or_else(garbled)
 }

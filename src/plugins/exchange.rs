@@ -11,18 +11,22 @@ use crate::input::ansible_version::Behaviour;
 use crate::input::files;
 use crate::input::loader::Loader;
 use crate::jinja::plugin::{PluginCaller, PluginKind, warn_at_call};
-use crate::value::secret::Secrecy;
 use crate::value::{Cause, Error, Input, Result, Value};
 
 pub struct Exchange<'a> {
     plugins: &'a Plugins,
+    kind: PluginKind,
     name: &'a str,
     /// How messages name the plugin.
     who: String,
     pub loader: &'a Loader,
     pub caller: Option<PluginCaller<'a>>,
     pub file_modules: Option<FileModules<'a>>,
-    pub wire: Wire,
+    /// What those modules have answered so far.
+    pub module_results: Vec<Value>,
+    pub wire: Wire<'a>,
+    /// The handler and the arguments of the call, once it has begun.
+    request: (&'static str, Vec<Value>),
 }
 
 impl<'a> Exchange<'a> {
@@ -33,19 +37,49 @@ impl<'a> Exchange<'a> {
         };
         let wire =
             Wire { omit_is_text: plugins.config.behaviours.has(Behaviour::OmitIsText), ..Wire::default() };
-        Self { plugins, name, who, loader, caller: None, file_modules: None, wire }
+        Self {
+            plugins,
+            kind,
+            name,
+            who,
+            loader,
+            caller: None,
+            file_modules: None,
+            module_results: Vec::new(),
+            wire,
+            request: Default::default(),
+        }
     }
 
     pub fn on_behalf_of(self, caller: PluginCaller<'a>) -> Self {
         Self { caller: Some(caller), ..self }
     }
 
+    /// The same call, not yet made.
+    pub fn afresh(&self) -> Exchange<'_> {
+        Exchange {
+            caller: self.caller,
+            request: self.request.clone(),
+            ..Exchange::new(self.plugins, self.kind, self.name, self.loader)
+        }
+    }
+
+    pub fn repeat(&mut self) -> Result<Option<Value>> {
+        let (handler, arguments) = self.request.clone();
+        self.run_unless_host_needed(handler, &arguments)
+    }
+
     /// `handler` is a key of the table in `python/__main__.py`.
-    pub fn run(&mut self, handler: &str, arguments: &[Value]) -> Result<Value> {
+    pub fn run(&mut self, handler: &'static str, arguments: &[Value]) -> Result<Value> {
         self.run_unless_host_needed(handler, arguments)?.ok_or_else(garbled)
     }
 
-    pub fn run_unless_host_needed(&mut self, handler: &str, arguments: &[Value]) -> Result<Option<Value>> {
+    pub fn run_unless_host_needed(
+        &mut self,
+        handler: &'static str,
+        arguments: &[Value],
+    ) -> Result<Option<Value>> {
+        self.request = (handler, arguments.to_vec());
         let host = self.caller.and_then(|it| it.resolver.variable(&"inventory_hostname".into()));
         let trusts_everything = self.plugins.config.behaviours.has(Behaviour::TrustingPlugins);
         let heading = [handler.into(), self.name.into(), host.unwrap_or("".into()), trusts_everything.into()];
@@ -73,20 +107,13 @@ impl<'a> Exchange<'a> {
         Ok(message)
     }
 
-    /// A plugin's own words, unless they may hold a secret in a form that no search would find.
-    fn quotable<'t>(&self, words: &'t str) -> &'t str {
-        self.wire.given.iter().for_each(|value| self.loader.secrets().add_parts(value));
-        match self.wire.secrecy() {
-            Some(Secrecy::Certain) => "(not shown, because the plugin has read a secret)",
-            _ => words,
-        }
-    }
-
     fn outcome(&self, message: &Value) -> Result<Option<Value>> {
         let [outcome, traces] = parts(message)?;
         let ([kind, detail], [printed, files_read]) = (parts(&outcome)?, parts(&traces)?);
-        let who = &self.who;
-        if let Some(line) = printed.expect_str()?.lines().find(|line| !line.trim().is_empty()) {
+        let (who, is_rehearsal) = (&self.who, self.wire.decoy.is_some());
+        if let Some(line) =
+            printed.expect_str()?.lines().find(|line| !line.trim().is_empty() && !is_rehearsal)
+        {
             warn_at_call(Diagnostic::warning(
                 Code::PluginOutput,
                 format!("{who} printed: {}", self.quotable(line)),
@@ -96,7 +123,12 @@ impl<'a> Exchange<'a> {
             self.loader.changed.check(Path::new(path.expect_str()?))?;
         }
         match kind.expect_str()? {
-            "value" => self.wire.marked(detail).map(Some),
+            "value" if is_rehearsal || matches!(detail, Value::Marker(_)) => Ok(Some(detail)),
+            // A lookup may act on what it is given, so it is not run again with decoys.
+            "value" if self.kind != PluginKind::Filter => self.marked(detail).map(Some),
+            "value" => {
+                self.marked_by_rehearsal(detail, |mut again| again.repeat()?.ok_or_else(garbled)).map(Some)
+            }
             "needs-host" => Ok(None),
             "unsupported" => Err(Error::unsupported(format_args!("{} from {who}", detail.expect_str()?))),
             "offline" => {

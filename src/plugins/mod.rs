@@ -11,9 +11,11 @@
 mod actions;
 mod directories;
 mod exchange;
+mod holes;
 mod interpreter;
 mod process;
 mod questions;
+mod secrecy;
 mod vars;
 mod wire;
 

@@ -7,6 +7,7 @@ use super::actions;
 use super::exchange::Exchange;
 use super::wire::garbled;
 use crate::diagnostic::source::{SourceFile, Span};
+use crate::input::files;
 use crate::input::loader::Loader;
 use crate::jinja::library::Args;
 use crate::jinja::plugin::PluginText;
@@ -25,7 +26,7 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
         ("contains", [view, key]) => view.expect_dict()?.contains(key)?.into(),
         ("keys", [view]) => view.expect_dict()?.keys()?.into(),
         (kind @ ("filter" | "test"), [name, positional, keywords]) => {
-            let [positional, keywords] = [positional, keywords].map(|it| exchange.wire.marked(it.clone()));
+            let [positional, keywords] = [positional, keywords].map(|it| exchange.marked(it.clone()));
             let (context, name, mut args) =
                 (caller?.context, name.expect_str()?, arguments(&positional?, &keywords?)?);
             if args.positional.is_empty() {
@@ -38,9 +39,16 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
                 context.apply_filter(name, &input, args)?
             }
         }
-        ("template", [request]) => caller?
-            .resolver
-            .render_for_plugin(&text_to_template(&*request.expect_dict()?.entries()?, exchange.loader)?)?,
+        ("template", [request]) => {
+            let mut request = text_to_template(&*request.expect_dict()?.entries()?, exchange.loader)?;
+            for value in request.variables.values_mut() {
+                *value = exchange.marked(value.clone())?;
+            }
+            let rendered = caller?.resolver.render_for_plugin(&request)?;
+            let is_from_file = files::is_file(request.origin.file().path());
+            let text = if is_from_file { Value::None } else { exchange.marked(request.text.into())? };
+            text.secrecy().map_or_else(|| rendered.clone(), |secrecy| rendered.concealed(secrecy))
+        }
         ("decrypt", [ciphertext]) => {
             let plain = exchange.loader.decrypt(ciphertext.expect_str()?)?;
             exchange.wire.given.push(plain.clone().into());

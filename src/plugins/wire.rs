@@ -7,25 +7,30 @@ use num_bigint::BigInt;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::holes::Holes;
 use crate::data::node::is_template;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::jinja::{OMIT_TEXT, refuse_omit_in};
-use crate::value::secret::{self, Secrecy};
-use crate::value::{Bytes, Cause, Dict, Error, Map, Result, Time, Value, check_depth, float_repr};
+use crate::value::secret::Given;
+use crate::value::{Bytes, Cause, Dict, Error, Map, Result, Time, Value, check_depth, draft, float_repr};
 
 #[derive(Default)]
-pub struct Wire {
+pub struct Wire<'a> {
     /// Python always gets `omit` as text. This says that it stays text when it comes back.
     pub omit_is_text: bool,
     /// The markers and views that Python knows by number.
     pub kept: Vec<Value>,
     /// The texts and numbers that Python has been given. What it makes of a secret one is secret.
     pub given: Vec<Value>,
+    /// Set during a rehearsal: it gives a decoy for a secret.
+    pub decoy: Option<Given<'a>>,
+    /// Set while a draft is made.
+    pub holes: Option<Holes>,
     /// Where vars plugins have left text for us to template.
     pub templates: foldhash::HashSet<Arc<str>>,
 }
 
-impl Wire {
+impl Wire<'_> {
     pub fn encode(&mut self, value: &Value) -> Result<Json> {
         self.encode_at(value, 0)
     }
@@ -33,12 +38,15 @@ impl Wire {
     fn encode_at(&mut self, value: &Value, depth: usize) -> Result<Json> {
         check_depth(depth)?;
         let is_marker = |value: &Value| matches!(value, Value::Marker(_));
-        if matches!(
+        let is_leaf = matches!(
             value,
             Value::Str(_) | Value::Int(_) | Value::Float(_) | Value::Time(_) | Value::Object(_)
-        ) {
-            self.given.push(value.clone());
-        }
+        );
+        let value = match self.decoy {
+            Some(decoy) if is_leaf => &decoy(value),
+            _ => value,
+        };
+        self.given.extend(is_leaf.then(|| value.clone()));
         Ok(match value.plain() {
             Value::None => Json::Null,
             Value::Bool(flag) => json!(flag),
@@ -52,6 +60,16 @@ impl Wire {
                 Time::Delta(delta) => json!({"timedelta": Time::delta_parts(delta)}),
                 moment => json!({moment.type_name(): moment.iso('T')}),
             },
+            Value::Marker(error)
+                if error.is_unknown()
+                    && let Some(holes) = &mut self.holes =>
+            {
+                let known = match draft::certain(value) {
+                    Value::Marker(_) => holes.text_for(value).into(),
+                    data => data.clone(),
+                };
+                self.encode_at(&known, depth + 1)?
+            }
             Value::Marker(error) => {
                 let cause = match error.cause() {
                     Cause::Undefined(_) => "undefined",
@@ -84,18 +102,6 @@ impl Wire {
                     _ => Json::Array(encoded),
                 }
             }
-        })
-    }
-
-    pub fn secrecy(&self) -> Option<Secrecy> {
-        self.given.iter().filter_map(Value::secrecy).max()
-    }
-
-    /// Marks the parts of what Python made that may come from a secret.
-    pub fn marked(&self, made: Value) -> Result<Value> {
-        secret::derive_once(|given| {
-            self.given.iter().for_each(|value| drop(given(value)));
-            Ok(made)
         })
     }
 

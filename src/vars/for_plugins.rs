@@ -60,6 +60,11 @@ impl Scope {
         with_caller(&*self.0, |caller| plugins.run_action(name, args, check_mode, caller, file_modules))
     }
 
+    /// The arguments for `copy` that an action plugin would give, with a draft's text as their `content`.
+    pub fn draft_action(&self, name: &str, args: &Map) -> Map {
+        with_caller(&*self.0, |caller| self.var_store().settings().plugins.draft_action(name, args, caller))
+    }
+
     /// With the variables that a plugin set, over all others.
     pub fn with_plugin_variables(&self, variables: &Map, span: &Span) -> Result<Self> {
         Ok(self.with(layer_of(variables, span)?))

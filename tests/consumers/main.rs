@@ -1,7 +1,11 @@
 //! Real programs read what we write. `. .ci/tools` puts them on `PATH`; then run `cargo test --test consumers`.
 
+#[path = "../conformance/case.rs"]
+mod case;
 #[path = "../scenarios/examples.rs"]
 mod examples;
+#[path = "../conformance/outcome.rs"]
+mod outcome;
 #[path = "../scenarios/run.rs"]
 mod scenarios;
 #[path = "../cli/support.rs"]
@@ -15,5 +19,6 @@ mod deploy;
 mod federation;
 mod install;
 mod kubernetes;
+mod plugins;
 mod route;
 mod systemd;

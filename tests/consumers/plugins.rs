@@ -70,7 +70,8 @@ class FilterModule:
 /// Each of `templates` is rendered to `/etc/` and its number, after a command has registered `probe`.
 fn project(hosts: &str, templates: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new(&[("hosts", hosts), ("filter_plugins/own.py", FILTERS)]);
-    let mut playbook = "- hosts: all\n  gather_facts: false\n  tasks:\n    - {command: id, register: probe}\n".to_owned();
+    let mut playbook =
+        "- hosts: all\n  gather_facts: false\n  tasks:\n    - {command: id, register: probe}\n".to_owned();
     for (number, template) in templates.iter().enumerate() {
         sandbox.write(format!("{number}.j2"), format!("first line\n{template}\n"));
         playbook += &format!("    - template: {{src: {number}.j2, dest: /etc/{number}}}\n");
@@ -84,7 +85,10 @@ const RENDER: &str = "-i hosts site.yml -o out --plugins";
 #[test]
 fn one_process_serves_parallel_hosts_and_none_gets_anothers_answer() {
     let sandbox = project("web[01:40]\n", &["{{ 'outer' | read }} {{ 0 | chance }}"]);
-    sandbox.write("group_vars/all.yml", "outer: \"{{ 'inner' | read }}\"\ninner: \"{{ 'inventory_hostname' | read }}\"\n");
+    sandbox.write(
+        "group_vars/all.yml",
+        "outer: \"{{ 'inner' | read }}\"\ninner: \"{{ 'inventory_hostname' | read }}\"\n",
+    );
     sandbox.run(&format!("{RENDER} --jobs 8")).exits(0);
     let mut chances = std::collections::HashSet::new();
     for host in (1..=40).map(|number| format!("web{number:02}")) {
@@ -114,8 +118,15 @@ fn a_plugin_that_raises_prints_or_exits_is_shown_at_the_templates_line() {
     let templates = ["{{ 'this' | chatty }}", "{{ 'x' | picky }}"];
     let outcome = project("web1\n", &templates).run(RENDER).exits(1);
     let outcome = outcome.says("the filter plugin `chatty` printed: look at this").says("0.j2:2");
-    outcome.says("the filter `picky` failed: ValueError").says("1.j2:2").says("raised at filter_plugins/own.py:");
-    project("web1\n", &["{{ 3 | quits }}"]).run(RENDER).exits(1).says("`quits` called sys.exit(3)").says("0.j2:2");
+    outcome
+        .says("the filter `picky` failed: ValueError")
+        .says("1.j2:2")
+        .says("raised at filter_plugins/own.py:");
+    project("web1\n", &["{{ 3 | quits }}"])
+        .run(RENDER)
+        .exits(1)
+        .says("`quits` called sys.exit(3)")
+        .says("0.j2:2");
     let outcome = project("web1\n", &["{{ 4 | dies }}"]).run(RENDER).exits(1);
     outcome.says("`dies` ended the Python process (exit status: 4)").says("0.j2:2");
 }
@@ -143,13 +154,92 @@ fn an_action_that_needs_the_host_is_left_unrun() {
     let sandbox = Sandbox::new(&[
         ("hosts", "web1\n"),
         ("action_plugins/other.py", &action("        open('ran', 'w')\n")),
-        ("action_plugins/asks.py", &action(&format!("        self._low_level_execute_command('touch ran')\n{copies}"))),
+        (
+            "action_plugins/asks.py",
+            &action(&format!("        self._low_level_execute_command('touch ran')\n{copies}")),
+        ),
         ("site.yml", "- {hosts: all, gather_facts: false, tasks: [other: {}, asks: {dest: /etc/a}]}\n"),
     ]);
     let report = sandbox.run(&format!("{RENDER} --allow-unknown --format json")).exits(0).json();
-    let not_run: Vec<_> = report["not_run"].as_array().unwrap().iter().map(|it| it["module"].clone()).collect();
+    let not_run: Vec<_> =
+        report["not_run"].as_array().unwrap().iter().map(|it| it["module"].clone()).collect();
     assert_eq!(not_run.len(), 2, "{not_run:?}");
     assert!(!sandbox.path("ran").exists() && !sandbox.path("out/web1/etc/a").exists());
+}
+
+const MERGE: &str = r#"
+import tempfile, yaml
+from ansible.plugins.action import ActionBase
+from ansible.template import trust_as_template
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        merged = {}
+        for source in self._task.args["sources"]:
+            with open(source) as file:
+                merged.update(yaml.safe_load(self._templar.template(trust_as_template(file.read())) or "") or {})
+        merged.update(self._task.args.get("overrides", {}))
+        with tempfile.NamedTemporaryFile("w") as file:
+            yaml.dump(merged, file)
+            file.flush()
+            args = {"src": file.name, "dest": self._task.args["dest"]}
+            return self._execute_module(module_name="copy", module_args=args)
+"#;
+
+/// `args` are those of a task that merges some of `files` into `/etc/merged`.
+fn merging(args: &str, files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = project("web1\n", &[]);
+    sandbox.write(
+        "site.yml",
+        sandbox.read("site.yml") + &format!("    - merge: {{dest: /etc/merged, {args}}}\n"),
+    );
+    sandbox.write("action_plugins/merge.py", MERGE);
+    files.iter().for_each(|(path, text)| sandbox.write(path, text));
+    sandbox
+}
+
+#[test]
+fn a_file_from_an_action_with_unknown_parts_is_a_draft() {
+    let sandbox = merging(
+        "sources: [a.j2, b.j2], overrides: {code: '{{ probe.rc }}'}",
+        &[
+            ("a.j2", "user: id-{{ probe.stdout }}\nport: {{ 80 + 1 }}\n"),
+            ("b.j2", "{% if probe.rc %}\nport: 9\n{% endif %}\n"),
+        ],
+    );
+    sandbox.run(&format!("{RENDER} --allow-unknown")).exits(0);
+    assert!(!sandbox.path("out/web1/etc/merged").exists());
+    assert_eq!(
+        sandbox.read("out/.review/drafts/web1/etc/merged"),
+        "code: «unknown: probe.rc»\nport: 81\nuser: id-«unknown: probe.stdout»\n\
+         «merged with»\n«if probe.rc»\nport: 9\n«end if»\n«end of what is merged»\n"
+    );
+}
+
+#[test]
+fn an_undefined_variable_in_a_file_that_an_action_reads_is_shown_at_its_line() {
+    let sandbox = merging("sources: [a.j2]", &[("a.j2", "one: 1\ntwo: {{ never_set }}\n")]);
+    sandbox
+        .run(&format!("{RENDER} --allow-unknown"))
+        .exits(1)
+        .says("`never_set` is undefined")
+        .says("a.j2:2");
+}
+
+#[test]
+fn what_a_plugin_makes_of_a_secret_is_secret_and_the_lines_beside_it_are_not() {
+    let template = "public: readable\nplain: {{ hidden }}\nturned: {{ hidden | backwards }}\n";
+    let sandbox = merging("sources: [a.j2]", &[("a.j2", template), ("password", "open\n")]);
+    let vault =
+        sandbox.run("template hosts --host web1 --expr \"'hidden: sesame42' | vault('open', salt='s')\"");
+    sandbox.write("group_vars/all.yml", vault.exits(0).stdout.trim_end());
+    let render = format!("{RENDER} --vault-id password --redact");
+    sandbox.run(&render).exits(0);
+    assert_eq!(
+        sandbox.read("out/web1/etc/merged"),
+        "plain: <redacted>\npublic: readable\nturned: <redacted>\n"
+    );
+    sandbox.write("a.j2", "{{ hidden | backwards | chatty | picky }}\n");
+    sandbox.run(&render).exits(1).says("`picky` failed").never_shows("sesame42").never_shows("24emases");
 }
 
 #[test]

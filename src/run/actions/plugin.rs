@@ -1,5 +1,7 @@
 //! Runs an action plugin that makes a file, and applies what it hands to a file module.
 
+use std::sync::Arc;
+
 use super::file::run_file_module;
 use super::remote::run_remote;
 use crate::diagnostic::{Code, Diagnostic};
@@ -11,6 +13,7 @@ use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::run::worker::Worker;
 use crate::run::worker::reply::{ModuleReply, task_failed};
 use crate::run::worker::result::TaskResult;
+use crate::value::draft::Draft;
 use crate::value::{Cause, Error, Map, Result, Value};
 use crate::vars::Scope;
 
@@ -55,7 +58,7 @@ pub fn run_action_plugin(worker: &mut Worker, name: &str, scope: &Scope, args: &
         (Err(error), Some(written)) if error.is_unknown() => Ok(written),
         (Err(error), _) => {
             let uncertainty = worker.recover_as_uncertainty(scope, placed(error, name, worker))?;
-            undecided(worker, scope, args, &uncertainty)
+            undecided(worker, scope, scope.draft_action(name, args), &uncertainty)
         }
     }
 }
@@ -113,25 +116,21 @@ fn finished(name: &str, returned: &Value, mut reply: ModuleReply) -> Result<Modu
     Ok(reply)
 }
 
-/// Marks the file that the plugin would have made. Such plugins take its path as `dest`.
+/// Marks the file that the plugin would have made. `args` are for `copy`, with the file's draft as `content`.
 fn undecided(
     worker: &mut Worker,
     scope: &Scope,
-    args: &Map,
+    mut args: Map,
     uncertainty: &Uncertainty,
 ) -> Result<ModuleReply> {
-    let (Some(dest), Some(copy)) = (args.get("dest"), module_named("copy").file) else {
+    let Some(copy) = module_named("copy").file.filter(|_| args.contains_key("dest")) else {
         worker.report_unknown_writes(&uncertainty.error());
         return Ok(TaskResult::uncertain(uncertainty).into());
     };
-    let args = [("dest", dest.clone()), ("content", uncertainty.marker())];
-    run_file_module(
-        worker,
-        copy,
-        "copy",
-        scope,
-        args.into_iter().map(|(key, value)| (key.into(), value)).collect(),
-    )
+    let draft =
+        args.get("content").and_then(|text| text.to_text().ok()).map(|text| Arc::new(Draft::Text(text)));
+    args.insert("content".into(), uncertainty.error().with_draft(draft).into());
+    run_file_module(worker, copy, "copy", scope, args)
 }
 
 /// A fault in a template has its own place. One in the plugin's Python is shown at the task.

@@ -127,7 +127,8 @@ def _execute_module(
     is_made = module == "copy" and _is_made(args)
     if module == "copy":
         # Unlike the action, the module reads `src` on the host.
-        args = {**args, "remote_src": not is_made}
+        args = {name: value for name, value in dict.items(args) if name != "remote_src"}
+        args.update({} if is_made else {"remote_src": True})
     return _hand_over(module, args, None, is_made)
 
 

@@ -140,9 +140,10 @@ class Templar:
         clone.environment = copy.copy(self.environment)
         if available_variables is not None:
             clone.available_variables = available_variables
-        clone.environment.loader = jinja2.FileSystemLoader(searchpath or [])
-        if searchpath is None:
-            clone.environment.loader = copy.copy(self.environment.loader)
+        loader: Any = copy.copy(self.environment.loader)
+        if searchpath is not None:
+            loader.searchpath = [searchpath] if isinstance(searchpath, (str, os.PathLike)) else searchpath
+        clone.environment.loader = loader
         for name in SYNTAX_OPTIONS:
             if options.get(name) is not None:
                 setattr(clone.environment, name, options[name])

@@ -10,6 +10,9 @@ from . import loading, values
 from .channel import Call
 from .templar import is_trusted
 
+# What `host_group_vars` gives in place of the variables in the files.
+FILES = {"group_vars and host_vars": None}
+
 
 def call_all(call: Call, directories: list[str], path: str, groups: list[Any], hosts: list[Any]) -> list[Any]:
     """For each group and host that is asked for: what the inventory stage gives, and what the task stage gives
@@ -39,23 +42,27 @@ def call_all(call: Call, directories: list[str], path: str, groups: list[Any], h
             by_name[parent].add_host(host)
         asked += [host] * is_asked
 
-    loader, run_plugin = loading.data_loader(path), plugins.get_plugin_vars
+    loader, combine = loading.data_loader(path), plugins.combine_vars
+    for name in ("host_group_vars", "ansible.builtin.host_group_vars"):
+        builtin = vars_loader.get(name)
+        type(builtin).get_vars = lambda *_, **__: FILES
 
     def at_stage(entity: Any, stage: str) -> list[dict[str, Any]]:
         found: list[dict[str, Any]] = [{}]
 
-        def record(loader: Any, plugin: Any, path: str, entities: list[Any]) -> dict[str, Any]:
-            if plugin.ansible_name.endswith("host_group_vars") and "/ansible/plugins/vars/" in plugin._original_path:
+        def record(_: Any, given: dict[str, Any]) -> dict[str, Any]:
+            if given is FILES:
                 found.append({})
             else:
-                found[-1] = plugins.combine_vars(found[-1], run_plugin(loader, plugin, path, entities) or {})
+                found[-1] = combine(found[-1], given)
             return {}
 
-        plugins.get_plugin_vars = record
+        # Ansible chooses the plugins and their order, and combines what each gives with this function.
+        plugins.combine_vars = record
         try:
             plugins.get_vars_from_path(loader, path, [entity], stage)
         finally:
-            plugins.get_plugin_vars = run_plugin
+            plugins.combine_vars = combine
         return [_with_templates(each, call) for each in [*found, {}][:2]]
 
     return [[*at_stage(entity, "inventory"), *at_stage(entity, "task")] for entity in asked]
