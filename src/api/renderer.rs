@@ -192,6 +192,12 @@ impl Renderer {
         self
     }
 
+    /// Names the directory of a recording, which `noderender record` makes.
+    pub fn recording(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.options.recording = Some(dir.into());
+        self
+    }
+
     /// Names the directory of gathered facts.
     pub fn facts(mut self, dir: impl Into<PathBuf>) -> Self {
         self.options.facts = Some(dir.into());
@@ -206,7 +212,7 @@ impl Renderer {
 
     /// Does as this release of ansible-core does.
     pub fn ansible_version(mut self, version: AnsibleVersion) -> Self {
-        self.options.ansible_version = version;
+        self.options.ansible_version = Some(version);
         self
     }
 

@@ -96,6 +96,11 @@ pub enum Command {
   noderender init && noderender check
   noderender init my-cluster && cd my-cluster && noderender check")]
     Init(super::init::Init),
+    /// Run Ansible, and keep the facts and results that a render needs
+    #[command(after_help = "Example:
+  noderender record recording -- ansible-playbook -i hosts site.yml
+  noderender -i hosts site.yml --recording recording -o out")]
+    Record(super::record::Record),
     /// Print a preset of --assume, to copy and change, or else the names of all
     #[command(after_help = "Example:
   noderender assume debian-12 > our-image.yml")]
@@ -289,6 +294,9 @@ pub struct Inputs {
     /// Take hosts for fresh installs of a system, such as debian-12, or of one that a file describes
     #[arg(long, value_name = "OS|FILE")]
     pub assume: Option<PathBuf>,
+    /// The facts and results of a real run, which `noderender record` keeps
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub recording: Option<PathBuf>,
     /// Gathered facts: Ansible's jsonfile cache, or the output of `setup --tree`
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub facts: Option<PathBuf>,

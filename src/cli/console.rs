@@ -137,6 +137,16 @@ impl Console {
         }
     }
 
+    /// A result that goes to standard error, because standard output is another program's.
+    pub fn report_aside(&mut self, report: &impl Report) {
+        if self.format == Format::Json {
+            return self.report(report);
+        }
+        let mut page = Page::new(self.color_err);
+        report.write(&mut page, self.secrets());
+        _ = io::stderr().write_all(page.into_text().as_bytes());
+    }
+
     /// A result that is text for a program to read. In a JSON document it is the value of `key`.
     pub fn text(&mut self, key: &str, text: &str) {
         if self.format == Format::Json {

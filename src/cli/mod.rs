@@ -8,6 +8,7 @@ mod init;
 mod inspect;
 mod manual;
 mod progress;
+mod record;
 mod render;
 mod settings;
 
@@ -60,6 +61,7 @@ fn run() -> Status {
         Command::Template(args) => ("template", inspect::template(args, console)),
         Command::Inventory(args) => ("inventory", inspect::inventory(args, console)),
         Command::Init(args) => ("init", init::init(args, console)),
+        Command::Record(args) => ("record", record::record(args, console)),
         Command::Assume { os } => ("assume", manual::preset(os.as_deref(), console)),
         Command::Completions { shell } => ("completions", manual::completions(shell, console)),
         Command::Man => ("man", manual::man(console)),

@@ -77,6 +77,7 @@ fn apply(inputs: Inputs, options: &mut Options) {
     set(&mut options.ansible_version, inputs.ansible_version);
     options.legacy |= inputs.legacy;
     set(&mut options.assume, inputs.assume);
+    set(&mut options.recording, inputs.recording);
     set(&mut options.facts, inputs.facts);
     set(&mut options.results, given(inputs.results));
     options.allow_unknown |= inputs.allow_unknown;

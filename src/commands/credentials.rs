@@ -4,21 +4,31 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::data::node::{Kind, Node};
+use crate::input::loader::Loader;
 use crate::secrets::Secrets;
 use crate::secrets::signs;
 use crate::vars::VarStore;
 
 pub fn register_variables(var_store: &VarStore) {
+    register(var_store, None);
+}
+
+/// The same, and each `!vault` value, which is slow to decrypt.
+pub fn register_with_vault_values(var_store: &VarStore) {
+    register(var_store, Some(var_store.loader()));
+}
+
+fn register(var_store: &VarStore, loader: Option<&Loader>) {
     let (inventory, secrets) = (var_store.inventory(), var_store.loader().secrets());
     let mut seen = HashSet::new();
     let layers = inventory.hosts().flat_map(|host| inventory.layers(host));
     for layer in layers.filter(|layer| seen.insert(Arc::as_ptr(&layer.vars))) {
-        layer.vars.iter().for_each(|(name, node)| in_variable(name, node, secrets));
+        layer.vars.iter().for_each(|(name, node)| in_variable(name, node, secrets, loader));
     }
-    var_store.extra_vars().iter().for_each(|(name, node)| in_variable(name, node, secrets));
+    var_store.extra_vars().iter().for_each(|(name, node)| in_variable(name, node, secrets, loader));
 }
 
-fn in_variable(name: &str, node: &Node, secrets: &Secrets) {
+fn in_variable(name: &str, node: &Node, secrets: &Secrets, loader: Option<&Loader>) {
     match &node.kind {
         Kind::Final(value) => {
             if let Some(text) =
@@ -27,12 +37,14 @@ fn in_variable(name: &str, node: &Node, secrets: &Secrets) {
                 secrets.add(text);
             }
         }
-        Kind::List(items) => items.iter().for_each(|item| in_variable(name, item, secrets)),
+        Kind::List(items) => items.iter().for_each(|item| in_variable(name, item, secrets, loader)),
         Kind::Map(entries) => {
             entries
                 .iter()
-                .for_each(|it| in_variable(it.key.as_str().unwrap_or_default(), &it.value, secrets));
+                .for_each(|it| in_variable(it.key.as_str().unwrap_or_default(), &it.value, secrets, loader));
         }
-        Kind::Template(_) | Kind::Vault(_) => {}
+        Kind::Template(_) => {}
+        // Decrypting it is what makes it known.
+        Kind::Vault(ciphertext) => drop(loader.map(|loader| loader.decrypt(ciphertext))),
     }
 }

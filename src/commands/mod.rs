@@ -7,5 +7,6 @@ pub mod explain;
 pub mod git_drops;
 pub mod init;
 pub mod lint;
+pub mod record;
 pub mod render;
 pub mod route;

@@ -10,6 +10,7 @@ mod names;
 mod own_files;
 mod portable;
 mod read;
+mod replace;
 pub mod review;
 mod snapshot;
 mod swap;
@@ -20,6 +21,7 @@ use std::ffi::OsStr;
 use rustix::fs::FileType;
 
 pub use item::{HostFiles, Item, Mode, Presence};
+pub use replace::replace_directory;
 pub use snapshot::Snapshot;
 pub use write::{WriteOptions, write};
 

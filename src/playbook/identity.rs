@@ -1,19 +1,15 @@
 //! The identity of a task, which survives moving and renaming it.
 //!
 //! It is a digest of the task's role and of what the task says: its module, arguments, loop, own `when` and `vars`,
-//! `delegate_to` and `register`, all as written. An Ansible callback can give the same data: the role's name and
-//! the task's own mapping, which [`TaskId::of_mapping`] reads.
+//! `delegate_to` and `register`, all as written.
 
 use std::fmt;
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::task::Parser;
-use super::{Task, mapping};
+use super::Task;
 use crate::data::node::{Kind, Node};
-use crate::input::ansible_version::Behaviours;
-use crate::value::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TaskId([u8; 8]);
@@ -48,12 +44,6 @@ impl TaskId {
         let digest = Sha256::digest(parts.join("\0"));
         Self(std::array::from_fn(|index| digest[index]))
     }
-
-    /// The same for a task or a handler that is given as its mapping.
-    pub fn of_mapping(written: &Node, role: Option<&str>, behaviours: Behaviours) -> Result<Self> {
-        let parser = Parser { behaviours, handlers: written.get("listen").is_some() };
-        Ok(Self::of(&parser.task(written, mapping(written, "a task")?)?, role))
-    }
 }
 
 impl fmt::Display for TaskId {
@@ -77,7 +67,7 @@ fn canonical(node: &Node) -> String {
                 .map(|it| format!("{}:{}", it.key.to_text().unwrap_or_default(), canonical(&it.value))),
         ),
         Kind::List(items) => format!("[{}]", items.iter().map(|it| canonical(it)).collect::<String>()),
-        // A callback must not give a secret away, so none counts.
+        // A recording must not give a secret away, so none counts.
         Kind::Vault(_) => "vault;".into(),
         _ => {
             let text = node.unexpanded().to_text().unwrap_or_default();

@@ -2,6 +2,7 @@
 
 mod constructed;
 mod options;
+mod recorded;
 #[cfg(test)]
 mod secret_tests;
 pub mod settings;
@@ -109,10 +110,11 @@ impl Project {
         })?;
         let (mut warnings, mut options) = (Vec::new(), options.clone());
         let (var_store, profile, computed, assumptions) = pool.install(|| {
+            recorded::adopt_release(&mut options)?;
             let sources = Sources::load(&options, options.playbooks.is_empty())?;
             options.playbooks.clone_from(&sources.playbooks);
             let loader = sources.loader.clone();
-            let prepared = prepare(sources, &options, adjust, &mut warnings);
+            let prepared = prepare(sources, &mut options, adjust, &mut warnings);
             prepared.map_err(|failure| failure.after(&warnings, &loader))
         })?;
         warnings.extend(var_store.loader().take_warnings());
@@ -155,7 +157,9 @@ impl Project {
             .install(|| self.request())
             .map_err(|error| Failure::from(error).after(&self.warnings, loader))?;
         let mut var_store = self.var_store.clone();
-        if !self.options.playbooks.is_empty() && !self.assumptions.systems.is_empty() {
+        if !self.options.playbooks.is_empty()
+            && (self.options.witness.is_some() || !self.assumptions.systems.is_empty())
+        {
             Arc::make_mut(&mut var_store).await_gathering();
         }
         let outcome = self.install(|| run::run(var_store, &request));
@@ -223,7 +227,11 @@ impl Project {
             ),
             base: Base::open(options.base.as_deref(), self.assumptions.systems.clone())?,
             assumptions: self.assumptions.clone(),
-            knows_hosts: options.base.is_some() || options.facts.is_some() || !options.results.is_empty(),
+            witness: options.witness.clone(),
+            knows_hosts: options.witness.is_some()
+                || options.base.is_some()
+                || options.facts.is_some()
+                || !options.results.is_empty(),
             results: Results::load(&options.results, loader)?,
             allow_unknown: options.allow_unknown,
             known_faults: options.known_faults.clone(),
@@ -249,7 +257,7 @@ fn playbooks(options: &Options, profile: Profile) -> Vec<PathBuf> {
 
 fn prepare(
     sources: Sources,
-    options: &Options,
+    options: &mut Options,
     adjust: impl FnOnce(&mut Inventory) -> Result<()>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Arc<VarStore>, Profile, Computed, Assumptions), Failure> {
@@ -257,7 +265,11 @@ fn prepare(
     adjust(&mut inventory)?;
     let openshift = settings.openshift;
     let mut var_store = VarStore::new(inventory, loader, extra, settings)?;
-    warnings.extend(supplied_facts::load_cache(&mut var_store)?);
+    options.witness = recorded::load(options, &mut var_store)?;
+    // A recording holds what the cache gave its run, and is the same on every machine.
+    if options.witness.is_none() {
+        warnings.extend(supplied_facts::load_cache(&mut var_store)?);
+    }
     if let Some(dir) = &options.facts {
         warnings.extend(supplied_facts::load(dir, &mut var_store)?);
     }

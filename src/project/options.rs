@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::input::ansible_cfg::Flags;
 use crate::input::ansible_version::{AnsibleVersion, Behaviours};
 use crate::plugins::Python;
 use crate::profiles::Profile;
+use crate::run::recording::Witness;
 use crate::run::{KnownFault, ProgressHook};
 
 #[derive(Clone, Default)]
@@ -34,11 +36,15 @@ pub struct Options {
     pub profile: Option<Profile>,
     pub templates: Option<PathBuf>,
     pub base: Option<PathBuf>,
-    pub ansible_version: AnsibleVersion,
+    /// Without it: that of the recording, or else the default.
+    pub ansible_version: Option<AnsibleVersion>,
     pub legacy: bool,
     pub facts: Option<PathBuf>,
     /// The name of a preset, or the path of a file like one.
     pub assume: Option<PathBuf>,
+    pub recording: Option<PathBuf>,
+    /// Answers in place of a recording, while one is being made.
+    pub witness: Option<Arc<dyn Witness>>,
     /// Later files win.
     pub results: Vec<PathBuf>,
     pub allow_unknown: bool,
@@ -70,14 +76,21 @@ impl Options {
     pub fn input_paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let lists =
             [&mut self.inventories, &mut self.vault_password_files, &mut self.results, &mut self.playbooks];
-        let single = [&mut self.templates, &mut self.base, &mut self.facts];
+        let single = [&mut self.templates, &mut self.base, &mut self.facts, &mut self.recording];
         let preset_file = self.assume.as_mut().filter(|choice| !crate::profiles::assumed::is_preset(choice));
         lists.into_iter().flatten().chain(single.into_iter().flatten()).chain(preset_file)
     }
 
+    /// What a recording files the results of these playbooks under.
+    pub fn playbook_names(&self) -> String {
+        let names =
+            self.playbooks.iter().filter_map(|path| path.file_name()).map(|name| name.to_string_lossy());
+        names.collect::<Vec<_>>().join(" ")
+    }
+
     pub fn behaviours(&self) -> Behaviours {
         let legacy = self.legacy || self.profile == Some(Profile::OpenShift);
-        Behaviours { version: self.ansible_version, legacy }
+        Behaviours { version: self.ansible_version.unwrap_or_default(), legacy }
     }
 }
 

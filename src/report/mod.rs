@@ -9,6 +9,7 @@ pub mod github;
 pub mod init;
 mod lint;
 pub mod markdown;
+pub mod record;
 pub mod route;
 pub mod style;
 pub mod summary;

@@ -37,6 +37,7 @@ mod plan;
 mod play;
 mod plugin_dirs;
 mod progress;
+pub mod recording;
 mod request;
 mod restarts;
 mod results;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::known_faults::KnownFault;
 use super::progress::ProgressHook;
+use super::recording::Witness;
 use super::results::Results;
 use super::tags::Tags;
 use crate::hostfs::tree::Base;
@@ -18,6 +19,7 @@ pub struct Request {
     pub tags: Tags,
     pub base: Option<Arc<Base>>,
     pub assumptions: Arc<Assumptions>,
+    pub witness: Option<Arc<dyn Witness>>,
     pub results: Results,
     /// Some input says what hosts hold or answer, so a condition on that can be false.
     pub knows_hosts: bool,

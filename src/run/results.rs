@@ -301,7 +301,7 @@ fn of_item(listed: &[Value], index: usize, item: &Value) -> Result<Map> {
     Ok(Map::clone(&*entry.as_dict().ok_or_else(|| entry.mismatch("a mapping in `results`"))?.entries()?))
 }
 
-fn overlay(result: &mut Map, key: Value, value: Value) {
+pub fn overlay(result: &mut Map, key: Value, value: Value) {
     let entries = |value: &Value| value.as_dict()?.entries().ok().map(Arc::unwrap_or_clone);
     let under = result.get(&key).and_then(entries).filter(|_| key.as_str() == Some("stat"));
     let merged =

@@ -1,4 +1,4 @@
-//! A host's gathered facts: those that were supplied or assumed, and what is said of the rest.
+//! A host's gathered facts: those that were supplied, recorded or assumed, and what is said of the rest.
 
 use std::sync::Arc;
 
@@ -13,10 +13,19 @@ const PREFIX: &str = "ansible_";
 /// By name without the prefix. The flag says that it was supplied so, and is a variable of that name too.
 type Supplied = IndexMap<Arc<str>, (Arc<Node>, bool)>;
 
-/// All that `setup` would gather on a host that is assumed. Names and flags are as in `Supplied`.
-pub trait AssumedFacts: Send + Sync {
+/// What `setup` gathered on a recorded host, or would gather on an assumed one. Names and flags are as in `Supplied`.
+pub trait FactSource: Send + Sync {
     fn get(&self, name: &str) -> Option<(&Arc<Node>, bool)>;
     fn names(&self) -> Vec<(&Arc<str>, bool)>;
+
+    /// Whether the host has no other facts.
+    fn is_complete(&self) -> bool {
+        true
+    }
+
+    fn needs_gathering(&self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Default)]
@@ -24,10 +33,11 @@ pub struct HostFacts {
     supplied: Option<Arc<Supplied>>,
     /// The output of a full `setup` says that it is one.
     is_supplied_in_full: bool,
-    /// What follows from an assumption and the tasks so far, such as `packages`.
+    /// What follows from a recording or an assumption, and the tasks so far, such as `packages`.
     inferred: Option<Arc<Supplied>>,
-    assumed: Option<Arc<dyn AssumedFacts>>,
-    /// A playbook sees assumed facts only once it gathers them, as it would a real host's.
+    recorded: Option<Arc<dyn FactSource>>,
+    assumed: Option<Arc<dyn FactSource>>,
+    /// A playbook sees recorded and assumed facts only once it gathers them, as it would a real host's.
     awaits_gathering: bool,
     gathered: bool,
     /// A module that we do not run has added facts of its own.
@@ -57,13 +67,17 @@ impl HostFacts {
         }
     }
 
-    pub fn assume(&mut self, facts: Arc<dyn AssumedFacts>) {
+    pub fn assume(&mut self, facts: Arc<dyn FactSource>) {
         self.assumed = Some(facts);
+    }
+
+    pub fn recall(&mut self, facts: Arc<dyn FactSource>) {
+        self.recorded = Some(facts);
     }
 
     /// What is known of the host, whether or not the playbook has gathered it.
     pub fn known(&self, bare: &str) -> Option<Value> {
-        let (node, _) = self.fact(bare).or_else(|| self.assumed.as_ref()?.get(bare))?;
+        let (node, _) = self.fact(bare).or_else(|| self.sources().find_map(|facts| facts.get(bare)))?;
         node.constant().cloned()
     }
 
@@ -92,20 +106,25 @@ impl HostFacts {
         [&self.supplied, &self.inferred].into_iter().filter_map(Option::as_deref).filter(|_| !self.hidden)
     }
 
-    fn visible_assumption(&self) -> Option<&dyn AssumedFacts> {
-        self.assumed
-            .as_deref()
-            .filter(|_| !(self.hidden || self.awaits_gathering || self.is_supplied_in_full))
+    /// Strongest first, and none beneath a complete set of facts.
+    fn sources(&self) -> impl Iterator<Item = &dyn FactSource> {
+        let recorded = self.recorded.as_deref();
+        let assumed = self.assumed.as_deref().filter(|_| !recorded.is_some_and(FactSource::is_complete));
+        recorded.into_iter().chain(assumed).filter(|_| !self.is_supplied_in_full)
+    }
+
+    fn visible_sources(&self) -> impl Iterator<Item = &dyn FactSource> {
+        self.sources().filter(|facts| !(self.hidden || self.awaits_gathering && facts.needs_gathering()))
     }
 
     fn fact(&self, bare: &str) -> Option<(&Arc<Node>, bool)> {
         let listed = self.listed().find_map(|facts| facts.get(bare)).map(|(node, is_bare)| (node, *is_bare));
-        listed.or_else(|| self.visible_assumption()?.get(bare))
+        listed.or_else(|| self.visible_sources().find_map(|facts| facts.get(bare)))
     }
 
     fn names(&self) -> IndexMap<&Arc<str>, bool> {
         let listed = self.listed().flatten().map(|(name, (_, is_bare))| (name, *is_bare));
-        self.visible_assumption().into_iter().flat_map(AssumedFacts::names).chain(listed).collect()
+        self.visible_sources().flat_map(FactSource::names).chain(listed).collect()
     }
 
     /// The fact that a variable of this name holds.
@@ -123,7 +142,8 @@ impl HostFacts {
 
     /// Whether the host may have facts that we were not given.
     pub fn is_open(&self) -> bool {
-        self.has_other_facts || (self.gathered && !self.is_supplied_in_full && self.assumed.is_none())
+        self.has_other_facts
+            || (self.gathered && !self.is_supplied_in_full && !self.sources().any(|it| it.is_complete()))
     }
 
     /// Ansible finds the host's Python when it first runs a module there, apart from the facts that `setup` gives.

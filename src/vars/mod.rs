@@ -20,7 +20,7 @@ mod var_store;
 mod views;
 
 pub use connection::Connection;
-pub use host_facts::{AssumedFacts, bare_fact_name};
+pub use host_facts::{FactSource, bare_fact_name};
 pub use layer::{Layer, Level, Stack};
 pub use maybe::maybe_defined;
 pub use resolve::{GATHERED, Source};

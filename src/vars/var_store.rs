@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::host_facts::{AssumedFacts, HostFacts};
+use super::host_facts::{FactSource, HostFacts};
 use super::layer::{Layer, Level};
 use super::sharing::Shared;
 use super::trace::Trace;
@@ -187,8 +187,13 @@ impl VarStore {
     }
 
     /// They rank below those that are supplied.
-    pub fn assume_facts(&mut self, host: HostId, facts: Arc<dyn AssumedFacts>) {
+    pub fn assume_facts(&mut self, host: HostId, facts: Arc<dyn FactSource>) {
         self.host_mut(host).facts.assume(facts);
+    }
+
+    /// They rank between those that are supplied and those that are assumed.
+    pub fn recall_facts(&mut self, host: HostId, facts: Arc<dyn FactSource>) {
+        self.host_mut(host).facts.recall(facts);
     }
 
     /// By its name without the prefix, whether or not the playbook has gathered it.
@@ -196,12 +201,12 @@ impl VarStore {
         self.host(host).facts.known(name)
     }
 
-    /// Adds what follows from an assumption. It too ranks below what is supplied.
+    /// Adds what follows from a recording or an assumption. It too ranks below what is supplied.
     pub fn infer_facts(&mut self, host: HostId, facts: &Map, span: &Span) {
         self.host_mut(host).facts.infer(facts, span);
     }
 
-    /// Hides each host's assumed facts until a play gathers them.
+    /// Hides each host's recorded and assumed facts until a play gathers them.
     pub fn await_gathering(&mut self) {
         self.generation = next_generation();
         self.hosts.iter_mut().for_each(|host| host.facts.await_gathering());

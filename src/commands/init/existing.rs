@@ -29,7 +29,7 @@ pub fn adopt(dir: &Path, playbooks: Vec<PathBuf>, given: Given) -> Result<Starte
     let mut options = Options {
         inventories: given.inventories,
         playbooks: vec![playbook.clone()],
-        ansible_version,
+        ansible_version: Some(ansible_version),
         extra_vars: given.extra_vars,
         vault_password_files: given.vault_password_files,
         allow_unknown: true,

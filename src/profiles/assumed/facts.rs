@@ -10,7 +10,7 @@ use crate::data::json;
 use crate::data::node::Node;
 use crate::diagnostic::source::Span;
 use crate::value::{Map, Result, Value};
-use crate::vars::{AssumedFacts, bare_fact_name};
+use crate::vars::{FactSource, bare_fact_name};
 
 pub struct PresetFacts {
     /// By name without the prefix.
@@ -100,7 +100,7 @@ impl HostFacts {
     }
 }
 
-impl AssumedFacts for HostFacts {
+impl FactSource for HostFacts {
     fn get(&self, name: &str) -> Option<(&Arc<Node>, bool)> {
         let PresetFact { node, is_bare, personal } = self.preset.facts.get(name)?;
         let own = || {

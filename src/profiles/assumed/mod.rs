@@ -26,7 +26,7 @@ use crate::input::files;
 use crate::input::loader::Loader;
 use crate::inventory::HostId;
 use crate::value::{Result, Value};
-use crate::vars::{AssumedFacts, Scope, Stack, VarStore};
+use crate::vars::{FactSource, Scope, Stack, VarStore};
 use facts::{HostFacts, PresetFacts};
 use identity::Identity;
 use preset::Preset;
@@ -86,7 +86,7 @@ impl Assumptions {
         &self,
         scope: &Scope,
         host: HostId,
-    ) -> Result<Option<(Arc<dyn AssumedFacts>, System)>> {
+    ) -> Result<Option<(Arc<dyn FactSource>, System)>> {
         Ok(self.choose(scope, host)?.map(|it| (HostFacts::new(&it.facts, it.identity) as _, it.system)))
     }
 

@@ -52,6 +52,7 @@ pub struct Keys {
     ansible_version: Option<AnsibleVersion>,
     legacy: Option<Switch>,
     assume: Option<PathBuf>,
+    recording: Option<PathBuf>,
     facts: Option<PathBuf>,
     results: Option<Many<PathBuf>>,
     #[serde(alias = "allow_unknown")]
@@ -121,6 +122,7 @@ impl Keys {
         set(&mut options.ansible_version, self.ansible_version);
         set(&mut options.legacy, self.legacy.map(on));
         set(&mut options.assume, self.assume.map(preset_or_file));
+        set(&mut options.recording, self.recording.map(rooted));
         set(&mut options.facts, self.facts.map(rooted));
         set(&mut options.results, self.results.map(all_rooted));
         set(&mut options.allow_unknown, self.allow_unknown.map(on));

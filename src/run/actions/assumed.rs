@@ -133,12 +133,20 @@ fn users(worker: &Worker, scope: &Scope) -> (Arc<str>, Arc<str>) {
         let node = scope.definition(&format!("ansible_{name}"));
         scope.expand(&node.or_else(|| worker.context.step.keywords.connection_keyword(name))?).ok()
     };
+    let config = &scope.var_store().settings().config;
     let named =
         |user: Option<Value>| user.and_then(|it| it.as_str().map(Arc::from)).unwrap_or_else(|| "root".into());
     let login = named(scope.variable("ansible_user").ok().flatten());
     let _ = worker.with_tree(|tree| tree.system().map(|system| system.add_login(&login)));
-    let becomes = setting("become").and_then(|it| it.as_ansible_boolean()).unwrap_or(false);
-    (login.clone(), if becomes { named(setting("become_user")) } else { login })
+    let becomes = setting("become").and_then(|it| it.as_ansible_boolean()).unwrap_or(config.becomes);
+    (
+        login.clone(),
+        if becomes {
+            named(setting("become_user").or_else(|| config.become_user.as_deref().map(Value::from)))
+        } else {
+            login
+        },
+    )
 }
 
 fn user_facts(user: &Account, login: &str, environment: Option<Value>) -> Map {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::draft::FileTask;
 use super::file_arguments::{adapt_arguments, anchor_relative_paths};
+use super::recorded;
 use super::remote::{remote_result, run_remote};
 use super::task_list::list_task;
 use crate::data::node::is_template;
@@ -11,6 +12,7 @@ use crate::hostfs::tree::Tree;
 use crate::modules::{Call, FileModule, Outcome, RAW, failure_result, module_named};
 use crate::run::convert::{flag, has_undefined, is_unsupported};
 use crate::run::manner::manner;
+use crate::run::recording::Role;
 use crate::run::uncertainty::Uncertainty;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::Effect;
@@ -34,6 +36,8 @@ pub fn run_file_module(
         worker.report_unknown_writes(&error);
         return Err(error);
     }
+    // A recording knows the arguments as Ansible had them, before any is adapted.
+    let as_given = worker.context.witness.map(|_| args.clone()).unwrap_or_default();
     adapt_arguments(name, scope, &mut args)?;
     // Such a file belongs to the project's checkout and to no host, so the task is only listed.
     if anchor_relative_paths(scope, &mut args)? {
@@ -41,6 +45,9 @@ pub fn run_file_module(
     }
     super::assumed::expand_homes(worker, scope, name, &mut args);
     let reads = module_named(name).is_read_only;
+    if reads {
+        recorded::recall(worker, scope, name, &as_given, Role::NeedsHost);
+    }
     if reads && super::assumed::only_assumes(worker, &args) && worker.supplied()?.is_some() {
         return remote_result(worker, name);
     }
@@ -100,6 +107,11 @@ pub fn run_file_module(
     }
     match outcome {
         Ok(Outcome { mut result, paths }) => {
+            if !reads {
+                recorded::recall_write(worker, scope, name, &as_given, &paths);
+            } else if worker.recorded.is_some() && result.values().any(|it| it.defined().is_err()) {
+                return remote_result(worker, name);
+            }
             let supplied = worker.supplied()?;
             let is_said_to_fail = || supplied.as_ref().and_then(|it| it.get("failed")) == Some(&true.into());
             if name == "slurp" && result.values().any(|it| it.defined().is_err()) && is_said_to_fail() {

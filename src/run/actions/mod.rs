@@ -12,6 +12,7 @@ mod inventory;
 mod messages;
 mod no_log;
 mod plugin;
+mod recorded;
 mod remote;
 mod set_fact;
 mod task_list;
@@ -39,6 +40,7 @@ use set_fact::set_fact;
 
 pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     let step = worker.context.step;
+    worker.recorded = None;
     let expanded;
     let (name, module) = match step.kind {
         ModuleKind::Meta => return Ok(ModuleReply::default()),
@@ -127,7 +129,9 @@ fn evaluate(
         ModuleKind::IncludeRole => include_role(worker, args),
         ModuleKind::GatherFacts => {
             worker.update_vars(scope, VarUpdate::Gathered)?;
-            assumed::gather(worker, scope, &args)?;
+            if !recorded::gather(worker, scope, name, &args)? {
+                assumed::gather(worker, scope, &args)?;
+            }
             let mut result = TaskResult::partial(Map::default(), worker.result_source(name));
             result.set("changed", false);
             result.set("failed", false);

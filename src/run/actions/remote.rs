@@ -1,8 +1,10 @@
 //! Modules that need a live host. They are counted, and their results are unknown unless supplied.
 
+use super::recorded;
 use super::task_list::list_task;
 use crate::modules::{module_named, written_paths};
 use crate::run::convert::flag;
+use crate::run::recording::Role;
 use crate::run::uncertainty::Truth;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::{Effect, VarUpdate};
@@ -22,7 +24,9 @@ pub fn remote_result(worker: &Worker, module: &str) -> Result<ModuleReply> {
     let failure =
         failed.then(|| task_failed(format!("the supplied result says that this `{module}` task fails")));
     Ok(ModuleReply {
-        result: TaskResult::partial(known, source),
+        result: worker
+            .whole_recorded_result()?
+            .map_or_else(|| TaskResult::partial(known, source), |it| it.clone().into()),
         failure,
         supplied: supplied.is_some(),
         paths: Vec::new(),
@@ -31,6 +35,9 @@ pub fn remote_result(worker: &Worker, module: &str) -> Result<ModuleReply> {
 
 pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) -> Result<ModuleReply> {
     crate::run::worker::skipped::note_unrun(worker, module);
+    if module_named(module).file.is_none() {
+        recorded::recall(worker, scope, module, args, Role::NeedsHost);
+    }
     let mut reply = remote_result(worker, module)?;
     let dry_run = flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let changed = reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it));
@@ -61,7 +68,9 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
     }
     let given = reply.result.key("ansible_facts");
     let is_inferred = super::assumed::answer(worker, module, scope, args, dry_run, &mut reply)?;
-    if !is_inferred || given.as_ref().is_some_and(|it| it.defined().is_ok()) {
+    if worker.whole_recorded_result()?.is_some() {
+        recorded::set_facts(worker, scope)?;
+    } else if !is_inferred || given.as_ref().is_some_and(|it| it.defined().is_ok()) {
         set_module_facts(worker, module, scope, args, &reply.result)?;
     }
     Ok(reply)

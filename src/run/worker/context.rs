@@ -10,6 +10,7 @@ use crate::modules::Sources;
 use crate::profiles::assumed::Assumptions;
 use crate::run::plan::handlers::Handlers;
 use crate::run::plan::step::TaskStep;
+use crate::run::recording::Witness;
 use crate::run::results::Results;
 use crate::run::state::RunState;
 use crate::run::state::hosts::Hosts;
@@ -22,6 +23,7 @@ pub struct TaskContext<'a> {
     pub var_store: &'a Arc<VarStore>,
     pub hosts: &'a Hosts,
     pub assumptions: &'a Assumptions,
+    pub witness: Option<&'a dyn Witness>,
     pub results: &'a Results,
     pub handlers: &'a Handlers,
     /// Some input says what hosts hold or answer.
@@ -42,6 +44,7 @@ impl<'a> TaskContext<'a> {
             var_store: &state.var_store,
             hosts: &state.hosts,
             assumptions: &state.request.assumptions,
+            witness: state.request.witness.as_deref(),
             results: &state.request.results,
             handlers: &state.play.handlers,
             knows_hosts: state.request.knows_hosts,

@@ -12,7 +12,7 @@ use crate::run::state::hosts::Failure;
 use crate::run::state::inventory_change::InventoryChange;
 use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::value::{Error, Map};
-use crate::vars::{AssumedFacts, Level, UnknownNames, VarStore};
+use crate::vars::{FactSource, Level, UnknownNames, VarStore};
 
 #[derive(Default)]
 pub struct HostReport {
@@ -54,8 +54,9 @@ pub enum VarUpdate {
     Gathered,
     /// A module that we do not run adds facts whose names we do not know.
     OtherFacts,
-    Assumed(Arc<dyn AssumedFacts>),
-    /// Facts that follow from an assumption and the tasks so far.
+    Recorded(Arc<dyn FactSource>),
+    Assumed(Arc<dyn FactSource>),
+    /// Facts that follow from a recording or an assumption, and the tasks so far.
     Inferred(Box<Map>),
 }
 
@@ -67,6 +68,7 @@ impl VarUpdate {
             Self::UnknownNames(names) => var_store.set_unknown_names(host, UnknownNames::clone(names)),
             Self::Gathered => var_store.mark_gathered(host),
             Self::OtherFacts => var_store.mark_other_facts(host),
+            Self::Recorded(facts) => var_store.recall_facts(host, facts.clone()),
             Self::Assumed(facts) => var_store.assume_facts(host, facts.clone()),
             Self::Inferred(facts) => var_store.infer_facts(host, facts, span),
         }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use super::convert::{flag, has_undefined, is_unsupported};
 use super::plan::frame::Rescue;
+use super::results::overlay;
 use super::state::hosts::TargetHost;
 use super::tolerance::Split;
 use super::uncertainty::{Truth, Uncertainty};
@@ -42,11 +43,19 @@ pub struct Worker<'a> {
     pub delegate: Option<Value>,
     /// The position and variables of the current item of a loop.
     pub item: Option<(usize, Vars)>,
+    /// What a recording has for the current item.
+    pub recorded: Option<Recorded>,
     pub effects: Vec<Effect>,
     /// Kept only if the task does not fail.
     pub effects_on_success: Vec<Effect>,
     /// What earlier items of the loop set, which later ones see.
     pub set_by_earlier_items: Vars,
+}
+
+pub struct Recorded {
+    pub result: Map,
+    /// A key that it lacks is undefined, not unknown.
+    pub is_whole: bool,
 }
 
 impl<'a> Worker<'a> {
@@ -57,6 +66,7 @@ impl<'a> Worker<'a> {
             uncertainty: target.uncertainty.clone(),
             delegate: None,
             item: None,
+            recorded: None,
             effects: Vec::new(),
             effects_on_success: Vec::new(),
             set_by_earlier_items: Vars::default(),
@@ -268,8 +278,24 @@ impl<'a> Worker<'a> {
         ResultSource { host: self.name().clone(), name: self.context.step.label(), module: module.into() }
     }
 
-    /// What `--results` has for this task, or for the current item of its loop.
+    /// What `--results` has for this task, or for the current item of its loop, over what a recording has.
     pub fn supplied(&self) -> Result<Option<Map>> {
+        let Some(recorded) = &self.recorded else { return self.in_results_files() };
+        let mut result = recorded.result.clone();
+        self.in_results_files()?
+            .into_iter()
+            .flatten()
+            .for_each(|(key, value)| overlay(&mut result, key, value));
+        Ok(Some(result))
+    }
+
+    /// The recorded result, if it is all that the host said and no results file changes it.
+    pub fn whole_recorded_result(&self) -> Result<Option<&Map>> {
+        let Some(recorded) = self.recorded.as_ref().filter(|it| it.is_whole) else { return Ok(None) };
+        Ok(self.in_results_files()?.is_none().then_some(&recorded.result))
+    }
+
+    fn in_results_files(&self) -> Result<Option<Map>> {
         let item = self.item.as_ref().and_then(|(index, vars)| Some((*index, vars.first()?.1.constant()?)));
         self.context.results.find(self.context.step, self.host, self.context.var_store.inventory(), item)
     }

@@ -1,0 +1,163 @@
+//! Answers a render's questions from what Ansible has just reported, and keeps each pair.
+//!
+//! A result is kept only if our render reaches its task with the arguments that Ansible had. So whatever a recording
+//! holds has passed through the evaluation that knows which values are secret.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use serde_json::{Value as Json, json};
+
+use super::events::{AnsibleRun, Report};
+use super::gathered::Gathered;
+use super::withhold;
+use crate::data::json;
+use crate::diagnostic::source::Span;
+use crate::input::loader::Loader;
+use crate::run::recording::format::{Entry, HostFile};
+use crate::run::recording::{Answer, Asked, Question, RecordedFacts, Role, Witness, comparable};
+use crate::secrets::signs;
+use crate::value::Value;
+use crate::vars::FactSource;
+
+/// A host, and the file and line of a task.
+pub type Place = (Arc<str>, PathBuf, usize);
+
+pub fn place_of(question: &Question) -> Place {
+    let path = question.span.file().path();
+    (question.host.clone(), path.canonicalize().unwrap_or_else(|_| path.into()), question.span.line())
+}
+
+impl Report {
+    pub fn place(&self) -> Place {
+        (self.host.clone(), self.path.clone(), self.line)
+    }
+}
+
+pub struct Matcher {
+    run: Arc<AnsibleRun>,
+    gathered: Gathered,
+    pub facts: HashMap<Arc<str>, Arc<RecordedFacts>>,
+    /// It knows the secrets to leave out. A first render, which is to find them, has none.
+    secrets_of: Option<Arc<Loader>>,
+    pub found: Mutex<Found>,
+}
+
+#[derive(Default)]
+pub struct Found {
+    /// The positions of the reports that no question has had yet.
+    waiting: HashMap<Place, Vec<usize>>,
+    entries: BTreeMap<Arc<str>, Vec<Entry<Json>>>,
+    /// The secret parts of arguments and of written files.
+    pub secrets: Vec<String>,
+    /// The tasks for which we render other arguments than Ansible did.
+    pub differing: Vec<(Arc<str>, Span)>,
+}
+
+impl Matcher {
+    pub fn new(run: &Arc<AnsibleRun>, gathered: Gathered, secrets_of: Option<Arc<Loader>>) -> Arc<Self> {
+        let mut found = Found::default();
+        for (position, report) in run.reports.iter().enumerate() {
+            found.waiting.entry(report.place()).or_default().push(position);
+        }
+        let facts = gathered.hosts.iter().filter_map(|(host, file)| {
+            Some((host.clone(), RecordedFacts::of(file, Path::new("<gathered>"))?))
+        });
+        Arc::new(Self { run: run.clone(), facts: facts.collect(), gathered, secrets_of, found: found.into() })
+    }
+
+    /// What the run adds to a recording, with its results under `playbook`.
+    pub fn host_files(&self, playbook: &str) -> Vec<HostFile<Json>> {
+        let mut entries = std::mem::take(&mut self.found.lock().entries);
+        let mut names: Vec<_> =
+            self.gathered.hosts.keys().chain(self.run.reports.iter().map(|it| &it.host)).collect();
+        names.sort();
+        names.dedup();
+        let file = |host: &Arc<str>| {
+            let mut file = self.gathered.hosts.get(host).cloned().unwrap_or_else(|| HostFile::new(host));
+            file.results.extend(entries.remove(host).map(|entries| (playbook.into(), entries)));
+            file
+        };
+        names.into_iter().map(file).collect()
+    }
+
+    fn take_report(&self, question: &Question) -> Option<usize> {
+        let place = place_of(question);
+        let mut found = self.found.lock();
+        let waiting = found.waiting.get_mut(&place).filter(|waiting| !waiting.is_empty())?;
+        let at = waiting.iter().position(|&position| is_same_call(&self.run.reports[position], question));
+        let position = at.map(|at| waiting.remove(at));
+        if position.is_none() && matches!(question.role, Role::NeedsHost) {
+            found.differing.push((question.host.clone(), question.span.clone()));
+        }
+        position
+    }
+
+    fn note_secrets(&self, question: &Question) {
+        let mut parts = Vec::new();
+        for (key, value) in question.args {
+            let value = signs::named(key.as_str().unwrap_or_default(), value.clone());
+            value.each_secret(&mut |part, _| parts.push(part.to_owned()));
+        }
+        if let Role::Writes(Some((_, content))) = &question.role
+            && let (Some(mark), Ok(bytes)) = (content.mark(), content.bytes())
+        {
+            parts
+                .extend(mark.parts().iter().map(|part| String::from_utf8_lossy(&bytes[part.clone()]).into()));
+        }
+        self.found.lock().secrets.append(&mut parts);
+    }
+
+    fn entry(&self, question: &Question) -> Option<Entry<Json>> {
+        let task = Asked::of(question).ok()?;
+        let position = self.take_report(question)?;
+        let report = &self.run.reports[position];
+        let mut result = withhold::result(report, question)?;
+        if report.gathers() {
+            result.insert("ansible_facts".into(), json!(self.gathered.changes.get(&position)?));
+        }
+        if let Some(secrets) = self.secrets_of.as_ref().map(|loader| loader.secrets()) {
+            // An argument may spell out a secret that it did not get from the secret's variable.
+            if withhold::has_secret(&format!("{} {}", question.name, task.key()), secrets, false) {
+                return None;
+            }
+            withhold::secrets_of_result(&mut result, question, secrets);
+        }
+        Some(Entry {
+            name: question.name.into(),
+            register: question.register.map(Into::into),
+            task,
+            from_partial_run: self.run.invocation.is_partial(),
+            from_check_mode: report.is_predicted && result.get("changed") == Some(&Json::Bool(true)),
+            result: result.into(),
+        })
+    }
+}
+
+impl Witness for Matcher {
+    fn facts(&self, host: &str) -> Option<Arc<dyn FactSource>> {
+        Some(self.facts.get(host)?.clone())
+    }
+
+    fn answer(&self, question: &Question) -> Answer {
+        self.note_secrets(question);
+        let Some(entry) = question.is_worth_asking().then(|| self.entry(question)).flatten() else {
+            return Answer::Nothing;
+        };
+        let answer = question.answered(&entry.result.to_string(), entry.from_check_mode);
+        self.found.lock().entries.entry(question.host.clone()).or_default().push(entry);
+        answer
+    }
+}
+
+/// Ansible's actions add and remove arguments of their own, so only those that both sides have are compared.
+fn is_same_call(report: &Report, question: &Question) -> bool {
+    let agrees = |(key, ours): (&Value, &Value)| {
+        let Some(theirs) = key.as_str().and_then(|key| report.arguments.get(key)) else { return true };
+        json::from_str(&theirs.to_string()).and_then(|it| comparable(&it)).ok() == comparable(ours).ok()
+    };
+    report.module == question.module && question.args.iter().all(agrees)
+}

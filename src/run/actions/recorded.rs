@@ -1,0 +1,101 @@
+//! Asks a recording what a task returned on the real host.
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::hostfs::tree::Tree;
+use crate::input::files;
+use crate::modules::last_word;
+use crate::run::convert::flag;
+use crate::run::recording::{Answer, Question, Role};
+use crate::run::worker::effect::VarUpdate;
+use crate::run::worker::{Recorded, Worker};
+use crate::value::{Error, Input, Map, Result};
+use crate::vars::Scope;
+
+/// What a recording drops from the results of these modules, because it differs in every run.
+const TIMINGS: [(&[&str], &[&str]); 3] = [
+    (&["command", "shell"], &["start", "end", "delta"]),
+    (&["pause"], &["start", "stop", "delta"]),
+    (&["uri", "get_url", "wait_for", "wait_for_connection", "reboot"], &["elapsed"]),
+];
+
+/// Leaves the answer in the worker, beneath what `--results` has.
+pub fn recall(worker: &mut Worker, scope: &Scope, module: &str, args: &Map, role: Role) {
+    let context = worker.context;
+    let (step, module) = (context.step, last_word(module));
+    let is_logged = || flag(scope, step.keywords.no_log.as_ref()).is_ok_and(|hidden| !hidden);
+    let Some(witness) = context.witness.filter(|_| is_logged()) else { return };
+    let register = step.task.register.as_deref();
+    let answer = witness.answer(&Question {
+        host: worker.name(),
+        task: worker.task_use(),
+        span: &step.task.span,
+        name: register.filter(|_| step.task.keywords.name.is_none()).unwrap_or(&step.origin.name),
+        label: step.label(),
+        register,
+        notifies: step.keywords.notify.is_some(),
+        module,
+        args,
+        item: worker.item.as_ref().and_then(|(index, vars)| Some((*index, vars.first()?.1.constant()?))),
+        delegate: worker.delegate.as_ref(),
+        playbook_dir: &files::absolute(context.playbook_dir).to_string_lossy(),
+        role,
+    });
+    match answer {
+        Answer::Result { mut result, is_prediction } => {
+            for key in
+                TIMINGS.iter().filter(|(modules, _)| modules.contains(&module)).flat_map(|(_, keys)| *keys)
+            {
+                let what = format!("the `{key}` time of `{}`", step.label()).into();
+                result.insert((*key).into(), Error::unknown(vec![Input::Volatile { what }]).into());
+            }
+            worker.recorded = Some(Recorded { result, is_whole: !is_prediction });
+        }
+        Answer::Stale => worker.warn(
+            Diagnostic::warning(
+                Code::StaleRecording,
+                "the recording is stale, so the result of this task is unknown",
+            )
+            .at(&step.task.span)
+            .note("the task, its loop item or its rendered arguments differ from those that were recorded")
+            .help("run `noderender record` again"),
+        ),
+        Answer::Nothing => {}
+    }
+}
+
+/// For a task that has just written `paths`.
+pub fn recall_write(worker: &mut Worker, scope: &Scope, module: &str, args: &Map, paths: &[Arc<str>]) {
+    if worker.context.witness.is_none() || worker.uncertainty.exists() {
+        return;
+    }
+    let written = |tree: &mut Tree| match paths {
+        [path] => Some((path.clone(), tree.read(path).ok()?)),
+        _ => None,
+    };
+    let written = worker.with_tree(written).ok().flatten();
+    // Without the content, nothing shows that the recorded task wrote the same.
+    if written.is_some() || !matches!(module, "template" | "copy" | "assemble") {
+        recall(worker, scope, module, args, Role::Writes(written));
+    }
+}
+
+/// Returns whether the host's facts are recorded.
+pub fn gather(worker: &mut Worker, scope: &Scope, module: &str, args: &Map) -> Result<bool> {
+    let Some(witness) = worker.context.witness else { return Ok(false) };
+    let is_for_delegate = flag(scope, worker.context.step.keywords.delegate_facts.as_ref())?;
+    let owner = worker.delegate.as_ref().filter(|_| is_for_delegate).and_then(|name| name.as_str());
+    let Some(facts) = witness.facts(owner.unwrap_or(worker.name())) else { return Ok(false) };
+    worker.update_vars(scope, VarUpdate::Recorded(facts))?;
+    recall(worker, scope, module, args, Role::Gathers);
+    set_facts(worker, scope)?;
+    Ok(true)
+}
+
+/// Adds the facts in a recorded result. They rank below `--facts`.
+pub fn set_facts(worker: &mut Worker, scope: &Scope) -> Result<()> {
+    let facts =
+        worker.recorded.as_ref().and_then(|it| it.result.get("ansible_facts")?.as_dict()?.entries().ok());
+    facts.map_or(Ok(()), |facts| worker.update_vars(scope, VarUpdate::Inferred(Box::new(Map::clone(&facts)))))
+}

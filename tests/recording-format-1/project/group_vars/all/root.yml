@@ -1,0 +1,1 @@
+root: /tmp/noderender-sample/{{ inventory_hostname }}
