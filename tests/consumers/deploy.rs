@@ -49,7 +49,7 @@ fn generated_hosts_end_as_ansible_leaves_them() {
     let (sandbox, program) = (Sandbox::new(&[]), tool("ANSIBLE_BIN").join("python"));
     Outcome::of(python(&sandbox, &program).args(["against_ansible.py", "0", "15"]))
         .exits(0)
-        .prints("15 of 15");
+        .prints("0 of 15 differ");
 }
 
 /// Each host's files go beneath `root/HOST`.

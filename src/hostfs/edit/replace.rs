@@ -46,6 +46,12 @@ impl Replace {
         Ok(Edited { count, ..Edited::to(encode(encoding, &text)?, "{} replacements made") })
     }
 
+    /// Where `after` and `before` find nothing, Ansible stops before it sets the file's attributes.
+    pub fn finds_its_part(&self, original: &[u8]) -> Result<bool> {
+        let encoding = Encoding::named(self.encoding.as_deref().unwrap_or("utf-8"))?;
+        Ok(self.part(&decode(encoding, original)?)?.is_some())
+    }
+
     /// From the first `after` to the next `before`; a `before` alone means its last match.
     fn part(&self, text: &str) -> Result<Option<Range<usize>>> {
         let [after, before] = [&self.after, &self.before].map(|anchor| anchor.as_deref().unwrap_or_default());

@@ -49,8 +49,10 @@ pub enum Action {
         create: bool,
     },
     Touch,
+    /// `of_replace` is set for those of a `replace`, which Ansible leaves out if `after` or `before` finds nothing.
     Attributes {
         follow: bool,
+        of_replace: bool,
     },
     Directory {
         follow: bool,

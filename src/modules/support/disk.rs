@@ -218,7 +218,11 @@ impl Disk<'_> {
             let is_dir = self.shape(name)? == Shape::Directory;
             let changed = requested.apply(self.entry(name)?, is_dir)?;
             self.record_change(name, changed);
-            self.journal(name, Action::Attributes { follow: self.follows() }, Some(requested));
+            self.journal(
+                name,
+                Action::Attributes { follow: self.follows(), of_replace: self.module == "replace" },
+                Some(requested),
+            );
         }
         Ok(())
     }

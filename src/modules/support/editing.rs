@@ -30,6 +30,12 @@ pub fn edit_file(args: &Args, disk: &mut Disk, edit: impl FnOnce() -> Result<Edi
             return replace_link(disk, &edit, &named, &real, &requested);
         }
         reported = apply(disk, &edit, &real)?;
+        if let (Change::Replace(replace), Some(Edited { text: None, .. })) = (&edit.change, &reported)
+            && !requested.is_empty()
+            && !replace.finds_its_part(&disk.tree.read(&real)?.bytes()?)?
+        {
+            return Ok(());
+        }
         // These modules set attributes on the path as given, where a link takes none.
         if (named == real || follows)
             && disk.tree.entries().contains_key(&real)
@@ -98,6 +104,9 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
         if matches!(error.cause(), Cause::Failed) { failure(&*error.diagnostic().message) } else { error }
     })?;
     if is_absent && edited.text.is_none() {
+        if let Some(dir) = parent(path) {
+            disk.journal(&dir.into(), Action::Directory { follow: true }, None);
+        }
         return Ok(Some(edited));
     }
     if !matches!(earlier_kind, Some(Kind::File | Kind::Edit)) {

@@ -28,7 +28,7 @@ pub struct Plan {
     /// `None` in a directory that was read.
     #[serde(skip)]
     pub json: Option<Content>,
-    /// It has a `validate` command, which may hold a secret.
+    /// It has a `validate` command or an edit, which may hold a secret.
     #[serde(skip)]
     pub is_private: bool,
 }
@@ -61,6 +61,9 @@ pub(super) struct PlannedStep<'a> {
     pub path: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edit: Option<usize>,
+    /// An edit that the manifest lacks, since a later task replaces the path. On a host it may go through a link.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "as_json")]
+    pub passing_edit: Option<&'a Content>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,6 +74,8 @@ pub(super) struct PlannedStep<'a> {
     pub force: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub needs_target: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub of_replace: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub follow: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -154,7 +159,9 @@ impl Plan {
         Ok(Self {
             id: ["plan-", &hex::encode(&json.sha256()?[..10])].concat().into(),
             json: Some(json),
-            is_private: steps.iter().any(|step| step.manner.is_some_and(|it| it.validate.is_some())),
+            is_private: steps.iter().any(|step| {
+                step.passing_edit.is_some() || step.manner.is_some_and(|it| it.validate.is_some())
+            }),
         })
     }
 }
@@ -216,6 +223,18 @@ fn plan_step<'a>(step: &'a Step, tree: &Tree, host: &HostFiles, steps: &mut Vec<
                 entry.and_then(|it| it.edits.get(*index)).is_some_and(|it| it.identity() == record.identity())
             };
             let edit = kept.as_ref().filter(is_current).map(|(index, _)| *index);
+            if let (None, Some((_, record))) = (edit, kept) {
+                let is_secret = record.mark().is_some() || !matches!(record.url_passwords(), Ok(None));
+                let secret = secret || is_secret;
+                steps.push(PlannedStep {
+                    verb: "edit",
+                    passing_edit: Some(record),
+                    follow: follows(manner),
+                    secret,
+                    ..write
+                });
+                return;
+            }
             if edit.is_none() {
                 steps.extend((is_whole && *create).then_some(if_missing));
                 if !is_whole || !manner.is_some_and(|it| it.validate.is_some() || it.backup || it.no_diff) {
@@ -226,7 +245,9 @@ fn plan_step<'a>(step: &'a Step, tree: &Tree, host: &HostFiles, steps: &mut Vec<
         }
         Action::Touch if is_whole && entry.is_some_and(|it| it.when == Condition::Always) => if_missing,
         Action::Touch => PlannedStep { verb: "touch", ..plain },
-        Action::Attributes { follow } => PlannedStep { verb: "attributes", follow: *follow, ..plain },
+        Action::Attributes { follow, of_replace } => {
+            PlannedStep { verb: "attributes", follow: *follow, of_replace: *of_replace, ..plain }
+        }
         Action::Directory { follow } => PlannedStep { verb: "directory", follow: *follow, ..plain },
         Action::Recurse { follow } => PlannedStep { verb: "recurse", follow: *follow, ..plain },
         Action::Link { target, force, needs_target } => PlannedStep {
@@ -236,7 +257,7 @@ fn plan_step<'a>(step: &'a Step, tree: &Tree, host: &HostFiles, steps: &mut Vec<
             needs_target: *needs_target,
             ..plain
         },
-        Action::Remove => PlannedStep { verb: "remove", manner: None, ..plain },
+        Action::Remove => PlannedStep { verb: "remove", ..plain },
     };
     steps.push(planned);
 }
@@ -251,7 +272,7 @@ fn show_in_manifest(step: &Step, host: &mut HostFiles, redact: bool) {
     let user = manner.filter(|it| it.becomes != Some(false)).and_then(|it| it.become_user.clone());
     let flag = match step.action {
         Action::Write { .. } | Action::Edit { .. } if follows(manner) => Some(("follow", "true")),
-        Action::Attributes { follow: false } if manner.is_some_and(|it| it.stays_at_link) => {
+        Action::Attributes { follow: false, .. } if manner.is_some_and(|it| it.stays_at_link) => {
             Some(("follow", "false"))
         }
         Action::Link { force: true, .. } | Action::HardLink { force: true, .. } => Some(("force", "true")),
@@ -265,6 +286,13 @@ fn show_in_manifest(step: &Step, host: &mut HostFiles, redact: bool) {
         );
         item.written_with.extend(flag.map(|(name, value)| (name.into(), value.into())));
     }
+}
+
+fn as_json<S: Serializer>(json: &Option<&Content>, serializer: S) -> Result<S::Ok, S::Error> {
+    let bytes = json.map(Content::bytes).transpose().ok().flatten().unwrap_or_default();
+    serde_json::from_slice::<serde_json::Value>(&bytes)
+        .map_err(serde::ser::Error::custom)?
+        .serialize(serializer)
 }
 
 fn as_object<S: Serializer>(pairs: &&[(&'static str, Arc<str>)], serializer: S) -> Result<S::Ok, S::Error> {

@@ -23,7 +23,9 @@ TASKS = 6
 
 def run_ansible(top, plays):
     """The names of the tasks that failed."""
-    (top / "site.yml").write_text(generated.playbook(plays).replace('"/etc/', f'"{top}/real/{{{{inventory_hostname}}}}/etc/'))
+    (top / "site.yml").write_text(
+        generated.playbook(plays).replace('"/etc/', f'"{top}/real/{{{{inventory_hostname}}}}/etc/')
+    )
     strategies = Path(find_spec("ansible_mitogen").origin).parent / "plugins" / "strategy"
     environment = os.environ | {"ANSIBLE_STRATEGY": "mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS": str(strategies)}
     environment |= {"ANSIBLE_PYTHON_INTERPRETER": sys.executable, "ANSIBLE_NOCOLOR": "1"}
@@ -36,7 +38,7 @@ def run_ansible(top, plays):
 
 def main(first, count):
     os.umask(0o022)
-    seeds, differing = range(first, first + count), 0
+    seeds, differing, undecided = range(first, first + count), 0, 0
     with tempfile.TemporaryDirectory() as scratch:
         top = Path(scratch).resolve()
         (top / "one").write_text("n1\n")
@@ -54,20 +56,25 @@ def main(first, count):
             (top / "site.yml").write_text(generated.playbook([("n1", passed)]))
             command = [os.environ["NODERENDER"], "one", "--playbook", "site.yml", "-o", "out", "--allow-unknown"]
             render = subprocess.run(command, cwd=top, capture_output=True, text=True)
-            result = {"msg": render.stderr}
-            if not render.returncode:
-                result = deploy_host(str(top / "out"), "n1", str(top / "ours" / str(seed)))
-            if any("only a live host" in note for note in result.get("notes", [])):
+            result = {} if render.returncode else deploy_host(str(top / "out"), "n1", str(top / "ours" / str(seed)))
+            # Without a base, a render may not know what a path is. Then it or the deploy must say so.
+            said = "".join([result.get("msg", ""), *result.get("notes", [])])
+            if "error[module-failed]" in render.stderr or "only a live host" in said or "with --base" in said:
+                undecided += 1
                 continue
             real, ours = (contents(str(top / side / "etc" / str(seed)), True) for side in ("real/n1", f"ours/{seed}"))
             if real != ours or "msg" in result:
                 differing += 1
-                print(f"seed {seed}: {result.get('msg', '')}")
-                print("".join(f"  {json.dumps(task)}{' FAILED' * (task not in passed)}\n" for task in tasks[seed]), end="")
+                print(f"seed {seed}: {result.get('msg', '')}{render.stderr}")
+                print(
+                    "".join(f"  {json.dumps(task)}{' FAILED' * (task not in passed)}\n" for task in tasks[seed]), end=""
+                )
                 for path in sorted(path for path in real | ours if real.get(path) != ours.get(path)):
                     print(f"  {path}\n    Ansible: {real.get(path)}\n    deploy:  {ours.get(path)}")
-    print(f"{count - differing} of {count} agree; Ansible failed on {len(failed)} of {count * TASKS} tasks")
-    return int(differing > 0 or 2 * len(failed) > count * TASKS)
+    print(
+        f"{differing} of {count} differ, and {undecided} need a base; Ansible failed on {len(failed)} of {count * TASKS} tasks"
+    )
+    return int(differing > 0 or 5 * undecided > count or 2 * len(failed) > count * TASKS)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,9 @@ def edit(dice):
         return "lineinfile", dict(arguments, **dict(finder, **dice.some(2, create=[True])))
     if kind == 3:
         backrefs = {"regexp": "^A=(.)$", "line": "A=\\1\\1", "backrefs": True}
-        return "lineinfile", dice.pick([backrefs, {"regexp": "^A", "state": "absent"}, {"line": "own", "state": "absent"}])
+        return "lineinfile", dice.pick(
+            [backrefs, {"regexp": "^A", "state": "absent"}, {"line": "own", "state": "absent"}]
+        )
     if kind == 4:
         if anchor.get("insertafter") == "BOF":
             anchor = {}
@@ -84,7 +86,9 @@ def task(dice, top):
     if kind == 12:
         return {"file": {"path": top + "/" + dice.pick(FILES + DIRECTORIES), "state": "absent"}}
     if kind == 13:
-        target = os.path.relpath(top + "/" + dice.pick([it for it in FILES if not path.endswith(it)]), os.path.dirname(path))
+        target = os.path.relpath(
+            top + "/" + dice.pick([it for it in FILES if not path.endswith(it)]), os.path.dirname(path)
+        )
         return {"file": dict(dice.some(2, force=[True]), path=path, src=target, state="link")}
     options = dice.some(4, follow=[False])
     return {"file": dict(attributes or {"mode": "0640"}, path=path, **dict(options, **dice.some(2, state=["touch"])))}

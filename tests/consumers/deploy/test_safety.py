@@ -10,7 +10,7 @@ import shutil
 from harness import REPOSITORY, Case, contents, tree
 
 TASKS = [
-    "{copy: {dest: /etc/a, content: \"a\\n\"}, notify: app}",
+    '{copy: {dest: /etc/a, content: "a\\n"}, notify: app}',
     "lineinfile: {path: /etc/lines, line: x, create: true}",
     "file: {path: /etc/link, src: a, state: link}",
 ]
@@ -133,7 +133,9 @@ class StoredFormats(Case):
         self.noderender("project/hosts --playbook project/site.yml -o out --limit b")
         self.host_has({"hosts": "own\n", "fstab": "a swap b\n", "old.conf": "x", "key": "x"})
         self.deploy(host="a")
-        expected = dict(contents(self.path("out/a/etc")), hosts="own\n192.0.2.1 registry\n", fstab="# a swap b\n", key="x")
+        expected = dict(
+            contents(self.path("out/a/etc")), hosts="own\n192.0.2.1 registry\n", fstab="# a swap b\n", key="x"
+        )
         self.assertEqual((self.etc(), self.mode("key")), (expected, 0o600))
 
     def test_the_stored_plan_and_record_are_read(self):
@@ -194,4 +196,6 @@ class Services(Case):
         self.assert_never_shows(self.deploy(restart=True), "hunter2")
         self.assertTrue(self.etc()["sysconfig/docker"].startswith("DOCKER_TMPDIR=/srv/tmp\n"))
         self.assertEqual([path for path, text in self.etc().items() if "proxy.example.com" in text], [])
-        self.assertLessEqual(set(["daemon-reload", "restart docker", "restart kube-proxy"]), set(self.systemctl_calls()))
+        self.assertLessEqual(
+            set(["daemon-reload", "restart docker", "restart kube-proxy"]), set(self.systemctl_calls())
+        )

@@ -54,7 +54,12 @@ class WhatTheHostHad(Case):
 
     def test_what_a_task_removed_does_not_return_when_the_task_goes(self):
         self.host_has({"keys": "good\nrevoked\n", "default-site": "x"})
-        self.deploy(["lineinfile: {path: /etc/keys, line: revoked, state: absent}", "file: {path: /etc/default-site, state: absent}"])
+        self.deploy(
+            [
+                "lineinfile: {path: /etc/keys, line: revoked, state: absent}",
+                "file: {path: /etc/default-site, state: absent}",
+            ]
+        )
         self.deploy([])
         self.assertEqual(self.etc(), {"keys": "good\n"})
 
@@ -97,7 +102,9 @@ class WhatTheHostHad(Case):
 class WhereItCannotBeSure(Case):
     def test_a_hand_edit_stays_and_is_named(self):
         self.host_has({"lines": "own\n", "block": "", "beside": "own\n"})
-        self.deploy([FILE, LINE % 1, "blockinfile: {path: /etc/block, block: x}", "lineinfile: {path: /etc/beside, line: x}"])
+        self.deploy(
+            [FILE, LINE % 1, "blockinfile: {path: /etc/block, block: x}", "lineinfile: {path: /etc/beside, line: x}"]
+        )
         changed = {"a": "mine", "lines": "own\nV=5\n", "block": self.etc()["block"].replace("x\n", "x\nmine\n")}
         self.host_has(dict(changed, beside="own\nx\nmine\n"))
         self.assert_notes(self.deploy([]), "left /etc/a,", "lines of /etc/block", "lines of /etc/lines")
@@ -114,6 +121,7 @@ class WhereItCannotBeSure(Case):
         ]:
             self.assertIn(reason, self.deploy(tasks, arguments)["notes"][0])
             self.assertEqual(self.etc(), {"a": "ours", "lines": "own\nV=1\n"})
+        self.assert_notes(self.deploy([FILE, LINE % 2], "--limit n1"))
         self.deploy([])
         self.assertEqual(self.etc(), {"lines": "own\n"})
 
@@ -133,7 +141,7 @@ class WhereItCannotBeSure(Case):
             [look, "{%s, when: is_new, vars: {is_new: '{{ not key.stat.exists }}'}}" % write],
             [look, "{set_fact: {is_new: true}, when: not key.stat.exists}", "{%s, when: is_new is defined}" % write],
             [look, "{include_tasks: write.yml, when: not key.stat.exists}"],
-            [look, "{%s, loop: \"{{ [] if key.stat.exists else [1] }}\"}" % write],
+            [look, '{%s, loop: "{{ [] if key.stat.exists else [1] }}"}' % write],
             [look, "{meta: end_host, when: key.stat.exists}", write],
             ["{block: [{slurp: {src: /etc/key}}], rescue: [{%s}]}" % write],
             ["copy: {dest: /etc/key, content: key, force: false}"],

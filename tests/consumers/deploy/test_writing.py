@@ -96,7 +96,10 @@ class Writing(Case):
         self.assert_never_shows(self.refused("failed to validate"), "hunter2")
 
     def test_a_validate_that_is_not_known_is_never_passed_over(self):
-        tasks = ["{command: which visudo, register: found}", "copy: {dest: /etc/a, content: x, validate: '{{ found.stdout }} %s'}"]
+        tasks = [
+            "{command: which visudo, register: found}",
+            "copy: {dest: /etc/a, content: x, validate: '{{ found.stdout }} %s'}",
+        ]
         self.render(tasks)
         self.refused("could not work out")
 
@@ -116,6 +119,33 @@ class Writing(Case):
         names = ["home", "home/.pgpass", "lines", "by-variable", "not-become"]
         nobody = pwd.getpwnam("nobody").pw_uid
         self.assertEqual([os.stat(self.path("root/etc/" + it)).st_uid for it in names], [nobody] * 4 + [0])
+
+    def test_a_users_link_does_not_lead_a_task_of_that_user_to_the_files_of_others(self):
+        self.host_has({"sudoers": "own\n", "home/.profile": "-> ../sudoers"})
+        self.render(["{lineinfile: {path: /etc/home/.profile, line: x}, become: true, become_user: nobody}"])
+        if os.geteuid() == 0:
+            os.lchown(self.path("root/etc/home/.profile"), pwd.getpwnam("nobody").pw_uid, -1)
+        self.refused("through a user's link")
+
+    def test_a_copy_goes_into_a_directory_of_the_hosts_but_two_cannot(self):
+        self.host_has({"d/own": "x"})
+        for name in "ab":
+            self.write("files/" + name, name)
+        self.render(["copy: {src: a, dest: /etc/d}", "copy: {src: b, dest: /etc/d}"])
+        self.refused("render with --base")
+        self.deploy(["copy: {src: a, dest: /etc/d}"])
+        self.assertEqual(self.etc(), {"d/own": "x", "d/a": "a"})
+
+    def test_an_edit_goes_through_a_link_that_a_later_task_replaces(self):
+        self.host_has({"a": "-> target", "target": "own\n"})
+        self.deploy(["lineinfile: {path: /etc/a, line: added}", "copy: {dest: /etc/a, content: new}"])
+        self.assertEqual(self.etc(), {"a": "new", "target": "own\nadded\n"})
+
+    def test_a_replace_whose_anchor_is_missing_sets_no_mode(self):
+        self.host_has({"found": "start x", "missed": "x"})
+        replace = "replace: {path: /etc/%s, after: start, regexp: y, mode: '0600'}"
+        self.deploy(["copy: {dest: /etc/whole, content: x}"] + [replace % it for it in ("found", "missed", "whole")])
+        self.assertEqual([self.mode(it) for it in ("found", "missed", "whole")], [0o600, 0o644, 0o644])
 
     def test_a_directory_is_emptied_unless_a_task_that_a_deploy_does_not_run_may_fill_it(self):
         self.host_has({"conf.d/stale": "x", "unpacked/program": "x"})
@@ -139,7 +169,9 @@ class Writing(Case):
 
     def test_backup_and_hard_links(self):
         self.host_has({"a": "old"})
-        self.deploy(["copy: {dest: /etc/a, content: new, backup: true}", "file: {path: /etc/b, src: /etc/a, state: hard}"])
+        self.deploy(
+            ["copy: {dest: /etc/a, content: new, backup: true}", "file: {path: /etc/b, src: /etc/a, state: hard}"]
+        )
         self.assertEqual([text for name, text in self.etc().items() if name.endswith("~")], ["old"])
         self.assertTrue(os.path.samefile(self.path("root/etc/a"), self.path("root/etc/b")))
         self.assertFalse(self.deploy()["changed"])
@@ -164,6 +196,6 @@ class Secrets(Case):
             self.assert_never_shows(result, "hunter2")
 
     def test_a_diff_shows_other_text(self):
-        self.host_has({"a": "old\n"})
+        self.host_has({"a": "old " + SECRET_URL})
         (diff,) = self.deploy(["copy: {dest: /etc/a, content: new}"])["diff"]
-        self.assertEqual((diff["before"], diff["after"]), ("old\n", "new"))
+        self.assertEqual((diff["before"], diff["after"]), ("old http://me:<redacted>@proxy", "new"))

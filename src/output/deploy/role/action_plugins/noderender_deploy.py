@@ -12,6 +12,7 @@ from ansible.utils.display import Display
 ROLE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # Ansible lets only modules import from a role's module_utils.
 READER = runpy.run_path(os.path.join(ROLE, "module_utils", "noderender", "tree.py"))
+MOST_PATHS = 200
 
 
 class ActionModule(ActionBase):
@@ -46,6 +47,8 @@ class ActionModule(ActionBase):
 
 
 def summary(result: dict[str, Any]) -> list[str]:
-    lines = [f"Changed: {path}" for path in result.get("paths", [])]
+    paths = result.get("paths", [])
+    lines = [f"Changed: {path}" for path in paths[:MOST_PATHS]]
+    lines += [f"Changed: {len(paths) - MOST_PATHS} more"] if len(paths) > MOST_PATHS else []
     lines += [f"Kept in {result['kept']}"] if "kept" in result else []
     return lines + ([f"Due: {', '.join(result['due'])}"] if result.get("due") else [])

@@ -5,11 +5,12 @@ from __future__ import unicode_literals
 import base64
 import json
 import os
+import re
 import zlib
 
 from .common import Refusal, is_within, packed, shown, unpacked
 from .disk import TEMPORARY, Disk, clear
-from .files import Files
+from .files import ABSENT, Files
 from .record import Record, exact_state, settle
 from .services import RELOAD, Services
 from .steps import Steps
@@ -23,6 +24,8 @@ if MYPY:
 # Ansible's own limit on the files that `--diff` shows.
 DIFF_BYTES = 104448
 MOST_NAMED = 20
+# The host's own text carries no marks, but such a password gives itself away.
+URL_PASSWORD = re.compile(r"(://[^\s/:@]*:)[^\s/]+@")
 
 
 def deploy(parcel, labels, is_check, wants_diff):
@@ -151,7 +154,7 @@ class Deploy(object):
             elif any(len(each) > DIFF_BYTES or b"\0" in each for each in data):
                 texts[1] += "(the content is not shown, since it is large or not text)\n"
             else:
-                texts = [text + shown(each) for text, each in zip(texts, data)]
+                texts = [text + URL_PASSWORD.sub(r"\1<redacted>@", shown(each)) for text, each in zip(texts, data)]
         return {"before_header": shown(path), "after_header": shown(path), "before": texts[0], "after": texts[1]}
 
     def extras(self):
@@ -178,20 +181,19 @@ class Deploy(object):
         secret = set(path for path in changes if self.is_secret(path))
         coming = {}
         for path in changes:
-            node, restart = self.files.get(path), due[path] if self.job["restart"] else []
-            coming[packed(path)] = {"state": exact_state(node), "entry": entries.pop(path), "restart": restart}
+            state = exact_state(self.files.get(path), self.disk.replaces(path))
+            restart = due[path] if self.job["restart"] else []
+            coming[packed(path)] = {"state": state, "entry": entries.pop(path), "restart": restart}
         for path, entry in entries.items():
             if self.files.get(path).kind == "absent" and self.files.on_disk(path).kind != "absent":
                 # It goes with its directory.
-                coming[packed(path)] = {"state": exact_state(self.files.get(path)), "entry": None, "restart": []}
+                coming[packed(path)] = {"state": exact_state(ABSENT, False), "entry": None, "restart": []}
                 continue
             record.paths.pop(packed(path), None)
             record.paths.update({packed(path): entry} if entry else {})
         if coming:
             part["coming"] = coming
         record.save()
-        for note in self.undo.left if not self.undo.held else []:
-            self.disk.log(note)
         changed = []
         try:
             for directory in set(os.path.dirname(path) for path in changes):
@@ -216,7 +218,9 @@ class Deploy(object):
     def wrote(self, path):
         # type: (bytes) -> bool
         whole = self.record.paths.get(packed(path), {}).get("whole")
-        return bool(whole and whole["before"]["kind"] != "unknown" and whole["state"] == self.files.on_disk(path).state())
+        return bool(
+            whole and whole["before"]["kind"] != "unknown" and whole["state"] == self.files.on_disk(path).state()
+        )
 
     def unlock(self, path):
         # type: (bytes) -> None

@@ -4,6 +4,7 @@ from __future__ import unicode_literals
 
 import errno
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ import time
 
 from .common import Refusal, shown
 from .files import look_at
-from .record import make_directory, write_privately
+from .record import make_directory, open_private
 
 MYPY = False
 if MYPY:
@@ -42,7 +43,9 @@ def run(words):
     """The exit status and output of a program."""
     try:
         with open(os.devnull) as nothing:
-            child = subprocess.Popen(words, stdin=nothing, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            child = subprocess.Popen(
+                words, stdin=nothing, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, close_fds=True
+            )
     except OSError as error:
         return 127, "cannot run %s: %s" % (shown(words[0]), error.strerror)
     output = child.communicate()[0]
@@ -110,8 +113,6 @@ class Disk(object):
         old = look_at(place)
         if old.kind != "absent" and not is_ours:
             self.keep(path, old, "removed" if new.kind == "absent" else "replaced")
-        elif old.kind == "directory":
-            self.keep(path, old, "removed")
         if old.kind == "file" and new.backup:
             backup = place + (".%d.%s" % (os.getpid(), time.strftime(str("%Y-%m-%d@%H:%M:%S~")))).encode("ascii")
             self.create(backup, old, place)
@@ -126,7 +127,7 @@ class Disk(object):
     def create(self, place, node, like):
         # type: (bytes, Node, bytes) -> None
         """Nobody else can read it before it has its owner and mode."""
-        with os.fdopen(os.open(place, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+        with open_private(place, os.O_EXCL) as stream:
             if look_at(like).kind == "file":
                 copy_extended_attributes(like, place)
             set_attributes(place, node)
@@ -165,7 +166,7 @@ class Disk(object):
         """The candidate lies elsewhere, since the program may read every file of the real directory."""
         directory = tempfile.mkdtemp()
         try:
-            candidate = os.path.join(directory, "candidate" + "".join(suffix_of(path)))
+            candidate = os.path.join(directory, "candidate" + suffix_of(path))
             self.create(candidate.encode("utf-8"), node, b"")
             status, output = run(words_of(command.replace("%s", candidate).replace("%%", "%")))
         finally:
@@ -180,7 +181,10 @@ class Disk(object):
         place, copy = self.files.root + path, self.open_shelf() + b"/files" + path
         make_directory(os.path.dirname(copy), 0o700)
         if node.kind == "file":
-            write_privately(copy, node.data())
+            with open(place, "rb") as source, open_private(copy, os.O_EXCL) as stream:
+                shutil.copyfileobj(source, stream)
+                stream.flush()
+                os.fsync(stream.fileno())
         elif node.kind == "link":
             os.symlink(node.content, copy)
         else:
@@ -192,12 +196,9 @@ class Disk(object):
 
     def note(self, path, node, fate):
         # type: (bytes, Node, str) -> None
-        self.log("%04o %d:%d %s (%s)" % (node.mode, node.uid, node.gid, shown(path), fate))
-
-    def log(self, line):
-        # type: (str) -> None
-        with os.fdopen(os.open(self.open_shelf() + b"/log", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as log:
-            log.write(line.encode("utf-8") + b"\n")
+        line = "%04o %d:%d %s (%s)\n" % (node.mode, node.uid, node.gid, shown(path), fate)
+        with open_private(self.open_shelf() + b"/log", os.O_APPEND) as log:
+            log.write(line.encode("utf-8"))
 
     def open_shelf(self):
         # type: () -> bytes
@@ -211,10 +212,10 @@ class Disk(object):
 
 
 def suffix_of(path):
-    # type: (bytes) -> list[str]
+    # type: (bytes) -> str
     """Some validators go by a file's extension."""
     suffix = shown(os.path.splitext(path)[1])
-    return [suffix] if all(each in ".-_" or (each.isalnum() and each < "\x7f") for each in suffix) else []
+    return suffix if re.match(r"[.A-Za-z0-9_-]*\Z", suffix) else ""
 
 
 def copy_extended_attributes(source, copy):

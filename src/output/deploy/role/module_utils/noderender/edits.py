@@ -127,21 +127,30 @@ def insertion_point(edit, text, lines):
     return found[-1] + (after is not None) if found else len(lines)
 
 
+def decoded(edit, data):
+    # type: (Json, bytes) -> tuple[str, str]
+    """The text for `replace`, and the way to encode it again."""
+    try:
+        return data.decode(edit.get("encoding", "utf-8")), "strict"
+    except UnicodeDecodeError:
+        return data.decode(edit.get("encoding", "utf-8"), "surrogateescape"), "surrogateescape"
+
+
+def part_to_replace(edit, text):
+    # type: (Json, str) -> tuple[int, int] | None
+    after, before = edit.get("after", ""), edit.get("before", "")
+    part = re.search("%s(?P<subsection>%s)%s" % (after, ".*?" if after and before else ".*", before), text, re.S)
+    return part.span("subsection") if part else None
+
+
 def replace(edit, data):
     # type: (Json, bytes) -> bytes
-    encoding = edit.get("encoding", "utf-8")
-    try:
-        errors = "strict"
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        errors = "surrogateescape"
-        text = data.decode(encoding, errors)
-    after, before = edit.get("after", ""), edit.get("before", "")
-    start, end = 0, len(text)
-    if after or before:
-        part = re.search("%s(?P<subsection>%s)%s" % (after, ".*?" if after and before else ".*", before), text, re.S)
-        if not part:
-            return data
-        start, end = part.span("subsection")
-    new = re.compile(edit["regexp"], re.MULTILINE).sub(edit["replace"], text[start:end])  # type: str
-    return data if new == text[start:end] else (text[:start] + new + text[end:]).encode(encoding, errors)
+    text, errors = decoded(edit, data)
+    part = part_to_replace(edit, text)
+    if part is None:
+        return data
+    old = text[part[0] : part[1]]
+    new = re.compile(edit["regexp"], re.MULTILINE).sub(edit["replace"], old)  # type: str
+    return (
+        data if new == old else (text[: part[0]] + new + text[part[1] :]).encode(edit.get("encoding", "utf-8"), errors)
+    )

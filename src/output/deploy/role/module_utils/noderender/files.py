@@ -83,6 +83,8 @@ class Files(object):
         self.root = os.path.realpath(root or b"/").rstrip(b"/")
         self.staged = collections.OrderedDict()  # type: collections.OrderedDict[bytes, Node]
         self.found = {}  # type: dict[bytes, Node]
+        self.ever_staged = collections.defaultdict(set)  # type: dict[bytes, set[bytes]]  # by directory
+        self.crossed_users_link = False  # `resolve` has followed a link that is not root's
 
     def on_disk(self, path):
         # type: (bytes) -> Node
@@ -113,6 +115,7 @@ class Files(object):
                 resolved = inner
                 continue
             hops += 1
+            self.crossed_users_link = self.crossed_users_link or node.uid != 0
             if hops > LINK_HOPS:
                 raise Refusal("%s has too many levels of symbolic links." % shown(path))
             target = node.content
@@ -126,8 +129,7 @@ class Files(object):
 
     def children(self, directory):
         # type: (bytes) -> list[bytes]
-        paths = set(self.children_on_disk(directory))
-        paths.update(path for path in self.staged if path != b"/" and os.path.dirname(path) == directory)
+        paths = self.ever_staged[directory].union(self.children_on_disk(directory)) - set([b"/"])
         return sorted(path for path in paths if self.get(path).kind != "absent")
 
     def children_on_disk(self, directory):
@@ -138,6 +140,7 @@ class Files(object):
     def put(self, path, node):
         # type: (bytes, Node) -> None
         old = self.get(path)
+        self.ever_staged[os.path.dirname(path)].add(path)
         if old.kind == "directory" and node.kind != "directory":
             for inner in [each for each in self.staged if is_within(each, path)]:
                 del self.staged[inner]

@@ -172,8 +172,10 @@ class Lines(object):
             else:
                 unwanted.add(at)
         unsure = set(lines[at].by for at in unwanted if lines[at].by_hand or (lines[at].was and not trusts_was))
-        staying = set(at for at in unwanted if lines[at].by in unsure or heads_others(lines, at, unwanted))
-        return Lines(lines).disowned(staying).reverted(unwanted - staying), bool(unsure)
+        staying = set(at for at in unwanted if lines[at].by in unsure)
+        going = unwanted - staying
+        going -= set(at for at in going if heads_others(lines, at, going))
+        return Lines(lines).disowned(staying).reverted(going), bool(unsure)
 
 
 def heads_others(lines, at, going):

@@ -25,6 +25,8 @@ from .files import Node
 
 MYPY = False
 if MYPY:
+    from typing import BinaryIO
+
     from .common import Json
     from .files import Files
 
@@ -32,10 +34,15 @@ FORMAT = 2
 DIRECTORY = "/var/lib/noderender"
 
 
+def open_private(place, flags):
+    # type: (bytes, int) -> BinaryIO
+    return os.fdopen(os.open(place, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | flags, 0o600), "wb")
+
+
 def write_privately(place, data):
     # type: (bytes, bytes) -> None
     """Whole or not at all, even if the power fails."""
-    with os.fdopen(os.open(place + b".new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600), "wb") as new:
+    with open_private(place + b".new", os.O_TRUNC) as new:
         new.write(data)
         new.flush()
         os.fsync(new.fileno())
@@ -56,9 +63,10 @@ def make_directory(place, mode, mode_above=0o700):
                 raise
 
 
-def exact_state(node):
-    # type: (Node) -> str
-    return "%s %o %d:%d" % (node.state(), 0 if node.kind == "link" else node.mode, node.uid, node.gid)
+def exact_state(node, with_content):
+    # type: (Node, bool) -> str
+    what = node.state() if with_content else node.kind
+    return "%s %o %d:%d" % (what, 0 if node.kind == "link" else node.mode, node.uid, node.gid)
 
 
 class Record(object):
@@ -193,7 +201,7 @@ def settle(part, files):
     # type: (Json, Files) -> None
     """Of the changes that were coming, takes note of those that reached the disk."""
     for path, change in part.pop("coming", {}).items():
-        if exact_state(files.on_disk(unpacked(path))) == change["state"]:
+        if exact_state(files.on_disk(unpacked(path)), "sha256:" in change["state"]) == change["state"]:
             part["pending"] = sorted(set(part["pending"] + change["restart"]))
             part["paths"].pop(path, None)
             part["paths"].update({path: change["entry"]} if change["entry"] else {})

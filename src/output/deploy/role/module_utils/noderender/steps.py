@@ -6,7 +6,7 @@ import collections
 import os
 import re
 
-from . import attributes
+from . import attributes, edits
 from .common import Refusal, digest_of, shown
 from .files import ABSENT
 from .lines import Lines
@@ -46,10 +46,15 @@ class Steps(object):
         self.needed = set()  # type: set[str]  # the digests of files that were not sent, and that the host lacks
         self.missing = set()  # type: set[bytes]
         self.step = {}  # type: Json
+        self.landed = {}  # type: dict[str, bytes]  # where each rendered file was written
+        self.found_no_part = False  # the last edit was a `replace` whose `after` or `before` found nothing
 
     def run(self):
         # type: () -> Steps
-        for self.step in self.job["steps"]:
+        for step in self.job["steps"]:
+            self.step = step
+            self.files.crossed_users_link = False
+            self.found_no_part = self.found_no_part and self.step["do"] == "attributes"
             try:
                 getattr(self, self.step["do"].replace("-", "_"))(self.step["path"].encode("utf-8"))
             except Refusal:
@@ -59,12 +64,23 @@ class Steps(object):
 
     def use(self, path):
         # type: (bytes) -> Use
+        if self.files.crossed_users_link:
+            self.require_access(path)
         use = self.uses[path]
         use.restart.update(self.step["restart"])
         use.holds_secret = use.holds_secret or self.step.get("secret", False)
         use.is_secret = use.is_secret or any(self.step.get(it) for it in ("secret", "secret_check", "no_diff"))
         use.by_handler = use.by_handler or self.step.get("handler", False)
         return use
+
+    def require_access(self, path):
+        # type: (bytes) -> None
+        """The task ran as a user, and the deploy runs as root. That user's link must not lead it to others' files."""
+        uid, nearest = self.creator()[0], path
+        while self.files.on_disk(nearest).kind == "absent" and nearest != b"/":
+            nearest = os.path.dirname(nearest)
+        if uid not in (0, os.geteuid(), self.files.on_disk(nearest).uid):
+            raise self.refuse(path, "is reached through a user's link, and does not belong to the task's `become_user`")
 
     def refuse(self, path, fault):
         # type: (bytes, str) -> Refusal
@@ -138,6 +154,10 @@ class Steps(object):
             return
         if old.kind in ("directory", "special"):
             raise self.refuse(path, "is not a regular file on this host")
+        earlier = self.landed.setdefault(self.step["path"], path)
+        if earlier != path and files.get(earlier).rendered_as == self.step["path"]:
+            fault = "is a directory or link on this host, so its tasks write several files, and the render has only one"
+            raise self.refuse(self.step["path"].encode("utf-8"), fault + "; render with --base")
         if "like" in self.step:
             old = files.get(files.resolve(self.step["like"].encode("utf-8"), True))
         node = old.copy() if old.kind == "file" else self.fresh("file", path)
@@ -148,7 +168,7 @@ class Steps(object):
 
     def edit(self, given):
         # type: (bytes) -> None
-        files, edit = self.files, self.job["edits"].get(self.step.get("edit"))
+        files, edit = self.files, self.step.get("passing_edit") or self.job["edits"].get(self.step.get("edit"))
         real = files.resolve(given, True)
         old = files.get(real)
         if old.rendered_as == self.step["path"]:
@@ -166,7 +186,10 @@ class Steps(object):
             raise self.refuse(real, "is not a regular file on this host, and a task would edit it")
         if edit["module"] == "touch":
             return self.touch(given)
-        name = "%s %s" % (edit["module"], self.step["edit"])
+        name = "%s %s" % (edit["module"], self.step.get("edit", "in passing"))
+        if old.kind == "absent" and files.get(os.path.dirname(real)).kind == "absent":
+            # Even an edit that then leaves the file unmade makes its directory.
+            files.put(os.path.dirname(real), self.fresh("directory", os.path.dirname(real)))
         before = old.lines or Lines.recall(None, old.data())
         after = before if self.is_survey else self.edited(real, before, name, edit)
         # `ini_file` reads through a link, and puts a file in the link's place if it changes anything.
@@ -184,6 +207,8 @@ class Steps(object):
     def edited(self, path, lines, name, edit):
         # type: (bytes, Lines, str, Json) -> Lines
         try:
+            if edit["module"] == "replace":
+                self.found_no_part = edits.part_to_replace(edit, edits.decoded(edit, lines.data())[0]) is None
             return lines.edited(name, edit)
         except (re.error, ValueError, LookupError) as error:
             detail = type(error).__name__ if self.step.get("secret") or isinstance(error, UnicodeError) else error
@@ -199,6 +224,8 @@ class Steps(object):
     def attributes(self, given):
         # type: (bytes) -> None
         path = self.files.resolve(given, self.step.get("follow", False))
+        if self.step.get("of_replace") and self.found_no_part:
+            return
         if self.files.get(path).kind != "absent":
             self.files.put(path, self.stated(path, self.files.get(path)))
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import unicode_literals
 
+import os
 import re
 
 from . import edits
@@ -31,8 +32,9 @@ class Undo(object):
 
     def run(self):
         # type: () -> None
-        # What lies in a directory goes before the directory does.
-        for key, entry in sorted(self.record.paths.items(), reverse=True):
+        # What lies in a directory goes before the directory does, and a link returns once its target is as it was.
+        entries = sorted(self.record.paths.items(), reverse=True)
+        for key, entry in sorted(entries, key=lambda pair: pair[1].get("unedited", {}).get("kind") == "link"):
             path = unpacked(key)
             node, use = self.files.get(path), self.survey.uses.get(path)
             if node.kind == "absent" or self.survey.files.get(path).kind == "absent" or (use and use.is_whole):
@@ -72,7 +74,7 @@ class Undo(object):
         # type: (bytes, Node, Json) -> bool
         """False if only our lines can be taken out, since the file has changed around them."""
         whole, others = entry["whole"], self.record.others_with(path)
-        if node.state() != whole["state"] and "lines" in entry:
+        if node.state() != whole["state"] and entry.get("lines"):
             return False
         if self.is_held(path, "", entry):
             return True
@@ -95,39 +97,43 @@ class Undo(object):
 
     def take_lines(self, path, node, entry, use):
         # type: (bytes, Node, Json, Use | None) -> None
-        if node.kind != "file":
+        if node.kind != "file" or "unedited" not in entry:
             return
         current = use.edits if use else []
-        lines = Lines.recall(entry["lines"], node.data()) if "lines" in entry else None
-        stale = lines.bringers() - set(name for name, _ in current) if lines else set()
-        if lines and stale and not self.is_held(path, "lines of ", entry):
-            for other, theirs in self.record.others_with(path):
-                shared = stale & set(theirs.get("edits", []))
-                if shared:
-                    self.leave(path, "lines of ", "%s deploys them too" % other)
-                    lines, stale = lines.disowned(lines.places_of(shared)), stale - shared
+        lines = Lines.recall(entry.get("lines"), node.data())
+        stale = lines.bringers() - set(name for name, _ in current)
+        shared = set(name for _, theirs in self.record.others_with(path) for name in theirs.get("edits", [])) & stale
+        if stale:
             try:
-                lines, some_stay = lines.withdrawn(stale, current, "inherited" not in entry)
+                fewer, some_stay = lines.disowned(lines.places_of(shared)).withdrawn(
+                    stale, current, "inherited" not in entry
+                )
             except (re.error, ValueError, LookupError):
                 # A current edit cannot be made, and its step is about to say so.
                 return
-            if some_stay:
-                self.leave(path, "lines of ", FORMER if "inherited" in entry else BY_HAND)
-        if lines:
-            self.files.put(path, self.without_lines(node, lines, entry, use))
+            if not ((shared or some_stay or fewer.data() != lines.data()) and self.is_held(path, "lines of ", entry)):
+                lines = fewer
+                if shared:
+                    self.leave(path, "lines of ", "%s deploys them too" % self.record.others_with(path)[0][0])
+                if some_stay:
+                    self.leave(path, "lines of ", FORMER if "inherited" in entry else BY_HAND)
+        self.files.put(path, self.without_lines(path, lines, entry, use))
 
-    def without_lines(self, node, lines, entry, use):
-        # type: (Node, Lines, Json, Use | None) -> Node
-        new = node.holding(lines.data())
+    def without_lines(self, path, lines, entry, use):
+        # type: (bytes, Lines, Json, Use | None) -> Node
+        """Once no edit is left, the path may return to just what it was."""
+        new = self.files.on_disk(path).holding(lines.data())
         new.lines = lines
         unedited = None if use or lines.bringers() else self.record.recall(entry["unedited"])
-        if unedited and unedited.kind == "absent" and not new.content.strip():
-            return ABSENT
-        if unedited and unedited.kind == "link" and entry.get("through") == without_endings(new.content):
-            return unedited
-        if unedited and unedited.kind == "file" and without_endings(unedited.data()) == without_endings(new.content):
-            # An edit also ends the last line, and `ini_file` changes every ending.
-            new.content = unedited.data()
+        if unedited is None or self.job.get("unsure") and new.has_content_of(self.files.on_disk(path)):
+            return new
+        if unedited.kind == "absent":
+            return new if new.content.strip() else ABSENT
+        if unedited.kind == "link":
+            target = self.files.get(self.files.resolve(os.path.join(os.path.dirname(path), unedited.content), True))
+            return unedited if have_same_lines(target, new) else new
+        # An edit also ends the last line, and `ini_file` changes every ending.
+        new.content = unedited.data() if have_same_lines(unedited, new) else new.content
         return new
 
     def entry_after(self, path, use):
@@ -154,17 +160,14 @@ class Undo(object):
         if "whole" in old and not use.is_seeded:
             is_ours = use.is_whole or found.state() == old["whole"]["state"]
             entry["whole"] = dict(old["whole"], state=node.state()) if is_ours else old["whole"]
-        elif use.is_whole and (not node.has_content_of(found) or "lines" in old):
+        elif use.is_whole and (not node.has_content_of(found) or "unedited" in old):
             before = {"kind": "unknown"} if "inherited" in old else self.record.remember(self.hosts_own(path, old))
             entry["whole"] = {"state": node.state(), "before": before}
         if use.edits and not use.is_whole:
             entry["edits"] = sorted(set(name for name, _ in use.edits))
-        memory = node.lines.settled(set(entry.get("edits", []))).memory() if node.lines and not use.is_whole else None
-        if memory:
-            entry.update(lines=memory, unedited=old.get("unedited") or self.record.remember(found))
-            if entry["unedited"]["kind"] == "link" and node.lines:
-                pristine = node.lines.reverted(node.lines.places_of(node.lines.bringers()))
-                entry["through"] = old.get("through") or without_endings(pristine.data())
+        if node.lines and not use.is_whole and ("unedited" in old or not node.has_content_of(found)):
+            entry["unedited"] = old.get("unedited") or self.record.remember(found)
+            entry["lines"] = node.lines.settled(set(entry.get("edits", []))).memory()
         return entry
 
     def hosts_own(self, path, entry):
@@ -173,11 +176,11 @@ class Undo(object):
         node = self.files.on_disk(path)
         if node.kind == "directory" and (entry.get("made") or self.files.children_on_disk(path)):
             return ABSENT
-        if node.kind != "file" or "lines" not in entry:
+        if node.kind != "file" or "unedited" not in entry:
             return node
-        lines = Lines.recall(entry["lines"], node.data())
+        lines = Lines.recall(entry.get("lines"), node.data())
         lines = lines.settled(lines.bringers())
-        return self.without_lines(node, lines.reverted(lines.places_of(lines.bringers())), entry, None)
+        return self.without_lines(path, lines.reverted(lines.places_of(lines.bringers())), entry, None)
 
     def still_inherited(self, path, inherited, use):
         # type: (bytes, list[Json], Use | None) -> list[Json]
@@ -198,6 +201,7 @@ def shows(edit, data):
         return False
 
 
-def without_endings(data):
-    # type: (bytes) -> str
-    return packed(b"\n".join(bare(line) for line in edits.split_lines(data)).rstrip(b"\n"))
+def have_same_lines(first, second):
+    # type: (Node, Node) -> bool
+    texts = [[bare(line) for line in edits.split_lines(node.data().rstrip(b"\r\n"))] for node in (first, second)]
+    return first.kind in ("file", "absent") and texts[0] == texts[1]
