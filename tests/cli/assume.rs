@@ -225,3 +225,32 @@ fn regular_expressions_follow_the_hosts_python() {
     assert_eq!([sandbox.read("out/old/etc/a"), sandbox.read("out/new/etc/a")], ["x", "xx"]);
     render(&sandbox, "-e noderender_assume=debian-12").exits(1).says("global flags not at the start");
 }
+
+#[test]
+fn a_fresh_host_tells_its_release_and_finds_nothing_that_no_task_brought() {
+    let site = r#"- hosts: all
+  gather_facts: false
+  tasks:
+    - {raw: cat /etc/os-release, register: release}
+    - copy: {dest: /etc/release, content: "{{ release.stdout_lines | select('match', 'ID=') | first }}"}
+    - package: {name: docker-ce}
+    - copy: {dest: /etc/systemd/system/ours.service, content: x}
+    - {find: {paths: "{{ item.0 }}", patterns: "{{ item.1 }}", recurse: true}, register: found, loop: "{{ searches }}"}
+    - copy: {dest: "/etc/found{{ index }}", content: "{{ item.matched }} files"}
+      loop: "{{ found.results }}"
+      loop_control: {index_var: index}
+  vars:
+    searches:
+      - [/etc/systemd, crio.service]
+      - [/etc/absent, "*"]
+      - [/lib/systemd, docker.service]
+      - [/etc/systemd, "ours.*"]
+      - [/etc/cron.daily, "*"]
+      - [/etc, "passwd*"]
+"#;
+    let sandbox = Sandbox::new(&[("site.yml", site)]);
+    sandbox.run("h1, --playbook site.yml -o out --assume ubuntu-24.04 --allow-unknown").exits(0);
+    assert_eq!(sandbox.read("out/h1/etc/release"), "ID=ubuntu");
+    assert_eq!([0, 1].map(|index| sandbox.read(&format!("out/h1/etc/found{index}"))), ["0 files"; 2]);
+    assert!((2..6).all(|index| sandbox.path(format!("out/.review/drafts/h1/etc/found{index}")).exists()));
+}

@@ -160,3 +160,17 @@ fn an_undefined_variable_in_a_listed_task_still_fails() {
     sandbox.write("site.yml", playbook("- package: {name: \"{{ editr }}\"}"));
     sandbox.run(&format!("{CHECK} --update")).exits(1).says("`editr` is undefined");
 }
+
+#[test]
+fn a_fact_that_feeds_on_itself_stays_short_and_still_shows_a_change() {
+    let sandbox = project(
+        r#"- {command: mount, register: r}
+- set_fact: {mounts: "{{ r.stdout | from_json }}"}
+- set_fact: {mounts: "{{ mounts | combine({item: mounts[item] + [option | default('nodev')]}) }}"}
+  loop: "{{ range(30) | list }}"
+  when: mounts[item] is defined
+- {mount: {path: /tmp, opts: "{{ mounts[0] }}"}, when: mounts | length > 0}"#,
+    );
+    assert!(list(&sandbox).len() < 40_000, "{}", list(&sandbox).len());
+    sandbox.run(&format!("{CHECK} -e option=noexec")).exits(1).prints("noexec");
+}

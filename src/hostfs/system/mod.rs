@@ -18,6 +18,8 @@ pub struct Image {
     pub name: Arc<str>,
     /// Whether each is a directory.
     pub paths: foldhash::HashMap<Box<str>, bool>,
+    /// The text of `/etc/os-release`. It is empty if that is unknown.
+    pub os_release: String,
     pub same_directories: BTreeMap<String, String>,
     pub unknown_directories: Vec<String>,
     pub fully_listed: Vec<String>,

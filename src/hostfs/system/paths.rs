@@ -58,6 +58,24 @@ impl System {
         !self.has_unseen_changes && self.image.fully_listed.iter().any(|dir| Some(&**dir) == nearest)
     }
 
+    /// The names in `dir` that the preset lists, with those that services and installed packages are likely to have.
+    pub fn possible_names(&self, dir: &str) -> Option<Vec<String>> {
+        let (image, dir) = (&self.image, self.image.canonical(dir));
+        let holds_unknown =
+            image.unknown_directories.iter().any(|it| &*dir == "/" || rest_within(it, &dir).is_some());
+        if holds_unknown || self.packages.unnamed_change.is_some() {
+            return None;
+        }
+        let listed = image.paths.keys().filter_map(|path| rest_within(path, &dir)?.rsplit('/').next());
+        let services =
+            self.services.present().map(|(name, _)| name).chain(self.services.added()).map(|name| &**name);
+        let stems =
+            self.packages.added().flat_map(|name| [&**name, name.split(['-', '.']).next().unwrap_or(name)]);
+        let of_packages = stems
+            .flat_map(|stem| ["", "d", ".conf", ".service", "d.service"].map(|end| format!("{stem}{end}")));
+        Some(listed.chain(services).map(String::from).chain(of_packages).collect())
+    }
+
     fn may_come_with_a_package(&self, path: &str) -> bool {
         let mut names =
             self.image.package_directories.iter().filter_map(|dir| rest_within(path, dir)?.split('/').nth(1));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Shape, Tree, parent};
+use crate::hostfs::store::Content;
 use crate::hostfs::system::System;
 use crate::value::Result;
 
@@ -32,6 +33,30 @@ impl Tree {
             system.admit(highest);
         }
         Ok(())
+    }
+
+    pub(super) fn assumed_content(&self, path: &str) -> Option<Content> {
+        let text = &self.system.as_ref()?.image.os_release;
+        (matches!(path, "/etc/os-release" | "/usr/lib/os-release") && !text.is_empty())
+            .then(|| Content::new(text.as_bytes()))
+    }
+
+    /// The name of anything that the preset, a package or a task may have put in `dir`, at any depth.
+    /// `None` if we cannot list them.
+    pub fn possible_names(&self, dir: &str) -> Option<Vec<String>> {
+        let system = self.system.as_ref().filter(|it| it.knows_files && self.base.is_none())?;
+        let dir = self.resolve(dir, true).ok()?;
+        let mut names = match self.find(&dir).ok()?.shape {
+            Shape::Absent => return Some(Vec::new()),
+            Shape::Directory => system.possible_names(&dir)?,
+            _ => return None,
+        };
+        // Only a directory that is absent has no names.
+        names.push(".".into());
+        names.extend(
+            self.touched_inside(&dir)?.flat_map(|path| path[dir.len()..].split('/')).map(String::from),
+        );
+        Some(names)
     }
 
     /// A preset lists links as files, so one that a task wants for a link may be one already.

@@ -110,6 +110,7 @@ impl Tree {
             Some(entry) => entry.content.clone().filter(|_| entry.complete),
             None => match self.beneath(path)? {
                 Beneath::Base(node) => Some(node.content()?),
+                Beneath::Assumed(_) => self.assumed_content(path),
                 _ => None,
             },
         };
@@ -144,6 +145,15 @@ impl Tree {
             Beneath::Assumed(_) if !is_new => Err(self.unknown(dir)),
             _ => self.children(dir),
         }
+    }
+
+    /// The paths in `dir` that tasks have touched, also those that we do not run. `None` if such a task may have filled it.
+    pub(super) fn touched_inside(&self, dir: &str) -> Option<impl Iterator<Item = &str>> {
+        let own =
+            inside(&self.entries, dir).filter(|(_, it)| it.kind != Kind::Removal).map(|(path, _)| &**path);
+        let is_filled =
+            self.foreign.contains_key(dir) || inside(&self.foreign, dir).any(|(_, it)| it.recursive);
+        (!is_filled).then(|| own.chain(inside(&self.foreign, dir).map(|(path, _)| &**path)))
     }
 
     /// The error that names what would settle a resolved path.

@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 pub use preset::{PRESETS, printed};
-pub use tasks::{Task, apply, ask};
+pub use tasks::{Answer, Task, apply, ask};
 
 use crate::hostfs::system::{Image, System};
 use crate::input::files;

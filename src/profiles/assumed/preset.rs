@@ -37,6 +37,7 @@ const LEGEND: &str = "\
 # facts                What `setup` gathers. Each host has its own <hostname>, <fqdn>, <domain>, <address>, <network>,
 #                      <broadcast>, <gateway>, <mac>, <link-local>, <machine-id>, <uuid> and <key>.
 # paths                What exists, by directory. A name that ends in / is a directory. Contents are unknown.
+# os-release           The keys of /etc/os-release, the one file whose contents are known.
 # same-directories     Directories that hold what another one does.
 # unknown-directories  In these, what is not listed is unknown rather than absent.
 # fully-listed         In these, a task fails if it needs a path that is not listed and that no task could have made.
@@ -58,6 +59,7 @@ pub struct Preset {
     based_on: Option<String>,
     pub facts: serde_json::Map<String, Json>,
     paths: BTreeMap<String, Vec<String>>,
+    os_release: BTreeMap<String, String>,
     same_directories: BTreeMap<String, String>,
     unknown_directories: Vec<String>,
     fully_listed: Vec<String>,
@@ -122,6 +124,7 @@ impl Preset {
         for (dir, names) in own.paths {
             self.paths.entry(dir).or_default().extend(names);
         }
+        self.os_release.extend(own.os_release);
         self.same_directories.extend(own.same_directories);
         self.unknown_directories.extend(own.unknown_directories);
         self.fully_listed.extend(own.fully_listed);
@@ -145,6 +148,7 @@ impl Preset {
         let mut image = Image {
             name,
             paths: foldhash::HashMap::default(),
+            os_release: self.os_release.iter().map(os_release_line).collect(),
             same_directories: self.same_directories,
             unknown_directories: self.unknown_directories,
             fully_listed: self.fully_listed,
@@ -161,6 +165,12 @@ impl Preset {
         }
         image
     }
+}
+
+/// Only a plain word goes without quotes.
+fn os_release_line((key, value): (&String, &String)) -> String {
+    let is_word = value.bytes().all(|it| it.is_ascii_lowercase());
+    if is_word { format!("{key}={value}\n") } else { format!("{key}=\"{value}\"\n") }
 }
 
 /// Mappings are merged key by key, and an empty one empties. Anything else is replaced.

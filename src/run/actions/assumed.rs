@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::assumed_reads::read_files;
 use crate::data::json;
 use crate::hostfs::system::{Account, Row};
 use crate::hostfs::tree::Tree;
@@ -83,6 +84,9 @@ pub fn answer(
             && args.get("state").and_then(Value::as_str) != Some("absent")
         {
             tree.admit(path).ok()?;
+        }
+        if let Some(answer) = read_files(module, args, tree) {
+            return Some(answer);
         }
         let unit_files = &if module == "service_facts" { unit_files(tree) } else { Vec::new() };
         let (task, system) = (Task { module, args, uncertainty, unit_files }, tree.system()?);

@@ -2,6 +2,7 @@
 
 mod argument_spec;
 mod assumed;
+mod assumed_reads;
 mod draft;
 mod file;
 mod file_arguments;

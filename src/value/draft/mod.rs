@@ -4,10 +4,12 @@
 //! values between which a host would choose. A draft is for reviewers, and decides nothing. It holds every
 //! known value that went into it, but for secrets, so that a change to any of them changes the draft.
 
+mod abridge;
 mod print;
 
 use std::sync::Arc;
 
+pub use abridge::abridged;
 pub use print::{condition, expression, filled, marked_arms, operand, text};
 
 use super::{Cause, Dict, Error, List, Map, Value};
@@ -49,6 +51,7 @@ impl Draft {
     }
 
     fn expression(text: Arc<str>, is_compound: bool) -> Self {
+        let text = abridged(&text).unwrap_or(text);
         if text.len() > LONGEST_EXPRESSION {
             return Self::Text(format!("{NOT_DRAFTED}: the expression is too long»").into());
         }

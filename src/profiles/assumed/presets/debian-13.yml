@@ -12,6 +12,7 @@ facts:
     version: {major: 3, micro: 5, minor: 13, releaselevel: final, serial: 0}
     version_info: [3, 13, 5, final, 0]
   ansible_python_version: 3.13.5
+os-release: {ID: debian, NAME: Debian GNU/Linux, PRETTY_NAME: Debian GNU/Linux 13 (trixie), VERSION_ID: "13", VERSION_CODENAME: trixie}
 paths:
   /etc: [network/interfaces, network/interfaces.d/, nftables.conf]
   /usr/bin: [python3.13]

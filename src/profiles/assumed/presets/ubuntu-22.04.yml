@@ -10,6 +10,7 @@ facts:
     version: {major: 3, micro: 12, minor: 10, releaselevel: final, serial: 0}
     version_info: [3, 10, 12, final, 0]
   ansible_python_version: 3.10.12
+os-release: {PRETTY_NAME: Ubuntu 22.04 LTS, VERSION_ID: "22.04", VERSION_CODENAME: jammy, UBUNTU_CODENAME: jammy}
 paths:
   /etc: [dhcp/dhclient.conf]
   /usr/bin: [python3.10]

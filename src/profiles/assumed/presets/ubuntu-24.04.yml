@@ -10,6 +10,7 @@ facts:
     version: {major: 3, micro: 3, minor: 12, releaselevel: final, serial: 0}
     version_info: [3, 12, 3, final, 0]
   ansible_python_version: 3.12.3
+os-release: {PRETTY_NAME: Ubuntu 24.04 LTS, VERSION_ID: "24.04", VERSION_CODENAME: noble, UBUNTU_CODENAME: noble}
 paths:
   /etc: [apt/sources.list.d/ubuntu.sources]
   /usr/bin: [python3.12]

@@ -3,6 +3,7 @@ based-on: debian-family
 facts:
   ansible_distribution: Ubuntu
   ansible_dns: {nameservers: [127.0.0.53], options: {edns0: true, trust-ad: true}, search: [.]}
+os-release: {ID: ubuntu, ID_LIKE: debian, NAME: Ubuntu}
 paths:
   /etc: [cloud/cloud.cfg, cloud/cloud.cfg.d/, legal, lsb-release, netplan/, rsyslog.conf, rsyslog.d/50-default.conf,
     sysctl.conf, timezone, ufw/sysctl.conf, ufw/ufw.conf, update-manager/]
