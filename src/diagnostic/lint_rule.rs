@@ -27,10 +27,16 @@ pub enum Rule {
     UnitKey,
     DockerOptionTwice,
     UndefinedForSecondHost,
+    DecimalMode,
+    EditRepeats,
+    EditLeavesOldValue,
+    EditUndone,
+    EditMovesKey,
+    WrittenTwice,
 }
 
 /// Each rule with its name and what it finds.
-pub const RULES: [(Rule, &str, &str); 21] = [
+pub const RULES: [(Rule, &str, &str); 27] = [
     (Rule::UndefinedInGroup, "undefined-in-group", "What is undefined for a host that is in one group alone"),
     (Rule::MisspeltVariable, "misspelt-variable", "An unread variable spelled almost like one that is read"),
     (Rule::FalseString, "false-string", "Text such as 'false' used as a condition, where it is true"),
@@ -64,6 +70,12 @@ pub const RULES: [(Rule, &str, &str); 21] = [
         "undefined-for-second-host",
         "What turns undefined when a group of one host gets a second",
     ),
+    (Rule::DecimalMode, "decimal-mode", "A mode that was written, or passed on, in decimal"),
+    (Rule::EditRepeats, "edit-repeats", "An edit that changes its file again on every run"),
+    (Rule::EditLeavesOldValue, "edit-leaves-old-value", "A new line for a setting whose old line stays"),
+    (Rule::EditUndone, "edit-undone", "An edit that a later task or loop item undoes"),
+    (Rule::EditMovesKey, "edit-moves-key", "An edit that moves a YAML key to another parent"),
+    (Rule::WrittenTwice, "written-twice", "A file that two tasks write differently"),
 ];
 
 impl Rule {

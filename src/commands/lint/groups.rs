@@ -163,13 +163,14 @@ fn made_up_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {
 /// A twin for each host that is alone in a group.
 fn second_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {
     let mut alone = IndexMap::new();
-    // `all` and `ungrouped` come first, and name a host only if no other group does.
+    // The group that lists the host itself names the finding best.
     for group in inventory.groups().filter(|group| &***group != "ungrouped") {
         if let [host] = inventory.group_hosts(group)
             && &**inventory.host_name(*host) != "localhost"
         {
             let named = alone.entry(*host).or_insert(group);
-            *named = if &***named == "all" { group } else { named };
+            *named =
+                if inventory.own_hosts(named).contains(host) && &***named != "all" { named } else { group };
         }
     }
     let twin = |(number, (host, group)): (usize, (HostId, &Arc<str>))| {

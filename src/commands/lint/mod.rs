@@ -2,18 +2,24 @@
 
 mod false_strings;
 mod groups;
+mod modes;
 mod overridden;
 pub mod rendered;
+mod revisions;
 mod spelling;
 mod vars_files;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::data::node::Node;
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::allowance::{Allowance, is_allowed_by_comment};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::hostfs::tree::Tree;
 use crate::project::{Failure, Options, Project, Run};
+use crate::value;
 use crate::vars::{Level, VarStore};
 
 pub struct Lint {
@@ -45,7 +51,8 @@ pub fn lint(options: &Options, allow: &[Allowance]) -> Result<Lint, Failure> {
     findings.extend(false_strings::check(&definitions, &run.var_store));
     findings.extend(overridden::check(&run.var_store));
     findings.extend(vars_files::check(&run.var_store, &options)?);
-    let in_files = project.install(|| rendered::check(&run.rendered.hosts, run.var_store.loader()))?;
+    let mut in_files = project.install(|| rendered::check(&run.rendered.hosts, run.var_store.loader()))?;
+    in_files.extend(project.install(|| in_tasks(&run.rendered.hosts))?);
 
     let found = findings.len() + in_files.len();
     let all = findings
@@ -57,6 +64,22 @@ pub fn lint(options: &Options, allow: &[Allowance]) -> Result<Lint, Failure> {
     };
     let findings: Vec<_> = all.filter(is_reported).map(|(_, finding)| finding).collect();
     Ok(Lint { allowed: found - findings.len(), findings, groups, run })
+}
+
+/// What is wrong with how tasks wrote each path, once for all the hosts that have the fault.
+fn in_tasks(trees: &[Tree]) -> value::Result<Vec<(Arc<str>, Diagnostic)>> {
+    let of_host = |tree: &Tree| Ok([modes::check(tree), revisions::check(tree)?].concat());
+    let by_host = trees.par_iter().map(of_host).collect::<value::Result<Vec<_>>>()?;
+    let mut by_path = BTreeMap::<_, Diagnostics>::new();
+    for (tree, findings) in trees.iter().zip(by_host) {
+        findings
+            .into_iter()
+            .for_each(|(path, finding)| by_path.entry(path).or_default().push(finding.on_host(tree.host())));
+    }
+    Ok(by_path
+        .into_iter()
+        .flat_map(|(path, all)| all.into_vec().into_iter().map(move |it| (path.clone(), it)))
+        .collect())
 }
 
 struct Definition {

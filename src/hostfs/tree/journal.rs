@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Tree, view};
+use super::history::Revision;
+use super::{TaskOrigin, Tree, view};
 use crate::hostfs::edit::is_default;
 use crate::hostfs::store::Content;
 
@@ -18,11 +19,13 @@ pub struct Journal {
     pub skipped_elsewhere: bool,
     /// How many steps came before the last task that a deploy does not run.
     pub steps_before_unrun_task: usize,
+    pub revisions: Vec<Revision>,
 }
 
 #[derive(Clone)]
 pub struct Step {
     pub path: Arc<str>,
+    pub task: Arc<TaskOrigin>,
     pub action: Action,
     /// The mode, owner and so on that the task states, under the names of its arguments.
     pub set: Vec<(&'static str, Arc<str>)>,

@@ -4,6 +4,7 @@ mod assumed;
 mod base;
 mod draft;
 mod entry;
+pub mod history;
 pub mod journal;
 mod review;
 mod secret_paths;

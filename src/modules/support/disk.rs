@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::attributes::{RequestedAttributes, either_changed};
 use super::call::{Call, failure};
+use crate::hostfs::edit::Edit;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::journal::{Action, Manner, Step};
 use crate::hostfs::tree::{Condition, Entry, Found, Kind, Shape, Tree, parent};
@@ -35,8 +36,21 @@ impl Disk<'_> {
     pub fn journal(&mut self, path: &Arc<str>, action: Action, requested: Option<&RequestedAttributes>) {
         if !self.call.check_mode {
             let set = requested.map(RequestedAttributes::stated).unwrap_or_default();
-            let step = Step { path: path.clone(), action, set, manner: self.manner.clone() };
+            let step = Step {
+                path: path.clone(),
+                task: self.call.task.clone(),
+                action,
+                set,
+                manner: self.manner.clone(),
+            };
             self.tree.journal_mut().steps.push(step);
+        }
+    }
+
+    /// Tells `lint` that the task gave `path` the content that it now has.
+    pub fn note_revision(&mut self, path: &Arc<str>, edit: Option<&Edit>, before: Option<Content>) {
+        if self.call.scope.var_store().settings().trace && !self.call.check_mode {
+            self.tree.note_revision(path, self.call.task, edit, before);
         }
     }
 
@@ -195,7 +209,9 @@ impl Disk<'_> {
         };
         let changed = either_changed(changed, requested.apply(&mut entry, false)?);
         entry.mode_known &= is_sure;
+        let before = earlier.and_then(|earlier| earlier.content.clone());
         self.tree.put(path, entry);
+        self.note_revision(path, None, before);
         self.record_change(path, changed);
         self.journal(path, Action::Write { force, name: None }, Some(requested));
         Ok(())

@@ -118,7 +118,7 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
     }
     let task = disk.call.task.clone();
     let entry = disk.entry(path)?;
-    entry.content = edited.text.clone().or(before).or_else(|| Some(Content::new([])));
+    entry.content = edited.text.clone().or_else(|| before.clone()).or_else(|| Some(Content::new([])));
     entry.complete = complete;
     let kept = (entry.kind == Kind::Edit || entry.when == Condition::Missing).then(|| {
         entry.edits.push(record.clone());
@@ -131,6 +131,7 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
         (entry.task, entry.hard_link) = (task, None);
     }
     disk.record_change(path, complete.then_some(edited.text.is_some()));
+    disk.note_revision(path, Some(edit), before);
     let create = edit.create && edited.text.is_some();
     disk.journal(path, Action::Edit { kept, create }, None);
     Ok(complete.then_some(edited))

@@ -4,7 +4,7 @@ mod docker;
 mod envfile;
 mod origin;
 mod service;
-mod structured;
+pub mod structured;
 mod unit;
 mod unit_keys;
 mod values;
@@ -30,7 +30,7 @@ use crate::value::Result;
 
 /// A fault on one line of a rendered file. The message holds no value, since that may be a secret.
 #[derive(Clone, Debug)]
-struct Finding {
+pub struct Finding {
     rule: Rule,
     /// `None` for a fault of the whole file.
     line: Option<usize>,
