@@ -112,7 +112,7 @@ impl Verbatim {
             Some(text) if is_native || looks_like_data(text) => {
                 Value::Object(Arc::new(Self(value.plain().clone())))
             }
-            _ => value,
+            _ => value.plain().clone(),
         }
     }
 }

@@ -149,7 +149,7 @@ behaviours! {
 
     /// A skipped task's result has `false_condition`.
     ResultNamesFalseCondition: [since(15)],
-    /// Every result has `failed`, and only a skipped one has `skipped`.
+    /// Every result has `failed`, only a skipped one has `skipped`, and `changed_when` leaves its own.
     UniformResults: [since(21)],
     /// A `debug` that is skipped for its verbosity says so in `msg`.
     SkippedDebugHasMessage: [since(22)],

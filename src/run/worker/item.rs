@@ -357,6 +357,9 @@ fn apply_changed_and_failed_when(
         let changed =
             worker.conditions(&worker.scope_with_result(scope, &reply.result), &task.changed_when)?;
         reply.result.set("changed", changed.value());
+        if scope.has(Behaviour::UniformResults) {
+            reply.result.set("changed_when_result", changed.value());
+        }
     }
     if let Some(first) = task.failed_when.first() {
         failed = worker.conditions(&worker.scope_with_result(scope, &reply.result), &task.failed_when)?;

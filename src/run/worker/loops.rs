@@ -117,7 +117,7 @@ pub fn loop_scopes(step: &TaskStep, scope: Scope) -> Vec<Scope> {
 
 pub fn run_loop(worker: &mut Worker, loop_spec: &Loop, scope: &Scope) -> Result<ItemOutcome> {
     let done = match items(worker.context.step, loop_spec, scope) {
-        Ok(items) if items.is_empty() => Ok(empty_loop_outcome()),
+        Ok(items) if items.is_empty() => Ok(empty_loop_outcome(scope)),
         Ok(items) => match LoopControl::new(loop_spec, scope) {
             Ok(control) => return each_item(worker, loop_spec, &control, &items, scope),
             Err(error) => Err(error),
@@ -141,13 +141,17 @@ pub fn run_loop(worker: &mut Worker, loop_spec: &Loop, scope: &Scope) -> Result<
     apply_ignore_errors(worker, scope, done)
 }
 
-fn empty_loop_outcome() -> ItemOutcome {
-    let result = TaskResult::new([
+fn empty_loop_outcome(scope: &Scope) -> ItemOutcome {
+    let mut result = TaskResult::new([
         ("changed", false.into()),
         ("skipped", true.into()),
         ("skipped_reason", "No items in the list".into()),
         ("results", Vec::new().into()),
     ]);
+    if scope.has(Behaviour::UniformResults) {
+        result.set("failed", false);
+        result.set("skip_reason", "No items in the list");
+    }
     ItemOutcome { result, ..ItemOutcome::default() }
 }
 

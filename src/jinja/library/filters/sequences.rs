@@ -33,7 +33,7 @@ fn length(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 /// A new list, so that `to_yaml` does not take it for the old one.
 fn list(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
-    Ok(elements::moved(context, value)?.into())
+    Ok(elements::moved(context, value)?.to_vec().into())
 }
 
 fn end(value: &Value, is_last: bool) -> Result<Value> {

@@ -2,8 +2,9 @@
 
 use super::verdict;
 use crate::diagnostic::Code;
+use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::registry::Table;
-use crate::jinja::library::{Args, Slot, markup};
+use crate::jinja::library::{Args, Context, Slot, markup};
 use crate::value::{Result, Value};
 
 pub const TABLE: Table = &[
@@ -23,7 +24,7 @@ pub const TABLE: Table = &[
     ("none", |_, value, args| verdict(args, value.is_none())),
     ("number", |_, value, args| verdict(args, value.is_number())),
     ("sequence", |_, value, args| verdict(args, is_collection(value))),
-    ("string", |_, value, args| verdict(args, value.as_str().is_some())),
+    ("string", |context, value, args| verdict(args, is_string(context, value))),
     ("true", |_, value, args| verdict(args, matches!(value, Value::Bool(true)))),
     ("truthy", |_, value, args| is_truthy(value, args).map(Value::Bool)),
 ];
@@ -40,6 +41,16 @@ fn is_defined(value: &Value, args: Args, wanted: bool) -> Result<Value> {
         }
         Value::Marker(error) if !error.is_undefined() => Ok(value.clone()),
         _ => verdict(args, value.defined().is_ok() == wanted),
+    }
+}
+
+/// A `!vault` value has a class of its own, which is no kind of string.
+fn is_string(context: &dyn Context, value: &Value) -> bool {
+    match value {
+        Value::Str(text) if context.has(Behaviour::TextClasses) && value.secrecy().is_some() => {
+            context.loader().ciphertext_of(text).is_none()
+        }
+        _ => value.as_str().is_some(),
     }
 }
 
