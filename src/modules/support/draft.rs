@@ -34,6 +34,7 @@ pub fn step(
     let content = content.map(|it| if call.manner.no_log { format!("{REDACTED}\n").into() } else { it });
     let shown = |(name, value): (&Value, &Value)| match (name.as_str()?, value) {
         ("src" | "content", _) if content.is_some() => None,
+        ("_original_basename", _) => None,
         (name, _) if !names_path && PATH_ARGUMENTS.contains(&name) => None,
         // What is unknown has no mark, though the text around its hole may be secret.
         (name, Value::Marker(_)) if call.manner.no_log && !PATH_ARGUMENTS.contains(&name) => {
