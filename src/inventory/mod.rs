@@ -105,6 +105,11 @@ impl Inventory {
         (1..self.hosts.len() as u32).map(HostId)
     }
 
+    /// As far as could be told when the inventory was read.
+    pub fn is_within_limit(&self, host: HostId) -> bool {
+        self.limit.as_ref().is_none_or(|hosts| hosts.contains(&host))
+    }
+
     /// The implicit localhost counts.
     pub fn host_count(&self) -> usize {
         self.hosts.len()

@@ -40,6 +40,8 @@ pub trait Resolver: Send + Sync {
     fn class_of_text(&self, text: &str) -> &'static str;
     /// `None` if nothing defines it. A variable that cannot be evaluated is a marker.
     fn variable(&self, name: &Arc<str>) -> Option<Value>;
+    /// `inventory_hostname`, if it is plain text. Unlike [`Resolver::variable`], it is not noted as read.
+    fn own_name(&self) -> Option<Arc<str>>;
     /// The values of those that the template being rendered has read so far.
     fn variables_read(&self) -> Vec<Value>;
     fn variable_names(&self) -> Vec<Arc<str>>;

@@ -96,6 +96,17 @@ pub enum Op {
     /// True if another host has not already produced this loop's output.
     Recall,
     Remember,
+    /// The same for an expression: its value, or false if it has to be evaluated.
+    RecallValue,
+    RememberValue,
+    /// Gives what the other operations of a loop over a host's peers take as their operand.
+    BeginPeers,
+    /// The items whose turns must run, or false for all.
+    PeerItems,
+    PeerTurn,
+    /// Whether comparing the item with the host's own name for equality comes out as this.
+    IsOwnHost(bool),
+    EndPeers,
 
     Macro(Arc<Signature>),
     /// Chooses the template of an include or import. The result is its name for the VM.

@@ -147,3 +147,36 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn loops_over_peers_and_filters_over_the_fleet_change_no_byte() {
+    let templates = [
+        "{% for h in groups.web %}{% if h != inventory_hostname %}{{ loop.index }} {{ hostvars[h].zone }}\n{% endif %}{% endfor %}",
+        "{% for h in groups.all if inventory_hostname != h %}{{ h }} {{ zone }},{% endfor %}",
+        "{% for h in groups.web %}{{ 'me ' ~ own if h == inventory_hostname else loop.previtem | default('-') }}{{ loop.last }}{% endfor %}",
+        "{% for h in groups.web + groups.web if h != inventory_hostname %}{{ h }}{% endfor %}",
+        "{% for h in groups.web if h != inventory_hostname %}{{ own }}{% for n in [1, 2] %}{{ n if h == inventory_hostname else h }}{% endfor %}{% endfor %}",
+        "{% set mark = zone %}{% for h in groups.web if h != inventory_hostname %}{{ mark }}{{ h }}{% endfor %}",
+        "{{ own }} {{ groups.web | map('extract', hostvars) | map(attribute='zone') | reject('eq', zone) | join }}",
+        "{{ groups.web | map('extract', hostvars, 'own') | reject('eq', inventory_hostname) | join(',') }}",
+        "{{ inventory_hostname in groups.web and groups.web.index(inventory_hostname) }}",
+    ];
+    let scratch = tempfile::tempdir().unwrap();
+    let root = scratch.path();
+    let inventory = "a zone=x\n[web]\nw[1:40] zone=x\nw[41:70] zone=y\n[other]\nz zone=y\n[all:vars]\nown={{ inventory_hostname }}\n";
+    let task = |number| format!("{{template: {{src: {number}.j2, dest: /{number}}}}}");
+    let tasks: Vec<_> = (0..templates.len()).map(task).collect();
+    fs::write(root.join("hosts"), inventory).unwrap();
+    fs::write(
+        root.join("site.yml"),
+        format!("[{{hosts: 'web,all', gather_facts: false, tasks: [{}]}}]", tasks.join(", ")),
+    )
+    .unwrap();
+    for (number, text) in templates.iter().enumerate() {
+        fs::write(root.join(format!("{number}.j2")), text).unwrap();
+    }
+    let alone = render(root, 1, true);
+    assert!(alone["w2/0"].starts_with("1 x\n3 x\n") && alone["w70/8"] == "69" && alone["z/8"] == "False");
+    assert_eq!(render(root, 1, false), alone);
+    assert_eq!(render(root, 3, false), alone);
+}

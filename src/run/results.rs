@@ -14,6 +14,7 @@ use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory};
 use crate::playbook::TaskUse;
+use crate::value::secret;
 use crate::value::{Error, Map, Result, Value};
 
 /// Keys whose type is checked, since YAML reads `1.10` as a number and `no` as a boolean.
@@ -313,12 +314,13 @@ pub fn overlay(result: &mut Map, key: Value, value: Value) {
 fn complete(mut result: Map) -> Map {
     for (text, lines) in [("stdout", "stdout_lines"), ("stderr", "stderr_lines")] {
         // Ansible strips the line breaks that end a command's output, and YAML's `|` adds one.
-        if let Some(output) =
-            result.get(text).and_then(Value::as_str).map(|it| it.trim_end_matches(['\r', '\n']).to_owned())
-        {
-            result.entry(lines.into()).or_insert_with(|| Value::list(output.lines()));
-            result.insert(text.into(), output.into());
-        }
+        let Some(given) = result.get(text).filter(|it| it.as_str().is_some()).cloned() else { continue };
+        let made = |make: fn(&str) -> Value| {
+            let stripped = |text: Value| Ok(make(text.expect_str()?.trim_end_matches(['\r', '\n'])));
+            secret::derive(|pass| stripped(pass(&given))).unwrap_or_else(Value::from)
+        };
+        result.entry(lines.into()).or_insert_with(|| made(|output| Value::list(output.lines())));
+        result.insert(text.into(), made(|output| output.into()));
     }
     if let Some(code) = result.get("rc").and_then(Value::as_int) {
         result.entry("failed".into()).or_insert((code != 0).into());

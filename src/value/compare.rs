@@ -28,6 +28,7 @@ impl Value {
                 _ => Err(item.mismatch("a string on the left of 'in <string>'")),
             },
             Self::Dict(dict) => dict.contains(item.as_key()?),
+            _ if let Some(position) = self.indexed_position(item) => Ok(position.is_some()),
             _ => {
                 for each in self.iterate()?.iter() {
                     if each.equals(item)? {
@@ -37,6 +38,12 @@ impl Value {
                 Ok(false)
             }
         }
+    }
+
+    /// Where a string first is in a long list, if anywhere. The outer `None` means that the list must be searched.
+    pub fn indexed_position(&self, item: &Self) -> Option<Option<usize>> {
+        let Self::List(super::List::Plain(items)) = self else { return None };
+        super::positions::of_text(items, item.as_str()?)
     }
 
     /// Fails on what Python cannot hash.

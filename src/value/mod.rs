@@ -11,6 +11,7 @@ mod container;
 mod convert;
 pub mod draft;
 mod error;
+mod positions;
 mod print;
 pub mod secret;
 mod time;

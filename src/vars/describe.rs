@@ -58,7 +58,10 @@ impl Scope {
                 } else {
                     missing.container.as_ref().and_then(Value::as_sequence)
                 };
-                keys.and_then(|keys| near_spelling(key, keys.iter().filter_map(Value::as_str)).map(Arc::from))
+                keys.and_then(|keys| {
+                    let public = keys.iter().filter(|it| it.own_secrecy().is_none());
+                    near_spelling(key, public.filter_map(Value::as_str)).map(Arc::from)
+                })
             }
             _ => None,
         };

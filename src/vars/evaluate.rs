@@ -349,6 +349,13 @@ impl Resolver for Evaluator {
         self.text_class(text)
     }
 
+    fn own_name(&self) -> Option<Arc<str>> {
+        match self.resolve("inventory_hostname") {
+            Definition::Value(Value::Str(name)) => Some(name),
+            _ => None,
+        }
+    }
+
     fn variables_read(&self) -> Vec<Value> {
         let record = self.record.lock();
         let direct = record.reads.iter().skip(record.floor).filter_map(|read| match read {

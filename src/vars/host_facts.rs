@@ -1,17 +1,20 @@
 //! A host's gathered facts: those that were supplied, recorded or assumed, and what is said of the rest.
 
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 
+use super::facts_file::{self, Fact};
 use crate::data::node::Node;
-use crate::diagnostic::source::Span;
+use crate::diagnostic::source::{SourceFile, Span};
+use crate::input::loader::Loader;
 use crate::value::{Error, Input, LazyDict, Map, Result, Value};
 
 const PREFIX: &str = "ansible_";
 
 /// By name without the prefix. The flag says that it was supplied so, and is a variable of that name too.
-type Supplied = IndexMap<Arc<str>, (Arc<Node>, bool)>;
+type Supplied = IndexMap<Arc<str>, (Fact, bool)>;
 
 /// What `setup` gathered on a recorded host, or would gather on an assumed one. Names and flags are as in `Supplied`.
 pub trait FactSource: Send + Sync {
@@ -31,8 +34,8 @@ pub trait FactSource: Send + Sync {
 #[derive(Clone, Default)]
 pub struct HostFacts {
     supplied: Option<Arc<Supplied>>,
-    /// The output of a full `setup` says that it is one.
-    is_supplied_in_full: bool,
+    /// The files of a host outside `--limit`, which most runs never ask about.
+    unread: Option<Arc<Unread>>,
     /// What follows from a recording or an assumption, and the tasks so far, such as `packages`.
     inferred: Option<Arc<Supplied>>,
     recorded: Option<Arc<dyn FactSource>>,
@@ -49,22 +52,68 @@ pub fn bare_fact_name(name: &str) -> &str {
     name.strip_prefix(PREFIX).unwrap_or(name)
 }
 
-fn add(known: &mut Option<Arc<Supplied>>, facts: &Map, span: &Span) {
-    let known = Arc::make_mut(known.get_or_insert_default());
-    for (name, value) in facts {
-        let Some(name) = name.as_str() else { continue };
-        let bare = bare_fact_name(name);
-        known.insert(bare.into(), (Node::computed(value.clone(), span), bare == name));
+#[derive(Clone)]
+struct Unread {
+    paths: Vec<PathBuf>,
+    loader: Arc<Loader>,
+    /// Or else a marker that says why they cannot be read.
+    facts: OnceLock<Result<Supplied, Arc<Node>>>,
+}
+
+impl Unread {
+    fn read(&self) -> &Result<Supplied, Arc<Node>> {
+        self.facts.get_or_init(|| {
+            let mut known = Supplied::default();
+            for path in &self.paths {
+                let unreadable = |error| Node::computed(error, &SourceFile::new(path, "").whole());
+                add(
+                    &mut known,
+                    facts_file::read(path, &self.loader).map_err(unreadable)?.unwrap_or_default(),
+                );
+            }
+            Ok(known)
+        })
     }
+}
+
+fn add(known: &mut Supplied, facts: impl IntoIterator<Item = (Arc<str>, Fact)>) {
+    for (name, fact) in facts {
+        let bare = bare_fact_name(&name);
+        known.insert(bare.into(), (fact, *bare == *name));
+    }
+}
+
+fn facts_of<'a>(facts: &'a Map, span: &'a Span) -> impl Iterator<Item = (Arc<str>, Fact)> {
+    facts.iter().filter_map(|(name, value)| Some((name.as_str()?.into(), Fact::new(value.clone(), span))))
 }
 
 impl HostFacts {
     pub fn supply(&mut self, facts: &Map, span: &Span) {
-        add(&mut self.supplied, facts, span);
-        if let Some(subset) = facts.get("gather_subset").or_else(|| facts.get("ansible_gather_subset")) {
-            self.is_supplied_in_full =
-                subset.as_sequence().is_some_and(|subset| subset[..] == ["all".into()]);
-        }
+        self.supply_read(facts_of(facts, span));
+    }
+
+    pub fn supply_read(&mut self, facts: impl IntoIterator<Item = (Arc<str>, Fact)>) {
+        add(Arc::make_mut(self.supplied.get_or_insert_default()), facts);
+    }
+
+    pub fn supply_when_needed(&mut self, path: PathBuf, loader: &Arc<Loader>) {
+        let mut paths = self.unread.take().map(|earlier| earlier.paths.clone()).unwrap_or_default();
+        paths.push(path);
+        self.unread = Some(Arc::new(Unread { paths, loader: loader.clone(), facts: OnceLock::new() }));
+    }
+
+    fn given(&self) -> impl Iterator<Item = &Supplied> {
+        self.supplied
+            .as_deref()
+            .into_iter()
+            .chain(self.unread.iter().filter_map(|it| it.read().as_ref().ok()))
+    }
+
+    /// The output of a full `setup` says that it is one.
+    fn is_supplied_in_full(&self) -> bool {
+        let subset = self.given().find_map(|facts| facts.get("gather_subset"));
+        let subset = subset.and_then(|(fact, _)| fact.node("gather_subset").constant()?.as_sequence());
+        subset.is_some_and(|subset| matches!(&subset[..], [only] if only.as_str() == Some("all")))
     }
 
     pub fn assume(&mut self, facts: Arc<dyn FactSource>) {
@@ -82,7 +131,7 @@ impl HostFacts {
     }
 
     pub fn infer(&mut self, facts: &Map, span: &Span) {
-        add(&mut self.inferred, facts, span);
+        add(Arc::make_mut(self.inferred.get_or_insert_default()), facts_of(facts, span));
     }
 
     pub fn await_gathering(&mut self) {
@@ -103,14 +152,14 @@ impl HostFacts {
 
     /// Strongest first.
     fn listed(&self) -> impl Iterator<Item = &Supplied> {
-        [&self.supplied, &self.inferred].into_iter().filter_map(Option::as_deref).filter(|_| !self.hidden)
+        self.given().chain(self.inferred.as_deref()).filter(|_| !self.hidden)
     }
 
     /// Strongest first, and none beneath a complete set of facts.
     fn sources(&self) -> impl Iterator<Item = &dyn FactSource> {
         let recorded = self.recorded.as_deref();
         let assumed = self.assumed.as_deref().filter(|_| !recorded.is_some_and(FactSource::is_complete));
-        recorded.into_iter().chain(assumed).filter(|_| !self.is_supplied_in_full)
+        recorded.into_iter().chain(assumed).filter(|_| !self.is_supplied_in_full())
     }
 
     fn visible_sources(&self) -> impl Iterator<Item = &dyn FactSource> {
@@ -118,8 +167,12 @@ impl HostFacts {
     }
 
     fn fact(&self, bare: &str) -> Option<(&Arc<Node>, bool)> {
-        let listed = self.listed().find_map(|facts| facts.get(bare)).map(|(node, is_bare)| (node, *is_bare));
-        listed.or_else(|| self.visible_sources().find_map(|facts| facts.get(bare)))
+        let listed = self
+            .listed()
+            .find_map(|facts| facts.get(bare))
+            .map(|(fact, is_bare)| (fact.node(bare), *is_bare));
+        let unreadable = || Some((self.unread.as_ref()?.read().as_ref().err()?, false));
+        listed.or_else(unreadable).or_else(|| self.visible_sources().find_map(|facts| facts.get(bare)))
     }
 
     fn names(&self) -> IndexMap<&Arc<str>, bool> {
@@ -143,7 +196,7 @@ impl HostFacts {
     /// Whether the host may have facts that we were not given.
     pub fn is_open(&self) -> bool {
         self.has_other_facts
-            || (self.gathered && !self.is_supplied_in_full && !self.sources().any(|it| it.is_complete()))
+            || (self.gathered && !self.is_supplied_in_full() && !self.sources().any(|it| it.is_complete()))
     }
 
     /// Ansible finds the host's Python when it first runs a module there, apart from the facts that `setup` gives.

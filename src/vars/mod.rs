@@ -4,6 +4,7 @@ mod before_2_19;
 mod connection;
 mod describe;
 mod evaluate;
+mod facts_file;
 mod for_plugins;
 mod host_facts;
 mod layer;

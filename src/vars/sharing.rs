@@ -61,6 +61,8 @@ pub struct Shared {
 
 struct Tree {
     root: Option<Branch>,
+    /// About how many bytes it keeps alive.
+    weight: usize,
     /// Whatever the piece's address belongs to, so that the address is not used again.
     _owner: Definition,
 }
@@ -80,6 +82,19 @@ struct Question {
 
 /// A name that differs on every host would otherwise fill the tree with results that nobody asks for again.
 const FREE_BRANCHES: usize = 32;
+
+/// A tree starts afresh beyond this. A loop that adds to a fact offers a longer list at each turn.
+const TREE_BYTES: usize = 32 << 20;
+
+/// Its elements are mostly shared with other values, so they do not count.
+fn weight_of(value: &Value) -> usize {
+    match value {
+        Value::Str(text) => text.len(),
+        Value::List(List::Plain(items)) => items.len() * size_of::<Value>(),
+        Value::Dict(Dict::Plain(map)) => map.len() * 3 * size_of::<Value>(),
+        _ => 0,
+    }
+}
 
 impl Question {
     fn has_room(&self) -> bool {
@@ -136,14 +151,25 @@ impl Shared {
             return;
         }
         let mut trees = self.trees.write();
-        let mut slot = &mut trees.entry(piece).or_insert(Tree { root: None, _owner: owner }).root;
+        let Tree { root, weight, .. } =
+            trees.entry(piece).or_insert(Tree { root: None, weight: 0, _owner: owner });
+        if *weight > TREE_BYTES {
+            (*root, *weight) = (None, 0);
+        }
+        *weight += weight_of(value);
+        let mut slot = root;
         for ((name, definition), key) in inputs.iter().zip(keys) {
             let new = || {
                 Branch::Ask(Question { name: name.clone(), branches: HashMap::default(), followed: 0.into() })
             };
             match slot.get_or_insert_with(new) {
                 Branch::Ask(question) if question.name == *name => {
-                    slot = &mut question.branches.entry(key).or_insert((definition.clone(), None)).1;
+                    let branch = question.branches.entry(key).or_insert_with(|| {
+                        *weight +=
+                            if let Definition::Value(value) = definition { weight_of(value) } else { 0 };
+                        (definition.clone(), None)
+                    });
+                    slot = &mut branch.1;
                 }
                 _ => return,
             }

@@ -227,6 +227,10 @@ impl VarStore {
         self.host_mut(host).facts.clear();
     }
 
+    pub(super) fn facts_mut(&mut self, host: HostId) -> &mut HostFacts {
+        &mut self.host_mut(host).facts
+    }
+
     pub(super) fn host(&self, host: HostId) -> &HostState {
         &self.hosts[host.index()]
     }

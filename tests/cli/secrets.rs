@@ -174,7 +174,7 @@ fn a_diff_hides_a_key_that_is_the_secret_and_shows_the_rest_of_its_line() {
     sandbox.run(&format!("{PLAY} -o old -e role=admin")).exits(0);
     vault(&sandbox, "group_vars/all/vault.yml", "word: SEKRET2");
     sandbox.run(&format!("{PLAY} -o new -e role=reader")).exits(0);
-    for format in ["text", "json", "github", "markdown"] {
+    for format in ["human", "json", "github", "markdown"] {
         sandbox.run(&format!("diff old new --format {format}")).exits(1).never_shows("SEKRET");
         sandbox.run(&format!("check {PLAY} --golden old -e role=x --format {format}")).exits(1).never_shows("SEKRET");
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteRegex, Edited, State, Text, is_default};
+use super::{ByteRegex, Edited, State, Text, is_default, runs};
 use crate::python::re::Release;
 use crate::value::{Error, Result};
 
@@ -30,8 +30,22 @@ pub struct Block {
 impl Block {
     pub fn apply(&self, before: Option<&[u8]>) -> Result<Edited> {
         let original = before.unwrap_or_default();
-        let lines = split_lines(original);
+        self.apply_to(before, |markers| {
+            let markers = markers.map(|marker| marker.strip_suffix(b"\n"));
+            let needles = markers.into_iter().chain(self.anchor().map(runs::required_text));
+            runs::split_by(original, needles).filter(|_| memchr::memchr(b'\r', original).is_none())
+        })
+    }
+
+    /// `split` may leave a run of lines as one, if it holds neither marker and the anchor cannot match there.
+    pub(super) fn apply_to<'a>(
+        &self,
+        before: Option<&'a [u8]>,
+        split: impl FnOnce([&[u8]; 2]) -> Option<Vec<&'a [u8]>>,
+    ) -> Result<Edited> {
+        let original = before.unwrap_or_default();
         let (begin, end) = (self.marker_line(&self.marker_begin)?, self.marker_line(&self.marker_end)?);
+        let lines = split([&begin, &end]).unwrap_or_else(|| split_lines(original));
         let anchor = self.anchor().map(|it| ByteRegex::compile(it, self.python)).transpose()?;
         let last = |marker: &[u8]| lines.iter().rposition(|line| *line == marker);
         let (from, to) = match last(&begin).zip(last(&end)) {
@@ -93,7 +107,7 @@ impl Block {
             found = edge.map(|edge| memchr::memchr_iter(b'\n', &original[..edge]).count());
         } else {
             for (at, line) in lines.iter().enumerate().rev() {
-                if anchor.is_match(line)? {
+                if runs::is_line(line) && anchor.is_match(line)? {
                     found = Some(at);
                     break;
                 }

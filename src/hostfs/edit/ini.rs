@@ -1,10 +1,12 @@
 //! `ini_file`: the options of one section.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::{Edited, State, Text};
+use super::{Edited, State, Text, runs};
 use crate::value::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -43,8 +45,65 @@ const BLANKS: [char; 2] = [' ', '\t'];
 impl Ini {
     pub fn apply(&self, before: &[u8]) -> Result<Edited> {
         let text = std::str::from_utf8(before).map_err(|_| Error::new("the INI file is not UTF-8"))?;
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
-        let mut lines: Vec<String> = text.split_terminator('\n').map(Into::into).collect();
+        let mut text = Cow::from(text.strip_prefix('\u{feff}').unwrap_or(text));
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+        }
+        let each_line = || text.split_inclusive('\n').map(str::as_bytes).collect();
+        self.apply_to(&text, &self.split(&text).unwrap_or_else(each_line))
+    }
+
+    /// The lines that this edit can concern, and the runs between them. `None` if any line may.
+    fn split<'a>(&self, text: &'a str) -> Option<Vec<&'a [u8]>> {
+        let (bytes, name) = (text.as_bytes(), self.section.trim());
+        let is_plain = |word: &str| !word.is_empty() && !word.contains('\n');
+        if !self.section_has_values.is_empty()
+            || !is_plain(&self.option)
+            || !(self.section.is_empty() || is_plain(name))
+        {
+            return None;
+        }
+        let is_heading = |line: &Range<usize>| self.is_heading(&text[line.clone()]);
+        let heading = match self.section.is_empty() {
+            true => Some(0..0),
+            false => memmem::find_iter(bytes, name).map(|at| runs::line_at(bytes, at)).find(is_heading),
+        };
+        let Some(heading) = heading else { return Some(runs::split_around(bytes, [])) };
+        let body = &bytes[heading.end..];
+        let length = if body.starts_with(b"[") {
+            0
+        } else {
+            memmem::find(body, b"\n[").map_or(body.len(), |at| at + 1)
+        };
+        let end = heading.end + length;
+        let mut offsets = vec![heading.start, end];
+        offsets.extend(memmem::find_iter(&body[..length], &*self.option).map(|at| heading.end + at));
+        // A new option goes before the comments that end the section.
+        let mut at = end;
+        for line in text[heading.end..end].split_inclusive('\n').rev() {
+            at -= line.len();
+            offsets.push(at);
+            if !is_filler(line.trim_end_matches('\n')) {
+                break;
+            }
+        }
+        Some(runs::split_around(bytes, offsets.into_iter().filter(|at| *at < bytes.len())))
+    }
+
+    fn is_heading(&self, line: &str) -> bool {
+        let rest = line.strip_prefix('[').and_then(|it| it.trim_start().strip_prefix(self.section.trim()));
+        runs::is_line(line.as_bytes()) && rest.is_some_and(|it| it.trim_start().starts_with(']'))
+    }
+
+    /// `pieces` are those of `text`, in order.
+    pub(super) fn apply_to(&self, text: &str, pieces: &[&[u8]]) -> Result<Edited> {
+        let mut rest = text;
+        let mut next = |piece: &&[u8]| {
+            let line;
+            (line, rest) = rest.split_at(piece.len());
+            line.strip_suffix('\n').unwrap_or(line).to_owned()
+        };
+        let mut lines: Vec<String> = pieces.iter().map(&mut next).collect();
         if lines.is_empty() {
             lines.push(String::new());
         }
@@ -78,14 +137,8 @@ impl Ini {
     fn find_section(&self, lines: &[String]) -> Option<Range<usize>> {
         let starts = (0..lines.len()).filter(|&at| lines[at].starts_with('['));
         let ends = starts.clone().skip(1).chain([lines.len()]);
-        let is_named = |at: usize| {
-            let rest = lines[at][1..].trim_start().strip_prefix(self.section.trim());
-            if self.section.is_empty() {
-                at == 0
-            } else {
-                rest.is_some_and(|it| it.trim_start().starts_with(']'))
-            }
-        };
+        let is_named =
+            |at: usize| if self.section.is_empty() { at == 0 } else { self.is_heading(&lines[at]) };
         let meets = |section: &[String], Requirement { option, values }: &Requirement| {
             let mut settings = section.iter().filter_map(|line| setting(line, option));
             settings.any(|found| values.is_empty() || holds(values, found.value))
@@ -136,8 +189,6 @@ impl Ini {
         if added.is_empty() {
             return message;
         }
-        let is_filler =
-            |line: &str| line.trim_start_matches(BLANKS).chars().next().is_none_or(is_comment_mark);
         let end = section.iter().rposition(|line| !is_filler(line)).map_or(0, |at| at + 1);
         section.splice(end..end, added);
         Some("option added")
@@ -209,6 +260,10 @@ fn setting<'a>(line: &'a str, option: &str) -> Option<Setting<'a>> {
         let marks = line[..start].matches(is_comment_mark).count();
         (marks < 2).then_some(Setting { commented: marks == 1, value })
     })
+}
+
+fn is_filler(line: &str) -> bool {
+    line.trim_start_matches(BLANKS).chars().next().is_none_or(is_comment_mark)
 }
 
 fn is_comment_mark(character: char) -> bool {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteRegex, Edited, State, Text, is_default};
+use super::{ByteRegex, Edited, State, Text, is_default, runs};
 use crate::python::re::Release;
 use crate::value::Result;
 
@@ -31,11 +31,19 @@ pub struct Line {
 
 impl Line {
     pub fn apply(&self, before: &[u8]) -> Result<Edited> {
+        let patterns =
+            self.regexp.as_deref().into_iter().chain(self.anchor_pattern()).map(runs::required_text);
+        let texts = self.line.iter().chain(&self.search_string).map(|text| Some(text.as_bytes()));
+        let each_line = || before.split_inclusive(|&byte| byte == b'\n').collect();
+        self.apply_to(&runs::split_by(before, patterns.chain(texts)).unwrap_or_else(each_line))
+    }
+
+    /// A run of lines that nothing here can match may be left as one.
+    pub(super) fn apply_to(&self, lines: &[&[u8]]) -> Result<Edited> {
         let regexp = self.regexp.as_deref().map(|it| ByteRegex::compile(it, self.python)).transpose()?;
-        let lines: Vec<_> = before.split_inclusive(|&byte| byte == b'\n').collect();
         match self.state {
-            State::Present => self.ensure(&lines, regexp.as_ref()),
-            State::Absent => self.remove(&lines, regexp.as_ref()),
+            State::Present => self.ensure(lines, regexp.as_ref()),
+            State::Absent => self.remove(lines, regexp.as_ref()),
         }
     }
 
@@ -50,6 +58,9 @@ impl Line {
 
     /// Whether `regexp` or `search_string` selects the line; `None` if there is neither.
     fn selects(&self, line: &[u8], regexp: Option<&ByteRegex>) -> Result<Option<bool>> {
+        if !runs::is_line(line) {
+            return Ok(Some(false));
+        }
         let by_string =
             || Some(memchr::memmem::find(line, self.search_string.as_ref()?.as_bytes()).is_some());
         Ok(regexp.map(|regexp| regexp.is_match(line)).transpose()?.or_else(by_string))
@@ -79,7 +90,7 @@ impl Line {
             return Ok(replace(lines, at, expanded.as_deref().unwrap_or(wanted)));
         }
         let is_anchor = |line: &[u8]| match &anchor {
-            Some(anchor) if !self.is_wanted(line) => anchor.is_match(line),
+            Some(anchor) if runs::is_line(line) && !self.is_wanted(line) => anchor.is_match(line),
             _ => Ok(false),
         };
         let anchored = self.pick(lines, is_anchor)?;
@@ -110,14 +121,14 @@ impl Line {
     }
 
     fn anchor(&self) -> Result<Option<ByteRegex>> {
+        self.anchor_pattern().map(|it| ByteRegex::compile(it, self.python)).transpose()
+    }
+
+    fn anchor_pattern(&self) -> Option<&str> {
         let after = self.insertafter.as_deref().filter(|text| !matches!(*text, "BOF" | "EOF"));
         let before = self.insertbefore.as_deref().filter(|text| *text != "BOF");
         // An empty pattern is accepted and never used.
-        after
-            .or(before)
-            .filter(|pattern| !pattern.is_empty())
-            .map(|it| ByteRegex::compile(it, self.python))
-            .transpose()
+        after.or(before).filter(|pattern| !pattern.is_empty())
     }
 
     /// The last line that passes `test`, or with `firstmatch` the first.

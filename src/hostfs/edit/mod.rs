@@ -8,6 +8,7 @@ mod encoding;
 mod ini;
 mod line;
 mod replace;
+mod runs;
 mod text;
 
 use serde::{Deserialize, Serialize};

@@ -139,6 +139,22 @@ pub fn target_names<'s>(target: &Expr<'s>) -> Vec<&'s str> {
     }
 }
 
+/// Gives `visit` every expression in `first` and `statements`, at any depth.
+pub fn visit_expressions<'s>(
+    first: Option<&Expr<'s>>,
+    statements: &[Stmt<'s>],
+    visit: &mut dyn FnMut(&Expr<'s>),
+) {
+    if let Some(expression) = first {
+        visit(expression);
+        operands(expression).into_iter().for_each(|each| visit_expressions(Some(each), &[], visit));
+    }
+    for parts in statements.iter().map(Parts::of) {
+        parts.outer.iter().chain(&parts.inner).for_each(|each| visit_expressions(Some(each), &[], visit));
+        parts.bodies.iter().for_each(|body| visit_expressions(None, body, visit));
+    }
+}
+
 /// The statements directly inside one.
 pub fn bodies<'t, 's>(statement: &'t Stmt<'s>) -> Vec<&'t [Stmt<'s>]> {
     Parts::of(statement).bodies

@@ -23,6 +23,9 @@ impl<'s> Lowering<'s> {
         if let Some(constant) = self.constant(expression, self.form == Form::Condition)? {
             return Ok(self.apply(NOTHING, Op::Constant(constant), &[], range));
         }
+        if let Some(comparison) = self.peer_comparison(expression) {
+            return Ok(comparison);
+        }
         let op = match expression {
             Expr::Var(variable) => return Ok(self.name(variable.id, range)),
             Expr::Const(_) | Expr::List(_) | Expr::Tuple(_) | Expr::Map(_) => {
@@ -145,10 +148,12 @@ impl<'s> Lowering<'s> {
     /// `body` is the input of a filter that has none of its own, as in `{% filter %}`.
     pub(super) fn filter(&mut self, expression: &Expr<'s>, body: &str) -> Lowered<String> {
         let Expr::Filter(filter) = expression else { return self.value(expression) };
-        let input = filter.expr.as_ref().map_or(Ok(body.into()), |input| self.filter(input, body))?;
-        let callee = self.callee(Role::Filter, filter.name, offsets(filter.span()))?;
-        let (shape, arguments) = self.arguments(&filter.args, false)?;
-        Ok(self.apply(&input, Op::Filter(callee, shape), &arguments, self.range(expression)))
+        self.shared_filter(expression, |this| {
+            let input = filter.expr.as_ref().map_or(Ok(body.into()), |input| this.filter(input, body))?;
+            let callee = this.callee(Role::Filter, filter.name, offsets(filter.span()))?;
+            let (shape, arguments) = this.arguments(&filter.args, false)?;
+            Ok(this.apply(&input, Op::Filter(callee, shape), &arguments, this.range(expression)))
+        })
     }
 
     fn callee(&self, role: Role, name: &str, range: Range<usize>) -> Lowered<Callee> {

@@ -20,6 +20,9 @@ impl<'s> Lowering<'s> {
         let is_shared = is_pure && !self.place.in_loop && !self.drafts();
         if is_shared {
             let locals: Vec<_> = outer_locals.iter().map(|name| self.local(name)).collect();
+            if let Some(variable) = self.peer_variable(it, &usage) {
+                return self.loop_over_peers(it, variable, &locals, &usage);
+            }
             let is_new = self.apply(NOTHING, Op::Recall, &locals, range.clone());
             self.tag(format!("if {is_new}"));
         }
@@ -47,6 +50,26 @@ impl<'s> Lowering<'s> {
         words.filter(|word| *word == name).count() == 1
     }
 
+    fn loop_over_peers(
+        &mut self,
+        it: &ForLoop<'s>,
+        variable: &'s str,
+        locals: &[String],
+        usage: &Usage,
+    ) -> Lowered {
+        let range = self.range(&it.iter);
+        let peers = self.apply(NOTHING, Op::BeginPeers, locals, range.clone());
+        let peers = self.hold(&peers);
+        let (chosen, all) = (self.apply(&peers, Op::PeerItems, &[], range.clone()), self.value(&it.iter)?);
+        let state = self.apply(&format!("({chosen} or {all})"), Op::BeginLoop, &[], range.clone());
+        let state = self.hold(&state);
+        (self.place.in_loop, self.peers) = (true, Some((variable, peers.clone())));
+        self.turns(it, &state, usage)?;
+        (self.place.in_loop, self.peers) = (false, None);
+        self.run_with(&state, Op::EndPeers, &[peers], range);
+        Ok(())
+    }
+
     fn turns(&mut self, it: &ForLoop<'s>, state: &str, whole: &Usage) -> Lowered {
         let range = self.range(&it.iter);
         let body = Usage::of(&it.body);
@@ -67,6 +90,11 @@ impl<'s> Lowering<'s> {
             self.run(state, Op::KeptItems, range.clone());
         }
         self.each_item(it, state, &it.body, |this, item| {
+            // No loop inside it can have the same variable.
+            let is_own = |(variable, _): &(&str, String)| target_names(&it.target) == [*variable];
+            if let Some((_, peers)) = this.peers.clone().filter(is_own) {
+                this.run_with(state, Op::PeerTurn, &[peers], range.clone());
+            }
             if this.program.mutates && this.dialect.has(Behaviour::EagerContainers) {
                 let names =
                     body.names.iter().filter(|name| this.is_named_once(name)).map(|name| (*name).into());

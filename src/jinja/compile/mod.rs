@@ -7,6 +7,7 @@ mod line_statements;
 mod literal;
 mod loops;
 mod prepare;
+mod sharing;
 mod statement;
 mod templates;
 
@@ -78,6 +79,7 @@ pub fn compile(
         scopes: Vec::new(),
         place: Place::default(),
         exports: false,
+        peers: None,
     };
     if is_expression {
         let expression = machinery::parse_expr(&prepared.masked).map_err(misread)?;
@@ -127,6 +129,8 @@ struct Lowering<'s> {
     place: Place,
     /// Whether another template, or a block, may read the top-level names.
     exports: bool,
+    /// In a loop over a host's peers: its variable, and the VM's variable for [`Op::BeginPeers`].
+    peers: Option<(&'s str, String)>,
 }
 
 /// The operand of an operation that takes none.

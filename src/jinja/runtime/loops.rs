@@ -112,6 +112,18 @@ pub fn advance(value: &Value, item: &Value) {
     });
 }
 
+/// The next turn is that of `items[turn]`.
+pub fn skip_to(value: &Value, items: &Arc<Vec<Value>>, turn: usize) {
+    with_state(value, |state| {
+        (state.items, state.turns) = (List::Plain(items.clone()), turn);
+        state.current = turn.checked_sub(1).map(|before| items[before].clone());
+    });
+}
+
+pub fn all_items(value: &Value) -> Arc<Vec<Value>> {
+    with_state(value, |state| state.items.items())
+}
+
 pub fn never_ran(value: &Value) -> bool {
     with_state(value, |state| state.turns == 0)
 }
@@ -157,31 +169,53 @@ impl Runtime {
         Ok(Step::Call(Invocation { function, arguments, frame, prints }))
     }
 
-    /// Whether the loop has to run.
-    pub(super) fn recall(&mut self, site: &Site, operands: Operands) -> Result<bool> {
+    /// What reaches an included template or a changed variable is not in the host's record of reads.
+    pub(super) fn may_share(&self) -> bool {
+        self.current().context.is_none() && !self.mutation.has_begun()
+    }
+
+    /// What another host offered for this site, or else what is needed to offer it.
+    pub(super) fn recall_piece(&self, site: &Site, operands: Operands) -> Result<Value, Pending> {
         let frame = self.current();
         let locals = operands.locals().map(|value| value.cloned().unwrap_or(Value::Omit)).collect::<Vec<_>>();
-        // What reaches an included template or a changed variable is not in the host's record of reads.
-        if frame.context.is_some() || self.mutation.has_begun() {
-            self.recalled.push(None);
-            return Ok(true);
-        }
         let file = Arc::as_ptr(frame.origin.file()).addr();
         let piece = [std::ptr::from_ref(site).addr(), file, frame.origin.range().start];
-        match self.resolver.recall(piece, &locals) {
-            Ok(printed) => self.output.push(printed).map(|()| false),
-            Err(mark) => {
-                self.recalled.push(Some(Pending { piece, locals, mark }));
-                self.output.begin();
-                Ok(true)
-            }
+        self.resolver.recall(piece, &locals).map_err(|mark| Pending { piece, locals, mark })
+    }
+
+    pub(super) fn remember_piece(&self, Pending { piece, locals, mark }: Pending, value: &Value) {
+        self.resolver.remember(piece, &locals, mark, value);
+    }
+
+    pub(super) fn recall_value(&mut self, site: &Site, operands: Operands) -> Option<Value> {
+        match self.may_share().then(|| self.recall_piece(site, operands)) {
+            Some(Ok(value)) => return Some(value),
+            missed => self.recalled.push(missed.and_then(Result::err)),
+        }
+        None
+    }
+
+    pub(super) fn remember_value(&mut self, value: &Value) {
+        if let Some(pending) = self.recalled.pop().flatten() {
+            self.remember_piece(pending, value);
         }
     }
 
+    /// Whether the loop has to run.
+    pub(super) fn recall(&mut self, site: &Site, operands: Operands) -> Result<bool> {
+        if let Some(printed) = self.recall_value(site, operands) {
+            return self.output.push(printed).map(|()| false);
+        }
+        if self.recalled.last().is_some_and(Option::is_some) {
+            self.output.begin();
+        }
+        Ok(true)
+    }
+
     pub(super) fn remember(&mut self) -> Result<()> {
-        if let Some(Pending { piece, locals, mark }) = self.recalled.pop().flatten() {
+        if let Some(pending) = self.recalled.pop().flatten() {
             let printed = self.output.end()?;
-            self.resolver.remember(piece, &locals, mark, &printed);
+            self.remember_piece(pending, &printed);
             self.output.push(printed)?;
         }
         Ok(())

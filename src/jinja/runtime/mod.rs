@@ -12,6 +12,7 @@ mod macros;
 mod marks;
 mod mutation;
 mod output;
+mod peers;
 mod plugins;
 mod templates;
 
@@ -154,6 +155,15 @@ impl Runtime {
             Op::NeverRan => loops::never_ran(input).into(),
             Op::Recall => self.recall(site, operands)?.into(),
             Op::Remember => self.remember().map(nothing)?,
+            Op::RecallValue => self.recall_value(site, operands).map_or(false.into(), carry),
+            Op::RememberValue => {
+                self.remember_value(input);
+                operands.raw_input().clone()
+            }
+            Op::BeginPeers => carry(self.begin_peers(site, operands)?),
+            Op::PeerItems => peers::items(input).map_or(false.into(), carry),
+            Op::PeerTurn => self.begin_peer_turn(input, operands.get(0)).map(nothing)?,
+            Op::EndPeers => self.end_peers(input, operands.get(0)).map(nothing)?,
 
             Op::Enter { locals, with_context, ignore_missing } => {
                 self.enter(input, with_context.then_some(locals), *ignore_missing, operands)?
@@ -214,6 +224,7 @@ impl Runtime {
             Op::Negate => marks::unary(operators::negate, input)?,
             Op::Positive => marks::unary(operators::positive, input)?,
             Op::Compare(comparison) => logic::compare(*comparison, input, operands.get(0))?.into(),
+            Op::IsOwnHost(wanted) => (peers::is_own_host(input, operands.get(0))? == *wanted).into(),
             Op::Kept => std::mem::take(&mut self.logic.kept),
             Op::Not => (!self.truth(site, input)?).into(),
             Op::SettleTruth { truth, chain } => self.settle_truth(input, *truth, *chain),

@@ -8,7 +8,7 @@ use crate::value::secret::MarkedText;
 use crate::value::{Error, Result, Value, budget, check_text};
 
 pub struct Output {
-    joining: Joining,
+    pub joining: Joining,
     /// Whether unknown pieces are joined as holes.
     pub drafts: bool,
     pieces: Vec<Value>,
@@ -34,6 +34,11 @@ impl Output {
 
     pub fn begin(&mut self) {
         self.captures.push(self.pieces.len());
+    }
+
+    /// How many pieces the innermost capture has.
+    pub fn captured_pieces(&self) -> usize {
+        self.pieces.len() - self.captures.last().unwrap_or(&0)
     }
 
     pub fn depth(&self) -> usize {

@@ -110,8 +110,16 @@ impl<'a> Worker<'a> {
             }
             _ => None,
         };
-        if let (VarUpdate::Variable(_, name, node), Some(_)) = (&update, &self.item) {
-            self.set_by_earlier_items.insert(name.clone(), node.clone());
+        if let (VarUpdate::Variable(level, name, node), Some(_)) = (&update, &self.item)
+            && self.set_by_earlier_items.insert(name.clone(), node.clone()).is_some()
+            && *level == Level::SetFact
+        {
+            // A loop that adds to a list would otherwise keep every shorter one.
+            let is_earlier = |effect: &&mut Effect| matches!(effect, Effect::UpdateVars { delegate: same, update: VarUpdate::Variable(_, earlier, _) } if *same == delegate && earlier == name);
+            if let Some(earlier) = self.effects_on_success.iter_mut().rfind(is_earlier) {
+                *earlier = Effect::UpdateVars { delegate, update };
+                return Ok(());
+            }
         }
         self.effects_on_success.push(Effect::UpdateVars { delegate, update });
         Ok(())

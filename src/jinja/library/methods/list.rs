@@ -17,6 +17,11 @@ pub fn call(value: &Value, name: &str, args: Args) -> Result<Value> {
         }
         (_, "index") => {
             let [wanted, start, stop] = args.unnamed()?.bind(["value", "start", "stop"])?;
+            if let (Some(wanted), None) = (&wanted, &start)
+                && let Some(Some(at)) = value.indexed_position(wanted)
+            {
+                return Ok(at.into());
+            }
             let items = elements::items(value)?;
             let range = place(start.int_or(0)?, items.len())..place(stop.int_or(i64::MAX)?, items.len());
             position(&items, range, wanted.required("value")?).map(Value::from)
