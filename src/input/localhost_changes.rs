@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::RwLock;
 
@@ -9,7 +10,10 @@ use crate::input::files;
 use crate::value::{Error, Input, Result};
 
 #[derive(Default)]
-pub struct ChangedFiles(RwLock<BTreeMap<PathBuf, Extent>>);
+pub struct ChangedFiles {
+    paths: RwLock<BTreeMap<PathBuf, Extent>>,
+    has_run_command: AtomicBool,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
@@ -21,19 +25,35 @@ pub enum Extent {
 
 impl ChangedFiles {
     pub fn add(&self, path: &Path, extent: Extent) {
-        self.0.write().insert(path.into(), extent);
+        self.paths.write().insert(path.into(), extent);
+    }
+
+    pub fn note_command(&self) {
+        self.has_run_command.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails as unknown for a file that we lack, if a command on localhost may have made it.
+    /// Hardly any command makes one of the project's templates.
+    pub fn check_missing(&self, subdir: &str, name: &str) -> Result<()> {
+        if !self.has_run_command.load(Ordering::Relaxed) || (subdir == "templates" && !name.starts_with('/'))
+        {
+            return Ok(());
+        }
+        let what = format!("what a command may leave at {name} on localhost").into();
+        Err(Error::unknown(vec![Input::Volatile { what }]))
     }
 
     /// Fails as unknown if a task has changed anything in `dir`.
     pub fn check_inside(&self, dir: &Path) -> Result<()> {
         let dir = files::absolute(dir);
-        let inside: Vec<_> = self.0.read().keys().filter(|path| path.starts_with(&dir)).cloned().collect();
+        let inside: Vec<_> =
+            self.paths.read().keys().filter(|path| path.starts_with(&dir)).cloned().collect();
         inside.iter().try_for_each(|path| self.check(path))
     }
 
     /// Fails as unknown if a task has changed `path`.
     pub fn check(&self, path: &Path) -> Result<()> {
-        let changed = self.0.read();
+        let changed = self.paths.read();
         if changed.is_empty() {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! Tests that run the binary, one module a topic.
 
+mod ansible_versions;
 mod api;
 mod assume;
 mod book;
@@ -7,6 +8,7 @@ mod check;
 mod collections;
 mod diff;
 mod diff_git;
+mod drafts;
 mod explain;
 mod facts;
 mod file_modules;

@@ -68,6 +68,8 @@ pub trait Context {
     fn environment_variable(&self, name: &str) -> Option<String>;
     /// Says that the result may differ between calls, so hosts must not share it.
     fn mark_volatile(&self);
+    /// Whether `--allow-unknown` is in force.
+    fn allows_unknown(&self) -> bool;
     /// Whether openshift-ansible's own filters exist.
     fn is_openshift(&self) -> bool;
     /// Whether a plugin answers to the name. `None` if Python was not asked.

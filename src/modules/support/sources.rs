@@ -31,6 +31,7 @@ impl<'a> Sources<'a> {
         }
         let Some(path) = find_unchanged(self.search_path, subdir, name, self.changed)?.map(Arc::<Path>::from)
         else {
+            self.changed.check_missing(subdir, name)?;
             let places =
                 format!("it was looked for in `{subdir}/` of the role and of the playbook, and beside them");
             let missing = Diagnostic::error(Code::MissingFile, format!("Could not find or access '{name}'"));

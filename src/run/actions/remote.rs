@@ -57,6 +57,10 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
             paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, &step.origin))
         });
     }
+    let is_on_localhost = || worker.with_tree(|tree| &**tree.host() == "localhost").unwrap_or(false);
+    if module_named(module).always_changes && !dry_run && changed.possible().is_some() && is_on_localhost() {
+        worker.context.var_store.loader().changed.note_command();
+    }
     if module_named(module).always_changes
         && matches!(changed, Truth::Maybe(_))
         && !(args.contains_key("creates") || args.contains_key("removes"))

@@ -29,7 +29,7 @@ use crate::inventory::HostId;
 use crate::modules::ModuleKind;
 use crate::playbook::TaskUse;
 use crate::plugins::Action;
-use crate::value::{Cause, Error, Map, Result, Value};
+use crate::value::{Cause, Error, Input, Map, Result, Value};
 use crate::vars::{Layer, Level, PossibleNames, Scope, UnknownNames};
 use context::TaskContext;
 use effect::{Effect, VarUpdate};
@@ -166,6 +166,15 @@ impl<'a> Worker<'a> {
             return Ok(self.uncertainty.clone());
         }
         let uncaught = undefined && (step.frame.rescue == Rescue::None || self.ignores_errors(scope));
+        // An installer that we do not run may have brought what an assumed host seems to lack.
+        let has_unseen_changes = |tree: &mut Tree| tree.system().is_some_and(|it| it.has_unseen_changes);
+        if uncaught
+            && error.each().all(is_absent_software)
+            && self.with_tree(has_unseen_changes).unwrap_or(false)
+        {
+            let what = error.diagnostic().span.as_ref().map_or("a service or package", Span::text).into();
+            return Ok(Uncertainty::of(&Error::unknown(vec![Input::Volatile { what }])));
+        }
         // What may never run is undecided in any case, but a fault in a file's own task still counts,
         // unless it is about the host: the unknown condition is then likely the guard for it.
         let excused = self.uncertainty.exists()
@@ -307,6 +316,12 @@ impl<'a> Worker<'a> {
         let item = self.item.as_ref().and_then(|(index, vars)| Some((*index, vars.first()?.1.constant()?)));
         self.context.results.find(self.context.step, self.host, self.context.var_store.inventory(), item)
     }
+}
+
+fn is_absent_software(fault: &Error) -> bool {
+    let written = fault.diagnostic().span.as_ref().and_then(|it| it.text().strip_prefix("ansible_facts"));
+    let fact = written.unwrap_or_default().trim_start_matches(['.', '[', '\'', '"']);
+    is_absent_from_facts(fault) && (fact.starts_with("services") || fact.starts_with("packages"))
 }
 
 /// Whether a fact lacks the key that is asked for, as `ansible_facts.services` lacks a service.

@@ -15,14 +15,14 @@ use super::options::truthy;
 use super::registry::Table;
 use super::{Args, Context, Slot};
 use crate::input::ansible_version::Behaviour;
-use crate::value::{Error, Result, Time, Value};
+use crate::value::{Error, Input, Result, Time, Value};
 
 pub const FILTERS: Table = &[("strftime", strftime), ("to_datetime", to_datetime)];
 
 /// The global `now(utc, fmt)`.
 pub fn now(context: &dyn Context, args: Args) -> Result<Value> {
     let [utc, pattern] = args.bind(["utc", "fmt"])?;
-    let instant = clock(context);
+    let instant = clock(context)?;
     let local = match truthy(&utc)? {
         Some(_) => instant.naive_utc(),
         None => zone::at(context, instant)?.local,
@@ -34,9 +34,13 @@ pub fn now(context: &dyn Context, args: Args) -> Result<Value> {
     }
 }
 
-fn clock(context: &dyn Context) -> DateTime<Utc> {
+/// Where it can be, the time is unknown: a golden tree that held it would never pass.
+fn clock(context: &dyn Context) -> Result<DateTime<Utc>> {
+    if context.allows_unknown() {
+        return Err(Error::unknown(vec![Input::Volatile { what: "the time of the run".into() }]));
+    }
     context.mark_volatile();
-    Utc::now().trunc_subsecs(6)
+    Ok(Utc::now().trunc_subsecs(6))
 }
 
 fn strftime(context: &dyn Context, input: &Value, args: Args) -> Result<Value> {
@@ -48,7 +52,7 @@ fn strftime(context: &dyn Context, input: &Value, args: Args) -> Result<Value> {
                 seconds.ok_or_else(|| Error::new(format!("{second:?} is not an epoch value")))?.floor(),
             )?
         }
-        None => clock(context),
+        None => clock(context)?,
     };
     if context.has(Behaviour::StrftimeOfDatetime)
         && let Some(field) =

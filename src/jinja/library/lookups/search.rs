@@ -56,7 +56,11 @@ fn find(context: &dyn Context, subdir: &str, name: &str) -> Result<Option<PathBu
 }
 
 pub fn require(context: &dyn Context, subdir: &str, name: &str) -> Result<PathBuf> {
-    find(context, subdir, name)?.ok_or_else(|| {
+    let found = find(context, subdir, name)?;
+    if found.is_none() {
+        context.loader().changed.check_missing(subdir, name)?;
+    }
+    found.ok_or_else(|| {
         let help =
             format!("it is looked for in the role and beside the playbook, and under {subdir}/ in each");
         Diagnostic::error(Code::MissingFile, format!("cannot find the file '{name}'")).help(help).into()

@@ -1,0 +1,2 @@
+port: 6443
+token: «unknown: token.stdout»
