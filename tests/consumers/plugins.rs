@@ -250,3 +250,14 @@ fn the_rust_api_runs_plugins_only_when_told_to() {
     assert!(renderer.render().err().unwrap().to_string().contains("backwards"));
     assert_eq!(renderer.plugins(true).render().unwrap().read("web1", "/etc/0").unwrap(), b"first line\nba\n");
 }
+
+#[test]
+fn the_openshift_profile_keeps_its_own_identity_provider_filter() {
+    let providers = "[{'name': 'all', 'kind': 'AllowAllPasswordIdentityProvider'}]";
+    let sandbox = project("[masters]\nm1\n", &[&format!("{{{{ {providers} | translate_idps('v1') }}}}")]);
+    let broken = "class FilterModule:\n    def filters(self):\n        return {'translate_idps': int}\n";
+    sandbox.write("filter_plugins/installer.py", broken);
+    sandbox.run(RENDER).exits(1).says("the filter `translate_idps` failed");
+    sandbox.run(&format!("{RENDER} --profile openshift -e deployment_type=origin")).exits(0);
+    assert!(sandbox.read("out/m1/etc/0").contains("kind: AllowAllPasswordIdentityProvider"));
+}

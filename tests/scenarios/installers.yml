@@ -300,3 +300,15 @@
       prints: [ansible_default_ipv4, openshift_master_session_max_seconds, openshift_current_version]
     - args: [--profile, openshift, --playbook, site.yml, --assume, centos-7]
       holds: {m1.example.com/installed: [nothing]}
+
+- name: the-public-name-follows-no-override
+  args: [--profile, openshift, --playbook, site.yml, --facts, facts]
+  vars: {openshift_kubelet_name_override: kubelet.example.com}
+  files:
+    facts/m1.example.com: '{"ansible_fqdn": "gathered.example.com"}'
+    site.yml: |
+      - hosts: oo_first_master
+        gather_facts: false
+        tasks:
+          - copy: {dest: /urls, content: "{{ openshift.master.api_url }} {{ openshift.master.public_api_url }}"}
+  lines: {m1.example.com/urls: ["https://kubelet.example.com:8443 https://gathered.example.com:8443"]}

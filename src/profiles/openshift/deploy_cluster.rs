@@ -58,7 +58,7 @@ fn addresses(reader: &Reader, is_in_cloud: bool, common: &Value) -> Value {
     };
     let addresses = present([
         ("public_ip", public("openshift_public_ip", ip.clone())),
-        ("public_hostname", public("openshift_public_hostname", get(common, "hostname"))),
+        ("public_hostname", public("openshift_public_hostname", get(common, "public_hostname"))),
         ("ip", ip),
     ]);
     merged(common, &addresses)
