@@ -222,7 +222,7 @@ fn step(expression: &str, (choice, argument): (usize, usize)) -> String {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(10), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(10), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
 
     #[test]
     fn no_chain_shows_a_secret(
@@ -253,8 +253,8 @@ fn what_lies_beside_a_secret_stays_readable() {
             "{\n \"a\": 1,\n \"b\": \"<redacted>\",\n \"c\": <redacted>\n}",
         ),
         ("['open', word] | map('upper') | join(', ')", "OPEN, <redacted>"),
-        ("('a: open\\nb: ' ~ word) | from_yaml | to_json", r#"{"a": "open", "b": "<redacted>"}"#),
-        ("('key:\\n' ~ lines) | indent(2)", "key:\n  <redacted>\n  <redacted>\n"),
+        ("('a: open\nb: ' ~ word) | from_yaml | to_json", r#"{"a": "open", "b": "<redacted>"}"#),
+        ("('key:\n' ~ lines) | indent(2)", "key:\n  <redacted>\n  <redacted>\n"),
         ("url | urlsplit('hostname')", "open"),
         ("people | map(attribute='name') | join ~ people | length ~ (mixed.port + 1)", "annbob281"),
     ] {

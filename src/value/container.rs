@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::secret::observed;
+use super::secret::{observed, taken};
 use super::{Result, Value};
 
 /// Keys must be hashable: check a computed one with [`Value::as_key`]. A `&str` finds a string key.
@@ -73,7 +73,7 @@ impl List {
     pub fn get(&self, index: usize) -> Option<Value> {
         match self {
             Self::Plain(items) => items.get(index).cloned(),
-            Self::Lazy(lazy) => observed(|| lazy.get(index), Option::clone),
+            Self::Lazy(lazy) => taken(|| lazy.get(index)),
             Self::Mutable(cell) => cell.lock().get(index).cloned(),
         }
     }
@@ -107,7 +107,7 @@ impl Dict {
     pub fn get(&self, key: &Value) -> Option<Value> {
         match self {
             Self::Plain(map) => map.get(key).cloned(),
-            Self::Lazy(lazy) => observed(|| lazy.get(key), Option::clone),
+            Self::Lazy(lazy) => taken(|| lazy.get(key)),
             Self::Mutable(cell) => cell.lock().get(key).cloned(),
         }
     }
@@ -130,7 +130,10 @@ impl Dict {
     pub fn keys(&self) -> Result<Arc<Vec<Value>>> {
         match self {
             Self::Lazy(lazy) if lazy.is_view() => lazy.keys(),
-            Self::Lazy(lazy) => observed(|| lazy.keys(), |keys| keys.clone().ok().map(Value::from)),
+            Self::Lazy(lazy) => {
+                let keys = Value::from(lazy.keys()?);
+                taken(|| Some(keys)).unwrap_or_default().iterate()
+            }
             _ => Ok(Arc::new(self.entries()?.keys().cloned().collect())),
         }
     }
@@ -139,10 +142,10 @@ impl Dict {
     pub fn entries(&self) -> Result<Arc<Map>> {
         Ok(match self {
             Self::Plain(map) => map.clone(),
-            Self::Lazy(lazy) => observed(
-                || lazy.entries().map(Arc::new),
-                |entries| entries.clone().ok().map(|map| Value::Dict(Self::Plain(map))),
-            )?,
+            Self::Lazy(lazy) => {
+                let entries = Value::from(observed(|| lazy.entries(), |_| None)?);
+                taken(|| Some(entries)).unwrap_or_default().expect_dict()?.entries()?
+            }
             Self::Mutable(cell) => cell.lock().clone(),
         })
     }

@@ -18,10 +18,17 @@ Command = Sequence[str | Path]
 class Timing:
     seconds: float
     peak_mib: float
+    user_seconds: float
+    processor_seconds: float
 
 
 def median(timings: Sequence[Timing]) -> Timing:
-    return Timing(statistics.median(each.seconds for each in timings), max(each.peak_mib for each in timings))
+    return Timing(
+        statistics.median(each.seconds for each in timings),
+        max(each.peak_mib for each in timings),
+        statistics.median(each.user_seconds for each in timings),
+        statistics.median(each.processor_seconds for each in timings),
+    )
 
 
 def timed(command: Command, folder: Path, env: dict[str, str] | None = None) -> Timing:
@@ -34,7 +41,7 @@ def timed(command: Command, folder: Path, env: dict[str, str] | None = None) -> 
         seconds = time.perf_counter() - start
     if status:
         sys.exit(f"{Path(command[0]).name} failed: {(folder / 'log').read_text()[-600:]}")
-    return Timing(seconds, usage.ru_maxrss / 1024)
+    return Timing(seconds, usage.ru_maxrss / 1024, usage.ru_utime, usage.ru_utime + usage.ru_stime)
 
 
 def host_names(count: int) -> list[str]:

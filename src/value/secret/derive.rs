@@ -9,7 +9,7 @@ use std::cell::{Cell, RefCell};
 use foldhash::HashSet;
 
 use super::decoy::{Decoys, Public, differences};
-use super::leaves::{Reach, changed_text, concealed_leaf, each_leaf, map_leaves};
+use super::leaves::{Reach, changed_text, concealed_leaf, each_leaf, map_leaves, with_bare_numbers};
 use super::{Mark, Secrecy, mark_of, table, with_mark};
 use crate::diagnostic::Diagnostic;
 use crate::value::{Cause, Error, Result, Value};
@@ -62,6 +62,13 @@ pub fn observed<T>(compute: impl FnOnce() -> T, values: impl FnOnce(&T) -> Optio
     computed
 }
 
+/// For what a lazy container computes. The function that is running gets it as it would an operand.
+#[inline]
+pub fn taken(compute: impl FnOnce() -> Option<Value>) -> Option<Value> {
+    let value = observed(compute, |_| None);
+    if IS_WATCHING.get() { value.as_ref().map(real) } else { value }
+}
+
 /// The result of `function`, and all that it saw if any of that is secret and might be in the result.
 fn watched(function: impl FnOnce() -> Result<Value>) -> (Result<Value>, Option<(Secrecy, Vec<Seen>)>) {
     let (outer, start) = (IS_WATCHING.replace(true), SEEN.with_borrow(Vec::len));
@@ -78,7 +85,7 @@ fn watched(function: impl FnOnce() -> Result<Value>) -> (Result<Value>, Option<(
 
 fn real(operand: &Value) -> Value {
     note(Seen::Value(operand.clone()));
-    operand.bare().clone()
+    with_bare_numbers(operand)
 }
 
 /// Calls `function`, and perhaps again with decoys, so it must change nothing.

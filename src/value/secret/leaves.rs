@@ -1,12 +1,16 @@
 //! The marks of whole values. A container has none of its own: its keys and elements carry them.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Mark, REDACTED, Secrecy, mark_of, shown, table, with_mark};
 use crate::value::{Dict, List, Map, Object, Result, Value, check_depth};
 
 /// A number has no allocation to mark, so a secret one is wrapped.
 struct Number(Value, Secrecy);
+
+/// Most projects have none, and then no value needs searching for one.
+static ANY_NUMBER: AtomicBool = AtomicBool::new(false);
 
 impl Object for Number {
     fn type_name(&self) -> &'static str {
@@ -102,6 +106,14 @@ impl Value {
     }
 }
 
+/// `value` with bare numbers in it, for code that may match on their kind.
+pub fn with_bare_numbers(value: &Value) -> Value {
+    let mut bare = |leaf: &Value| leaf.as_object::<Number>().map(|number| number.0.clone());
+    let changed =
+        ANY_NUMBER.load(Ordering::Acquire).then(|| map_leaves(value, Reach::Keys, &mut bare).ok()?);
+    changed.flatten().unwrap_or_else(|| value.clone())
+}
+
 pub fn changed_text(old: &Arc<str>, new: Arc<str>) -> Option<Value> {
     (!Arc::ptr_eq(old, &new)).then(|| new.into())
 }
@@ -113,6 +125,7 @@ pub fn concealed_leaf(leaf: &Value, secrecy: Secrecy) -> Option<Value> {
         _ if leaf.own_secrecy() >= Some(secrecy) => None,
         number @ (Value::Int(_) | Value::BigInt(_) | Value::Float(_)) => {
             table::note_use();
+            ANY_NUMBER.store(true, Ordering::Release);
             Some(Value::Object(Arc::new(Number(number.clone(), secrecy))))
         }
         Value::Time(time) => {

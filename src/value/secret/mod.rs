@@ -18,7 +18,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use decoy::{Decoys, Public};
-pub use derive::{Given, derive, derive_once, note_secret, observed};
+pub use derive::{Given, derive, derive_once, note_secret, observed, taken};
 pub use mark::{Mark, REDACTED, Secrecy};
 
 use super::{Result, Value, check_text};
