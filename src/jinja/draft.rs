@@ -9,12 +9,16 @@ use super::Form;
 use crate::value::draft::{self, Draft, NOT_DRAFTED};
 use crate::value::{Cause, Dict, Error, List, Map, Value};
 
-/// A file is drafted after any fault, since the fault may turn out to be excused.
-pub fn is_wanted(value: &Value, form: Form) -> bool {
+/// With `allow_unknown` a fault may turn out to be waived, so the text around it is drafted too.
+pub fn is_wanted(value: &Value, template: &str, form: Form, allow_unknown: bool) -> bool {
+    // Most undefined values are one name on its way to a `default`.
+    let is_more_than_expression =
+        || !(template.starts_with("{{") && template.ends_with("}}")) || template[2..].contains("{{");
     match value {
         Value::Marker(error) if error.is_limit() => false,
         Value::Marker(error) => {
-            form == Form::File || matches!(error.cause(), Cause::Unknown(_) | Cause::Refused)
+            matches!(error.cause(), Cause::Unknown(_) | Cause::Refused)
+                || allow_unknown && (form == Form::File || form == Form::Inline && is_more_than_expression())
         }
         _ => draft::holds_marker(value, Error::is_unknown),
     }

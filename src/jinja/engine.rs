@@ -70,7 +70,7 @@ impl Engine {
         let complete = |value| if is_expression { value } else { restore_newlines(value, text, syntax) };
         let value = self.run(text, (form, joining), syntax, origin, resolver.clone());
         let value = value.map_or_else(|error| error.at(origin).into(), complete);
-        if !draft::is_wanted(&value, form) {
+        if !draft::is_wanted(&value, text, form, self.dialect.allow_unknown) {
             return value;
         }
         let drafted =

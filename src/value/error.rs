@@ -164,7 +164,9 @@ impl Error {
     /// For `--allow-unknown`: what we cannot do as an input that is missing, and the warning that lists it.
     pub fn as_missing_input(&self) -> (Input, Diagnostic) {
         let warning = Diagnostic { severity: Severity::Warning, ..self.diagnostic().clone() };
-        let input = Input::Volatile { what: warning.message.as_str().into() };
+        let input = Input::Volatile {
+            what: format!("support for {}", warning.message.trim_end_matches(" is not supported")).into(),
+        };
         (input, warning.note("`--allow-unknown` takes whatever depends on it as unknown"))
     }
 

@@ -311,3 +311,17 @@ fn what_a_command_installs_on_an_assumed_host_is_unknown() {
     let typo = "- copy: {dest: /f, content: '{{ ansible_facts.default_ipv4.adress }}'}";
     project(typo).run(&assumed).exits(1).says("undefined-variable");
 }
+
+#[test]
+fn the_text_around_a_known_fault_stays_under_review() {
+    for tasks in
+        ["- copy: {dest: /f, content: '{{ missing }}:{{ port }}'}", "- command: run {{ missing }} {{ port }}"]
+    {
+        let project = project(tasks);
+        project.write(
+            "noderender.yml",
+            "known-faults: [{file: site.yml, variable: missing, reason: not ours}]\n",
+        );
+        shows_new_port(&project);
+    }
+}
