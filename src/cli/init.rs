@@ -33,10 +33,14 @@ pub struct Init {
     /// A file that holds its vault password
     #[arg(long, value_name = "FILE")]
     vault_password_file: Vec<PathBuf>,
+    /// Run its own Python plugins. `check` then needs the option too
+    #[arg(long)]
+    plugins: bool,
 }
 
 pub fn init(args: Init, console: &mut Console) -> Outcome {
-    let Init { dir, inventory, playbook, assume, ansible_version, extra_vars, vault_password_file } = args;
+    let Init { dir, inventory, playbook, assume, ansible_version, extra_vars, vault_password_file, plugins } =
+        args;
     let given = Given {
         inventories: inventory,
         playbook,
@@ -44,6 +48,7 @@ pub fn init(args: Init, console: &mut Console) -> Outcome {
         ansible_version,
         extra_vars,
         vault_password_files: vault_password_file,
+        plugins,
     };
     let started = init::init(&dir, given)?;
     console.report(&Created { dir: &dir, started: &started });

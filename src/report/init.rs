@@ -17,7 +17,7 @@ pub struct Created<'a> {
 
 impl Report for Created<'_> {
     fn write(&self, page: &mut Page, _: &Secrets) {
-        let Started { created, choices, first_run } = self.started;
+        let Started { created, choices, first_run, runs_plugins } = self.started;
         // Extra variables may be secret.
         for choice in choices.iter().filter(|choice| choice.key != "extra-vars") {
             let reason = choice.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
@@ -28,9 +28,10 @@ impl Report for Created<'_> {
         }
         let place =
             if self.dir == Path::new(".") { String::new() } else { format!(" in {}", self.dir.display()) };
+        let check = if *runs_plugins { "noderender check --plugins" } else { "noderender check" };
         match first_run {
             Some(Err(_)) => {
-                let advice = "Correct the project or noderender.yml, then run `noderender check --update`";
+                let advice = format!("Correct the project or noderender.yml, then run `{check} --update`");
                 return page.styled(NOTICE, format_args!("The first render failed. {advice}{place}"));
             }
             Some(Ok(run)) => {
@@ -45,7 +46,7 @@ impl Report for Created<'_> {
             }
             None => {}
         }
-        page.line(format_args!("Next, run `noderender check`{place}"));
+        page.line(format_args!("Next, run `{check}`{place}"));
     }
 
     fn json(&self, _: &Secrets) -> Json {

@@ -60,6 +60,16 @@ fn it_takes_the_inventory_of_ansible_cfg_and_a_system_that_the_playbook_accepts(
 }
 
 #[test]
+fn without_an_installed_ansible_it_takes_a_release_that_the_playbook_accepts() {
+    let play = format!("{PLAY}    - assert: {{that: ansible_version.minor == 18}}\n");
+    let sandbox = Sandbox::new(&[("hosts", HOSTS), ("site.yml", &play)]);
+    Outcome::of(sandbox.command(BINARY).env("PATH", "/nowhere").arg("init"))
+        .exits(0)
+        .prints("ansible-version 2.18");
+    sandbox.run("check").exits(0);
+}
+
+#[test]
 fn it_asks_for_what_it_cannot_find_and_writes_nothing() {
     let sandbox = Sandbox::new(&[("a.yml", PLAY), ("b.yml", PLAY)]);
     with_ansible(&sandbox, "init").exits(1).says("a.yml, b.yml").says("--playbook");

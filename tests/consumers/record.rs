@@ -58,11 +58,10 @@ fn a_recorded_run_replays_to_the_same_bytes_and_its_deploy_changes_no_file() {
         tree(&sandbox.path("root")).into_keys().map(stamp).collect::<Vec<_>>()
     };
     let before = stamps();
-    let mut deploy = sandbox.command("unshare");
-    // The deploy keeps its record under /var/lib, which must not be this machine's.
-    deploy.args(["--map-root-user", "--mount", "sh", "-c", "mount -t tmpfs none /var/lib && exec \"$@\"", "sh"]);
-    deploy.arg(ansible_playbook("ANSIBLE_BIN")).args("-i hosts out/deploy.yml --vault-password-file password".split(' '));
-    Outcome::of(deploy.args(["-e", "noderender_restart=false"])).exits(0);
+    let mut deploy = sandbox.command(ansible_playbook("ANSIBLE_BIN"));
+    deploy.args("-i hosts out/deploy.yml --vault-password-file password -e noderender_restart=false".split(' '));
+    let record = sandbox.path("records/{{inventory_hostname}}.json");
+    Outcome::of(deploy.arg("-e").arg(format!("noderender_record={}", record.display()))).exits(0);
     assert_eq!(stamps(), before);
 }
 

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::workflow::workflow;
+use super::workflow::{with_plugins, workflow};
 use super::{Choice, Given, Started, create, fault, quoted, refuse_existing, survey, write_golden};
 use crate::input::ansible_cfg::Config;
 use crate::input::ansible_version::AnsibleVersion;
 use crate::input::files;
+use crate::plugins::Python;
 use crate::profiles::assumed;
 use crate::project::settings::{FILE_NAME, environment_in};
 use crate::project::{Failure, Options, Run, Sources};
@@ -15,34 +16,41 @@ use crate::value::Result;
 
 /// Lists in messages are cut to this length.
 const NAMED: usize = 6;
+/// The default, the last with the older templating, and the oldest.
+const GUESSED_RELEASES: [&str; 3] = ["2.19", "2.18", "2.14"];
 
 pub fn adopt(dir: &Path, playbooks: Vec<PathBuf>, given: Given) -> Result<Started, Failure> {
-    let (settings, (workflow_path, workflow)) = (dir.join(FILE_NAME), workflow(dir, false));
+    let (settings, (workflow_path, mut workflow)) = (dir.join(FILE_NAME), workflow(dir, false));
     let golden_name = if dir.join("golden").exists() { "noderender-golden" } else { "golden" };
     let golden = dir.join(golden_name);
     let help = "the project is set up already; `noderender check --update` rewrites its golden tree";
     refuse_existing([&settings, &workflow_path, &golden].into_iter(), help)?;
 
     let (playbook, why_playbook) = choose_playbook(dir, &playbooks)?;
-    let (ansible_version, why_version) =
-        given.ansible_version.map_or_else(installed_ansible, |given| (given, None));
+    let (versions, why_version) =
+        given.ansible_version.map_or_else(installed_ansible, |given| (vec![given], None));
     let mut options = Options {
         inventories: given.inventories,
         playbooks: vec![playbook.clone()],
-        ansible_version: Some(ansible_version),
+        ansible_version: Some(versions[0]),
         extra_vars: given.extra_vars,
         vault_password_files: given.vault_password_files,
         allow_unknown: true,
+        python: if given.plugins { Python::OfAnsible } else { Python::Never },
         environment: environment_in(dir),
         ..Options::default()
     };
     let why_inventory =
         if options.inventories.is_empty() { choose_inventory(dir, &mut options)? } else { None };
     let why_assumed = given.assume.is_none().then(|| "a guess; `noderender assume` lists the others".into());
-    let presets = given
+    let presets: Vec<_> = given
         .assume
         .map_or_else(|| survey::presets(dir).into_iter().map(Into::into).collect(), |it| vec![it]);
-    let first_run = render_as_any(&mut options, presets, &golden);
+    let first_run = render_as_any(&mut options, &presets, &versions, &golden);
+    let ansible_version = options.behaviours().version;
+    if given.plugins {
+        workflow = with_plugins(&workflow, ansible_version);
+    }
 
     let within = |path: &PathBuf| from_project(dir, path);
     let at_file = |text: &String| {
@@ -64,7 +72,12 @@ pub fn adopt(dir: &Path, playbooks: Vec<PathBuf>, given: Given) -> Result<Starte
     create(&settings, &settings_text(&choices, golden_name))?;
     create(&workflow_path, &workflow)?;
     let created = [settings, workflow_path].into_iter().chain(first_run.is_ok().then(|| golden.join("")));
-    Ok(Started { created: created.collect(), choices, first_run: Some(first_run) })
+    Ok(Started {
+        created: created.collect(),
+        runs_plugins: given.plugins,
+        choices,
+        first_run: Some(first_run),
+    })
 }
 
 fn choose_playbook(dir: &Path, found: &[PathBuf]) -> Result<(PathBuf, Option<String>)> {
@@ -104,38 +117,43 @@ fn choose_inventory(dir: &Path, options: &mut Options) -> Result<Option<String>,
     Ok(left_out(dir, others))
 }
 
-/// Playbooks often insist on one kind of system. If none will do, the likeliest one's faults are shown.
-fn render_as_any(options: &mut Options, presets: Vec<PathBuf>, golden: &Path) -> Result<Run, Failure> {
+/// Playbooks often insist on one kind of system or one release of Ansible. If none will do, the likeliest one's
+/// faults are shown.
+fn render_as_any(
+    options: &mut Options,
+    presets: &[PathBuf],
+    versions: &[AnsibleVersion],
+    golden: &Path,
+) -> Result<Run, Failure> {
     let mut first = None;
-    for preset in presets {
-        options.assume = Some(preset);
+    for (version, preset) in
+        versions.iter().flat_map(|version| presets.iter().map(move |preset| (version, preset)))
+    {
+        (options.ansible_version, options.assume) = (Some(*version), Some(preset.clone()));
         match write_golden(options, golden) {
-            Err(failure) if !failure.io => drop(first.get_or_insert((options.assume.clone(), failure))),
+            Err(failure) if !failure.io => drop(first.get_or_insert(failure)),
             outcome => return outcome,
         }
     }
-    let failure;
-    (options.assume, failure) = first.unwrap_or_default();
-    Err(failure)
+    (options.ansible_version, options.assume) = (versions.first().copied(), presets.first().cloned());
+    Err(first.unwrap_or_default())
 }
 
-fn installed_ansible() -> (AnsibleVersion, Option<String>) {
+/// The releases to try, and why.
+fn installed_ansible() -> (Vec<AnsibleVersion>, Option<String>) {
     // Away from the project, so that none of its settings or plugins are loaded.
     let asked =
         Command::new("ansible-playbook").arg("--version").current_dir("/").stdin(Stdio::null()).output();
     let text = asked.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
     let number = text.split_whitespace().find(|word| word.starts_with("2.")).unwrap_or_default();
     let release = number.split('.').take(2).collect::<Vec<_>>().join(".");
-    let (version, reason) = match release.parse() {
-        Ok(version) => (version, "the one that is installed".into()),
-        Err(_) if release.is_empty() => {
-            (AnsibleVersion::default(), "the default, as no Ansible was found".into())
-        }
-        Err(_) => {
-            (AnsibleVersion::default(), format!("the default, as the installed {release} is not supported"))
-        }
+    let guesses = || GUESSED_RELEASES.iter().filter_map(|it| it.parse().ok()).collect();
+    let (versions, reason) = match release.parse() {
+        Ok(version) => (vec![version], "the one that is installed".into()),
+        Err(_) if release.is_empty() => (guesses(), "a guess, as no Ansible was found".into()),
+        Err(_) => (guesses(), format!("a guess, as the installed {release} is not supported")),
     };
-    (version, Some(reason))
+    (versions, Some(reason))
 }
 
 fn settings_text(choices: &[Choice], golden: &str) -> String {

@@ -24,11 +24,14 @@ pub struct Given {
     pub ansible_version: Option<AnsibleVersion>,
     pub extra_vars: Vec<String>,
     pub vault_password_files: Vec<PathBuf>,
+    pub plugins: bool,
 }
 
 #[derive(Default)]
 pub struct Started {
     pub created: Vec<PathBuf>,
+    /// No file may turn plugins on, so `check` needs the option each time.
+    pub runs_plugins: bool,
     /// What was written to `noderender.yml` for an existing project.
     pub choices: Vec<Choice>,
     /// The first render of an existing project. Its settings are kept even if it failed, to be corrected.

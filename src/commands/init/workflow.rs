@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::quoted;
+use crate::input::ansible_version::AnsibleVersion;
 use crate::input::files;
 
 const WORKFLOWS: &str = ".github/workflows";
@@ -30,4 +31,11 @@ pub fn workflow(dir: &Path, lints: bool) -> (PathBuf, String) {
     }
     let root = if inside.is_empty() { dir.to_owned() } else { files::relative(root) };
     (root.join(WORKFLOWS).join(format!("{name}.yml")), text)
+}
+
+/// Plugins run on the Python of an installed Ansible.
+pub fn with_plugins(workflow: &str, version: AnsibleVersion) -> String {
+    let first_check = "      - run: noderender check";
+    let install = format!("      - run: pipx install --force 'ansible-core=={version}.*'\n{first_check}");
+    workflow.replacen(first_check, &install, 1).replace("noderender check", "noderender check --plugins")
 }
