@@ -118,7 +118,11 @@ fn ask_for_password(label: &str) -> Outcome<String> {
 /// Whether an argument without an option is a playbook. It is a list, which no inventory is, or a collection's.
 pub fn is_playbook(word: &Path) -> bool {
     let Ok(file) = std::fs::File::open(word) else {
-        return word.to_str().is_some_and(|name| split_name(name).is_some() && !name.contains(','));
+        let is_file_name = word
+            .extension()
+            .is_some_and(|it| ["ini", "json", "toml", "yaml", "yml"].iter().any(|known| it == *known));
+        return !is_file_name
+            && word.to_str().is_some_and(|name| split_name(name).is_some() && !name.contains(','));
     };
     // Reading from a pipe would take away what it holds.
     if !word.is_file() {

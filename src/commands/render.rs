@@ -25,13 +25,18 @@ pub fn snapshot(run: &Run, redact: bool) -> Result<Snapshot> {
 pub fn checkout(run: &Run) -> Checkout {
     let (config, inventory) = (&run.var_store.settings().config, run.var_store.inventory());
     let sources: BTreeSet<_> = inventory.hosts().filter_map(|host| inventory.host_source(host)).collect();
+    let playbook_dir = files::absolute(run.rendered.playbook.parent().unwrap_or(Path::new("")));
+    // `inventory_dir/..` may be the top of the project. Directly under `/`, it could as well be a host's directory.
+    let is_top = |dir: &&Path| playbook_dir.starts_with(dir) && dir.iter().count() > 2;
+    let apart = sources.iter().filter(|file| file.parent().is_some_and(|dir| !playbook_dir.starts_with(dir)));
+    let above_inventory: Vec<_> = apart.filter_map(|file| file.ancestors().nth(2).filter(is_top)).collect();
     let beside = |file, name| Some((Path::parent(file)?, name));
     let others =
         (sources.into_iter().filter(|it| it.is_absolute()).filter_map(|file| beside(file, "inventory_dir")))
             .chain(config.file.as_deref().and_then(|file| beside(file, "directory of ansible.cfg")))
             .chain(config.roles_path.iter().map(|dir| (&**dir, "roles_path")))
-            .chain(config.collections_path.iter().map(|dir| (&**dir, "collections_path")));
-    let playbook_dir = files::absolute(run.rendered.playbook.parent().unwrap_or(Path::new("")));
+            .chain(config.collections_path.iter().map(|dir| (&**dir, "collections_path")))
+            .chain(above_inventory.into_iter().map(|dir| (dir, "")));
     // A playbook may reach the top of its project with `..`.
     let working_dir = std::env::current_dir().ok().filter(|dir| playbook_dir.starts_with(dir));
     let home = run.var_store.settings().environment.get("HOME");

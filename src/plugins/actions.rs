@@ -125,12 +125,13 @@ impl Plugins {
         let _ = exchange
             .run_unless_host_needed("action", &[self.added_directories(), args.clone().into(), true.into()]);
         let holes = exchange.wire.holes.take().unwrap_or_default();
-        let mut copy = handed.unwrap_or_else(|| {
+        let Some(mut copy) = handed else {
             let given = draft::expression(&args.clone().into());
-            let content = format!("{}: what `{name}` makes of {given}»\n", draft::NOT_DRAFTED);
+            let content =
+                format!("{}: what `{name}` makes of {given}»\n{}", draft::NOT_DRAFTED, holes.rendered);
             let dest = args.get_key_value("dest").map(|(key, dest)| (key.clone(), dest.clone()));
-            dest.into_iter().chain([("content".into(), content.into())]).collect()
-        });
+            return dest.into_iter().chain([("content".into(), content.into())]).collect();
+        };
         for (key, value) in &mut copy {
             match value.to_text() {
                 Ok(text) if key.as_str() == Some("content") => {

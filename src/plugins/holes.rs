@@ -8,7 +8,9 @@ use crate::value::{Value, draft};
 pub struct Holes {
     marks: Vec<String>,
     /// Texts with whole lines under an unknown condition. A parser would reject them, or merge their arms.
-    pub set_aside: Vec<String>,
+    set_aside: Vec<String>,
+    /// Every template that the plugin has had rendered, for the case that it gets no further.
+    pub rendered: String,
 }
 
 fn word(number: usize) -> String {

@@ -72,6 +72,12 @@ impl SideProcess {
                 .as_deref()
                 .map(|file| ("ANSIBLE_CONFIG".into(), files::absolute(file).display().to_string())),
         );
+        // The installed release may spell the setting otherwise than the one that we imitate.
+        let collections =
+            std::env::join_paths(config.collections_path.iter().map(|dir| files::absolute(dir)));
+        environment.extend(
+            collections.map(|paths| ("ANSIBLE_COLLECTIONS_PATH".into(), paths.display().to_string())),
+        );
         // The order of a set of strings would otherwise differ from run to run.
         environment.entry("PYTHONHASHSEED".into()).or_insert("0".into());
         let playbook_dirs = playbook_dirs.iter().map(|dir| files::absolute(dir)).collect();

@@ -12,7 +12,7 @@ use crate::input::loader::Loader;
 use crate::jinja::library::Args;
 use crate::jinja::plugin::PluginText;
 use crate::jinja::{Form, Syntax};
-use crate::value::{Bytes, Error, Map, Result, Value};
+use crate::value::{Bytes, Error, Map, Result, Value, draft};
 
 /// Something that may be absent is a list of at most one item.
 pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
@@ -45,6 +45,9 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
                 *value = exchange.marked(value.clone())?;
             }
             let rendered = caller?.resolver.render_for_plugin(&request)?;
+            if let Some(holes) = &mut exchange.wire.holes {
+                holes.rendered += &draft::text(&rendered);
+            }
             let is_from_file = files::is_file(request.origin.file().path());
             let text = if is_from_file { Value::None } else { exchange.marked(request.text.into())? };
             text.secrecy().map_or_else(|| rendered.clone(), |secrecy| rendered.concealed(secrecy))

@@ -44,12 +44,10 @@ impl Sources {
         let loader =
             Arc::new(Loader::configured(&options.vault_passwords, &options.vault_password_files, &config)?);
         config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
-        let plugins = Arc::new(Plugins::new(
-            &options.python,
-            &config,
-            &options.environment,
-            &plugin_dirs(&playbooks, &config),
-        )?);
+        // The built-in playbook has no plugins beside it, wherever it is run.
+        let is_builtin = for_builtin && matches!(options.python, Python::Never);
+        let beside = if is_builtin { Vec::new() } else { plugin_dirs(&playbooks, &config) };
+        let plugins = Arc::new(Plugins::new(&options.python, &config, &options.environment, &beside)?);
         let settings = Settings {
             openshift: options.profile == Some(Profile::OpenShift),
             config,

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use pretty_assertions::assert_eq;
 
-use crate::support::{BINARY, Outcome, Sandbox};
+use crate::support::{BINARY, Outcome, Sandbox, repository};
 
 fn play(dest: &str, content: &str) -> String {
     format!(
@@ -140,6 +140,45 @@ fn without_the_option_a_plugin_that_takes_a_builtins_name_is_refused() {
     let sandbox =
         project("{{ 'a' | ansible.builtin.upper | lower }}", &[("filter_plugins/own.py", OWN_UPPER)]);
     sandbox.run("-i hosts site.yml -o out").exits(0);
+}
+
+#[test]
+fn the_builtin_playbook_ignores_the_plugins_of_the_working_directory() {
+    let sandbox = Sandbox::new(&[("vars_plugins/more.py", "")]);
+    let inventory = repository("inventories/kubespray/inventory.yml");
+    Outcome::of(sandbox.command(BINARY).arg(inventory).args(["-o", "out"])).exits(0);
+}
+
+#[test]
+fn older_releases_know_the_plural_of_collections_path() {
+    let path = "theirs/ansible_collections/acme/base/playbooks/setup.yml";
+    let settings = "[defaults]\ncollections_paths = theirs\n";
+    let sandbox = project("", &[(path, &play("/etc/b", "theirs")), ("ansible.cfg", settings)]);
+    sandbox.run("-i hosts acme.base.setup -o out --ansible-version 2.16").exits(0);
+    sandbox.run("-i hosts acme.base.setup -o out").exits(1);
+}
+
+#[test]
+fn a_directory_that_a_task_makes_beside_the_inventory_is_unknown_and_the_same_in_every_clone() {
+    let playbook = r#"
+- hosts: all
+  gather_facts: false
+  vars: {made: "{{ (inventory_dir ~ '/../made') | realpath }}"}
+  tasks:
+    - {file: {path: "{{ made }}", state: directory}, delegate_to: localhost}
+    - {copy: {dest: "{{ made }}/key", content: x}, delegate_to: localhost}
+    - copy: {src: "{{ made }}/", dest: /etc/keys/}
+"#;
+    let sandbox = Sandbox::new(&[("one/inventory/hosts", "web1\n"), ("one/plays/site.yml", playbook)]);
+    let check = |clone: &str, more: &[&str]| {
+        let mut command = sandbox.command(BINARY);
+        command.current_dir(sandbox.path(clone).join("plays"));
+        command.args("check -i ../inventory/hosts site.yml --allow-unknown --golden ../../golden".split(' '));
+        Outcome::of(command.args(more)).exits(0);
+    };
+    check("one", &["--update"]);
+    std::fs::rename(sandbox.path("one"), sandbox.path("two")).unwrap();
+    check("two", &[]);
 }
 
 #[test]

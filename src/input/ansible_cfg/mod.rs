@@ -174,6 +174,12 @@ impl Config {
                 || [home.as_path()].into_iter().chain(system.iter().map(Path::new)).map(|dir| dir.join(name));
             settings.paths(names, &[':']).unwrap_or_else(|| default().collect())
         };
+        let (singular, plural) = (
+            ("COLLECTIONS_PATH", "defaults.collections_path"),
+            ("COLLECTIONS_PATHS", "defaults.collections_paths"),
+        );
+        let is_plural = behaviours.has(Behaviour::PluralCollectionsPath) && settings.text(singular).is_none();
+        let collections_key = if is_plural { plural } else { singular };
         let identities = list(("VAULT_IDENTITY_LIST", "defaults.vault_identity_list"), "");
         let identity_files =
             identities.iter().map(|it| it.split_once('@').map_or(it.as_str(), |(_, file)| file));
@@ -199,11 +205,7 @@ impl Config {
                 "roles",
                 &["/usr/share/ansible", "/etc/ansible"],
             ),
-            collections_path: search_path(
-                ("COLLECTIONS_PATH", "defaults.collections_path"),
-                "collections",
-                &["/usr/share/ansible"],
-            ),
+            collections_path: search_path(collections_key, "collections", &["/usr/share/ansible"]),
             scans_python_path: settings
                 .flag(("COLLECTIONS_SCAN_SYS_PATH", "defaults.collections_scan_sys_path"), true),
             collections: Arc::default(),

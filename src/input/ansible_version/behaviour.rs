@@ -164,6 +164,8 @@ behaviours! {
 
     // Inventories.
 
+    /// The setting `collections_path` may be spelled `collections_paths`.
+    PluralCollectionsPath: [until(18)],
     /// An inventory directory passes over files that end in `.ini`.
     IniFilesIgnored: [until(18)],
 }
