@@ -24,17 +24,24 @@ fn it_holds_no_path_of_the_checkout() {
     first.run(&format!("{CHECK} --update")).exits(0);
     let checkout = first.path("").canonicalize().unwrap();
     for (path, text) in tree(&first.path("golden")) {
-        assert!(!format!("{path}{text}").contains(&checkout.to_str().unwrap()[1..]), "{path} names the checkout");
+        assert!(
+            !format!("{path}{text}").contains(&checkout.to_str().unwrap()[1..]),
+            "{path} names the checkout"
+        );
     }
     let second = Sandbox::new(&[]);
     fs::rename(first.path(""), second.path("moved")).unwrap();
     Outcome::of(second.command(BINARY).current_dir(second.path("moved")).args(CHECK.split(' '))).exits(0);
-    assert!(second.read("moved/golden/deploy.yml").contains("check --update"), "a deploy would write the stand-ins");
+    assert!(
+        second.read("moved/golden/deploy.yml").contains("check --update"),
+        "a deploy would write the stand-ins"
+    );
 }
 
 #[test]
 fn a_hosts_directory_may_have_the_name_of_the_checkout() {
-    let (first, second) = (project(r#"{copy: {dest: "{{ app }}/a", content: "{{ app }}/data"}}"#), Sandbox::new(&[]));
+    let (first, second) =
+        (project(r#"{copy: {dest: "{{ app }}/a", content: "{{ app }}/data"}}"#), Sandbox::new(&[]));
     let app = format!("-e app={}", second.path("").canonicalize().unwrap().display());
     first.run(&format!("{CHECK} --update {app}")).exits(0);
     second.copy(&first.path(""), ".");
@@ -48,7 +55,8 @@ fn a_file_that_its_owner_may_not_read_passes_for_any_user() {
     // As root writes it, as another user does, and as git checks it out.
     let own = sandbox.path("golden/web1/etc/gshadow").metadata().unwrap().permissions().mode();
     for mode in [own, 0o400, 0o644] {
-        fs::set_permissions(sandbox.path("golden/web1/etc/gshadow"), fs::Permissions::from_mode(mode)).unwrap();
+        fs::set_permissions(sandbox.path("golden/web1/etc/gshadow"), fs::Permissions::from_mode(mode))
+            .unwrap();
         sandbox.run(CHECK).exits(0);
     }
 }
@@ -63,7 +71,11 @@ fn an_update_warns_of_what_git_would_drop() {
     sandbox.run(&update).exits(0).says("whatever web1/srv/.gitignore names").says("web1/srv/.git/config");
     sandbox.write(".gitignore", "*.pem\n");
     Outcome::of(sandbox.command("git").args(["init", "-q"])).exits(0);
-    sandbox.run(&format!("{update} --deny-warnings")).exits(1).says("web1/srv/local.conf: `*.conf`").says("web1/etc/tls.pem: `*.pem`");
+    sandbox
+        .run(&format!("{update} --deny-warnings"))
+        .exits(1)
+        .says("web1/srv/local.conf: `*.conf`")
+        .says("web1/etc/tls.pem: `*.pem`");
     Outcome::of(sandbox.command("git").args(["add", "--force", "golden"])).exits(0);
     assert!(!sandbox.run(&update).exits(0).stderr.contains("tls.pem"));
 }
@@ -86,9 +98,18 @@ fn a_limited_check_names_the_tasks_that_span_hosts() {
         {lineinfile: {path: /members, line: '{{ inventory_hostname }}', create: true}, delegate_to: lb}",
     );
     sandbox.run(&format!("{CHECK} --update --deny-warnings")).exits(0);
-    sandbox.run(&format!("{CHECK} --limit web2")).exits(1).says("site.yml:3").says("site.yml:4").never_shows("site.yml:2");
+    sandbox
+        .run(&format!("{CHECK} --limit web2"))
+        .exits(1)
+        .says("site.yml:3")
+        .says("site.yml:4")
+        .never_shows("site.yml:2");
     // No task runs for this host, so only the golden tree can tell.
-    sandbox.run(&format!("{CHECK} --limit lb")).exits(1).says("warning[limit-changes-files]").says("site.yml:4");
+    sandbox
+        .run(&format!("{CHECK} --limit lb"))
+        .exits(1)
+        .says("warning[limit-changes-files]")
+        .says("site.yml:4");
 }
 
 #[test]

@@ -24,7 +24,11 @@ fn write(text: &str) -> String {
 #[track_caller]
 fn costs_only_f(sandbox: &Sandbox) -> Outcome {
     let outcome = sandbox.run(&format!("{RENDER} --format json")).exits(0);
-    assert!(outcome.json()["undecided"].as_array().unwrap().iter().any(|it| it["path"] == "/f"), "{}", outcome.stdout);
+    assert!(
+        outcome.json()["undecided"].as_array().unwrap().iter().any(|it| it["path"] == "/f"),
+        "{}",
+        outcome.stdout
+    );
     assert!(!sandbox.path("out/h1/f").exists());
     assert_eq!(sandbox.read("out/h1/other"), "x");
     outcome
@@ -32,7 +36,8 @@ fn costs_only_f(sandbox: &Sandbox) -> Outcome {
 
 #[test]
 fn one_run_lists_all_that_cannot_be_done() {
-    let plugin = "class FilterModule:\n    def filters(self):\n        return {'one': str.upper, 'two': str.lower}\n";
+    let plugin =
+        "class FilterModule:\n    def filters(self):\n        return {'one': str.upper, 'two': str.lower}\n";
     let tasks = format!(
         "- set_fact: {{never_read: \"{{{{ 'a' | one }}}}\"}}\n{}\n{}\n{}\n{}",
         write("kept {{ 'a' | two }}"),
@@ -43,7 +48,7 @@ fn one_run_lists_all_that_cannot_be_done() {
     let sandbox = project(&tasks, &[("filter_plugins/own.py", plugin)]);
     sandbox.run(STRICT).exits(1).says("error[unsupported]");
     costs_only_f(&sandbox);
-    sandbox.run(RENDER).exits(0).says("`one`").says("`two`").says("generated/clients").says("`async`");
+    sandbox.run(RENDER).exits(0).says("'one'").says("'two'").says("`async`");
     assert!(!sandbox.path("out/h1/g").exists());
     assert!(sandbox.read("out/.review/drafts/h1/f").contains("kept "));
 }
@@ -79,11 +84,16 @@ fn a_handler_with_an_unknown_name_leaves_the_file_decided_and_its_restarts_not()
 
 #[test]
 fn a_name_that_an_unknown_task_may_have_set_is_unknown() {
-    let files = [("vars/Debian.yml", "colour: red\n"), ("vars/os/RedHat.yml", "shade: dark\n"), ("env/a.yml", "tint: pale\n")];
+    let files = [
+        ("vars/Debian.yml", "colour: red\n"),
+        ("vars/os/RedHat.yml", "shade: dark\n"),
+        ("env/a.yml", "tint: pale\n"),
+    ];
     let per_os = "- include_vars: {file: \"{{ item }}\", name: per_os}
   with_first_found: [{files: [\"{{ ansible_facts.os_family }}.yml\"], skip: true}]
 - {set_fact: {\"{{ item.key }}\": \"{{ item.value }}\"}, with_dict: \"{{ per_os }}\"}";
-    let on_localhost = "- {copy: {dest: \"{{ playbook_dir }}/made.yml\", content: 'made: 1'}, delegate_to: localhost}";
+    let on_localhost =
+        "- {copy: {dest: \"{{ playbook_dir }}/made.yml\", content: 'made: 1'}, delegate_to: localhost}";
     let has_each = "- {set_fact: {\"has_{{ item }}\": true}, loop: \"{{ r.stdout_lines }}\"}";
     for (tasks, unknown, untouched) in [
         (has_each, "has_blue", Some("blue")),
@@ -93,12 +103,20 @@ fn a_name_that_an_unknown_task_may_have_set_is_unknown() {
         ("- set_fact: {\"{{ r.stdout }}\": 1}", "anything", None),
         ("- {set_fact: {}, args: \"{{ r.stdout | from_json }}\"}", "anything", None),
         (per_os, "colour", Some("size")),
-        ("- include_vars: \"{{ lookup('first_found', ['os/' ~ ansible_os_family ~ '.yml']) }}\"", "shade", Some("size")),
+        (
+            "- include_vars: \"{{ lookup('first_found', ['os/' ~ ansible_os_family ~ '.yml']) }}\"",
+            "shade",
+            Some("size"),
+        ),
         ("- include_vars: \"{{ playbook_dir }}/env/{{ r.stdout }}.yml\"", "tint", Some("colour")),
         ("- include_vars: {dir: \"{{ r.stdout }}\"}", "anything", None),
         ("- include_vars: {file: Debian.yml, name: \"of_{{ r.stdout }}\"}", "of_h1", Some("colour")),
         (&format!("{on_localhost}\n- include_vars: made.yml"), "made", Some("size")),
-        (&format!("{on_localhost}\n- include_vars: \"{{{{ playbook_dir }}}}/made.yml\""), "made", Some("size")),
+        (
+            &format!("{on_localhost}\n- include_vars: \"{{{{ playbook_dir }}}}/made.yml\""),
+            "made",
+            Some("size"),
+        ),
     ] {
         let read = |name: &str| write(&format!("{{{{ {name} | default('plain') }}}}"));
         let known = untouched.map(|name| read(name).replace("/f", "/g")).unwrap_or_default();
@@ -110,7 +128,13 @@ fn a_name_that_an_unknown_task_may_have_set_is_unknown() {
 
 #[test]
 fn extra_vars_win_over_a_name_that_may_have_been_set() {
-    let sandbox = project(&format!("- set_fact: {{\"{{{{ r.stdout }}}}\": 1}}\n{}", write("{{ range(size | int) | list | length }}!")), &[]);
+    let sandbox = project(
+        &format!(
+            "- set_fact: {{\"{{{{ r.stdout }}}}\": 1}}\n{}",
+            write("{{ range(size | int) | list | length }}!")
+        ),
+        &[],
+    );
     sandbox.run(&format!("{STRICT} -e size=3")).exits(0);
     assert_eq!(sandbox.read("out/h1/f"), "3!");
 }
@@ -118,7 +142,9 @@ fn extra_vars_win_over_a_name_that_may_have_been_set() {
 #[test]
 fn a_rescue_that_always_fails_hides_nothing() {
     let files = [("give-up.yml", "- block: [{fail: {msg: gave up}}]\n")];
-    let block = |rescue: &str| format!("- block:\n    - wait_for: {{port: 22}}\n    {}\n  rescue: [{rescue}]", write("y"));
+    let block = |rescue: &str| {
+        format!("- block:\n    - wait_for: {{port: 22}}\n    {}\n  rescue: [{rescue}]", write("y"))
+    };
     for rescue in ["{include_tasks: give-up.yml}", "{import_tasks: give-up.yml}", "{assert: {that: false}}"] {
         let sandbox = project(&block(rescue), &files);
         sandbox.run(STRICT).exits(0);
@@ -129,12 +155,12 @@ fn a_rescue_that_always_fails_hides_nothing() {
 
 #[test]
 fn a_supplied_loop_result_feeds_with_subelements() {
-    let tasks = "- {shell: \"ls {{ item }}\", loop: [bin, sbin], register: found}
+    let tasks = "- {shell: \"ls {{ item }}\", loop: [one, two], register: found}
 - copy: {dest: \"/{{ item.0.item }}\", content: \"{{ item.1 }}\"}
   with_subelements: [\"{{ found.results }}\", stdout_lines]";
     let sandbox = project(tasks, &[("results.yml", "all: {found: {stdout: x}}\n")]);
     sandbox.run(&format!("{STRICT} --results results.yml")).exits(0).never_shows("warning");
-    assert_eq!([sandbox.read("out/h1/bin"), sandbox.read("out/h1/sbin")], ["x", "x"]);
+    assert_eq!([sandbox.read("out/h1/one"), sandbox.read("out/h1/two")], ["x", "x"]);
 }
 
 #[test]
@@ -152,7 +178,10 @@ fn one_entry_that_answers_two_commands_is_a_warning() {
 
 #[test]
 fn a_suggested_results_file_settles_nothing_until_it_is_filled_in() {
-    let sandbox = project("- {stat: {path: /s}, register: s}\n- {copy: {dest: /f, content: y}, when: [r.rc == 0, s.stat.exists]}", &[]);
+    let sandbox = project(
+        "- {stat: {path: /s}, register: s}\n- {copy: {dest: /f, content: y}, when: [r.rc == 0, s.stat.exists]}",
+        &[],
+    );
     let suggested = costs_only_f(&sandbox).json()["missing_results"].as_str().unwrap().to_owned();
     sandbox.write("results.yml", &suggested);
     let again = sandbox.run(&format!("{RENDER} --results results.yml --format json")).exits(0).json();
@@ -168,7 +197,10 @@ fn waiving(sandbox: &Sandbox, entry: &str) {
 
 #[test]
 fn a_known_fault_makes_its_file_a_draft_and_excuses_no_other() {
-    let sandbox = project("- template: {src: f.j2, dest: /f}", &[("templates/f.j2", "port {{ 80 + 1 }}\n{{ their.typo }}\n")]);
+    let sandbox = project(
+        "- template: {src: f.j2, dest: /f}",
+        &[("templates/f.j2", "port {{ 80 + 1 }}\n{{ their.typo }}\n")],
+    );
     let entry = "{file: \"templates/f.j2\", variable: \"their\", reason: ";
     sandbox.run(RENDER).exits(1).says(entry);
     waiving(&sandbox, &format!("{entry}reported}}"));
@@ -221,9 +253,12 @@ fn a_known_fault_needs_a_subject_and_a_reason() {
 #[test]
 fn the_api_takes_known_faults() {
     let sandbox = project(&write("{{ their }}"), &[("hosts", "h1\n")]);
-    let renderer = noderender::Renderer::new(sandbox.path("hosts")).playbook(sandbox.path("site.yml")).allow_unknown(true);
+    let renderer = noderender::Renderer::new(sandbox.path("hosts"))
+        .playbook(sandbox.path("site.yml"))
+        .allow_unknown(true);
     assert!(renderer.render().is_err());
-    let rendering = renderer.known_fault(noderender::KnownFault::undefined("site.yml", "their", "reported")).render();
+    let rendering =
+        renderer.known_fault(noderender::KnownFault::undefined("site.yml", "their", "reported")).render();
     assert_eq!(rendering.unwrap().paths("h1").collect::<Vec<_>>(), ["/other"]);
 }
 

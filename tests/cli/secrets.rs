@@ -19,8 +19,24 @@ fn project(vaulted: &str, tasks: &str) -> Sandbox {
 fn vault(sandbox: &Sandbox, path: &str, text: &str) {
     let variables = serde_json::json!({"text": {"__ansible_unsafe": text}}).to_string();
     let expression = "text | vault('pw', salt='salt')";
-    let arguments = ["template", "one,", "--host", "one", "--playbook", "site.yml", "--expr", expression, "-e", &variables];
-    sandbox.write(path, Outcome::of(sandbox.command(BINARY).args(arguments).args(["--vault-password-file", "pw"])).exits(0).stdout);
+    let arguments = [
+        "template",
+        "one,",
+        "--host",
+        "one",
+        "--playbook",
+        "site.yml",
+        "--expr",
+        expression,
+        "-e",
+        &variables,
+    ];
+    sandbox.write(
+        path,
+        Outcome::of(sandbox.command(BINARY).args(arguments).args(["--vault-password-file", "pw"]))
+            .exits(0)
+            .stdout,
+    );
 }
 
 /// Makes the redacted tree `golden`, in which there must be no secret, plain or in Base64.
@@ -170,13 +186,17 @@ fn a_credentials_name_hides_its_value_and_changes_no_mode() {
 
 #[test]
 fn a_diff_hides_a_key_that_is_the_secret_and_shows_the_rest_of_its_line() {
-    let sandbox = project("word: SEKRET1", r#"{copy: {dest: /tokens, content: "open\n{{ word }}: {{ role }}\n"}}"#);
+    let sandbox =
+        project("word: SEKRET1", r#"{copy: {dest: /tokens, content: "open\n{{ word }}: {{ role }}\n"}}"#);
     sandbox.run(&format!("{PLAY} -o old -e role=admin")).exits(0);
     vault(&sandbox, "group_vars/all/vault.yml", "word: SEKRET2");
     sandbox.run(&format!("{PLAY} -o new -e role=reader")).exits(0);
     for format in ["human", "json", "github", "markdown"] {
         sandbox.run(&format!("diff old new --format {format}")).exits(1).never_shows("SEKRET");
-        sandbox.run(&format!("check {PLAY} --golden old -e role=x --format {format}")).exits(1).never_shows("SEKRET");
+        sandbox
+            .run(&format!("check {PLAY} --golden old -e role=x --format {format}"))
+            .exits(1)
+            .never_shows("SEKRET");
     }
     sandbox.run("diff old new").prints("-<redacted>: admin\n+<redacted>: reader\n");
 
@@ -232,7 +252,10 @@ fn drafts_and_the_task_list_hold_no_secret() {
 #[test]
 fn a_thousand_vaulted_tokens_each_stay_with_their_host() {
     let tokens: String = (1..=1000).map(|host| format!("  h{host}: SEKRET{host}\n")).collect();
-    let sandbox = project(&format!("tok:\n{tokens}"), r#"{copy: {dest: /x, content: "t={{ tok[inventory_hostname] }} {{ inventory_hostname }}"}}"#);
+    let sandbox = project(
+        &format!("tok:\n{tokens}"),
+        r#"{copy: {dest: /x, content: "t={{ tok[inventory_hostname] }} {{ inventory_hostname }}"}}"#,
+    );
     sandbox.write("hosts", "h[1:1000]\n");
     redact(&sandbox, "");
     assert_eq!(sandbox.read("golden/h777/x"), "t=<redacted> h777");

@@ -118,7 +118,8 @@ fn known_parts_of_unknown_arguments_conditions_and_loops_are_compared() {
 #[test]
 fn moving_and_renaming_tasks_changes_nothing() {
     let site = |first: &str, second: &str, name: &str| {
-        let handlers = format!("  handlers:\n    - {{name: {name}, service: {{name: ntpd, state: restarted}}}}\n");
+        let handlers =
+            format!("  handlers:\n    - {{name: {name}, service: {{name: ntpd, state: restarted}}}}\n");
         playbook(&format!("{first}\n{second}").replace("NAME", name)) + &handlers
     };
     let notifies = "- {name: NAME, package: {name: ntp}, notify: NAME}";
@@ -135,7 +136,8 @@ fn moving_and_renaming_tasks_changes_nothing() {
 
 #[test]
 fn tasks_after_an_uncertain_end_have_the_opposite_condition() {
-    let sandbox = project("- {command: probe, register: r}\n- {meta: end_host, when: r.rc == 7}\n- command: later");
+    let sandbox =
+        project("- {command: probe, register: r}\n- {meta: end_host, when: r.rc == 7}\n- command: later");
     assert!(list(&sandbox).contains("- command: later\n  when: not (r.rc == 7)\n"), "{}", list(&sandbox));
 }
 
@@ -150,7 +152,10 @@ fn the_list_holds_no_secret_and_no_path_of_the_checkout() {
 - script: "{{ playbook_dir }}/setup.sh""#,
     );
     let list = list(&sandbox);
-    assert!(!list.contains("hunter2") && !list.contains(sandbox.path("").to_str().unwrap().trim_end_matches('/')), "{list}");
+    assert!(
+        !list.contains("hunter2") && !list.contains(sandbox.path("").to_str().unwrap().trim_end_matches('/')),
+        "{list}"
+    );
     assert!(list.contains("name: app") && list.contains("/setup.sh") && list.contains("no_log"), "{list}");
 }
 

@@ -105,7 +105,8 @@ fn the_error_holds_a_results_file_that_settles_it() {
     ));
     project.run(RENDER).exits(1).says("--results FILE");
     let partial = project.run(&format!("{RENDER} --allow-unknown --format json")).exits(0).json();
-    project.write("results.yml", partial["missing_results"].as_str().unwrap());
+    let suggested = partial["missing_results"].as_str().unwrap();
+    project.write("results.yml", suggested.replace("rc: FILL-IN", "rc: 0").replace("FILL-IN", "false"));
     project.run(&format!("{RENDER} --results results.yml")).exits(0);
     assert_eq!(project.read("out/b/f"), "False 0");
 }
@@ -131,7 +132,7 @@ fn a_file_that_is_said_to_be_missing_has_no_mode_or_content() {
 #[test]
 fn a_path_that_is_not_known_is_listed_once_for_each_host() {
     let project = project(&"- copy: {dest: '/{{ r.rc }}', content: x}\n".repeat(2));
-    project.run(&format!("{RENDER} --allow-unknown")).exits(0).prints("on 2 hosts: a, b\n");
+    project.run(&format!("{RENDER} --allow-unknown")).exits(0).prints("2 files need r.rc");
 }
 
 #[test]

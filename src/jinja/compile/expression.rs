@@ -162,7 +162,14 @@ impl<'s> Lowering<'s> {
         // A collection may redirect a name to one of ours.
         let may_be_provided =
             self.dialect.plugins || (name.contains('.') && !name.starts_with("ansible.builtin."));
-        if function.is_none() && !self.place.in_branch && !self.drafts() && !may_be_provided {
+        let becomes_unknown =
+            || self.dialect.allow_unknown && role.missing(&name, self.dialect).is_unsupported();
+        if function.is_none()
+            && !self.place.in_branch
+            && !self.drafts()
+            && !may_be_provided
+            && !becomes_unknown()
+        {
             return self.fail(role.missing(&name, self.dialect), range);
         }
         Ok(Callee { name: name.into(), function })
