@@ -64,8 +64,14 @@ pub enum Command {
   noderender lint inventory.yml --playbook site.yml
   noderender lint inventory.yml --allow no-proxy-entry")]
     Lint(Lint),
+    /// Report the tasks, templates and branches that no host reaches
+    #[command(after_help = "Examples:
+  noderender coverage inventory.yml --playbook site.yml
+  noderender coverage --lcov coverage.info --fail-under 90")]
+    Coverage(Coverage),
     /// Show a variable's value, where it was set and what it overrode
-    #[command(override_usage = "noderender explain [OPTIONS] INVENTORY... --host HOST VARIABLE")]
+    #[command(override_usage = "noderender explain [OPTIONS] INVENTORY... --host HOST VARIABLE
+       noderender explain [OPTIONS] INVENTORY... --host HOST --file PATH")]
     #[command(after_help = "Examples:
   noderender explain inventory.yml --host node1 openshift_http_proxy
   noderender explain inventory.yml --host node1 NO_PROXY")]
@@ -173,13 +179,34 @@ pub struct Lint {
 }
 
 #[derive(Args)]
+pub struct Coverage {
+    /// Inventory files or directories
+    #[arg(value_name = "INVENTORY")]
+    pub sources: Vec<PathBuf>,
+    /// Also write the result to FILE in the LCOV format
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
+    /// Exit with 1 if hosts reach less than this percentage
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    pub fail_under: Option<f64>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+#[derive(Args)]
 pub struct Explain {
     /// Inventory files or directories, then the variable or a dotted path into it
-    #[arg(value_name = "INVENTORY... VARIABLE", required = true)]
+    #[arg(value_name = "INVENTORY... VARIABLE", required_unless_present = "file")]
     pub words: Vec<PathBuf>,
     /// Whose variable
     #[arg(long)]
     pub host: String,
+    /// In place of a variable: show where each line of this rendered file came from
+    #[arg(long, value_name = "PATH", conflicts_with = "role")]
+    pub file: Option<String>,
+    /// See this role's defaults and variables too
+    #[arg(long)]
+    pub role: Option<String>,
     #[command(flatten)]
     pub inputs: Inputs,
 }
@@ -216,6 +243,9 @@ pub struct Template {
     /// Whose variables to use
     #[arg(long)]
     pub host: String,
+    /// See this role's defaults and variables too [default: the role that holds FILE]
+    #[arg(long)]
+    pub role: Option<String>,
     /// A Jinja expression, with or without {{ }}
     #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true)]
     pub expr: Option<String>,
@@ -346,6 +376,10 @@ pub enum Format {
     Json,
     Github,
     Markdown,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it| (0.0..=100.0).contains(it)).ok_or("expected a number from 0 to 100")
 }
 
 fn rule_parser() -> impl TypedValueParser<Value = Rule> {

@@ -1,6 +1,7 @@
 //! The commands that answer a question and write nothing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::console::Console;
 use super::progress::Progress;
@@ -11,6 +12,7 @@ use crate::data::node::{self, Node};
 use crate::diagnostic::allowance::Allowance;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
+use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::jinja::Syntax;
 use crate::project::settings::Settings;
@@ -18,9 +20,10 @@ use crate::project::{Failure, Options, Project, Sources};
 use crate::report::explain::Explained;
 use crate::report::route::Routes;
 use crate::report::value::{self, Evaluated};
+use crate::run::written::Written;
 use crate::secrets::mask;
 use crate::value::{Error, Result, Value};
-use crate::vars::{Scope, Stack};
+use crate::vars::{Layer, Scope, Stack};
 
 pub fn inventory(mut args: args::Inventory, console: &mut Console) -> Outcome {
     let has_others = args.sources.len() + args.inputs.inventory.len() > 1;
@@ -81,6 +84,9 @@ pub fn template(mut args: args::Template, console: &mut Console) -> Outcome {
     let project = load(&settings::one(args.words, args.inputs, console)?.options, console)?;
     let var_store = project.var_store();
     let scope = Scope::new(var_store, find_host(var_store.inventory(), &args.host)?, &Stack::default());
+    let role = args.role.or_else(|| role_holding(file.as_deref()?));
+    let scope =
+        role_layers(project, role.as_deref())?.into_iter().fold(scope, |scope, layer| scope.with(layer));
     let evaluated = project.install(|| match (&file, &args.expr) {
         (Some(file), _) => scope.render_file(file, &Syntax::default()).map(Value::from),
         (None, text) => evaluate(&scope, text.as_deref().unwrap_or_default()),
@@ -96,13 +102,31 @@ pub fn template(mut args: args::Template, console: &mut Console) -> Outcome {
     Ok(Status::Done)
 }
 
+/// The directory of the role whose `templates` holds the file.
+fn role_holding(file: &Path) -> Option<String> {
+    let file = files::absolute(file);
+    let dirs = file.ancestors().filter(|dir| dir.ends_with("templates")).filter_map(Path::parent);
+    dirs.into_iter()
+        .find(|dir| dir.join("defaults").is_dir() || dir.join("tasks").is_dir())?
+        .to_str()
+        .map(String::from)
+}
+
+fn role_layers(project: &Project, role: Option<&str>) -> Result<Vec<Arc<Layer>>> {
+    let playbooks = project.playbooks();
+    let dir = playbooks.first().and_then(|it| it.parent()).filter(|it| !it.starts_with(files::BUILTIN));
+    let written = Written::new(project.var_store(), dir.unwrap_or(Path::new("")));
+    Ok(role.map(|role| written.role_layers(role)).transpose()?.into_iter().flatten().collect())
+}
+
 fn evaluate(scope: &Scope, text: &str) -> Result<Value> {
     let node = Node::text(text, SourceFile::new("<--expr>", text).whole());
     if node::is_template(text) { scope.expand(&node) } else { scope.evaluate(&node) }
 }
 
 pub fn explain(mut args: args::Explain, console: &mut Console) -> Outcome {
-    let variable = last_word(&mut args.words, "a variable")?.to_string_lossy().into_owned();
+    let variable = args.file.is_none().then(|| last_word(&mut args.words, "a variable")).transpose()?;
+    let variable = variable.unwrap_or_default().to_string_lossy().into_owned();
     let options = Options {
         trace: true,
         allow_unknown: true,
@@ -110,7 +134,11 @@ pub fn explain(mut args: args::Explain, console: &mut Console) -> Outcome {
     };
     let project = load(&options, console)?;
     let host = find_host(project.var_store().inventory(), &args.host)?;
-    let explanation = project.install(|| explain::explain(project, host, &variable));
+    if let Some(path) = &args.file {
+        return super::explain_file::explain(project, &options, &args.host, path, console);
+    }
+    let layers = role_layers(project, args.role.as_deref())?;
+    let explanation = project.install(|| explain::explain(project, host, &variable, layers));
     if explanation.value.is_ok() || !explanation.definitions.is_empty() {
         console.report(&Explained { host: &args.host, explanation: &explanation });
     }

@@ -2,7 +2,9 @@
 
 mod args;
 mod console;
+mod coverage;
 mod diff_git;
+mod explain_file;
 mod habits;
 mod init;
 mod inspect;
@@ -55,6 +57,7 @@ fn run() -> Status {
         Command::Check(args) => ("check", render::check(args, console)),
         Command::Diff(args) => ("diff", render::diff(args, console)),
         Command::Lint(args) => ("lint", inspect::lint(args, console)),
+        Command::Coverage(args) => ("coverage", coverage::coverage(args, console)),
         Command::Explain(args) => ("explain", inspect::explain(args, console)),
         Command::Route(args) => ("route", inspect::route(args, console)),
         Command::Facts(args) => ("facts", inspect::facts(args, console)),

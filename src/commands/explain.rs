@@ -10,7 +10,7 @@ use crate::inventory::HostId;
 use crate::profiles::Exemption;
 use crate::project::Project;
 use crate::value::Value;
-use crate::vars::{Reading, Scope, Source, Stack};
+use crate::vars::{Layer, Reading, Scope, Source, Stack};
 
 pub struct Explanation {
     /// What was asked for, or the computed fact that `NO_PROXY` stands for.
@@ -41,8 +41,8 @@ const COMPUTED_NO_PROXY: [&str; 3] =
     ["cluster.no_proxy", "openshift.common.no_proxy", "noderender.proxy.no_proxy"];
 
 /// `path` is a variable, or an expression that starts with one. The project must be loaded with `trace`.
-pub fn explain(project: &Project, host: HostId, path: &str) -> Explanation {
-    let scope = last_use(project, host, root(path));
+pub fn explain(project: &Project, host: HostId, path: &str, role: Vec<Arc<Layer>>) -> Explanation {
+    let scope = role.into_iter().fold(last_use(project, host, root(path)), |scope, layer| scope.with(layer));
     let computed = project.computed().no_proxy(host);
     let stands_for_computed =
         computed.is_some() && path.eq_ignore_ascii_case("no_proxy") && scope.definition(path).is_none();

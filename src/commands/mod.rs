@@ -2,10 +2,12 @@
 
 pub mod check;
 pub mod compare;
+pub mod coverage;
 pub mod credentials;
 pub mod explain;
 pub mod git_drops;
 pub mod init;
+pub mod line_origins;
 pub mod lint;
 pub mod record;
 pub mod render;

@@ -39,6 +39,7 @@ pub enum Code {
     Io,
     JsonSyntax,
     Limit,
+    LowCoverage,
     MissingFile,
     MissingHandler,
     MissingInputs,

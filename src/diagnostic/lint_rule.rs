@@ -33,10 +33,13 @@ pub enum Rule {
     EditUndone,
     EditMovesKey,
     WrittenTwice,
+    JoinedLines,
+    UnstableOrder,
+    Clock,
 }
 
 /// Each rule with its name and what it finds.
-pub const RULES: [(Rule, &str, &str); 27] = [
+pub const RULES: [(Rule, &str, &str); 30] = [
     (Rule::UndefinedInGroup, "undefined-in-group", "What is undefined for a host that is in one group alone"),
     (Rule::MisspeltVariable, "misspelt-variable", "An unread variable spelled almost like one that is read"),
     (Rule::FalseString, "false-string", "Text such as 'false' used as a condition, where it is true"),
@@ -76,6 +79,9 @@ pub const RULES: [(Rule, &str, &str); 27] = [
     (Rule::EditUndone, "edit-undone", "An edit that a later task or loop item undoes"),
     (Rule::EditMovesKey, "edit-moves-key", "An edit that moves a YAML key to another parent"),
     (Rule::WrittenTwice, "written-twice", "A file that two tasks write differently"),
+    (Rule::JoinedLines, "joined-lines", "Two lines joined because a block tag took the newline"),
+    (Rule::UnstableOrder, "unstable-order", "An order that Ansible changes from run to run, in a file"),
+    (Rule::Clock, "clock", "The time of the run, in a file"),
 ];
 
 impl Rule {

@@ -9,6 +9,7 @@ use minijinja::{AutoEscape, Environment, machinery};
 use parking_lot::{Mutex, RwLock};
 
 use super::compile::{Form, LocatedError, compile};
+use super::observer::{self, Observer};
 use super::program::Program;
 use super::runtime::{self, Runtime};
 use super::{Dialect, Joining, Resolver, Syntax, draft};
@@ -21,6 +22,7 @@ type Variants = Vec<(Form, Syntax, Result<Arc<Program>, LocatedError>)>;
 
 pub struct Engine {
     pub(super) dialect: Dialect,
+    pub(super) observer: Option<Arc<Observer>>,
     environment: Environment<'static>,
     programs: RwLock<HashMap<Arc<str>, Variants>>,
     /// Lowered source on its way to the VM's loader.
@@ -31,7 +33,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(dialect: Dialect) -> Self {
+    pub fn new(dialect: Dialect, observer: Option<Arc<Observer>>) -> Self {
         let pending = Arc::new(Mutex::new(HashMap::<String, String>::default()));
         let mut environment = Environment::empty();
         environment.set_auto_escape_callback(|_| AutoEscape::None);
@@ -41,6 +43,7 @@ impl Engine {
         environment.set_loader(move |name| Ok(sources.lock().remove(name)));
         Self {
             dialect,
+            observer,
             environment,
             programs: RwLock::default(),
             pending,
@@ -119,6 +122,12 @@ impl Engine {
             self.runaway.get_or_init(|| error.clone());
         }
         Ok(value)
+    }
+
+    /// Where the bodies of statements in a template file start. One that cannot be compiled has none.
+    pub fn branch_offsets(&self, file: &Span) -> Vec<usize> {
+        let program = self.program(file.text(), Form::File, &Syntax::default(), file);
+        program.iter().flat_map(|program| observer::branch_offsets(program)).collect()
     }
 
     pub(super) fn program(

@@ -6,6 +6,7 @@ mod engine;
 mod finish;
 mod joining;
 pub mod library;
+pub mod observer;
 pub mod plugin;
 mod program;
 mod runtime;
@@ -88,6 +89,8 @@ pub struct Dialect {
     pub allow_unknown: bool,
     /// A name that we lack may be a plugin's.
     pub plugins: bool,
+    /// An observer is told of each branch that is reached.
+    pub marks_branches: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

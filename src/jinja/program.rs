@@ -77,6 +77,8 @@ pub enum Op {
     Text(Value),
     Emit,
     Discard,
+    /// Starts a body of statements in a template file, for `coverage`.
+    Branch,
     BeginCapture,
     EndCapture,
     Unpack(usize),

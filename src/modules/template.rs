@@ -67,7 +67,16 @@ fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Resul
     {
         args.value(name)?.map(|value| syntax.set(name, value)).transpose()?;
     }
-    let text = call.scope.render_template(path, &syntax, src, dest)?;
+    let (scope, var_store) = (call.scope, call.scope.var_store());
+    let render = || scope.render_template(path, &syntax, src, dest);
+    let text = match var_store.settings().observer.as_ref().zip(scope.host()) {
+        Some((observer, host)) => {
+            let set_at =
+                |name: &str| scope.definitions(name).first().map(|it| (it.node.span.clone(), it.described()));
+            observer.mapping(var_store.inventory().host_name(host), path, render, &set_at)?
+        }
+        None => render()?,
+    };
     match args.text("output_encoding")?.filter(|name| !name.is_empty()) {
         Some(name) => {
             let encoded = Encoding::named(&name)?.encode(&text, "strict")?;

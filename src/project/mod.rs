@@ -133,6 +133,11 @@ impl Project {
         &self.var_store
     }
 
+    /// The user's, or else the built-in one.
+    pub fn playbooks(&self) -> Vec<PathBuf> {
+        playbooks(&self.options, self.profile)
+    }
+
     pub fn profile(&self) -> Profile {
         self.profile
     }

@@ -55,6 +55,7 @@ pub struct Options {
     pub environment: BTreeMap<String, String>,
     /// Record which variables are read.
     pub trace: bool,
+    pub observer: Option<std::sync::Arc<crate::jinja::observer::Observer>>,
     /// Evaluate everything for every host, to check that sharing results changes none.
     pub no_sharing: bool,
     pub progress: Option<ProgressHook>,

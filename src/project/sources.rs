@@ -54,6 +54,7 @@ impl Sources {
             plugins,
             environment: options.environment.clone(),
             trace: options.trace,
+            observer: options.observer.clone(),
             allow_unknown: options.allow_unknown,
             no_sharing: options.no_sharing,
         };

@@ -12,7 +12,6 @@ use super::markdown::Comment;
 use super::style::{self, ADDED, NOTICE, PLACE, Page, REMOVED, STRONG, count};
 use super::{Report, diagnostic};
 use crate::commands::compare::{Attribute, Change, Comparison, Line, ListChange, Status, Subject};
-use crate::commands::lint::rendered;
 use crate::diagnostic::source::Span;
 use crate::input::loader::Loader;
 use crate::output::review::{DRAFTS_DIR, REVIEW_DIR, TASKS_FILE};
@@ -208,7 +207,12 @@ impl Changes<'_> {
             _ => None,
         });
         let (task, loader) = (change.origin.as_ref()?, self.golden.as_ref()?.loader);
-        Some(rendered::source_of(first_added.as_deref(), task, change.template.as_deref(), loader))
+        Some(super::likely_source::source_of(
+            first_added.as_deref(),
+            task,
+            change.template.as_deref(),
+            loader,
+        ))
     }
 }
 

@@ -43,7 +43,7 @@ impl Report for Explained<'_> {
         for (index, source) in definitions.iter().enumerate() {
             let (style, verdict) = if index == 0 { (ADDED, "wins  ") } else { (STRONG, "beaten") };
             page.part(style, format_args!("  {verdict} ")).part(PLACE, place(&source.node.span));
-            page.line(format_args!(" ({})", level(source)));
+            page.line(format_args!(" ({})", source.described()));
             page.line(format_args!("         {}", brief(path, &as_written(&source.node, path))));
         }
 
@@ -58,7 +58,7 @@ impl Report for Explained<'_> {
             page.line(format_args!("  {}{name}{owner} {value}", "  ".repeat(*depth)));
             if let Some(source) = definition {
                 page.part(PLACE, format_args!("    {}{}", "  ".repeat(*depth), place(&source.node.span)));
-                page.line(format_args!(" ({})", level(source)));
+                page.line(format_args!(" ({})", source.described()));
             }
         }
 
@@ -111,16 +111,9 @@ impl Report for Explained<'_> {
 }
 
 /// What a pseudo-file such as `<command line>` holds has no line worth naming.
-fn place(span: &Span) -> String {
+pub(super) fn place(span: &Span) -> String {
     let path = span.file().path().display().to_string();
     if path.starts_with('<') && path.ends_with('>') { path } else { format!("{path}:{}", span.line()) }
-}
-
-fn level(source: &Source) -> String {
-    source
-        .owner
-        .as_ref()
-        .map_or_else(|| source.level.to_owned(), |owner| format!("{}: {owner}", source.level))
 }
 
 /// The part of a definition that a dotted `path` names, with its templates unexpanded.

@@ -3,10 +3,13 @@
 pub mod assumed;
 pub mod changes;
 mod changes_comment;
+pub mod coverage;
 pub mod diagnostic;
 pub mod explain;
+pub mod explain_file;
 pub mod github;
 pub mod init;
+mod likely_source;
 mod lint;
 pub mod markdown;
 pub mod record;

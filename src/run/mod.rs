@@ -52,6 +52,7 @@ mod uncertainty;
 mod vars_files;
 mod vars_root;
 mod worker;
+pub mod written;
 
 use std::sync::Arc;
 

@@ -46,6 +46,13 @@ pub struct Source {
     pub node: Arc<Node>,
 }
 
+impl Source {
+    /// Its level of precedence, with the group or host.
+    pub fn described(&self) -> String {
+        self.owner.as_ref().map_or_else(|| self.level.to_owned(), |owner| format!("{}: {owner}", self.level))
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Place<'a> {
     Layer(Level, &'a Vars),

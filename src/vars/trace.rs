@@ -13,6 +13,7 @@ use super::var_store::VarStore;
 use crate::data::merge::HashBehaviour;
 use crate::diagnostic::source::Span;
 use crate::inventory::HostId;
+use crate::jinja::observer::source_map;
 
 #[derive(Default)]
 pub struct Trace {
@@ -118,6 +119,7 @@ impl Trace {
     /// Whether this host's reads must all really happen, rather than be answered by another host's result.
     pub(super) fn observes(&self, host: Option<HostId>) -> bool {
         self.journal.lock().is_some()
+            || source_map::is_recording()
             || self.watch.lock().as_ref().is_some_and(|watch| Some(watch.host) == host)
     }
 

@@ -13,10 +13,12 @@ use super::unknown_names::UnknownNames;
 use super::{describe, magic};
 use crate::data::merge::HashBehaviour;
 use crate::data::node::{Node, Vars};
+use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::source::Span;
 use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory, InventoryLayer};
+use crate::jinja::observer::Observer;
 use crate::jinja::{Dialect, Engine};
 use crate::plugins::Plugins;
 use crate::value::{Map, Result, Value};
@@ -30,6 +32,7 @@ pub struct Settings {
     pub environment: BTreeMap<String, String>,
     /// Record what is read, for `lint` and `explain`.
     pub trace: bool,
+    pub observer: Option<Arc<Observer>>,
     pub allow_unknown: bool,
     /// Evaluate everything for every host. The results must be the same, only slower to get.
     pub no_sharing: bool,
@@ -91,12 +94,16 @@ impl Fixed {
             openshift: settings.openshift,
             plugins: settings.plugins.may_run(),
             allow_unknown: settings.allow_unknown,
+            marks_branches: settings.observer.is_some(),
             do_tag: has_extension("jinja2.ext.do"),
             loop_controls: has_extension("jinja2.ext.loopcontrols"),
         };
         let trace = settings.trace.then(Trace::default);
-        let (engine, shared, help) =
-            (Engine::new(dialect), Shared::default(), describe::HelpCache::default());
+        let (engine, shared, help) = (
+            Engine::new(dialect, settings.observer.clone()),
+            Shared::default(),
+            describe::HelpCache::default(),
+        );
         Arc::new(Self { loader, settings, engine, extra, shared, trace, help })
     }
 }
@@ -121,6 +128,10 @@ impl VarStore {
 
     pub fn inventory(&self) -> &Inventory {
         &self.inventory
+    }
+
+    pub fn branch_offsets(&self, template: &Arc<SourceFile>) -> Vec<usize> {
+        self.fixed.engine.branch_offsets(&template.whole())
     }
 
     pub fn loader(&self) -> &Arc<Loader> {

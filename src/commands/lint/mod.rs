@@ -2,11 +2,13 @@
 
 mod false_strings;
 mod groups;
+mod joined_lines;
 mod modes;
 mod overridden;
 pub mod rendered;
 mod revisions;
 mod spelling;
+mod unstable;
 mod vars_files;
 
 use std::collections::{BTreeMap, HashSet};
@@ -16,8 +18,9 @@ use rayon::prelude::*;
 
 use crate::data::node::Node;
 use crate::diagnostic::allowance::{Allowance, is_allowed_by_comment};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Rule};
 use crate::hostfs::tree::Tree;
+use crate::jinja::observer::{Observer, place};
 use crate::project::{Failure, Options, Project, Run};
 use crate::value;
 use crate::vars::{Level, VarStore};
@@ -35,15 +38,17 @@ pub struct Lint {
 pub fn lint(options: &Options, allow: &[Allowance]) -> Result<Lint, Failure> {
     let options = Options { allow_unknown: true, ..options.clone() };
     let mut as_written = None;
-    let project = Project::load_with(&Options { trace: true, ..options.clone() }, |inventory| {
-        as_written = Some(inventory.clone());
-        Ok(())
-    })?;
+    let (traced, observer) = (Options { trace: true, ..options.clone() }, Arc::new(Observer::default()));
+    let project =
+        Project::load_with(&Options { observer: Some(observer.clone()), ..traced.clone() }, |inventory| {
+            as_written = Some(inventory.clone());
+            Ok(())
+        })?;
     let run = project.render()?;
 
+    let is_wanted = |rule| !allow.iter().any(|it| it.rule == rule && it.is_everywhere());
     let (mut findings, mut groups) = (Vec::new(), groups::Tried::default());
     if let Some(inventory) = as_written {
-        let is_wanted = |rule| !allow.iter().any(|it| it.rule == rule && it.is_everywhere());
         (findings, groups) = groups::check(&options, &inventory, project.var_store().inventory(), is_wanted);
     }
     let definitions = definitions(&run.var_store);
@@ -51,8 +56,18 @@ pub fn lint(options: &Options, allow: &[Allowance]) -> Result<Lint, Failure> {
     findings.extend(false_strings::check(&definitions, &run.var_store));
     findings.extend(overridden::check(&run.var_store));
     findings.extend(vars_files::check(&run.var_store, &options)?);
-    let mut in_files = project.install(|| rendered::check(&run.rendered.hosts, run.var_store.loader()))?;
+    let mut in_files =
+        project.install(|| rendered::check(&traced, &run.rendered.hosts, run.var_store.loader()))?;
     in_files.extend(project.install(|| in_tasks(&run.rendered.hosts))?);
+    let mut seen = std::mem::take(&mut *observer.seen.lock());
+    seen.joins.sort_by_key(|span, _| place(span));
+    in_files.extend(
+        seen.joins.iter().flat_map(|(span, join)| joined_lines::check(&run.rendered.hosts, span, join)),
+    );
+    seen.unstable.sort_by_key(|span, _| place(span));
+    if is_wanted(Rule::UnstableOrder) || is_wanted(Rule::Clock) {
+        in_files.extend(unstable::check(&options, &run.rendered.hosts, &Vec::from_iter(seen.unstable)));
+    }
 
     let found = findings.len() + in_files.len();
     let all = findings

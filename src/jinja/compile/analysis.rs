@@ -160,6 +160,33 @@ pub fn bodies<'t, 's>(statement: &'t Stmt<'s>) -> Vec<&'t [Stmt<'s>]> {
     Parts::of(statement).bodies
 }
 
+/// The offset at which a statement begins.
+pub fn start(statement: &Stmt) -> usize {
+    let span = match statement {
+        Stmt::Template(it) => it.span(),
+        Stmt::EmitRaw(it) => it.span(),
+        Stmt::EmitExpr(it) => it.span(),
+        Stmt::IfCond(it) => it.span(),
+        Stmt::ForLoop(it) => it.span(),
+        Stmt::Set(it) => it.span(),
+        Stmt::SetBlock(it) => it.span(),
+        Stmt::FilterBlock(it) => it.span(),
+        Stmt::WithBlock(it) => it.span(),
+        Stmt::AutoEscape(it) => it.span(),
+        Stmt::Macro(it) => it.span(),
+        Stmt::CallBlock(it) => it.span(),
+        Stmt::Do(it) => it.span(),
+        Stmt::Break(it) => it.span(),
+        Stmt::Continue(it) => it.span(),
+        Stmt::Include(it) => it.span(),
+        Stmt::Import(it) => it.span(),
+        Stmt::FromImport(it) => it.span(),
+        Stmt::Extends(it) => it.span(),
+        Stmt::Block(it) => it.span(),
+    };
+    span.start_offset as usize
+}
+
 #[derive(Default)]
 struct Parts<'t, 's> {
     /// Evaluated in the statement's own scope.

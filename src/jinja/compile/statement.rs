@@ -6,12 +6,17 @@ use std::sync::Arc;
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
 use super::analysis::{self, Usage, target_names};
-use super::{Lowered, Lowering, NOTHING, offsets, syntax_error};
+use super::{Form, Lowered, Lowering, NOTHING, offsets, syntax_error};
 use crate::jinja::program::{Op, Signature};
 use crate::value::Error;
 
 impl<'s> Lowering<'s> {
     pub(super) fn statements(&mut self, statements: &[Stmt<'s>]) -> Lowered {
+        let is_marked = self.dialect.marks_branches && matches!(self.form, Form::File | Form::Included);
+        if let Some(first) = statements.first().filter(|_| is_marked) {
+            let start = analysis::start(first);
+            self.run(NOTHING, Op::Branch, start..start);
+        }
         statements.iter().try_for_each(|each| self.statement(each))
     }
 

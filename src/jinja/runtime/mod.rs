@@ -11,6 +11,7 @@ mod loops;
 mod macros;
 mod marks;
 mod mutation;
+mod observed;
 mod output;
 mod peers;
 mod plugins;
@@ -26,6 +27,8 @@ use self::bridge::{Operands, carry};
 pub(super) use self::context::Caller;
 use super::engine::locate;
 use super::library::operators;
+use super::observer::JoinFinder;
+use super::observer::source_map::Mapper;
 use super::program::{Op, Program, Site};
 use super::{Joining, Resolver};
 use crate::diagnostic::source::Span;
@@ -48,6 +51,8 @@ pub struct Runtime {
     drafting: draft::Drafting,
     /// What the last lookup gave, whose class `type_debug` may ask for.
     looked_up: Value,
+    is_observed: bool,
+    joins: JoinFinder,
 }
 
 /// One template being run.
@@ -67,9 +72,14 @@ enum Step {
 
 impl Runtime {
     pub fn new(resolver: Arc<dyn Resolver>, program: Arc<Program>, origin: &Span, joining: Joining) -> Self {
+        let is_observed = resolver.engine().observer.is_some();
         Self {
             resolver,
-            output: output::Output::new(joining, program.syntax.drafts),
+            output: output::Output::new(
+                joining,
+                program.syntax.drafts,
+                is_observed.then(Mapper::for_new_render).flatten(),
+            ),
             frames: vec![Frame { program, origin: origin.clone(), context: None }],
             frame: 0,
             logic: logic::Logic::default(),
@@ -78,6 +88,8 @@ impl Runtime {
             mutation: mutation::Mutation::default(),
             drafting: draft::Drafting::default(),
             looked_up: Value::None,
+            is_observed,
+            joins: JoinFinder::default(),
         }
     }
 
@@ -99,6 +111,9 @@ impl Runtime {
     }
 
     fn step(&mut self, site: &Site, operands: Operands) -> Result<Step> {
+        if self.is_observed {
+            self.observe(site, &operands);
+        }
         if self.output.drafts { self.draft_step(site, operands) } else { self.exact_step(site, operands) }
     }
 
@@ -123,7 +138,7 @@ impl Runtime {
 
             Op::Text(text) => self.output.push(self.literal(text)).map(nothing)?,
             Op::Emit => self.emit(site, input).map(nothing)?,
-            Op::Discard => VmValue::UNDEFINED,
+            Op::Discard | Op::Branch => VmValue::UNDEFINED,
             Op::BeginCapture => {
                 self.output.begin();
                 nothing(())
@@ -183,7 +198,7 @@ impl Runtime {
                     // Arithmetic on an unknown value is unknown, and harmless until it is used.
                     if error.is_unknown() { Ok(error.into()) } else { Err(error) }
                 })?;
-                carry(self.placed(value, site))
+                carry(self.placed(if self.is_observed { self.observed(site, value) } else { value }, site))
             }
         }))
     }

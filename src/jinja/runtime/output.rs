@@ -1,6 +1,7 @@
 //! What a template prints. Several printed values are joined as text.
 
 use super::{Runtime, draft};
+use crate::jinja::observer::source_map::Mapper;
 use crate::jinja::program::Site;
 use crate::jinja::{Finish, Joining, finish};
 use crate::limits;
@@ -14,11 +15,12 @@ pub struct Output {
     pieces: Vec<Value>,
     /// Where each open capture starts in `pieces`.
     captures: Vec<usize>,
+    pub mapper: Option<Box<Mapper>>,
 }
 
 impl Output {
-    pub fn new(joining: Joining, drafts: bool) -> Self {
-        Self { joining, drafts, pieces: Vec::new(), captures: Vec::new() }
+    pub fn new(joining: Joining, drafts: bool, mapper: Option<Box<Mapper>>) -> Self {
+        Self { joining, drafts, pieces: Vec::new(), captures: Vec::new(), mapper }
     }
 
     pub fn push(&mut self, value: Value) -> Result<()> {
@@ -27,6 +29,7 @@ impl Output {
             return Err(Error::limit("what one template prints", limit));
         }
         if !value.is_none() {
+            self.mapper.iter_mut().for_each(|mapper| mapper.push(&value));
             self.pieces.push(value);
         }
         Ok(())
@@ -47,6 +50,7 @@ impl Output {
 
     /// Closes the innermost capture, or takes everything if there is none.
     pub fn take(&mut self) -> Vec<Value> {
+        self.mapper.iter_mut().for_each(|mapper| mapper.take(self.captures.last().copied().unwrap_or(0)));
         match self.captures.pop() {
             Some(start) => self.pieces.split_off(start),
             None => std::mem::take(&mut self.pieces),
@@ -56,7 +60,8 @@ impl Output {
     pub fn end(&mut self) -> Result<Value> {
         let pieces = self.take();
         if !self.drafts || pieces.len() < 2 {
-            return join(pieces, self.joining);
+            let note = |joined: &Value| self.mapper.iter_mut().for_each(|mapper| mapper.note_joined(joined));
+            return join(pieces, self.joining).inspect(note);
         }
         let known = join(pieces.clone(), self.joining).ok().filter(|text| text.defined().is_ok());
         known.map_or_else(|| draft::join(&pieces), Ok)
@@ -148,6 +153,7 @@ impl Runtime {
         let failure = failure.map(|error| self.logic.blame(error, 0));
         let value = self.captured(failure).and_then(|value| self.mutation.freeze(value));
         self.frame = 0;
+        self.output.mapper.take().into_iter().for_each(|mapper| mapper.finish());
         match value {
             Ok(Value::Marker(error)) | Err(error) => error.at(&self.current().origin).into(),
             Ok(value) => value,

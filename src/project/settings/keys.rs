@@ -65,6 +65,9 @@ pub struct Keys {
     output: Option<PathBuf>,
     golden: Option<PathBuf>,
     redact: Option<Switch>,
+    lcov: Option<PathBuf>,
+    #[serde(alias = "fail_under")]
+    fail_under: Option<f64>,
     allow: Many<Allowance>,
     pub scenarios: BTreeMap<String, Option<Keys>>,
 }
@@ -132,6 +135,8 @@ impl Keys {
         set(&mut settings.output, self.output.map(rooted));
         set(&mut settings.golden, self.golden.map(rooted));
         set(&mut settings.redact_golden, self.redact.map(on));
+        set(&mut settings.lcov, self.lcov.map(rooted));
+        set(&mut settings.fail_under, self.fail_under);
         settings.allow.extend(self.allow.0);
     }
 }

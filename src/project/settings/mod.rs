@@ -32,6 +32,8 @@ pub struct Settings {
     /// For the golden tree only: a redacted render could not be deployed.
     pub redact_golden: bool,
     pub deny_warnings: bool,
+    pub lcov: Option<PathBuf>,
+    pub fail_under: Option<f64>,
     pub allow: Vec<Allowance>,
 }
 

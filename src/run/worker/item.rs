@@ -173,6 +173,9 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
         return Ok(skipped_outcome(worker, &before));
     };
     worker.uncertainty.add(&uncertainty);
+    if let Some(observer) = &scope.var_store().settings().observer {
+        observer.note_task(&step.task.span, step.frame.role().map(|it| &*it.role.dir));
+    }
     if let Some(error) = &step.unsupported {
         let uncertainty = worker.recover_as_uncertainty(scope, error.clone())?;
         worker.uncertainty.add(&uncertainty);

@@ -1,8 +1,8 @@
 //! Faults in rendered files that only systemd, sh or an HTTP client would meet. A tree in, findings out.
 
 mod docker;
+mod drafts;
 mod envfile;
-mod origin;
 mod service;
 pub mod structured;
 mod unit;
@@ -16,8 +16,7 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-pub use origin::source_of;
-
+use crate::commands::line_origins::{Origin, SourceMaps};
 use crate::consumers::service::HostFiles;
 use crate::consumers::unit::Directive;
 use crate::consumers::{self, unit_files};
@@ -25,6 +24,7 @@ use crate::diagnostic::{Diagnostic, Rule};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Entry, Kind, Tree};
 use crate::input::loader::Loader;
+use crate::project::{Failure, Options};
 use crate::secrets::mask;
 use crate::value::Result;
 
@@ -90,27 +90,36 @@ fn check_file(path: &str, text: &str, role: Role) -> Vec<Finding> {
 }
 
 /// One finding for each fault, with the hosts that have it, after the path that it is about.
-pub fn check(trees: &[Tree], loader: &Loader) -> Result<Vec<(Arc<str>, Diagnostic)>> {
+pub fn check(
+    options: &Options,
+    trees: &[Tree],
+    loader: &Loader,
+) -> Result<Vec<(Arc<str>, Diagnostic)>, Failure> {
     let of_files = FileFindings::default();
     let by_host = trees.par_iter().map(|tree| check_host(tree, &of_files)).collect::<Result<Vec<_>>>()?;
-    let mut merged = IndexMap::<_, Diagnostic>::new();
+    let mut merged = IndexMap::<_, (&Tree, Finding, Vec<Arc<str>>)>::new();
     for (tree, findings) in trees.iter().zip(by_host) {
         for (path, finding) in findings {
-            let entry = &tree.entries()[path];
-            let key = (path, finding.rule, finding.message.clone(), Arc::as_ptr(&entry.task));
-            if !merged.contains_key(&key) {
-                merged.insert(key.clone(), describe(path, entry, &finding, loader)?);
-            }
-            let hosts = &mut merged[&key].hosts;
+            let key = (path, finding.rule, finding.message.clone(), Arc::as_ptr(&tree.entries()[path].task));
+            let (.., hosts) = merged.entry(key).or_insert((tree, finding, Vec::new()));
             hosts.extend((hosts.last() != Some(tree.host())).then(|| tree.host().clone()));
         }
     }
-    Ok(merged.into_iter().map(|((path, ..), finding)| (path.into(), finding)).collect())
+    let maps = SourceMaps::of(options, merged.iter().map(|((path, ..), (tree, ..))| (*tree, *path)))?;
+    let mut described = Vec::new();
+    for ((path, ..), (tree, finding, hosts)) in merged {
+        let diagnostic = describe(path, &tree.entries()[path], &finding, &maps.origins(tree, path)?, loader)?;
+        described.push((path.into(), Diagnostic { hosts, ..diagnostic }));
+    }
+    Ok(described)
 }
 
 fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a str, Finding)>> {
-    let files =
-        || tree.entries().iter().filter_map(|(path, entry)| Some((path, entry, entry.content.as_ref()?)));
+    let files = || {
+        tree.entries().iter().filter_map(|(path, entry)| {
+            Some((path, entry, entry.content.as_ref().filter(|_| entry.kind != Kind::Undecided)?))
+        })
+    };
     let text = |path: &str| {
         let bytes = tree.entries()[path].content.as_ref().map(Content::bytes).transpose()?;
         Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
@@ -143,17 +152,32 @@ fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a st
         all.extend(of_files.of(path, content, role)?.iter().filter(is_true).map(|it| (&**path, it.clone())));
         all.extend(together.extract_if(.., |(at, _)| **at == **path).map(|(_, it)| (&**path, it)));
     }
+    for (path, _, draft) in tree.drafts().filter(|(path, ..)| tree.entries().contains_key(*path)) {
+        let role = if unit::owner(path).is_some() { Role::Unit } else { Role::Other };
+        let findings = drafts::check(path, &String::from_utf8_lossy(&draft.bytes()?), role);
+        all.extend(findings.into_iter().map(|it| (&**path, it)));
+    }
     Ok(all)
 }
 
 /// A rendered line is quoted up to this length.
 const QUOTED_BYTES: usize = 140;
 
-fn describe(path: &str, entry: &Entry, finding: &Finding, loader: &Loader) -> Result<Diagnostic> {
-    let bytes = entry.content.as_ref().map(Content::bytes).transpose()?.unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
-    let line = finding.line.and_then(|number| Some((number, text.lines().nth(number.checked_sub(1)?)?)));
-    let span = source_of(line.map(|(_, line)| line), &entry.task, entry.template.as_deref(), loader);
+fn describe(
+    path: &str,
+    entry: &Entry,
+    finding: &Finding,
+    origins: &[Origin],
+    loader: &Loader,
+) -> Result<Diagnostic> {
+    let content = entry.draft.as_ref().or(entry.content.as_ref());
+    let text = content.map(Content::as_draft).transpose()?.unwrap_or_default();
+    // A parser that meets the end too early names the line after the last.
+    let number = finding.line.map(|number| number.min(text.lines().count()));
+    let line = number.and_then(|number| Some((number, text.lines().nth(number.checked_sub(1)?)?)));
+    let origin =
+        line.filter(|_| entry.draft.is_none()).and_then(|(number, _)| origins.get(number - 1)?.span());
+    let span = origin.unwrap_or(&entry.task.span).clone();
     let mut diagnostic = finding.rule.finding(format!("{path}: {}", finding.message)).at(&span);
     if let Some((number, line)) = line {
         let shown = mask::line(loader.secrets(), line);

@@ -34,12 +34,22 @@ pub fn now(context: &dyn Context, args: Args) -> Result<Value> {
     }
 }
 
+thread_local! {
+    static WAS_CLOCK_READ: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// Whether this thread has read the clock since it last asked.
+pub fn take_clock_read() -> bool {
+    WAS_CLOCK_READ.take()
+}
+
 /// Where it can be, the time is unknown: a golden tree that held it would never pass.
 fn clock(context: &dyn Context) -> Result<DateTime<Utc>> {
     if context.allows_unknown() {
         return Err(Error::unknown(vec![Input::Volatile { what: "the time of the run".into() }]));
     }
     context.mark_volatile();
+    WAS_CLOCK_READ.set(true);
     Ok(Utc::now().trunc_subsecs(6))
 }
 

@@ -1,4 +1,5 @@
-//! Finds the line of a template that most likely produced a rendered line.
+//! Finds the line of a template that most likely produced a changed line, for the annotations of `check`.
+//! An exact answer, as `lint` and `explain` give, would cost a second render.
 
 use std::path::Path;
 

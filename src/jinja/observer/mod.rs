@@ -1,0 +1,95 @@
+//! Watches templates and tasks run, for `lint`, `explain` and `coverage`. A plain render has no observer.
+
+mod joins;
+pub mod source_map;
+mod variation;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use parking_lot::Mutex;
+
+pub use joins::Join;
+pub(super) use joins::JoinFinder;
+use source_map::SourceMap;
+pub use variation::{Instability, Variation};
+
+use super::program::{Op, Program};
+use crate::diagnostic::source::Span;
+use crate::input::files;
+
+/// A file of the project and an offset in it. Unlike a span, it means the same in another run.
+pub type Place = (PathBuf, usize);
+
+pub fn place(span: &Span) -> Place {
+    (file_key(span.file().path()), span.range().start)
+}
+
+/// One name for a file, however a task came to it.
+pub fn file_key(path: &Path) -> PathBuf {
+    files::relative(&files::absolute(path))
+}
+
+#[derive(Debug, Default)]
+pub struct Observer {
+    pub variation: Variation,
+    /// Each host and template whose output is to be traced to its source.
+    pub mapped: BTreeSet<(Arc<str>, PathBuf)>,
+    pub seen: Mutex<Observations>,
+}
+
+#[derive(Debug, Default)]
+pub struct Observations {
+    /// The tasks that some host runs, or may run.
+    pub tasks: IndexSet<Span>,
+    pub role_dirs: BTreeSet<PathBuf>,
+    /// For each template file that was rendered, whether each of its branches was reached, by offset.
+    pub branches: BTreeMap<PathBuf, BTreeMap<usize, bool>>,
+    pub unstable: IndexMap<Span, Instability>,
+    pub joins: IndexMap<Span, Join>,
+    /// By host, in the order rendered.
+    pub source_maps: BTreeMap<Arc<str>, Vec<SourceMap>>,
+}
+
+impl Observer {
+    pub fn note_task(&self, task: &Span, role_dir: Option<&Path>) {
+        let mut seen = self.seen.lock();
+        if seen.tasks.insert(task.clone()) {
+            seen.role_dirs.extend(role_dir.map(file_key));
+        }
+    }
+
+    pub(super) fn note_branch(&self, program: &Program, file: &Path, offset: usize) {
+        let mut seen = self.seen.lock();
+        let branches = seen.branches.entry(file.into());
+        branches
+            .or_insert_with(|| branch_offsets(program).map(|it| (it, false)).collect())
+            .insert(offset, true);
+    }
+
+    /// Runs `render`, and keeps the source of its text if that was asked for.
+    pub fn mapping<E>(
+        &self,
+        host: &Arc<str>,
+        template: &Path,
+        render: impl FnOnce() -> Result<Arc<str>, E>,
+        set_at: source_map::Definitions,
+    ) -> Result<Arc<str>, E> {
+        if self.mapped.is_empty() || !self.mapped.contains(&(host.clone(), file_key(template))) {
+            return render();
+        }
+        let (text, pieces) = source_map::record(render);
+        if let Ok(text) = &text {
+            let map = SourceMap::new(text.clone(), &pieces, set_at);
+            self.seen.lock().source_maps.entry(host.clone()).or_default().push(map);
+        }
+        text
+    }
+}
+
+/// Where each body of statements starts: the template's own, and those of its branches, loops and macros.
+pub(super) fn branch_offsets(program: &Program) -> impl Iterator<Item = usize> {
+    program.sites.iter().filter(|site| matches!(site.op, Op::Branch)).map(|site| site.range.start)
+}
