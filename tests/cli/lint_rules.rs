@@ -18,7 +18,10 @@ fn assert_finds(sandbox: &Sandbox, expected: &[(&str, &str)]) {
     let found = findings(sandbox);
     assert_eq!(found.len(), expected.len(), "{found:#?}");
     for (rule, words) in expected {
-        assert!(found.iter().any(|it| it.0 == *rule && it.1.contains(words)), "no {rule} with {words}: {found:#?}");
+        assert!(
+            found.iter().any(|it| it.0 == *rule && it.1.contains(words)),
+            "no {rule} with {words}: {found:#?}"
+        );
     }
 }
 
@@ -63,7 +66,10 @@ fn structured_files_are_read_by_real_parsers() {
         ],
     );
     let sound = writing(&[
-        ("/etc/a.yml", "a: &x {k: !Ref y}\nb: {<<: *x, k: 1}\nc: [{k: 1}, {k: 2}]\nversion: 1.0\n---\na: 2\n"),
+        (
+            "/etc/a.yml",
+            "a: &x {k: !Ref y}\nb: {<<: *x, k: 1}\nc: [{k: 1}, {k: 2}]\nversion: 1.0\n---\na: 2\n",
+        ),
         ("/etc/chart.yaml", "{{- if .Values.on }}\na: b\n{{- end }}\n"),
         ("/etc/lines.json", "{\"a\": \"\\ud83d\\ude00\"}\n{\"a\": 2}\n"),
         ("/etc/editor.json", "// a comment\n{}\n"),
@@ -96,14 +102,20 @@ fn keys_that_systemd_ignores_are_found() {
 
 #[test]
 fn a_docker_option_is_found_wherever_its_flag_is() {
-    let config = ("/etc/docker/daemon.json", "{\"insecure-registries\": [\"a\", \"b\"], \"hosts\": [\"fd://\"]}");
+    let config =
+        ("/etc/docker/daemon.json", "{\"insecure-registries\": [\"a\", \"b\"], \"hosts\": [\"fd://\"]}");
     let drop_in = |text| ("/etc/systemd/system/docker.service.d/a.conf", text);
-    let by_variable = drop_in("[Service]\nEnvironment=MORE=--insecure-registry=c\nExecStart=\nExecStart=/bin/dockerd $MORE\n");
+    let by_variable = drop_in(
+        "[Service]\nEnvironment=MORE=--insecure-registry=c\nExecStart=\nExecStart=/bin/dockerd $MORE\n",
+    );
     let sysconfig = ("/etc/sysconfig/docker", "OPTIONS='--insecure-registry c'\n");
     assert_finds(&writing(&[config, by_variable]), &[("docker-option-twice", "a.conf")]);
     assert_finds(&writing(&[config, sysconfig]), &[("docker-option-twice", "/etc/sysconfig/docker")]);
     assert_finds(&writing(&[config]), &[("docker-option-twice", "`-H`")]);
-    assert_finds(&writing(&[config, sysconfig, drop_in("[Service]\nExecStart=\nExecStart=/bin/dockerd\n")]), &[]);
+    assert_finds(
+        &writing(&[config, sysconfig, drop_in("[Service]\nExecStart=\nExecStart=/bin/dockerd\n")]),
+        &[],
+    );
 }
 
 #[test]
@@ -127,7 +139,9 @@ fn variable_files_that_reach_nobody_are_found() {
     for path in ["host_vars/w1.yml", "group_vars/servers/a.yml", "group_vars/all.txt", "group_vars/web.yml"] {
         project.write(path, "{}");
     }
-    for path in ["group_vars/web/a.yml", "group_vars/mail.yml", "host_vars/w2.example.com", "group_vars/README.md"] {
+    for path in
+        ["group_vars/web/a.yml", "group_vars/mail.yml", "host_vars/w2.example.com", "group_vars/README.md"]
+    {
         project.write(path, "{}");
     }
     let words = ["no host `w1`", "no group `servers`", "all.txt is not read", "web.yml is not read"];
@@ -137,11 +151,17 @@ fn variable_files_that_reach_nobody_are_found() {
 #[test]
 fn a_second_host_joins_all_the_groups_of_the_first() {
     let site = |variable| {
-        let task = format!("{{copy: {{dest: /etc/a, content: '{{{{ {variable} }}}}'}}, when: 'inventory_hostname != groups.db[0]'}}");
+        let task = format!(
+            "{{copy: {{dest: /etc/a, content: '{{{{ {variable} }}}}'}}, when: 'inventory_hostname != groups.db[0]'}}"
+        );
         format!("- {{hosts: db, gather_facts: false, tasks: [{task}]}}\n")
     };
-    let project = Sandbox::new(&[("hosts", "[db]\nd1 own=1\n[db:vars]\nshared=1\n"), ("site.yml", &site("primary"))]);
-    assert_finds(&project, &[("undefined-for-second-host", "with a second host in `db`, `primary` is undefined")]);
+    let project =
+        Sandbox::new(&[("hosts", "[db]\nd1 own=1\n[db:vars]\nshared=1\n"), ("site.yml", &site("primary"))]);
+    assert_finds(
+        &project,
+        &[("undefined-for-second-host", "with a second host in `db`, `primary` is undefined")],
+    );
     project.write("site.yml", site("own + shared"));
     assert_finds(&project, &[]);
 }
@@ -171,11 +191,15 @@ fn route_reads_all_that_gives_a_service_its_environment() {
         ("/etc/systemd/system/kube-.service.d/a.conf", "\u{feff}[Service]\nEnvironmentFile=/etc/env/%p.*\n"),
         ("/usr/local/lib/systemd/system/kube-proxy.service", "[Service]\nExecStart=/bin/true\n"),
         ("/etc/env/kube-proxy.env", "HTTPS_PROXY=http://own\n"),
-        ("/etc/systemd/system/a.service.d/a.conf", "[Service]\nUnsetEnvironment=HTTPS_PROXY=http://default\n"),
+        (
+            "/etc/systemd/system/a.service.d/a.conf",
+            "[Service]\nUnsetEnvironment=HTTPS_PROXY=http://default\n",
+        ),
         ("/etc/systemd/system/b.service.d/a.conf", "[Service]\nUnsetEnvironment=HTTPS_PROXY=http://other\n"),
         ("/etc/docker/daemon.json", "{\"proxies\": {\"https-proxy\": \"http://docker\"}}"),
     ]);
-    let document = project.run("route hosts --playbook site.yml --host w1 https://a/ --format json").exits(0).json();
+    let document =
+        project.run("route hosts --playbook site.yml --host w1 https://a/ --format json").exits(0).json();
     let services = document["services"].as_array().unwrap().iter();
     let proxies: Vec<_> = services.map(|it| json!([it["service"], it["decision"]["proxy"]])).collect();
     let expected = json!([
@@ -211,10 +235,18 @@ fn faults_in_a_files_history_are_found() {
         ("", [line("line: a"), copy("content: b")].join(","), "edit-undone"),
         ("a\n", [line("line: a, state: absent"), line("line: a")].join(","), "edit-undone"),
         ("", block.into(), "edit-undone"),
-        ("a:\n  b: 1\n  c: 2\n", "{replace: {path: /etc/app.yml, regexp: '^ +c: 2', replace: 'c: 3'}}".into(), "edit-moves-key"),
+        (
+            "a:\n  b: 1\n  c: 2\n",
+            "{replace: {path: /etc/app.yml, regexp: '^ +c: 2', replace: 'c: 3'}}".into(),
+            "edit-moves-key",
+        ),
         ("", "{copy: {dest: /etc/app.conf, content: '{{ item }}'}, loop: [a, b]}".into(), "written-twice"),
         ("", "{file: {path: /srv, state: directory, mode: 755}}".into(), "decimal-mode"),
-        ("", "{file: {path: /etc/app.conf, mode: '{{ m | string }}'}, vars: {m: 0644}}".into(), "decimal-mode"),
+        (
+            "",
+            "{file: {path: /etc/app.conf, mode: '{{ m | string }}'}, vars: {m: 0644}}".into(),
+            "decimal-mode",
+        ),
     ] {
         let found = findings(&editing(base, &tasks));
         assert_eq!(found.iter().map(|it| &*it.0).collect::<Vec<_>>(), [rule], "{tasks}");
@@ -223,10 +255,89 @@ fn faults_in_a_files_history_are_found() {
         ("server=a\n", line("line: server=b")),
         ("[a]\nport=1\n[b]\n", line("line: port=2")),
         ("PATH=/bin\n", line("line: 'PATH=$PATH:/opt'")),
-        ("", [line("line: a=1"), "{replace: {path: /etc/app.conf, regexp: '=1', replace: '=2'}}".into()].join(",")),
+        (
+            "",
+            [line("line: a=1"), "{replace: {path: /etc/app.conf, regexp: '=1', replace: '=2'}}".into()]
+                .join(","),
+        ),
         ("", [copy("content: a"), "{command: bootstrap}".into(), copy("content: b, mode: 0640")].join(",")),
         ("", [copy("content: a"), copy("content: a")].join(",")),
     ] {
         assert_eq!(findings(&editing(base, &tasks)), [], "{tasks}");
     }
+}
+
+/// A project that renders `template` to `dest` on two hosts, after `tasks`.
+fn rendering(dest: &str, template: &str, tasks: &str) -> Sandbox {
+    let site = format!(
+        "- hosts: all\n  gather_facts: false\n  tasks: [{tasks}{{template: {{src: a.j2, dest: {dest}}}}}]\n"
+    );
+    let variables = "{on_: true, off_: false, a: [x, y, z], b: [y], both: '{{ a | union(b) }}'}";
+    Sandbox::new(&[
+        ("hosts", "w1\nw2\n"),
+        ("site.yml", &site),
+        ("templates/a.j2", template),
+        ("group_vars/all.yml", variables),
+    ])
+}
+
+#[test]
+fn lines_joined_by_a_tag_are_told_from_one_line_spread_over_several() {
+    for template in [
+        "a={% if on_ %}1{% endif %}\nb=2\n",
+        "a: 1{% if off_ %}2{% endif %}\n{{ 'b' }}: 2\n",
+        "k:\n  a: {% for it in a %}{{ it }}{% endfor %}\n  b: 2\n",
+        "a=1{# why #}\n{% if on_ %}\n[next]\n{% endif %}\n",
+    ] {
+        assert_finds(&rendering("/etc/a", template, ""), &[("joined-lines", "/etc/a")]);
+    }
+    for template in [
+        "a={% if on_ %}1{% endif +%}\nb=2\n",
+        "a={% if on_ %}1{% endif -%}\nb\n",
+        "a={% for it in a %}{{ it }},{% endfor %}\nlast\n",
+        "run{% if on_ %} -a{% endif %}\n --b=1\n",
+        "a=1{% if on_ %}2{% endif %}\n\nb=2\n",
+    ] {
+        assert_finds(&rendering("/etc/a", template, ""), &[]);
+    }
+}
+
+#[test]
+fn an_unstable_value_is_found_only_if_it_reaches_a_file() {
+    let fact = "{set_fact: {kept: '{{ a | difference(b) }}'}}, ";
+    let project = rendering("/etc/a", "{{ kept | join }} {{ both | sort }} {{ both | length }}\n", fact);
+    assert_finds(&project, &[("unstable-order", "`difference`")]);
+    project.run("lint hosts --playbook site.yml --ansible-version 2.14").exits(0);
+    assert_finds(
+        &rendering("/etc/a", "# {{ now().year }}\n{{ now().year > 2000 }}\n", ""),
+        &[("clock", "/etc/a")],
+    );
+    assert_finds(
+        &rendering("/etc/a", "{{ '%F' | strftime }} {{ '%F' | strftime(0) }}\n", ""),
+        &[("clock", "/etc/a")],
+    );
+}
+
+#[test]
+fn a_finding_points_at_the_line_that_printed_it() {
+    let template = "{% if off_ %}\nk: 1\n{% endif %}\nk: 1\n{% include 'part.j2' %}\n";
+    let project = rendering("/etc/a.yml", template, "");
+    project.write("templates/part.j2", "{% for it in ['j', 'k'] %}\n{{ it }}: 1\n{% endfor %}\n");
+    project
+        .run("lint hosts --playbook site.yml")
+        .exits(1)
+        .prints("--> templates/part.j2:2:1")
+        .prints("1 finding");
+}
+
+#[test]
+fn a_draft_is_checked_around_its_holes() {
+    let made = "{command: make, register: made}, ";
+    let draft = |template| rendering("/etc/a.json", template, made);
+    assert_finds(
+        &draft("{\"a\": {{ made.stdout }},\n\"b\": 1,\n\"c\": 1,\n\"b\": 2}\n"),
+        &[("repeated-key", "`b`")],
+    );
+    assert_finds(&draft("{\n{{ made.stdout }}\n\"b\": 1\n}\n"), &[]);
+    assert_finds(&draft("{\n{% if made.rc %}\n\"b\": 1\n{% else %}\n\"b\": 2\n{% endif %}\n}\n"), &[]);
 }

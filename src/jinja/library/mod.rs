@@ -70,6 +70,8 @@ pub trait Context {
     fn mark_volatile(&self);
     /// Whether `--allow-unknown` is in force.
     fn allows_unknown(&self) -> bool;
+
+    fn is_observed(&self) -> bool;
     /// Whether openshift-ansible's own filters exist.
     fn is_openshift(&self) -> bool;
     /// Whether a plugin answers to the name. `None` if Python was not asked.

@@ -262,6 +262,10 @@ impl Context for Caller<'_> {
         self.0.plugins().provider(kind, name, false, self.0.loader()).map(|provider| provider.exists())
     }
 
+    fn is_observed(&self) -> bool {
+        self.0.engine().observer.is_some()
+    }
+
     fn allows_unknown(&self) -> bool {
         self.0.engine().dialect.allow_unknown
     }
