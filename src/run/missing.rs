@@ -35,9 +35,8 @@ pub fn undecided_errors(undecided: &[UndecidedFile], results: Option<&str>) -> V
     let count =
         if undecided.len() == 1 { "1 file is".into() } else { format!("{} files are", undecided.len()) };
     let mut last = Diagnostic::error(Code::MissingInputs, format!("{count} undecided"));
-    last.help.extend(
-        (!facts.is_empty()).then(|| format!("give gathered facts with `--facts DIR`: {}", shortened(facts))),
-    );
+    let facts_help = "give facts with `--assume OS`, `--recording DIR` or `--facts DIR`";
+    last.help.extend((!facts.is_empty()).then(|| format!("{facts_help}: {}", shortened(facts))));
     last.help.extend(
         (!paths.is_empty())
             .then(|| format!("give what the hosts hold with `--base DIR`: {}", shortened(paths))),

@@ -20,5 +20,6 @@ mod federation;
 mod install;
 mod kubernetes;
 mod plugins;
+mod record;
 mod route;
 mod systemd;

@@ -15,7 +15,10 @@ const SECRETS: [&str; 3] = ["correct-horse-9", "whispered", "from-the-environmen
 fn project() -> Sandbox {
     let sandbox = Sandbox::new(&[]);
     sandbox.copy(&repository("tests/recording-format-1/project"), "");
-    sandbox.write("group_vars/all/root.yml", format!("root: {}/{{{{ inventory_hostname }}}}\n", sandbox.path("root").display()));
+    sandbox.write(
+        "group_vars/all/root.yml",
+        format!("root: {}/{{{{ inventory_hostname }}}}\n", sandbox.path("root").display()),
+    );
     sandbox
 }
 
@@ -23,7 +26,9 @@ fn project() -> Sandbox {
 fn record(sandbox: &Sandbox, release: &str, arguments: &str) -> Outcome {
     let mut command = sandbox.command(BINARY);
     command.args(["record", "recording", "--"]).arg(ansible_playbook(release));
-    Outcome::of(command.args(ARGUMENTS.split(' ')).args(arguments.split_whitespace()).env("DEPLOY_TOKEN", SECRETS[2]))
+    Outcome::of(
+        command.args(ARGUMENTS.split(' ')).args(arguments.split_whitespace()).env("DEPLOY_TOKEN", SECRETS[2]),
+    )
 }
 
 fn ansible_playbook(release: &str) -> PathBuf {
@@ -39,11 +44,17 @@ fn rendered(sandbox: &Sandbox) -> std::collections::BTreeMap<String, String> {
 
 fn replays_to_the_same_bytes(release: &str) -> Sandbox {
     let sandbox = project();
-    record(&sandbox, release, "").exits(0).prints("PLAY RECAP").says("Byte-identical to Ansible's: 11 of 11 files");
+    record(&sandbox, release, "")
+        .exits(0)
+        .prints("PLAY RECAP")
+        .says("Byte-identical to Ansible's: 11 of 11 files");
     for (path, text) in tree(&sandbox.path("recording")) {
         assert!(!SECRETS.iter().any(|secret| text.contains(secret)), "{path} holds a secret:\n{text}");
         assert!(!text.contains("\"delta\""), "{path} holds a timing");
-        assert_eq!(sandbox.path("recording").join(path).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        assert_eq!(
+            sandbox.path("recording").join(path).metadata().unwrap().permissions().mode() & 0o777,
+            0o600
+        );
     }
     sandbox.run(&format!("{ARGUMENTS} --recording recording -o out --deny-warnings")).exits(0);
     assert_eq!(rendered(&sandbox), tree(&sandbox.path("root")));
@@ -54,12 +65,15 @@ fn replays_to_the_same_bytes(release: &str) -> Sandbox {
 fn a_recorded_run_replays_to_the_same_bytes_and_its_deploy_changes_no_file() {
     let sandbox = replays_to_the_same_bytes("ANSIBLE_BIN");
     let stamps = || {
-        let stamp = |path: String| (sandbox.path("root").join(&path).metadata().unwrap().modified().unwrap(), path);
+        let stamp =
+            |path: String| (sandbox.path("root").join(&path).metadata().unwrap().modified().unwrap(), path);
         tree(&sandbox.path("root")).into_keys().map(stamp).collect::<Vec<_>>()
     };
     let before = stamps();
     let mut deploy = sandbox.command(ansible_playbook("ANSIBLE_BIN"));
-    deploy.args("-i hosts out/deploy.yml --vault-password-file password -e noderender_restart=false".split(' '));
+    deploy.args(
+        "-i hosts out/deploy.yml --vault-password-file password -e noderender_restart=false".split(' '),
+    );
     let record = sandbox.path("records/{{inventory_hostname}}.json");
     Outcome::of(deploy.arg("-e").arg(format!("noderender_record={}", record.display()))).exits(0);
     assert_eq!(stamps(), before);
@@ -91,8 +105,12 @@ fn partial_runs_add_up_and_a_failed_one_changes_nothing() {
     let sandbox = project();
     sandbox.write("site.yml", SMALL);
     let undecided = || {
-        let report = sandbox.run(&format!("{ARGUMENTS} --recording recording --allow-unknown -o out --format json")).exits(0).json();
-        let name = |file: &serde_json::Value| file["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
+        let report = sandbox
+            .run(&format!("{ARGUMENTS} --recording recording --allow-unknown -o out --format json"))
+            .exits(0)
+            .json();
+        let name =
+            |file: &serde_json::Value| file["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
         report["undecided"].as_array().unwrap().iter().map(name).collect::<Vec<_>>()
     };
     record(&sandbox, "ANSIBLE_BIN", "--check --skip-tags files").exits(0);
@@ -102,6 +120,17 @@ fn partial_runs_add_up_and_a_failed_one_changes_nothing() {
     let before = tree(&sandbox.path("recording"));
     record(&sandbox, "ANSIBLE_BIN", "-e fails=1").exits(2).says("is as it was");
     assert_eq!(tree(&sandbox.path("recording")), before);
+}
+
+#[test]
+fn what_a_no_log_task_wrote_is_not_stored_when_another_task_reads_it() {
+    let sandbox = project();
+    let tasks = "[{copy: {content: whispered, dest: '{{ playbook_dir }}/key'}, no_log: true}, \
+        {command: cat key, register: printed}, {slurp: {src: '{{ playbook_dir }}/key'}, register: read}]";
+    sandbox.write("site.yml", format!("- {{hosts: web1, gather_facts: false, tasks: {tasks}}}"));
+    record(&sandbox, "ANSIBLE_BIN", "").exits(0).says("2 results");
+    let stored = sandbox.read("recording/hosts/web1.json");
+    assert!(!stored.contains("whispered") && !stored.contains("d2hpc3BlcmVk"), "{stored}");
 }
 
 #[test]

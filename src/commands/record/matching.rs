@@ -16,6 +16,7 @@ use super::gathered::Gathered;
 use super::withhold;
 use crate::data::json;
 use crate::diagnostic::source::Span;
+use crate::hostfs::store::Content;
 use crate::input::loader::Loader;
 use crate::run::recording::format::{Entry, HostFile};
 use crate::run::recording::{Answer, Asked, Question, RecordedFacts, Role, Witness, comparable};
@@ -102,11 +103,8 @@ impl Matcher {
             let value = signs::named(key.as_str().unwrap_or_default(), value.clone());
             value.each_secret(&mut |part, _| parts.push(part.to_owned()));
         }
-        if let Role::Writes(Some((_, content))) = &question.role
-            && let (Some(mark), Ok(bytes)) = (content.mark(), content.bytes())
-        {
-            parts
-                .extend(mark.parts().iter().map(|part| String::from_utf8_lossy(&bytes[part.clone()]).into()));
+        if let Role::Writes(Some((_, content))) = &question.role {
+            parts.extend(secret_parts(content));
         }
         self.found.lock().secrets.append(&mut parts);
     }
@@ -160,4 +158,11 @@ fn is_same_call(report: &Report, question: &Question) -> bool {
         json::from_str(&theirs.to_string()).and_then(|it| comparable(&it)).ok() == comparable(ours).ok()
     };
     report.module == question.module && question.args.iter().all(agrees)
+}
+
+pub fn secret_parts(content: &Content) -> Vec<String> {
+    let Some((mark, Ok(bytes))) = content.mark().map(|mark| (mark, content.bytes())) else {
+        return Vec::new();
+    };
+    mark.parts().iter().map(|part| String::from_utf8_lossy(&bytes[part.clone()]).into()).collect()
 }

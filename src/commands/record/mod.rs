@@ -86,7 +86,7 @@ fn add_run(dir: &Path, run: &Arc<AnsibleRun>, usual: &Options, recorded: &mut Re
     let (loader, _) = render(&options, first.clone());
     let passwords = options.vault_passwords.iter().map(|bytes| String::from_utf8_lossy(bytes).into_owned());
     let found = std::mem::take(&mut first.found.lock().secrets);
-    found.into_iter().chain(passwords).filter(|it| it.len() > 3).for_each(|it| loader.secrets().add(&it));
+    add_secrets(&loader, found.into_iter().chain(passwords));
 
     let is_read = |name: &str| first.facts.values().any(|facts| facts.was_read(name));
     let read: BTreeSet<_> = withhold::optional_facts().filter(|name| is_read(name)).collect();
@@ -144,6 +144,13 @@ fn options_of(invocation: &Invocation, usual: &Options, warnings: &mut Diagnosti
     }
 }
 
+/// A shorter text is in too many results by chance.
+fn add_secrets(loader: &Loader, texts: impl Iterator<Item = String>) {
+    for text in texts {
+        text.lines().filter(|line| line.trim().len() > 3).for_each(|line| loader.secrets().add(line));
+    }
+}
+
 /// Gives the loader, which by then knows the project's secrets, and the errors.
 fn render(options: &Options, witness: Arc<dyn Witness>) -> (Arc<Loader>, Vec<Diagnostic>) {
     let errors = |failure: Failure| {
@@ -152,7 +159,15 @@ fn render(options: &Options, witness: Arc<dyn Witness>) -> (Arc<Loader>, Vec<Dia
     match Project::load(&Options { witness: Some(witness), ..options.clone() }) {
         Ok(project) => {
             credentials::register_with_vault_values(project.var_store());
-            (project.var_store().loader().clone(), project.render().err().map(errors).unwrap_or_default())
+            let (loader, run) = (project.var_store().loader().clone(), project.render());
+            let entries =
+                run.iter().flat_map(|run| &run.rendered.hosts).flat_map(|tree| tree.entries().values());
+            // A command may print a file that a `no_log` task wrote.
+            add_secrets(
+                &loader,
+                entries.filter_map(|entry| entry.content.as_ref()).flat_map(matching::secret_parts),
+            );
+            (loader, run.err().map(errors).unwrap_or_default())
         }
         Err(failure) => (failure.loader.clone().unwrap_or_default(), errors(failure)),
     }

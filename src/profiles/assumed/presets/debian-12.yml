@@ -8,6 +8,7 @@ facts:
   ansible_kernel: 6.1.0-37-amd64
   ansible_kernel_version: "#1 SMP PREEMPT_DYNAMIC Debian 6.1.140-1"
   ansible_lsb: {codename: bookworm, description: Debian GNU/Linux 12 (bookworm), id: Debian, major_release: "12", release: "12"}
+  ansible_systemd: {features: +PAM +AUDIT +SELINUX +SECCOMP +ACL +KMOD, version: 252}
   ansible_python:
     version: {major: 3, micro: 2, minor: 11, releaselevel: final, serial: 0}
     version_info: [3, 11, 2, final, 0]

@@ -8,6 +8,7 @@ facts:
   ansible_kernel: 6.12.43+deb13-amd64
   ansible_kernel_version: "#1 SMP PREEMPT_DYNAMIC Debian 6.12.43-1"
   ansible_lsb: {codename: trixie, description: Debian GNU/Linux 13 (trixie), id: Debian, major_release: "13", release: "13"}
+  ansible_systemd: {features: +PAM +AUDIT +SELINUX +SECCOMP +ACL +KMOD, version: 257}
   ansible_python:
     version: {major: 3, micro: 5, minor: 13, releaselevel: final, serial: 0}
     version_info: [3, 13, 5, final, 0]

@@ -5,6 +5,7 @@ facts:
   ansible_kernel: 3.10.0-1160.el7.x86_64
   ansible_kernel_version: "#1 SMP"
   ansible_pkg_mgr: yum
+  ansible_systemd: {features: +PAM +AUDIT +SELINUX +SECCOMP +ACL +KMOD, version: 219}
   ansible_python:
     version: {major: 2, micro: 5, minor: 7, releaselevel: final, serial: 0}
     version_info: [2, 7, 5, final, 0]

@@ -5,6 +5,7 @@ facts:
   ansible_kernel: 4.18.0-553.el8_10.x86_64
   ansible_kernel_version: "#1 SMP"
   ansible_pkg_mgr: dnf
+  ansible_systemd: {features: +PAM +AUDIT +SELINUX +SECCOMP +ACL +KMOD, version: 239}
   ansible_python:
     version: {major: 3, micro: 8, minor: 6, releaselevel: final, serial: 0}
     version_info: [3, 6, 8, final, 0]

@@ -5,6 +5,7 @@ facts:
   ansible_kernel: 5.14.0-570.17.1.el9_6.x86_64
   ansible_kernel_version: "#1 SMP"
   ansible_pkg_mgr: dnf
+  ansible_systemd: {features: +PAM +AUDIT +SELINUX +SECCOMP +ACL +KMOD, version: 252}
   ansible_python:
     version: {major: 3, micro: 21, minor: 9, releaselevel: final, serial: 0}
     version_info: [3, 9, 21, final, 0]

@@ -90,6 +90,9 @@ facts:
     PATH: /usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
     PWD: /root
     SHELL: /bin/bash
+    SSH_CLIENT: <gateway> 50000 22
+    SSH_CONNECTION: <gateway> 50000 <address> 22
+    SSH_TTY: /dev/pts/0
     TERM: xterm
     USER: root
   ansible_eth0:

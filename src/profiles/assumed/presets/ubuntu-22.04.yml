@@ -6,6 +6,7 @@ facts:
   ansible_kernel: 5.15.0-119-generic
   ansible_kernel_version: "#129-Ubuntu SMP"
   ansible_lsb: {codename: jammy, description: Ubuntu 22.04.5 LTS, id: Ubuntu, major_release: "22", release: "22.04"}
+  ansible_systemd: {features: +PAM +AUDIT +SELINUX +SECCOMP +ACL +KMOD, version: 249}
   ansible_python:
     version: {major: 3, micro: 12, minor: 10, releaselevel: final, serial: 0}
     version_info: [3, 10, 12, final, 0]

@@ -6,6 +6,7 @@ facts:
   ansible_kernel: 6.8.0-60-generic
   ansible_kernel_version: "#63-Ubuntu SMP PREEMPT_DYNAMIC"
   ansible_lsb: {codename: noble, description: Ubuntu 24.04.2 LTS, id: Ubuntu, major_release: "24", release: "24.04"}
+  ansible_systemd: {features: +PAM +AUDIT +SELINUX +SECCOMP +ACL +KMOD, version: 255}
   ansible_python:
     version: {major: 3, micro: 3, minor: 12, releaselevel: final, serial: 0}
     version_info: [3, 12, 3, final, 0]
