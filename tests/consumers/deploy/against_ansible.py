@@ -71,9 +71,8 @@ def main(first, count):
                 )
                 for path in sorted(path for path in real | ours if real.get(path) != ours.get(path)):
                     print(f"  {path}\n    Ansible: {real.get(path)}\n    deploy:  {ours.get(path)}")
-    print(
-        f"{differing} of {count} differ, and {undecided} need a base; Ansible failed on {len(failed)} of {count * TASKS} tasks"
-    )
+    print(f"{differing} of {count} differ, and {undecided} need a base")
+    print(f"Ansible failed on {len(failed)} of {count * TASKS} tasks")
     return int(differing > 0 or 5 * undecided > count or 2 * len(failed) > count * TASKS)
 
 

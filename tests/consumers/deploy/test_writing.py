@@ -132,9 +132,12 @@ class Writing(Case):
         for name in "ab":
             self.write("files/" + name, name)
         self.render(["copy: {src: a, dest: /etc/d}", "copy: {src: b, dest: /etc/d}"])
+        self.refused("end `dest` with a slash")
+        self.write("root/etc/link", "-> d/own")
+        self.render(["copy: {src: a, dest: /etc/link, follow: true}", "copy: {src: b, dest: /etc/link}"])
         self.refused("render with --base")
         self.deploy(["copy: {src: a, dest: /etc/d}"])
-        self.assertEqual(self.etc(), {"d/own": "x", "d/a": "a"})
+        self.assertEqual(self.etc(), {"d/own": "x", "d/a": "a", "link": "-> d/own"})
 
     def test_an_edit_goes_through_a_link_that_a_later_task_replaces(self):
         self.host_has({"a": "-> target", "target": "own\n"})

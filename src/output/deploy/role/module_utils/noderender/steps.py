@@ -143,7 +143,7 @@ class Steps(object):
         files, follow = self.files, self.step.get("follow", False)
         if files.get(files.resolve(given, True)).kind == "directory":
             if "name" not in self.step:
-                raise self.refuse(given, "is a directory on this host, and the task would write a file there")
+                raise self.refuse(given, "is a directory on this host; to copy into it, end `dest` with a slash")
             given = os.path.join(given, self.step["name"].encode("utf-8"))
         path, target = files.resolve(given, False), files.resolve(given, True)
         if follow and files.get(target).kind != "absent":
@@ -156,7 +156,7 @@ class Steps(object):
             raise self.refuse(path, "is not a regular file on this host")
         earlier = self.landed.setdefault(self.step["path"], path)
         if earlier != path and files.get(earlier).rendered_as == self.step["path"]:
-            fault = "is a directory or link on this host, so its tasks write several files, and the render has only one"
+            fault = "is a link on this host, so its tasks write several files, and the render has only one"
             raise self.refuse(self.step["path"].encode("utf-8"), fault + "; render with --base")
         if "like" in self.step:
             old = files.get(files.resolve(self.step["like"].encode("utf-8"), True))
@@ -248,7 +248,8 @@ class Steps(object):
 
     def recurse(self, given):
         # type: (bytes) -> None
-        pending, seen = [self.files.resolve(given, True)], set()
+        pending = [self.files.resolve(given, True)]
+        seen = set()  # type: set[bytes]
         while pending and not self.is_survey:
             for path in self.files.children(pending.pop()):
                 for each in set([path, self.files.resolve(path, self.step.get("follow", False))]) - seen:

@@ -101,15 +101,15 @@ class Tree(object):
             hosts = head.find(b'\n"hosts": {\n')
             if not head.startswith(MANIFEST_OPENING) or hosts < 0:
                 # A formatter has been at it.
-                entry = json.loads((head + stream.read()).decode("utf-8"))["hosts"].get(self.host)  # type: Json | None
-                return entry
+                everyone = json.loads((head + stream.read()).decode("utf-8"))["hosts"]  # type: dict[str, Json]
+                return everyone.get(self.host)
             first = find_member(stream, hosts + 1, self.host)
             if first is None:
                 return None
             lines = [first]
             while lines[-1] and not lines[-1].startswith(b"}}"):
                 lines.append(stream.readline())
-            entry = json.loads(b"".join(lines).rstrip(b",\n").decode("utf-8"))
+            entry = json.loads(b"".join(lines).rstrip(b",\n").decode("utf-8"))  # type: Json
             return entry
 
     def check_files(self, items):

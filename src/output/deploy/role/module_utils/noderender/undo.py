@@ -82,9 +82,10 @@ class Undo(object):
         if others:
             self.leave(path, "", "%s deploys it too" % others[0][0])
             # The last one to want the file is the one to take it away.
-            heir = others[0][1]
+            heir = others[0][1]  # type: Json
             if "edits" not in heir and ("whole" in heir or node.state() == whole["state"]):
-                theirs = heir.setdefault("whole", whole)
+                heir.setdefault("whole", whole)
+                theirs = heir["whole"]
                 if "sha256:%s" % theirs["before"].get("original") in whole["state"]:
                     theirs["before"] = whole["before"]
         elif node.state() != whole["state"]:
