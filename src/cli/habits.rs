@@ -115,7 +115,7 @@ fn ask_for_password(label: &str) -> Outcome<String> {
     }
 }
 
-/// Whether an argument without an option is a playbook. It is a list, which no inventory is, or a collection's.
+/// Whether an argument without an option is a playbook. It is a list of plays, which no inventory is, or a collection's.
 pub fn is_playbook(word: &Path) -> bool {
     let Ok(file) = std::fs::File::open(word) else {
         let is_file_name = word
@@ -136,7 +136,7 @@ pub fn is_playbook(word: &Path) -> bool {
     });
     first.is_some_and(|line| {
         ["-", "[", "[]"].contains(&&*line)
-            || line.starts_with("- ")
+            || line.starts_with("- ") && line.contains([':', '{', '&', '#'])
             || line.replace(' ', "").starts_with("[{")
     })
 }
