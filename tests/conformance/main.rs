@@ -2,6 +2,7 @@
 
 mod case;
 mod outcome;
+mod releases;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -28,8 +29,9 @@ fn main() -> ExitCode {
     // The recordings were made under this mask.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
     let pattern = glob::Pattern::escape(env!("CARGO_MANIFEST_DIR")) + "/tests/conformance/cases/*.yml";
-    let trials: Vec<_> = glob::glob(&pattern).unwrap().map(|topic| trial(topic.unwrap())).collect();
+    let mut trials: Vec<_> = glob::glob(&pattern).unwrap().map(|topic| trial(topic.unwrap())).collect();
     assert!(!trials.is_empty(), "nothing matches {pattern}");
+    trials.extend(releases::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
@@ -37,10 +39,13 @@ fn trial(topic: PathBuf) -> Trial {
     Trial::test(topic.file_stem().unwrap().to_string_lossy().into_owned(), move || check_topic(&topic))
 }
 
+fn read_recordings(topic: &Path) -> Result<BTreeMap<String, Recording>, Failed> {
+    Ok(serde_json::from_slice(&fs::read(topic.with_extension("json"))?)?)
+}
+
 fn check_topic(topic: &Path) -> Result<(), Failed> {
     let cases = Case::read_all(topic)?;
-    let recordings: BTreeMap<String, Recording> =
-        serde_json::from_slice(&fs::read(topic.with_extension("json"))?)?;
+    let recordings = read_recordings(topic)?;
     let failures: Vec<_> = cases
         .par_iter()
         .filter_map(|case| {
@@ -58,7 +63,7 @@ fn disagreement(case: &Case, recording: Option<&Recording>) -> Option<String> {
     let Some(recording) = recording.filter(|recording| recording.digest == case.digest) else {
         return Some("the case is new or changed; run tests/conformance/record.py".into());
     };
-    match (&recording.outcome, &Outcome::of(case)) {
+    match (&recording.outcome, &Outcome::of(case, None)) {
         (Outcome::Error(_), _) if case.error_names.is_empty() => {
             Some("Ansible fails, so `error_names` must say what our message holds".into())
         }

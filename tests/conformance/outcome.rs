@@ -25,7 +25,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub fn of(case: &Case) -> Self {
+    pub fn of(case: &Case, release: Option<&str>) -> Self {
         let scratch = tempfile::Builder::new().prefix("case").tempdir().unwrap();
         let dir = scratch.path();
         case.lay_out(dir);
@@ -39,6 +39,7 @@ impl Outcome {
             command.args(case.sources());
             command.args(["--playbook", "site.yml", "--base", "base", "-o", "out", "-e", r#"{"root": ""}"#]);
         }
+        command.args(release.into_iter().flat_map(|release| ["--ansible-version", release]));
         let output = command.args(&case.args).output().unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
         match output.status.code() {

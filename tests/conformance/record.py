@@ -26,7 +26,7 @@ Outcome = dict[str, Any]
 
 HERE = Path(__file__).parent
 REFERENCE = "2.19"
-DIFFERS_EACH_RUN = re.compile(r"__omit_place_holder__|object at 0x")
+DIFFERS_EACH_RUN = re.compile(r"__omit_place_holder__|object at 0x|/case\w+/case/")
 PLUGINS = "action.copy action.template filter.core filter.mathstuff lookup strategy test.core".split()
 CONTROLLER_IMPORTS = ["ansible.cli.playbook", "ansible.cli.inventory", *(f"ansible.plugins.{name}" for name in PLUGINS)]
 HOST_IMPORTS = ["ansible.module_utils.basic", "base64", "runpy", "zipfile"]

@@ -95,8 +95,8 @@
     14 {{ (d | dictsort) | pprint }}
 
 - name: markup
-  error_names: ["`l` is undefined"]
   vars: |
+    l: [3, 1, 2, 1]
     s: "the scheduler places pods on nodes"
     d: {b: 1, C: 3, a: 2}
   template: |
