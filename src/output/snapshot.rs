@@ -125,7 +125,7 @@ impl Converter<'_> {
             edits,
             secret_lines,
             shown_lines,
-            restart: entry.restarts.clone(),
+            restart: entry.restarts.iter().map(|name| self.service(name)).collect(),
             task: Some(task),
             spans_hosts: entry.task.spans_hosts,
             at: Some(at),
@@ -140,6 +140,11 @@ impl Converter<'_> {
     /// For what is no file's content, such as an owner's name.
     fn text(&self, text: &Arc<str>) -> Arc<str> {
         if self.redact { secret::shown(text) } else { text.clone() }
+    }
+
+    /// A unit's name is put together anew, and so has no mark.
+    fn service(&self, name: &Arc<str>) -> Arc<str> {
+        if self.redact { self.secrets.hide_in_name(&self.text(name)).into() } else { name.clone() }
     }
 
     fn attributes(&self, attributes: &Attributes) -> Attributes {

@@ -24,6 +24,9 @@ pub struct Secrets {
     searcher: Mutex<Option<Arc<AhoCorasick>>>,
 }
 
+/// Whether to look for a text, given whether it is one for files too.
+type Counts<'a> = &'a dyn Fn(&str, bool) -> bool;
+
 impl Secrets {
     /// Each line counts alone, so that a key is still found once it is indented or shown in a diff.
     pub fn add(&self, text: &str) {
@@ -59,17 +62,22 @@ impl Secrets {
 
     /// For a message.
     pub fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.hidden(text, false)
+        self.hidden(text, &|_, _| true)
     }
 
     /// For a line of a file, where a common word that is also in a vault is left to be read.
     pub fn hide_in_file<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.hidden(text, true)
+        self.hidden(text, &|_, in_files| in_files)
     }
 
-    fn hidden<'a>(&self, text: &'a str, in_files: bool) -> Cow<'a, str> {
+    /// For a path or the name of an owner or a service, which a task may have made from a secret.
+    pub fn hide_in_name<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.hidden(text, &|secret, _| is_distinctive(secret) && !secret.contains('/'))
+    }
+
+    fn hidden<'a>(&self, text: &'a str, counts: Counts) -> Cow<'a, str> {
         let bytes = text.as_bytes();
-        let found = Mark::new(bytes, self.places(bytes, in_files), Secrecy::Certain);
+        let found = Mark::new(bytes, self.places(bytes, counts), Secrecy::Certain);
         match Mark::union(bytes, found, signs::url_passwords(bytes)) {
             Some(mark) => String::from_utf8_lossy(&mark.hide(bytes)).into_owned().into(),
             None => text.into(),
@@ -78,10 +86,10 @@ impl Secrets {
 
     /// Wherever one of the texts is in `text`.
     pub fn find(&self, text: &[u8], secrecy: Secrecy) -> Option<Mark> {
-        Mark::new(text, self.places(text, false), secrecy)
+        Mark::new(text, self.places(text, &|_, _| true), secrecy)
     }
 
-    fn places(&self, bytes: &[u8], in_files: bool) -> Vec<Range<usize>> {
+    fn places(&self, bytes: &[u8], counts: Counts) -> Vec<Range<usize>> {
         let known = self.known.read();
         if known.is_empty() {
             return Vec::new();
@@ -96,8 +104,11 @@ impl Secrets {
             searcher.clone()
         };
         let Some(searcher) = searcher else { return std::iter::once(0..bytes.len()).collect() };
-        let found =
-            searcher.find_overlapping_iter(bytes).filter(|it| !in_files || known[it.pattern().as_usize()]);
+        let found = searcher.find_overlapping_iter(bytes).filter(|it| {
+            known
+                .get_index(it.pattern().as_usize())
+                .is_some_and(|(secret, in_files)| counts(secret, *in_files))
+        });
         found
             .map(|it| it.range())
             .filter(|place| place.len() >= SHORT || stands_alone(bytes, place))

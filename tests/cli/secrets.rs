@@ -260,3 +260,19 @@ fn a_thousand_vaulted_tokens_each_stay_with_their_host() {
     redact(&sandbox, "");
     assert_eq!(sandbox.read("golden/h777/x"), "t=<redacted> h777");
 }
+
+#[test]
+fn names_that_are_made_from_a_secret_are_not_printed() {
+    let sandbox = project("word: SEKRET123", "");
+    sandbox.write(
+        "site.yml",
+        r#"[{hosts: all, gather_facts: false, handlers: [{name: h, service: {name: "{{ word | lower }}", state: restarted}}],
+          tasks: [{copy: {dest: "/{{ word | lower }}", content: x, owner: "{{ word | lower }}"}, notify: h}]}]"#,
+    );
+    sandbox
+        .run(&format!("check {PLAY} --golden plain --update"))
+        .exits(0)
+        .prints("/<redacted>")
+        .never_shows("sekret");
+    redact(&sandbox, "").never_shows("sekret");
+}

@@ -83,7 +83,7 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
     sharers_of.values().for_each(|sharers| together.entry(&sharers.hosts).or_default().push(sharers));
     together.sort_by(|one, _, other, _| other.len().cmp(&one.len()).then(one.cmp(other)));
     let hidden = |it: &Attribute| {
-        let [old, new] = [&it.old, &it.new].map(|text| secrets.hide_in_file(text).into_owned());
+        let [old, new] = [&it.old, &it.new].map(|text| secrets.hide_in_name(text).into_owned());
         Attribute { name: it.name, old, new }
     };
     let change = |(hosts, parts): &(&[usize], Vec<&Sharers>)| {
@@ -92,7 +92,7 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
         let has_attributes = parts.iter().any(|part| part.first.is_none());
         Ok(Change {
             subject: first.subject,
-            path: secrets.hide_in_file(&first.path).into(),
+            path: secrets.hide_in_name(&first.path).into(),
             status: first.status,
             hosts: hosts.iter().map(|&index| differences[index].host.clone()).collect(),
             attributes: first.attributes.iter().filter(|_| has_attributes).map(hidden).collect(),

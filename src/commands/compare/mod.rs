@@ -99,7 +99,11 @@ impl Differences {
     pub fn describe(self, secrets: &Secrets) -> Result<Comparison> {
         let grouped = self.by_path.par_iter().map(|(_, differences)| group::changes(differences, secrets));
         let changes = grouped.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-        Ok(Comparison { changes, ..self.comparison })
+        let mut comparison = Comparison { changes, ..self.comparison };
+        for (service, hosts) in std::mem::take(&mut comparison.restarts) {
+            comparison.restarts.entry(secrets.hide_in_name(&service).into()).or_default().extend(hosts);
+        }
+        Ok(comparison)
     }
 }
 
