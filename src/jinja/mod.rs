@@ -45,7 +45,8 @@ pub trait Resolver: Send + Sync {
     fn own_name(&self) -> Option<Arc<str>>;
     /// The values of those that the template being rendered has read so far.
     fn variables_read(&self) -> Vec<Value>;
-    fn variable_names(&self) -> Vec<Arc<str>>;
+    /// Those that start with `prefix`.
+    fn variable_names(&self, prefix: &str) -> Vec<Arc<str>>;
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>>;
     fn search_path(&self) -> Vec<PathBuf>;
     /// Where `{% include %}` looks.

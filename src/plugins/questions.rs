@@ -21,7 +21,7 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
     let caller = exchange.caller.ok_or_else(|| Error::unsupported("templating in a vars plugin"));
     Ok(match (topic.expect_str()?, details) {
         ("variable", [name]) => Value::list(caller?.resolver.variable(&name.to_text()?)),
-        ("names", []) => Value::list(caller?.resolver.variable_names()),
+        ("names", []) => Value::list(caller?.resolver.variable_names("")),
         ("item", [view, key]) => Value::list(view.expect_dict()?.get(key)),
         ("contains", [view, key]) => view.expect_dict()?.contains(key)?.into(),
         ("keys", [view]) => view.expect_dict()?.keys()?.into(),

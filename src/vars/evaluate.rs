@@ -371,9 +371,9 @@ impl Resolver for Evaluator {
         direct.collect::<indexmap::IndexMap<_, _>>().into_values().collect()
     }
 
-    fn variable_names(&self) -> Vec<Arc<str>> {
+    fn variable_names(&self, prefix: &str) -> Vec<Arc<str>> {
         self.mark_volatile();
-        self.names().into_iter().collect()
+        self.names(prefix).into_iter().collect()
     }
 
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>> {

@@ -147,29 +147,33 @@ impl Evaluator {
         sources
     }
 
-    /// In Ansible's order, roughly: by the lowest definition of each.
-    pub(super) fn names(&self) -> IndexSet<Arc<str>> {
+    /// Those that start with `prefix`, in Ansible's order, roughly: by the lowest definition of each.
+    pub(super) fn names(&self, prefix: &str) -> IndexSet<Arc<str>, foldhash::fast::RandomState> {
+        let is_wanted = |name: &&Arc<str>| name.starts_with(prefix);
         let mut places = Vec::new();
         let _ = self.places(|place| -> ControlFlow<()> {
             places.push(place);
             Continue(())
         });
-        let mut names = IndexSet::new();
+        let mut names = IndexSet::default();
         for place in places.into_iter().rev() {
             match place {
-                Place::Layer(_, vars) => names.extend(vars.keys().cloned()),
-                Place::Inventory(layer) => names.extend(layer.vars.keys().cloned()),
+                Place::Layer(_, vars) => names.extend(vars.keys().filter(is_wanted).cloned()),
+                Place::Inventory(layer) => names.extend(layer.vars.keys().filter(is_wanted).cloned()),
                 Place::Gathered => {
                     names.extend(
                         self.host
                             .into_iter()
-                            .flat_map(|host| self.var_store.host(host).facts.variable_names()),
+                            .flat_map(|host| self.var_store.host(host).facts.variable_names())
+                            .filter(|name| is_wanted(&name)),
                     );
                 }
             }
         }
         let special = magic::HOST_NAMES.into_iter().chain(magic::GLOBAL_NAMES).chain(["hostvars"]);
-        names.extend(special.filter(|name| self.magic(name).is_some()).map(Arc::from));
+        names.extend(
+            special.filter(|name| name.starts_with(prefix) && self.magic(name).is_some()).map(Arc::from),
+        );
         names
     }
 

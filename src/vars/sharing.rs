@@ -27,7 +27,7 @@ pub fn flatten(reads: &[Read]) -> Vec<(Arc<str>, Definition)> {
     fn walk(
         reads: &[Read],
         seen: &mut foldhash::HashSet<usize>,
-        names: &mut indexmap::IndexMap<Arc<str>, Definition>,
+        names: &mut indexmap::IndexMap<Arc<str>, Definition, foldhash::fast::RandomState>,
     ) {
         for read in reads {
             match read {
@@ -39,7 +39,7 @@ pub fn flatten(reads: &[Read]) -> Vec<(Arc<str>, Definition)> {
             }
         }
     }
-    let mut names = indexmap::IndexMap::new();
+    let mut names = indexmap::IndexMap::default();
     walk(reads, &mut Default::default(), &mut names);
     names.into_iter().collect()
 }

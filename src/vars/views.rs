@@ -153,7 +153,7 @@ pub struct Variables(pub Arc<Evaluator>);
 
 impl LazyDict for Variables {
     fn keys(&self) -> Result<Arc<Vec<Value>>> {
-        Ok(Arc::new(self.0.names().into_iter().map(Value::from).collect()))
+        Ok(Arc::new(self.0.names("").into_iter().map(Value::from).collect()))
     }
 
     fn get(&self, key: &Value) -> Option<Value> {

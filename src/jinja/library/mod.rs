@@ -51,7 +51,8 @@ pub trait Context {
     fn variable(&self, name: &str) -> Value;
     /// The values of the variables that this template has read so far.
     fn variables_read(&self) -> Vec<Value>;
-    fn variable_names(&self) -> Vec<Arc<str>>;
+    /// Those that start with `prefix`.
+    fn variable_names(&self, prefix: &str) -> Vec<Arc<str>>;
     /// The hosts that match an inventory pattern.
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>>;
     /// Where relative paths are looked for: Ansible's `ansible_search_path`.

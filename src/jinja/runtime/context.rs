@@ -220,8 +220,8 @@ impl Context for Caller<'_> {
         self.0.variables_read()
     }
 
-    fn variable_names(&self) -> Vec<Arc<str>> {
-        self.0.variable_names()
+    fn variable_names(&self, prefix: &str) -> Vec<Arc<str>> {
+        self.0.variable_names(prefix)
     }
 
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>> {

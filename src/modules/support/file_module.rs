@@ -46,7 +46,9 @@ impl FileModule {
             };
             self.run_on(trial).map_err(|error| error.at(&call.task.span))?;
         }
-        let mut scratch = call.check_mode.then(|| tree.clone());
+        // Copying a tree is dear, and a module that only reads leaves it alone, unless it corrects an assumption.
+        let only_reads = self.name == "stat" || (self.name == "slurp" && tree.assumption().is_none());
+        let mut scratch = (call.check_mode && !only_reads).then(|| tree.clone());
         let tree = scratch.as_mut().unwrap_or(tree);
         self.run_on(Disk {
             module: self.name,

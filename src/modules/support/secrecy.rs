@@ -10,6 +10,9 @@ const WHOLE: [&str; 3] = ["template", "copy", "assemble"];
 
 /// For when the module has run.
 pub fn mark(disk: &mut Disk) -> Result<()> {
+    if disk.paths.is_empty() {
+        return Ok(());
+    }
     for given in ["dest", "path", "destfile", "name"].into_iter().filter_map(|name| disk.call.args.get(name))
     {
         // A credential's name may as well stand for the path of a key.

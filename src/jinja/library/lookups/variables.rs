@@ -43,9 +43,26 @@ pub fn varnames(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
 }
 
 fn names_matching(context: &dyn Context, pattern: &str) -> Result<Vec<Value>> {
+    let names = context.variable_names(fixed_start(pattern)).into_iter();
     let pattern = Regex::compile(pattern, Flags::default())?;
-    let names = context.variable_names().into_iter();
     names.filter_map(|name| pattern.is_match(&name).map(|is| is.then(|| name.into())).transpose()).collect()
+}
+
+/// How every name that matches must start. A large project asks this of ten thousand names, hundreds of times.
+fn fixed_start(pattern: &str) -> &str {
+    let Some(rest) = pattern.strip_prefix('^').filter(|_| !pattern.contains("(?")) else { return "" };
+    let (word, rest) =
+        rest.split_at(rest.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(rest.len()));
+    let is_one_group = |text: &str| {
+        text.strip_prefix('(')
+            .and_then(|it| it.split_once(')'))
+            .is_some_and(|(_, after)| !after.contains('|'))
+    };
+    match rest.chars().next() {
+        _ if rest.contains('|') && !is_one_group(rest) => "",
+        Some('*' | '?' | '{') => &word[..word.len().saturating_sub(1)],
+        _ => word,
+    }
 }
 
 /// A pattern that is in error matches nothing.
@@ -148,5 +165,17 @@ fn merge(under: &Value, over: &Value, may_override: bool, depth: usize) -> Resul
         }
         _ if may_override || under.equals(over)? => Ok(over.clone()),
         _ => Err(Error::new("two variables give different values for one key")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_what_every_match_starts_with_is_fixed() {
+        for (pattern, start) in
+            [("^ab_.+", "ab_"), ("^ab?", "a"), ("^a(b|c)$", "a"), ("^a(b)|c", ""), ("^a|b", ""), ("ab", "")]
+        {
+            assert_eq!(super::fixed_start(pattern), start);
+        }
     }
 }
