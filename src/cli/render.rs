@@ -120,7 +120,9 @@ pub fn evaluate(
 
 /// The warning for an update that would write secrets.
 fn exposed_secrets(fresh: &Snapshot, dir: &Path) -> Option<Diagnostic> {
-    let items = fresh.hosts.values().flat_map(|host| host.paths.values());
+    let drafts =
+        fresh.review.iter().flat_map(|review| review.hosts.values()).flat_map(|host| host.drafts.values());
+    let items = fresh.hosts.values().flat_map(|host| host.paths.values()).chain(drafts);
     let files = items.filter(|item| !item.secret_lines.is_empty()).count();
     let message = format!("{} holds secrets in {}", dir.display(), style::count(files, "file"));
     (files > 0 && !fresh.redacted).then(|| {

@@ -139,6 +139,9 @@ fn no_way_of_writing_a_file_hides_a_change_to_it() {
         "- {file: {path: /d, state: directory, owner: 'u{{ port }}'}, when: r.rc == 0}".into(),
         "- {slurp: {src: '/{{ port }}'}, register: s}\n- copy: {dest: /f, content: '{{ s.content }}'}".into(),
         "- {copy: {dest: /f, content: '{{ r.rc }}'}, become: true, become_user: 'u{{ port }}'}".into(),
+        "- template: {src: f.j2, dest: /d/f}\n- command: apply /d/f\n- file: {path: /d, state: absent}".into(),
+        "- template: {src: f.j2, dest: /f}\n- command: apply /f\n- copy: {dest: /f, content: x}".into(),
+        "- template: {src: f.j2, dest: /f}\n- command: apply /f\n- copy: {dest: /f, content: '{{ r.rc }}'}".into(),
         "- file: {path: /l, state: link, src: '/{{ r.stdout }}/{{ port }}'}".into(),
     ];
     for tasks in playbooks {
@@ -302,7 +305,7 @@ fn a_file_that_a_command_may_have_made_on_localhost_is_unknown() {
 fn what_a_command_installs_on_an_assumed_host_is_unknown() {
     let assumed = format!("{PLAY} --assume debian-12 -o out");
     for tasks in [
-        "- service_facts:\n- {copy: {dest: /f, content: x}, when: ansible_facts.services['a.service'].state == 'running'}",
+        "- service_facts:\n- copy: {dest: /f, content: x}\n  when: ansible_facts.services['a.service'].state == 'running'",
         "- wait_for: {path: /var/lib/a/token}\n- {stat: {path: /var/lib/a}, register: s}\n\
          - copy: {dest: /f, content: '{{ s.stat.mode }}'}",
     ] {
@@ -324,4 +327,23 @@ fn the_text_around_a_known_fault_stays_under_review() {
         );
         shows_new_port(&project);
     }
+}
+
+#[test]
+fn a_file_that_nothing_could_have_read_is_gone_without_a_draft() {
+    let project =
+        project("- copy: {dest: /f, content: x}\n- file: {path: /f, state: absent}\n- command: apply");
+    project.run(&format!("{PLAY} -o out")).exits(0);
+    assert!(!project.path("out/.review/drafts").exists());
+}
+
+#[test]
+fn the_draft_of_a_no_log_task_is_compared_but_never_shown() {
+    let project = project("- {template: {src: f.j2, dest: /f}, no_log: true}");
+    project.write("f.j2", "{{ port }} {{ r.stdout }}\n");
+    let check = format!("check {PLAY} --golden golden");
+    project.run(&format!("{check} --update")).exits(0).says("--redact").never_shows("6443");
+    project.run(&format!("{check} -e port=7443")).exits(1).never_shows("6443").never_shows("7443");
+    project.run(&format!("{check} --update --redact")).exits(0).prints("the redacted secrets in 1 place");
+    assert_eq!(project.read("golden/.review/drafts/a/f"), "<redacted>\n");
 }

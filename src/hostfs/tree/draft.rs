@@ -6,7 +6,7 @@ use super::{Condition, Entry, Kind};
 use crate::hostfs::store::Content;
 use crate::value::Result;
 use crate::value::draft::NOT_DRAFTED;
-use crate::value::secret::{self, REDACTED};
+use crate::value::secret::{self, Mark, REDACTED};
 
 impl Content {
     /// As text without its secrets. Bytes that are not text are one line that describes them.
@@ -24,10 +24,19 @@ impl Content {
 
 impl Entry {
     /// Adds to the draft, on a new line.
-    pub(super) fn extend_draft(&mut self, more: &str) -> Result<()> {
+    pub(super) fn extend_draft(&mut self, more: &Content) -> Result<()> {
         let earlier = self.draft.as_ref().map(Content::bytes).transpose()?.unwrap_or_default();
         let between: &[u8] = if earlier.is_empty() || earlier.ends_with(b"\n") { b"" } else { b"\n" };
-        self.draft = Some(Content::new([&*earlier, between, more.as_bytes()].concat()));
+        let (start, text) = (earlier.len() + between.len(), [&*earlier, between, &more.bytes()?].concat());
+        let moved = more.mark().and_then(|mark| {
+            Mark::new(
+                &text,
+                mark.parts().iter().map(|part| start + part.start..start + part.end),
+                mark.secrecy(),
+            )
+        });
+        let mark = Mark::union(&text, self.draft.as_ref().and_then(Content::mark).cloned(), moved);
+        self.draft = Some(Content::new(text).with_mark(mark));
         Ok(())
     }
 

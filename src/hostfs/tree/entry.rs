@@ -83,6 +83,8 @@ pub struct Entry {
     pub inputs: Vec<Input>,
     /// What is known of an undecided path, for a reviewer.
     pub draft: Option<Content>,
+    /// How many tasks that we do not run had been on the host when it was written.
+    pub readers_before: usize,
 }
 
 impl Entry {
@@ -104,6 +106,7 @@ impl Entry {
             restarts: Vec::new(),
             inputs: Vec::new(),
             draft: None,
+            readers_before: 0,
         }
     }
 }

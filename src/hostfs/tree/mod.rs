@@ -18,6 +18,7 @@ pub use base::Base;
 pub use entry::{Attributes, Condition, Entry, Kind, TaskOrigin};
 pub use view::{Found, Shape, join, parent};
 
+use crate::hostfs::store::Content;
 use crate::hostfs::system::System;
 use crate::value::{Input, Result};
 
@@ -49,6 +50,8 @@ pub struct Tree {
     /// Paths that a module which is not run may have written.
     foreign: BTreeMap<Arc<str>, Foreign>,
     review: Arc<review::ForReview>,
+    /// How many tasks that we do not run have been on the host. Each may have read any file.
+    readers: usize,
     /// Under `--limit`, the tasks with `run_once` or `delegate_to` that this host began, if they decide files.
     pub tasks_spanning_hosts: Vec<Arc<TaskOrigin>>,
     secrets_in_paths: Arc<std::collections::BTreeSet<Box<str>>>,
@@ -72,6 +75,7 @@ impl Tree {
             entries: BTreeMap::new(),
             foreign: BTreeMap::new(),
             review: Arc::default(),
+            readers: 0,
             tasks_spanning_hosts: Vec::new(),
             secrets_in_paths: Arc::default(),
             journal: Arc::default(),
@@ -96,17 +100,33 @@ impl Tree {
 
     /// Replaces what `path` held. The services that depend on it still do.
     pub fn put(&mut self, path: &Arc<str>, mut entry: Entry) {
-        if let Some(old) = self.entries.get_mut(path) {
-            entry.restarts = std::mem::take(&mut old.restarts);
+        entry.readers_before = self.readers;
+        let Some(held) = self.entries.get_mut(path) else {
+            self.entries.insert(path.clone(), entry);
+            return;
+        };
+        entry.restarts = std::mem::take(&mut held.restarts);
+        let is_same =
+            |old: &Content| entry.content.as_ref().is_some_and(|new| new.same_bytes(old).unwrap_or(false));
+        // The draft of an undecided path begins with what it held.
+        if entry.kind == Kind::Undecided
+            || held.readers_before < self.readers && held.content.as_ref().is_some_and(is_same)
+        {
+            entry.readers_before = held.readers_before;
+            *held = entry;
+        } else {
+            let old = std::mem::replace(held, entry);
+            self.keep_if_read(path, &old);
         }
-        self.entries.insert(path.clone(), entry);
     }
 
     /// Removes `path` and all that lies in it.
     pub fn remove(&mut self, path: &Arc<str>, task: &Arc<TaskOrigin>) {
         let inside: Vec<_> = view::inside(&self.entries, path).map(|(inner, _)| inner.clone()).collect();
         for inner in inside {
-            self.entries.remove(&inner);
+            if let Some(old) = self.entries.remove(&inner) {
+                self.keep_if_read(&inner, &old);
+            }
         }
         self.foreign.retain(|other, _| !Path::new(&**other).starts_with(&**path));
         self.put(path, Entry::new(Kind::Removal, task));

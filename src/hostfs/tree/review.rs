@@ -11,12 +11,12 @@ use crate::value::Result;
 pub(super) struct ForReview {
     tasks: BTreeSet<Arc<str>>,
     /// Drafts of files whose path is not known either, by the path as the task wrote it.
+    /// Also those of files that are gone, which a command may have read first.
     unplaced: BTreeMap<Arc<str>, Entry>,
 }
 
 impl Tree {
     /// `task` is one item of a YAML list: it starts with `- `, indents its other lines and ends in a newline.
-    #[allow(dead_code)]
     pub fn list_task(&mut self, task: Arc<str>) {
         Arc::make_mut(&mut self.review).tasks.insert(task);
     }
@@ -35,7 +35,7 @@ impl Tree {
     pub fn extend_draft(
         &mut self,
         path: &Arc<str>,
-        text: &str,
+        text: &Content,
         replaces: bool,
         task: &Arc<TaskOrigin>,
     ) -> Result<()> {
@@ -46,8 +46,29 @@ impl Tree {
                 unplaced.entry(path.clone()).or_insert_with(|| Entry::new(Kind::Undecided, task))
             }
         };
-        entry.draft.take_if(|_| replaces);
+        if replaces && entry.readers_before == self.readers {
+            entry.draft = None;
+        }
         entry.extend_draft(text)
+    }
+
+    pub fn note_reader(&mut self) {
+        self.readers += 1;
+    }
+
+    /// A file that is written, handed to a command and then removed alters the host all the same.
+    pub(super) fn keep_if_read(&mut self, path: &Arc<str>, old: &Entry) {
+        let was_written = matches!(old.kind, Kind::File | Kind::Edit | Kind::Undecided);
+        let Some(held) =
+            (was_written && old.readers_before < self.readers).then(|| old.opening_of_draft()).flatten()
+        else {
+            return;
+        };
+        let unplaced = &mut Arc::make_mut(&mut self.review).unplaced;
+        let kept = unplaced.entry(path.clone()).or_insert_with(|| Entry::new(Kind::Undecided, &old.task));
+        let heading = Content::new("«there for a while, then replaced or removed»\n".as_bytes());
+        // Drafts are in memory, so reading one cannot fail.
+        _ = kept.extend_draft(&heading).and_then(|()| kept.extend_draft(&held));
     }
 
     pub fn drafts(&self) -> impl Iterator<Item = (&Arc<str>, &Entry, &Content)> {

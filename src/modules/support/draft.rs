@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::args::Args;
 use super::call::Call;
 use super::install::read_source;
+use crate::hostfs::store::Content;
 use crate::input::files;
 use crate::secrets::REDACTED;
 use crate::value::draft::{self, Draft, NOT_DRAFTED};
+use crate::value::secret::{Mark, Secrecy};
 use crate::value::{Result, Value};
 
 /// Gives the whole text that a module would write. `None` if that does not come from the task or the project.
@@ -16,7 +18,7 @@ pub type DraftContent = fn(&Args, &Call) -> Option<Value>;
 
 /// One task's part in a draft.
 pub struct DraftStep {
-    pub text: String,
+    pub text: Content,
     /// What earlier tasks did to the path no longer matters.
     pub replaces: bool,
 }
@@ -31,7 +33,7 @@ pub fn step(
     condition: Option<&Arc<str>>,
     names_path: bool,
 ) -> DraftStep {
-    let content = content.map(|it| if call.manner.no_log { format!("{REDACTED}\n").into() } else { it });
+    let content = content.as_ref().map(draft::text);
     let shown = |(name, value): (&Value, &Value)| match (name.as_str()?, value) {
         ("src" | "content", _) if content.is_some() => None,
         ("_original_basename", _) => None,
@@ -51,15 +53,18 @@ pub fn step(
     arguments.extend(user.map(|name| format!("become_user: {}", draft::text(&name.clone().into()))));
     arguments.sort();
     let text = match &content {
-        Some(content) if arguments.is_empty() => draft::text(content),
-        Some(content) => format!("«written with {}»\n{}", arguments.join(", "), draft::text(content)),
+        Some(content) if arguments.is_empty() => content.clone(),
+        Some(content) => format!("«written with {}»\n{content}", arguments.join(", ")),
         None => arguments.iter().fold(format!("«{module}»\n"), |text, line| format!("{text}  {line}\n")),
     };
     let is_forced = call.args.get("force").is_none_or(|it| it.as_ansible_boolean() == Some(true));
-    match condition {
-        Some(condition) => DraftStep { text: draft::marked_arms(condition, &text, ""), replaces: false },
-        None => DraftStep { text, replaces: content.is_some() && is_forced },
-    }
+    let replaces = content.is_some() && is_forced && condition.is_none();
+    let text = condition.map(|condition| draft::marked_arms(condition, &text, "")).unwrap_or(text);
+    // As in a decided file, the text of a `no_log` task is compared but never shown.
+    let hidden =
+        content.filter(|_| call.manner.no_log).and_then(|it| text.rfind(&it).map(|at| at..at + it.len()));
+    let mark = Mark::new(text.as_bytes(), hidden, Secrecy::Certain);
+    DraftStep { text: Content::new(text.into_bytes()).with_mark(mark), replaces }
 }
 
 /// An argument, which may be unknown.

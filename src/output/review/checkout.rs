@@ -95,10 +95,14 @@ impl Checkout {
 
 /// Not where `dir` is the end of a longer path, or the start of a longer name.
 fn replace_directory(text: &str, dir: &str, shown: &str) -> String {
-    let is_in_name = |next: char| next.is_alphanumeric() || "._-»".contains(next);
+    let is_in_name = |next: char| next.is_alphanumeric() || "._-".contains(next);
+    // What precedes a deep one is an option or an escape, as in `-I/home/me/project`.
+    let is_short = dir.matches('/').count() < 3;
     let (mut replaced, mut done) = (String::new(), 0);
     for (at, _) in text.match_indices(dir) {
-        if !text[..at].ends_with(is_in_name) && !text[at + dir.len()..].starts_with(is_in_name) {
+        let before = &text[..at];
+        let ends_longer_path = is_short && (before.ends_with(is_in_name) || before.ends_with("_dir»"));
+        if !ends_longer_path && !text[at + dir.len()..].starts_with(is_in_name) {
             replaced.extend([&text[done..at], shown]);
             done = at + dir.len();
         }
@@ -109,6 +113,15 @@ fn replace_directory(text: &str, dir: &str, shown: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_directory_is_named_after_a_mark_or_an_escape_too() {
+        let checkout = Checkout::new(Path::new("/home/me/site"), []);
+        assert_eq!(
+            checkout.hide("«else»/home/me/site/a\\n/home/me/site"),
+            "«else»«playbook_dir»/a\\n«playbook_dir»"
+        );
+    }
 
     #[test]
     fn directories_of_the_project_are_named_and_lookalikes_are_not() {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::task_list::list_task;
+use crate::hostfs::store::Content;
 use crate::hostfs::tree::Tree;
 use crate::modules::{Call, FileModule};
 use crate::run::uncertainty::Uncertainty;
 use crate::run::worker::Worker;
-use crate::value::{Result, Value, draft};
+use crate::value::{Result, Value, draft, secret};
 
 pub struct FileTask<'a> {
     pub name: &'a str,
@@ -27,7 +28,7 @@ impl FileTask<'_> {
         is_only_path: bool,
     ) -> Result<()> {
         let step = self.module.draft(&self.call, self.reached.condition().as_ref(), !is_only_path);
-        let reference = format!("«as in the draft of {first}»\n");
+        let reference = Content::new(format!("«as in the draft of {}»\n", secret::shown(first)).into_bytes());
         self.in_tree(worker, |tree| {
             tree.extend_draft(first, &step.text, step.replaces && is_only_path, self.call.task)?;
             others.iter().try_for_each(|path| tree.extend_draft(path, &reference, false, self.call.task))
@@ -44,12 +45,14 @@ impl FileTask<'_> {
         let given = ["dest", "path"].into_iter().find_map(|name| args.get(name));
         let would_be =
             given.map(draft::certain).filter(|it| it.as_str().is_some()).map(|it| Arc::from(draft::text(it)));
-        let mut step = self.module.draft(&self.call, self.reached.condition().as_ref(), would_be.is_none());
-        if let Some(delegate @ Value::Marker(_)) = &worker.delegate {
-            step.text.insert_str(0, &format!("«delegated to {}»\n", draft::expression(delegate)));
-        }
+        let step = self.module.draft(&self.call, self.reached.condition().as_ref(), would_be.is_none());
+        let delegate = worker.delegate.as_ref().filter(|it| it.defined().is_err());
+        let heading = delegate
+            .map(|it| Content::new(format!("«delegated to {}»\n", draft::expression(it)).into_bytes()));
         self.in_tree(worker, |tree| {
-            tree.extend_draft(would_be.as_ref().unwrap_or(written), &step.text, false, self.call.task)
+            heading.iter().chain([&step.text]).try_for_each(|text| {
+                tree.extend_draft(would_be.as_ref().unwrap_or(written), text, false, self.call.task)
+            })
         })
     }
 

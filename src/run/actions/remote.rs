@@ -57,6 +57,10 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
             paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, &step.origin))
         });
     }
+    if !dry_run && !module_named(module).is_read_only && !worker.context.step.frame.handlers {
+        // An unknown delegate has no tree.
+        let _ = worker.with_tree(|tree| tree.note_reader());
+    }
     let is_on_localhost = || worker.with_tree(|tree| &**tree.host() == "localhost").unwrap_or(false);
     if module_named(module).always_changes && !dry_run && changed.possible().is_some() && is_on_localhost() {
         worker.context.var_store.loader().changed.note_command();
