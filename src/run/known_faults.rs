@@ -110,7 +110,7 @@ impl Waivers {
         let (known, met) =
             self.0.iter().find(|(it, _)| it.subject == subject && file.ends_with(named_part(&it.file)))?;
         met.store(true, Ordering::Relaxed);
-        Some(Input::Volatile { what: format!("a known fault, {known}").into() })
+        Some(Input::Volatile { what: format!("a fix for a known fault ({known})").into() })
     }
 
     pub fn met(&self) -> Vec<KnownFault> {

@@ -63,7 +63,13 @@ fn scalar(value: &Value) -> Result<String> {
         default_style: has_breaks.then_some('"'),
         ..EmitOptions::default()
     };
-    let text = emit(value, &options)?;
+    let mut text = emit(value, &options)?;
+    // Doubled quotes are harder to read than the other kind.
+    if text.starts_with('\'')
+        && value.as_str().is_some_and(|it| it.contains('\'') && !it.contains(['"', '\\']))
+    {
+        text = emit(value, &EmitOptions { default_style: Some('"'), ..options })?;
+    }
     Ok(text.strip_suffix("\n...\n").unwrap_or(&text).trim_end_matches('\n').into())
 }
 
@@ -95,6 +101,7 @@ mod tests {
             "a\n ",
             "'\"",
             "«unknown: a»",
+            "a: ['b']",
         ];
         for text in texts {
             let inner =
