@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import chart
+import deploy_cost
 import measure
 from measure import Command, Timing, median, timed
 
@@ -122,6 +123,9 @@ def run(bench: Bench, ansible: Path | None) -> chart.Series:
     measure.lay_out_openshift(bench.scratch / "builtin", 2_000)
     builtin = bench.beside_copy(bench.scratch / "builtin", ["inventory.yml"])
     bench.against_copy("built-in playbook, 2,000 nodes, every name in NO_PROXY", builtin, 1.5)
+    if ansible:
+        for row in deploy_cost.rows(bench.binary, ansible.absolute(), bench.scratch / "deploy"):
+            bench.row(*row)
     return series
 
 

@@ -28,6 +28,7 @@ mod markdown;
 mod named_scenarios;
 mod one_fault;
 mod output;
+mod plans;
 mod reporting;
 mod runaway;
 mod scenarios;

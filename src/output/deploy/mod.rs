@@ -123,8 +123,7 @@ fn add(plans: &mut BTreeMap<String, (Content, u32)>, plan: &Plan) {
 
 /// A plain word among the fields that come before a host's paths. Decoding every host would slow `--limit` down.
 fn heading_field<'a>(host: &'a [u8], name: &str) -> Option<&'a str> {
-    let heading = str::from_utf8(&host[..memchr::memmem::find(host, b"\"paths\"")?]).ok()?;
-    let mut words = heading.split('"').skip(1).step_by(2);
-    std::iter::from_fn(|| words.next().zip(words.next()))
-        .find_map(|(key, value)| (key == name).then_some(value))
+    let heading = str::from_utf8(&host[..memchr::memchr(b'\n', host)?]).ok()?;
+    let (_, rest) = heading.split_once(&format!("\"{name}\":\""))?;
+    rest.split('"').next()
 }
