@@ -66,7 +66,7 @@ fn the_starter_project_passes_check_and_lint_after_a_trip_through_git() {
     assert_eq!(sandbox.read("new/.gitignore"), "mine\n");
     assert!(sandbox.read("new/.github/workflows/noderender.yml").contains("noderender check"));
     sandbox.copy(&sandbox.path("new"), "");
-    sandbox.run("check --deny-warnings").exits(0).prints("3 files on 3 hosts");
+    sandbox.run("check --deny-warnings").exits(0).prints("3 files and 1 task on 3 hosts");
     sandbox.run("lint --deny-warnings").exits(0);
 }
 

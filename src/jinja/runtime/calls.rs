@@ -146,6 +146,6 @@ impl Runtime {
 
     fn returned(&mut self, site: &Site, value: Value) -> Result<Step> {
         let value = self.adopt(value)?;
-        Ok(Step::Done(carry(self.placed(value, site))))
+        Ok(Step::Done(carry(self.placed(self.observed(site, value), site))))
     }
 }
