@@ -134,6 +134,17 @@ fn what_a_no_log_task_wrote_is_not_stored_when_another_task_reads_it() {
 }
 
 #[test]
+fn a_home_directory_is_learned_from_the_result() {
+    let sandbox = project();
+    let tasks = "[{copy: {content: a, dest: ~/a}}, {file: {path: ~/no-such-file, state: absent}}, \
+        {lineinfile: {path: ~/b, line: b, create: true}}]";
+    sandbox.write("site.yml", format!("- {{hosts: web1, gather_facts: false, tasks: {tasks}}}"));
+    record(&sandbox, "ANSIBLE_BIN", "").exits(0).says("1 of 1 file");
+    sandbox.run(&format!("{ARGUMENTS} --recording recording -o out")).exits(0);
+    assert_eq!(sandbox.read(&format!("out/web1{}", sandbox.path("b").display())), "b\n");
+}
+
+#[test]
 fn a_file_that_differs_is_named_and_the_users_own_callback_still_runs() {
     let sandbox = project();
     let callback = "from ansible.plugins.callback import CallbackBase\n\

@@ -11,8 +11,9 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde_json::{Value as Json, json};
 
-use super::events::{AnsibleRun, Report};
+use super::events::{AnsibleRun, Object, Report};
 use super::gathered::Gathered;
+use super::homes::home_in;
 use super::withhold;
 use crate::data::json;
 use crate::diagnostic::source::Span;
@@ -109,14 +110,38 @@ impl Matcher {
         self.found.lock().secrets.append(&mut parts);
     }
 
-    fn entry(&self, question: &Question) -> Option<Entry<Json>> {
-        let task = Asked::of(question).ok()?;
+    /// With whether it is only a prediction.
+    fn result(&self, question: &Question) -> Option<(Object, bool)> {
         let position = self.take_report(question)?;
         let report = &self.run.reports[position];
         let mut result = withhold::result(report, question)?;
         if report.gathers() {
             result.insert("ansible_facts".into(), json!(self.gathered.changes.get(&position)?));
         }
+        let is_prediction = report.is_predicted && result.get("changed") == Some(&Json::Bool(true));
+        Some((result, is_prediction))
+    }
+
+    /// The task's report stays for the question about its result.
+    fn home(&self, question: &Question) -> Option<Object> {
+        let (key, given) = question.args.first().and_then(|(key, given)| key.as_str().zip(given.as_str()))?;
+        let found = self.found.lock();
+        let reports =
+            found.waiting.get(&place_of(question))?.iter().map(|&position| &self.run.reports[position]);
+        let mut homes: Vec<_> = reports.filter_map(|report| home_in(report, key, given)).collect();
+        homes.dedup();
+        // One task may run as several users, and then `~` does not tell their homes apart.
+        let [home] = <[_; 1]>::try_from(homes).ok()?;
+        Some(Object::from_iter([("home".into(), home.into())]))
+    }
+
+    fn entry(&self, question: &Question) -> Option<Entry<Json>> {
+        let task = Asked::of(question).ok()?;
+        let (mut result, from_check_mode) = if matches!(question.role, Role::FindsHome) {
+            (self.home(question)?, false)
+        } else {
+            self.result(question)?
+        };
         if let Some(secrets) = self.secrets_of.as_ref().map(|loader| loader.secrets()) {
             // An argument may spell out a secret that it did not get from the secret's variable.
             if withhold::has_secret(&format!("{} {}", question.name, task.key()), secrets, false) {
@@ -129,7 +154,7 @@ impl Matcher {
             register: question.register.map(Into::into),
             task,
             from_partial_run: self.run.invocation.is_partial(),
-            from_check_mode: report.is_predicted && result.get("changed") == Some(&Json::Bool(true)),
+            from_check_mode,
             result: result.into(),
         })
     }

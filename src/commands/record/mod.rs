@@ -7,6 +7,7 @@
 mod ansible;
 mod events;
 mod gathered;
+mod homes;
 mod matching;
 mod proof;
 mod store;

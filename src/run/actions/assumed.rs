@@ -59,8 +59,9 @@ pub fn expand_homes(worker: &Worker, scope: &Scope, module: &str, args: &mut Map
             (_, Some(name)) => name.into(),
             _ => continue,
         };
-        if let Some(account) = account(worker, &user) {
-            args.insert(key.into(), format!("{}{rest}", account.home).into());
+        let recorded = super::recorded::home(worker, scope, module, key, args);
+        if let Some(home) = recorded.or_else(|| Some(account(worker, &user)?.home)) {
+            args.insert(key.into(), format!("{home}{rest}").into());
         }
     }
 }

@@ -20,14 +20,13 @@ const TIMINGS: [(&[&str], &[&str]); 3] = [
     (&["uri", "get_url", "wait_for", "wait_for_connection", "reboot"], &["elapsed"]),
 ];
 
-/// Leaves the answer in the worker, beneath what `--results` has.
-pub fn recall(worker: &mut Worker, scope: &Scope, module: &str, args: &Map, role: Role) {
+fn ask(worker: &Worker, scope: &Scope, module: &str, args: &Map, role: Role) -> Answer {
     let context = worker.context;
     let (step, module) = (context.step, last_word(module));
     let is_logged = || flag(scope, step.keywords.no_log.as_ref()).is_ok_and(|hidden| !hidden);
-    let Some(witness) = context.witness.filter(|_| is_logged()) else { return };
+    let Some(witness) = context.witness.filter(|_| is_logged()) else { return Answer::Nothing };
     let register = step.task.register.as_deref();
-    let answer = witness.answer(&Question {
+    witness.answer(&Question {
         host: worker.name(),
         task: worker.task_use(),
         span: &step.task.span,
@@ -41,8 +40,22 @@ pub fn recall(worker: &mut Worker, scope: &Scope, module: &str, args: &Map, role
         delegate: worker.delegate.as_ref(),
         playbook_dir: &files::absolute(context.playbook_dir).to_string_lossy(),
         role,
-    });
-    match answer {
+    })
+}
+
+/// The directory that `~` or `~user` stood for in the argument `key`.
+pub fn home(worker: &Worker, scope: &Scope, module: &str, key: &str, args: &Map) -> Option<Arc<str>> {
+    let path = Map::from_iter([(key.into(), args.get(key)?.clone())]);
+    let Answer::Result { result, .. } = ask(worker, scope, module, &path, Role::FindsHome) else {
+        return None;
+    };
+    result.get("home")?.to_text().ok()
+}
+
+/// Leaves the answer in the worker, beneath what `--results` has.
+pub fn recall(worker: &mut Worker, scope: &Scope, module: &str, args: &Map, role: Role) {
+    let (step, module) = (worker.context.step, last_word(module));
+    match ask(worker, scope, module, args, role) {
         Answer::Result { mut result, is_prediction } => {
             for key in
                 TIMINGS.iter().filter(|(modules, _)| modules.contains(&module)).flat_map(|(_, keys)| *keys)

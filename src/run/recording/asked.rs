@@ -52,7 +52,8 @@ impl Asked {
             let shown = written.mark().map(|mark| mark.hide(&bytes));
             content = Some(digest(shown.as_deref().unwrap_or(&bytes), DIGEST_BYTES));
         }
-        let (module, id) = (question.module.into(), question.task.task.to_string());
+        let module = if matches!(question.role, Role::FindsHome) { "~" } else { question.module };
+        let (module, id) = (module.into(), question.task.task.to_string());
         Ok(Self { module, id, delegate, item, arguments, secret_checks: hider.checks, content })
     }
 

@@ -52,6 +52,8 @@ pub enum Role {
     /// We do not evaluate it, or it reads a file.
     NeedsHost,
     Gathers,
+    /// The only argument is a path that starts with `~`, and the answer is the `home` that it stood for.
+    FindsHome,
     /// We evaluate it, but only the host could tell whether it changed anything. With the file that it leaves.
     Writes(Option<(Arc<str>, Content)>),
 }
