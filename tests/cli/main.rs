@@ -29,6 +29,7 @@ mod named_scenarios;
 mod one_fault;
 mod output;
 mod plans;
+mod recording;
 mod reporting;
 mod runaway;
 mod scenarios;

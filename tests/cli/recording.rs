@@ -39,7 +39,10 @@ fn the_stored_sample_gives_the_files_that_ansible_wrote() {
     assert_eq!(file(&sandbox, "db1", "app.conf"), expected);
     assert_eq!(file(&sandbox, "db1", "clients"), "80800,84430\n");
     assert_eq!(file(&sandbox, "web1", "kernel"), "Linux\n");
-    assert_eq!(file(&sandbox, "web1", "mail.conf") + &file(&sandbox, "web1", "jobs.conf"), "position=1\nposition=2\n");
+    assert_eq!(
+        file(&sandbox, "web1", "mail.conf") + &file(&sandbox, "web1", "jobs.conf"),
+        "position=1\nposition=2\n"
+    );
     assert!(!sandbox.read("out/manifest.json").contains("assumed"));
 }
 
@@ -66,7 +69,10 @@ fn another_command_item_or_rendered_argument_makes_the_recording_stale() {
         change(&sandbox, path, old, new);
         render(&sandbox, "").exits(1).says("the recording is stale").says("only a live host could decide");
     }
-    render(&sample(), "-e database_word=another-word").exits(1).says("the recording is stale").says("printed.rc");
+    render(&sample(), "-e database_word=another-word")
+        .exits(1)
+        .says("the recording is stale")
+        .says("printed.rc");
 }
 
 #[test]
@@ -122,7 +128,11 @@ fn a_damaged_or_later_recording_is_refused() {
 fn record_passes_output_and_status_through_and_keeps_the_old_recording() {
     let sandbox = sample();
     let before = tree(&sandbox.path("recording"));
-    sandbox.run("record recording -- sh -c 'echo out; echo err >&2; exit 7'").exits(7).prints("out").says("err");
+    sandbox
+        .run("record recording -- sh -c 'echo out; echo err >&2; exit 7'")
+        .exits(7)
+        .prints("out")
+        .says("err");
     sandbox.run("record recording -- sh -c 'kill -TERM $$'").exits(143);
     sandbox.run("record recording -- true").exits(1).says("ran no playbook");
     assert_eq!(tree(&sandbox.path("recording")), before);

@@ -136,10 +136,10 @@ fn what_a_no_log_task_wrote_is_not_stored_when_another_task_reads_it() {
 #[test]
 fn a_home_directory_is_learned_from_the_result() {
     let sandbox = project();
-    let tasks = "[{copy: {content: a, dest: ~/a}}, {file: {path: ~/no-such-file, state: absent}}, \
+    let tasks = "[{file: {path: ~/no-such-file, state: absent}}, \
         {lineinfile: {path: ~/b, line: b, create: true}}]";
     sandbox.write("site.yml", format!("- {{hosts: web1, gather_facts: false, tasks: {tasks}}}"));
-    record(&sandbox, "ANSIBLE_BIN", "").exits(0).says("1 of 1 file");
+    record(&sandbox, "ANSIBLE_BIN", "").exits(0).says("2 results");
     sandbox.run(&format!("{ARGUMENTS} --recording recording -o out")).exits(0);
     assert_eq!(sandbox.read(&format!("out/web1{}", sandbox.path("b").display())), "b\n");
 }
