@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use super::{Question, Role};
+use super::question::{Question, Role};
 use crate::secrets::signs;
 use crate::value::{Result, Value, check_depth};
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Asked;
+use super::asked::Asked;
 use crate::data::json;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic};

@@ -8,8 +8,10 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use serde_json::value::RawValue;
 
+use super::asked::Asked;
+use super::facts::RecordedFacts;
 use super::format::{Entry, HOSTS_DIR, Header, HostFile, read_json, restore};
-use super::{Answer, Asked, Question, RecordedFacts, Role, Witness};
+use super::question::{Answer, Question, Role, Witness};
 use crate::input::files;
 use crate::value::{Input, Map, Result};
 use crate::vars::FactSource;
