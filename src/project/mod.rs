@@ -240,6 +240,7 @@ impl Project {
             results: Results::load(&options.results, loader)?,
             allow_unknown: options.allow_unknown,
             known_faults: options.known_faults.clone(),
+            has_made_up_hosts: options.has_made_up_hosts,
             progress: options.progress.clone(),
         })
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::input::ansible_cfg::Flags;
 use crate::input::ansible_version::{AnsibleVersion, Behaviours};
+use crate::jinja::observer::Observer;
 use crate::plugins::Python;
 use crate::profiles::Profile;
 use crate::run::recording::Witness;
@@ -49,13 +50,15 @@ pub struct Options {
     pub results: Vec<PathBuf>,
     pub allow_unknown: bool,
     pub known_faults: Vec<KnownFault>,
+    /// `lint` added hosts, whose faults are not for `known-faults` to waive.
+    pub has_made_up_hosts: bool,
     /// The threads that evaluate hosts; one for each core by default. A project has a pool of its own.
     pub jobs: Option<usize>,
     /// What `ANSIBLE_*` settings and the `env` lookup see.
     pub environment: BTreeMap<String, String>,
     /// Record which variables are read.
     pub trace: bool,
-    pub observer: Option<std::sync::Arc<crate::jinja::observer::Observer>>,
+    pub observer: Option<Arc<Observer>>,
     /// Evaluate everything for every host, to check that sharing results changes none.
     pub no_sharing: bool,
     pub progress: Option<ProgressHook>,

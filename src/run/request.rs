@@ -25,5 +25,6 @@ pub struct Request {
     pub knows_hosts: bool,
     pub allow_unknown: bool,
     pub known_faults: Vec<KnownFault>,
+    pub has_made_up_hosts: bool,
     pub progress: Option<ProgressHook>,
 }

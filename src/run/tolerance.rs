@@ -1,7 +1,8 @@
 //! The errors that cost only their own files: known faults and, under `--allow-unknown`, what we cannot do.
 
 use super::convert::is_unsupported;
-use super::known_faults::{KnownFault, Waivers, suggested_entry};
+use super::known_faults::{Waivers, suggested_entry};
+use super::request::Request;
 use super::uncertainty::Uncertainty;
 use crate::diagnostic::Diagnostic;
 use crate::hostfs::tree::TaskOrigin;
@@ -9,6 +10,7 @@ use crate::value::{Error, Result};
 
 pub struct Tolerance {
     allow_unknown: bool,
+    suggests_waivers: bool,
     pub waivers: Waivers,
 }
 
@@ -21,8 +23,13 @@ pub struct Split {
 }
 
 impl Tolerance {
-    pub fn new(allow_unknown: bool, known_faults: &[KnownFault]) -> Self {
-        Self { allow_unknown, waivers: Waivers::new(known_faults) }
+    pub fn new(request: &Request) -> Self {
+        let suggests_waivers = request.allow_unknown && !request.has_made_up_hosts;
+        Self {
+            allow_unknown: request.allow_unknown,
+            suggests_waivers,
+            waivers: Waivers::new(&request.known_faults),
+        }
     }
 
     pub fn split(&self, error: &Error, task: &TaskOrigin) -> Split {
@@ -52,7 +59,7 @@ impl Tolerance {
 
     /// Tells how to waive each fault. Only under `--allow-unknown` would that let the run pass.
     pub fn with_help(&self, error: Error, task: &TaskOrigin) -> Error {
-        if !self.allow_unknown {
+        if !self.suggests_waivers {
             return error;
         }
         let helped = |fault: &Error| suggested_entry(fault, task).into_iter().fold(alone(fault), Error::help);

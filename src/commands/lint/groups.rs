@@ -99,17 +99,19 @@ fn finding(error: Diagnostic, hosts: &[&MadeUp]) -> Diagnostic {
 fn errors(options: &Options, hosts: &[MadeUp]) -> Vec<Diagnostic> {
     let names = || hosts.iter().map(|host| &*host.name);
     let limit = options.limit.as_deref().map(|_| names().collect::<Vec<_>>().join(","));
-    let project = Project::load_with(&Options { limit, ..options.clone() }, |inventory| {
-        hosts.iter().try_for_each(|MadeUp { name, rule, group, span, vars, also_in, .. }| {
-            let host = inventory.add_host(name, span)?;
-            let others = also_in.iter().filter(|_| *rule == Rule::UndefinedForSecondHost);
-            others
-                .chain([group])
-                .try_for_each(|group| inventory.add_to_group(group, host, span).map(drop))?;
-            vars.iter().for_each(|(name, value)| inventory.set_host_var(host, name.clone(), value.clone()));
-            Ok(())
-        })
-    });
+    let project =
+        Project::load_with(&Options { limit, has_made_up_hosts: true, ..options.clone() }, |inventory| {
+            hosts.iter().try_for_each(|MadeUp { name, rule, group, span, vars, also_in, .. }| {
+                let host = inventory.add_host(name, span)?;
+                let others = also_in.iter().filter(|_| *rule == Rule::UndefinedForSecondHost);
+                others
+                    .chain([group])
+                    .try_for_each(|group| inventory.add_to_group(group, host, span).map(drop))?;
+                vars.iter()
+                    .for_each(|(name, value)| inventory.set_host_var(host, name.clone(), value.clone()));
+                Ok(())
+            })
+        });
     let render = |mut project: Project| {
         // Supplied facts cover only real hosts. A new one would have its own, which we cannot know.
         names().filter(|_| options.facts.is_some()).for_each(|name| project.take_facts_as_gathered(name));

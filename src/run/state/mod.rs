@@ -71,7 +71,7 @@ impl<'a> RunState<'a> {
         Self {
             request,
             store: Store::default(),
-            tolerance: Tolerance::new(request.allow_unknown, &request.known_faults),
+            tolerance: Tolerance::new(request),
             loaded: Loaded::new(&var_store),
             hosts: Hosts::new(var_store.inventory(), request.base.clone()),
             undecided_groups: UndecidedGroups::default(),
