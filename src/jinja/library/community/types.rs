@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Context, Slot};
-use crate::value::{Error, Result, Value};
+use crate::value::{Dict, Error, List, Result, Value};
 
 pub const FILTERS: Table = &[("reveal_ansible_type", |context, value, args| {
     describe(context, value, args.bind(["alias"])?[0].given()).map(Value::from)
@@ -27,18 +27,25 @@ fn describe(context: &dyn Context, value: &Value, aliases: Option<&Value>) -> Re
         Some(alias) => alias.to_text().map(|it| it.to_string()),
         None => Ok(name.to_owned()),
     };
-    // A scalar's class depends on where it came from, so its name is known only if all are given the same.
+    let is_lazy = matches!(value, Value::List(List::Lazy(_)) | Value::Dict(Dict::Lazy(_)));
+    let is_literal = !is_lazy && context.variables_read().is_empty();
+    // A variable's scalar has a class that tells where it came from, so all such classes need the same alias.
     let name = |value: &Value| {
         let own = value.defined()?.type_name();
         let classes: &[&str] = match own {
+            _ if is_literal => &[],
             "str" if context.has(Behaviour::TextClasses) => &["AnsibleUnicode", "AnsibleUnsafeText"],
+            _ if context.has(Behaviour::TextClasses) => &[],
+            "str" => &["_AnsibleTaggedStr"],
+            "int" => &["_AnsibleTaggedInt"],
+            "float" => &["_AnsibleTaggedFloat"],
             _ => &[],
         };
         let usual = alias(own)?;
         for class in classes {
             if alias(class)? != usual {
                 return Err(Error::unsupported(format_args!(
-                    "the type of text without an `alias` for {class}"
+                    "the type of a variable's {own} without an `alias` for {class}"
                 )));
             }
         }
