@@ -266,13 +266,12 @@ fn the_api_takes_known_faults() {
 fn a_fact_that_a_host_lacks_only_warns_behind_an_unknown_guard() {
     let site = "- hosts: all
   tasks:
-    - service_facts:
     - {command: hostname, register: r}
     - copy: {dest: /f, content: y}
       when: [r.rc == 0, \"ansible_facts.services['x.service'].state == 'running'\"]
 ";
-    let sandbox = Sandbox::new(&[("site.yml", site)]);
-    sandbox.run(&format!("{RENDER} --assume debian-12")).exits(0).says("warning[undefined-variable]");
+    let sandbox = Sandbox::new(&[("site.yml", site), ("facts/h1", r#"{"ansible_facts": {"services": {}}}"#)]);
+    sandbox.run(&format!("{RENDER} --facts facts")).exits(0).says("warning[undefined-variable]");
     let ours = project("- {copy: {dest: /f, content: y}, when: [r.rc == 0, masters_only]}", &[]);
     ours.run(RENDER).exits(1).says("`masters_only` is undefined");
 }
