@@ -13,6 +13,9 @@ use crate::input::loader::Loader;
 use crate::jinja::plugin::{PluginCaller, PluginKind, warn_at_call};
 use crate::value::{Cause, Error, Input, Result, Value};
 
+/// No host can have this name.
+const REHEARSAL: &str = "/rehearsal";
+
 pub struct Exchange<'a> {
     plugins: &'a Plugins,
     kind: PluginKind,
@@ -81,6 +84,8 @@ impl<'a> Exchange<'a> {
     ) -> Result<Option<Value>> {
         self.request = (handler, arguments.to_vec());
         let host = self.caller.and_then(|it| it.resolver.variable(&"inventory_hostname".into()));
+        // Python keeps a plugin's state by this name. A rehearsal must not find the real secret in a cache.
+        let host = if self.wire.decoy.is_some() { Some(REHEARSAL.into()) } else { host };
         let trusts_everything = self.plugins.config.behaviours.has(Behaviour::TrustingPlugins);
         let heading = [handler.into(), self.name.into(), host.unwrap_or("".into()), trusts_everything.into()];
         let mut message = self.message(b'C', &[&heading, arguments].concat().into())?;
@@ -124,8 +129,10 @@ impl<'a> Exchange<'a> {
         }
         match kind.expect_str()? {
             "value" if is_rehearsal || matches!(detail, Value::Marker(_)) => Ok(Some(detail)),
-            // A lookup may act on what it is given, so it is not run again with decoys.
-            "value" if self.kind != PluginKind::Filter => self.marked(detail).map(Some),
+            // A lookup may act on what it is given, so it is not rehearsed. An action is, where it hands over a file.
+            "value" if matches!(self.kind, PluginKind::Lookup | PluginKind::Action) => {
+                self.marked(detail).map(Some)
+            }
             "value" => {
                 self.marked_by_rehearsal(detail, |mut again| again.repeat()?.ok_or_else(garbled)).map(Some)
             }

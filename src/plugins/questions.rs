@@ -52,6 +52,7 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
             let text = if is_from_file { Value::None } else { exchange.marked(request.text.into())? };
             text.secrecy().map_or_else(|| rendered.clone(), |secrecy| rendered.concealed(secrecy))
         }
+        ("decrypt", _) if exchange.wire.decoy.is_some() => Error::new("a vault has no decoy").into(),
         ("decrypt", [ciphertext]) => {
             let plain = exchange.loader.decrypt(ciphertext.expect_str()?)?;
             exchange.wire.given.push(plain.clone().into());

@@ -63,7 +63,9 @@ impl VarsPlugins for Plugins {
         place_warnings(loader, || origin.clone());
         let failed =
             |it: Diagnostic| Diagnostic { message: format!("a vars plugin failed: {}", it.message), ..it };
-        let answer = answer.and_then(|it| it.iterate()).map_err(|error| error.amend(failed))?;
+        let answer = answer
+            .and_then(|it| it.iterate())
+            .map_err(|error| if error.is_final() { error } else { error.amend(failed) })?;
         let vars = |value: &Value| variables(&*node(value, &exchange, &origin)?);
         let of_entity = |found: &Value| {
             let [early, late, under, over] = parts(found)?;

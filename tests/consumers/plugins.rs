@@ -20,7 +20,7 @@ fn agrees_with_ansible(topic: &str, installation: &str) {
         let mut recording = recorded[&case.name].clone();
         assert_eq!(recording.remove("digest").unwrap(), case.digest, "record {} again", case.name);
         case.args.extend(["--plugins".into(), "--python".into(), python.clone()]);
-        match (serde_json::from_value(recording.into()).unwrap(), Outcome::of(&case)) {
+        match (serde_json::from_value(recording.into()).unwrap(), Outcome::of(&case, None)) {
             (Outcome::Error(_), Outcome::Error(message)) => {
                 assert!(case.error_names.iter().all(|name| message.contains(name)), "{message}");
             }
@@ -240,6 +240,26 @@ fn what_a_plugin_makes_of_a_secret_is_secret_and_the_lines_beside_it_are_not() {
     );
     sandbox.write("a.j2", "{{ hidden | backwards | chatty | picky }}\n");
     sandbox.run(&render).exits(1).says("`picky` failed").never_shows("sesame42").never_shows("24emases");
+}
+
+#[test]
+fn a_vars_plugins_values_are_secret_only_if_it_opens_a_vault() {
+    let sandbox = project("web1 db_password=unrelated1\n", &["{{ given }}"]);
+    let plugin = |source: &str| {
+        let heading = "from ansible.plugins.vars import BaseVarsPlugin\nclass VarsModule(BaseVarsPlugin):\n";
+        sandbox.write(
+            "vars_plugins/more.py",
+            format!("{heading}    def get_vars(self, loader, path, entities):\n        return {source}\n"),
+        );
+        sandbox.run(&format!("{RENDER} --vault-id password --redact")).exits(0);
+        sandbox.read("out/web1/etc/0")
+    };
+    sandbox.write("password", "open\n");
+    let vault =
+        sandbox.run("template hosts --host web1 --expr \"'given: sesame42' | vault('open', salt='s')\"");
+    sandbox.write("vault.yml", vault.exits(0).stdout.trim_end());
+    assert_eq!(plugin("{'given': 'readable'}"), "first line\nreadable\n");
+    assert_eq!(plugin("loader.load_from_file('vault.yml')"), "first line\n<redacted>\n");
 }
 
 #[test]
