@@ -170,7 +170,9 @@ fn evaluate(project: &Project, template: &str) -> Result<Value> {
 fn leak(text: &str) -> Option<String> {
     let text = text.to_uppercase();
     let words = SECRETS[0].split(|each: char| !each.is_ascii_uppercase() && !each.is_ascii_digit());
-    let pieces = words.flat_map(|word| word.as_bytes().windows(4)).map(String::from_utf8_lossy);
+    // Any four digits turn up in some digest.
+    let length = |word: &str| if word.starts_with(char::is_numeric) { 5 } else { 4 };
+    let pieces = words.flat_map(|word| word.as_bytes().windows(length(word))).map(String::from_utf8_lossy);
     pieces.flat_map(|it| [it.to_string(), it.chars().rev().collect()]).find(|piece| text.contains(piece))
 }
 
