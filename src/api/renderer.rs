@@ -54,8 +54,14 @@ impl Renderer {
         self
     }
 
-    /// Adds a playbook, by its path or a collection's by name, in place of the built-in one.
+    /// Evaluates this playbook in place of the built-in one, or of any given before. A collection's may be given by name.
     pub fn playbook(mut self, file: impl Into<PathBuf>) -> Self {
+        self.options.playbooks.clear();
+        self.then_playbook(file)
+    }
+
+    /// Adds a playbook that runs after those given before.
+    pub fn then_playbook(mut self, file: impl Into<PathBuf>) -> Self {
         self.options.playbooks.push(file.into());
         self
     }

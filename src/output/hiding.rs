@@ -28,8 +28,11 @@ pub struct Hidden {
 pub struct Hiding {
     redact: bool,
     /// The key's content is kept, so that its identity is not used again.
-    known: RwLock<HashMap<(usize, Option<Mark>), (Content, Hidden)>>,
+    known: RwLock<HashMap<MarkedContent, (Content, Hidden)>>,
 }
+
+/// The identity of a content, and its mark.
+type MarkedContent = (usize, Option<Mark>);
 
 impl Hiding {
     pub fn new(redact: bool) -> Self {

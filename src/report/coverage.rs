@@ -38,7 +38,7 @@ fn missed<'a>(rows: &'a [Row<'a>]) -> impl Iterator<Item = &'a Row<'a>> {
         rows.iter().any(|(path, part, item)| *part == Part::Template && !item.is_reached && *path == file)
     };
     rows.iter()
-        .filter(move |(path, part, item)| !item.is_reached && !(*part == Part::Branch && is_unrendered(path)))
+        .filter(move |(path, part, item)| !item.is_reached && (*part != Part::Branch || !is_unrendered(path)))
 }
 
 impl Report for Coverage {

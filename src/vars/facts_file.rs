@@ -39,8 +39,10 @@ impl Fact {
     }
 }
 
-/// The facts by name. `None` if the file says that the host was not reached.
-pub fn read(path: &Path, loader: &Loader) -> Result<Option<Vec<(Arc<str>, Fact)>>> {
+type NamedFacts = Vec<(Arc<str>, Fact)>;
+
+/// `None` if the file says that the host was not reached.
+pub fn read(path: &Path, loader: &Loader) -> Result<Option<NamedFacts>> {
     let file = loader.text(path)?;
     if let Some(facts) = split(&file) {
         return Ok(Some(facts));
@@ -71,7 +73,7 @@ const GATHERED: &str = "ansible_facts";
 const FAILURES: [&str; 2] = ["unreachable", "failed"];
 
 /// `None` for anything but plain JSON with facts in it.
-fn split(file: &Arc<SourceFile>) -> Option<Vec<(Arc<str>, Fact)>> {
+fn split(file: &Arc<SourceFile>) -> Option<NamedFacts> {
     fn members(text: &str) -> Option<BTreeMap<String, &RawValue>> {
         serde_json::from_str(text).ok()
     }

@@ -10,7 +10,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       # Set the repository variable NODERENDER_GIT to the git URL that you installed from.
-      - run: cargo install --locked --git "$NODERENDER_GIT" --tag v<version> noderender@<version>
+      - run: cargo install --locked --git "$NODERENDER_GIT" noderender@<version>
         env:
           NODERENDER_GIT: ${{ vars.NODERENDER_GIT }}
       # <requirements>

@@ -12,6 +12,9 @@ use crate::project::{Options, Project};
 /// The hosts on which each path differs.
 type Differing = BTreeMap<Arc<str>, Vec<Arc<str>>>;
 
+/// A source, a path that depends on it, and the hosts on which it does.
+type Blamed<'a> = (&'a Source, Arc<str>, Vec<Arc<str>>);
+
 /// A place that gave such a value.
 type Source = (Span, Instability);
 
@@ -19,7 +22,7 @@ type Source = (Span, Instability);
 pub fn check(options: &Options, trees: &[Tree], sources: &[Source]) -> Vec<(Arc<str>, Diagnostic)> {
     let mut found = Vec::new();
     blame(sources, &|varied| differing(options, trees, varied), &mut found);
-    let finding = |((span, instability), path, hosts): (&Source, Arc<str>, _)| {
+    let finding = |((span, instability), path, hosts): Blamed| {
         let last_filter =
             span.text().rsplit('|').next().and_then(|it| it.split('(').next()).unwrap_or_default().trim();
         let (rule, what, help) = match instability {
@@ -44,7 +47,7 @@ pub fn check(options: &Options, trees: &[Tree], sources: &[Source]) -> Vec<(Arc<
 fn blame<'a>(
     suspects: &'a [Source],
     differing: &dyn Fn(&[Source]) -> Differing,
-    found: &mut Vec<(&'a Source, Arc<str>, Vec<Arc<str>>)>,
+    found: &mut Vec<Blamed<'a>>,
 ) {
     let paths = if suspects.is_empty() { Differing::new() } else { differing(suspects) };
     match suspects {
