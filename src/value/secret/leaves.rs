@@ -129,7 +129,7 @@ pub fn concealed_leaf(leaf: &Value, secrecy: Secrecy) -> Option<Value> {
             Some(Value::Object(Arc::new(Number(number.clone(), secrecy))))
         }
         Value::Time(time) => {
-            let copy = Value::Time(Arc::new((**time)));
+            let copy = Value::Time(Arc::new(**time));
             table::insert(&copy, Mark::without_parts(secrecy));
             Some(copy)
         }
