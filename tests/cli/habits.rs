@@ -197,3 +197,20 @@ fn python_is_not_needed_until_a_plugin_is() {
     sandbox.write("site.yml", play("/etc/a", "{{ 'a' | upper }}"));
     sandbox.run(line).exits(2).says("./absent cannot be started").says("site.yml:4");
 }
+
+#[test]
+fn the_user_of_a_play_is_its_remote_user() {
+    let play = "- {hosts: all, user: deploy, tasks: [{copy: {dest: /f, content: '{{ ansible_ssh_user }}'}}]}";
+    let project = Sandbox::new(&[("site.yml", play)]);
+    project.run("a, --playbook site.yml -o out").exits(0);
+    assert_eq!(project.read("out/a/f"), "deploy");
+}
+
+#[test]
+fn flush_handlers_among_the_handlers_fails_only_when_it_is_notified() {
+    let play = "- hosts: all\n  tasks: [{command: 'true', notify: '{{ which }}'}]\n  \
+                handlers: [{name: flush, meta: flush_handlers}, {name: other, command: 'true'}]";
+    let project = Sandbox::new(&[("site.yml", play)]);
+    project.run("a, --playbook site.yml -o out -e which=other").exits(0);
+    project.run("a, --playbook site.yml -o out -e which=flush").exits(1).says("cannot be a handler");
+}
