@@ -254,3 +254,19 @@ fn a_fresh_host_tells_its_release_and_finds_nothing_that_no_task_brought() {
     assert_eq!([0, 1].map(|index| sandbox.read(&format!("out/h1/etc/found{index}"))), ["0 files"; 2]);
     assert!((2..6).all(|index| sandbox.path(format!("out/.review/drafts/h1/etc/found{index}")).exists()));
 }
+
+#[test]
+fn a_command_may_fill_a_directory_of_the_playbook_that_it_names() {
+    let site = r#"- hosts: all
+  tasks:
+    - {file: {path: "/etc/{{ item }}", state: directory}, loop: [one, two]}
+    - command: setup --config=/etc/one/setup.yml /etc/hosts
+    - {command: show /etc/two/setup.yml, changed_when: false}
+    - {stat: {path: "/etc/{{ item }}/ssl/ca.crt"}, loop: [one, two], register: found}
+    - {copy: {dest: "/etc/{{ item.item }}.seen", content: "is {{ item.stat.exists }}"}, loop: "{{ found.results }}"}
+"#;
+    let sandbox = Sandbox::new(&[("site.yml", site)]);
+    sandbox.run("h1, --playbook site.yml -o out --assume debian-12 --allow-unknown").exits(0);
+    assert!(sandbox.path("out/.review/drafts/h1/etc/one.seen").exists());
+    assert_eq!(sandbox.read("out/h1/etc/two.seen"), "is False");
+}

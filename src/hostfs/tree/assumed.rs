@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Shape, Tree, parent};
 use crate::hostfs::store::Content;
-use crate::hostfs::system::System;
+use crate::hostfs::system::{Presence, System};
 use crate::value::Result;
 
 impl Tree {
@@ -33,6 +33,18 @@ impl Tree {
             system.admit(highest);
         }
         Ok(())
+    }
+
+    /// A command that names `path` may fill the directory that it is or lies in, if the playbook made that directory.
+    pub fn admit_around(&mut self, path: &str) {
+        let Ok(path) = self.resolve(path, true) else { return };
+        let is_directory = |dir: &&str| self.find(dir).is_ok_and(|found| found.shape == Shape::Directory);
+        let dir = std::iter::once(&*path).chain(parent(&path)).find(is_directory);
+        if let Some((dir, system)) = dir.zip(self.system.as_mut())
+            && system.presence(dir) == Presence::Absent
+        {
+            system.admit(dir);
+        }
     }
 
     pub(super) fn assumed_content(&self, path: &str) -> Option<Content> {

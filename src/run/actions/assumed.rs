@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use super::assumed_reads::read_files;
 use crate::data::json;
+use crate::data::node::Node;
 use crate::hostfs::system::{Account, Row};
 use crate::hostfs::tree::Tree;
-use crate::modules::{last_word, module_named};
+use crate::modules::{RAW, last_word, module_named};
 use crate::profiles::assumed::{self, Task};
 use crate::python::configparser::{Dialect, Ini};
 use crate::run::worker::Worker;
 use crate::run::worker::effect::VarUpdate;
 use crate::run::worker::reply::{ModuleReply, task_failed};
-use crate::value::{Error, Input, Map, Result, Value};
+use crate::value::{Error, Input, Map, Result, Value, draft};
 use crate::vars::Scope;
 
 const UNIT_DIRECTORIES: [&str; 3] = ["/etc/systemd/system", "/lib/systemd/system", "/usr/lib/systemd/system"];
@@ -77,6 +78,10 @@ pub fn answer(
     reply: &mut ModuleReply,
 ) -> Result<bool> {
     let uncertainty = worker.uncertainty.exists().then(|| worker.uncertainty.error());
+    let never_changes = |it: &Arc<Node>| it.constant() == Some(&false.into());
+    let may_write = module_named(module).always_changes
+        && !dry_run
+        && !worker.context.step.task.changed_when.iter().any(never_changes);
     let ask = |tree: &mut Tree| {
         tree.assumption()?;
         let module = last_word(module);
@@ -88,6 +93,11 @@ pub fn answer(
         }
         if let Some(answer) = read_files(module, args, tree) {
             return Some(answer);
+        }
+        if may_write {
+            let line = draft::text(args.get(RAW).or_else(|| args.get("cmd")).unwrap_or(&Value::None));
+            let words = line.split(|it: char| it.is_whitespace() || "='\";".contains(it));
+            words.filter(|word| word.starts_with('/')).for_each(|path| tree.admit_around(path));
         }
         let unit_files = &if module == "service_facts" { unit_files(tree) } else { Vec::new() };
         let (task, system) = (Task { module, args, uncertainty, unit_files }, tree.system()?);
