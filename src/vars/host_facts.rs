@@ -182,6 +182,10 @@ impl HostFacts {
 
     /// The fact that a variable of this name holds.
     pub fn variable(&self, name: &str) -> Option<&Arc<Node>> {
+        // It is no fact, and is asked of every host, which would read the files of those outside `--limit`.
+        if name == "noderender_assume" {
+            return None;
+        }
         let (node, is_bare) = self.fact(bare_fact_name(name))?;
         (is_bare || name.starts_with(PREFIX)).then_some(node)
     }

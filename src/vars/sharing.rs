@@ -96,6 +96,10 @@ fn weight_of(value: &Value) -> usize {
     }
 }
 
+/// These hold nothing but names, and searching them for each host would take the square of the fleet.
+const FLEET_NAMES: [&str; 5] =
+    ["groups", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts"];
+
 impl Question {
     fn has_room(&self) -> bool {
         self.branches.len() < FREE_BRANCHES + self.followed.load(Ordering::Relaxed)
@@ -141,9 +145,10 @@ impl Shared {
         let locals = locals.iter().map(|local| (None, Definition::Value(local.clone())));
         let inputs: Vec<_> =
             locals.chain(flatten(reads).into_iter().map(|(name, it)| (Some(name), it))).collect();
-        let key_of = |(_, definition): &(_, Definition)| {
+        let key_of = |(name, definition): &(Option<Arc<str>>, Definition)| {
             let mut key = Vec::new();
-            let is_tied = matches!(definition, Definition::Value(value) if !is_plain(value));
+            let is_fleet = name.as_deref().is_some_and(|name| FLEET_NAMES.contains(&name));
+            let is_tied = !is_fleet && matches!(definition, Definition::Value(value) if !is_plain(value));
             identify(definition, &mut key).filter(|()| !is_tied).map(|()| key.into_boxed_slice())
         };
         let Some(keys) = inputs.iter().map(key_of).collect::<Option<Vec<_>>>() else { return };

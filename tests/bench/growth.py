@@ -111,7 +111,7 @@ def project(bench: Bench, folder: Path, arguments: str, earlier: Path) -> None:
     before, now = (median(runs) for runs in timings.values())
     share = now.user_seconds / before.user_seconds
     measured = f"{now.user_seconds:.2f} s of user time, {share:.0%} of {before.user_seconds:.2f} s"
-    bench.row(folder.name, measured, "a third", share <= 1 / 3)
+    bench.row(str(folder), measured, "a third", share <= 1 / 3)
 
 
 def main() -> int:
