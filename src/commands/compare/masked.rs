@@ -123,10 +123,11 @@ fn listed(side: &Side) -> &SecretLines {
 fn fits(listed: &SecretLines, lines: &[&str]) -> bool {
     listed.shown.iter().all(|(&number, shown)| {
         let start = shown.split(REDACTED).next().unwrap_or_default();
+        let end = shown.rsplit(REDACTED).next().unwrap_or_default();
         (number as usize)
             .checked_sub(1)
             .and_then(|at| lines.get(at))
-            .is_some_and(|line| line.starts_with(start))
+            .is_some_and(|line| line.starts_with(start) && line.trim_end_matches('\n').ends_with(end))
     })
 }
 
