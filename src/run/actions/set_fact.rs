@@ -10,6 +10,7 @@ use crate::run::worker::Worker;
 use crate::run::worker::effect::VarUpdate;
 use crate::run::worker::reply::ModuleReply;
 use crate::run::worker::result::TaskResult;
+use crate::value::draft::{self, Draft};
 use crate::value::{Dict, Error, Map, Result, Value};
 use crate::vars::{Level, PossibleNames, Scope};
 
@@ -44,7 +45,7 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
         // Hosts that hold the very same node can share what is computed from it.
         let constant = written.map(|entry| &entry.value).filter(|it| it.constant().is_some());
         let node = match (as_boolean(scope, &value), constant, written) {
-            (Some(flag), ..) => Node::computed(flag, &span),
+            (Some(converted), ..) => Node::computed(converted, &span),
             (_, Some(constant), _) => constant.clone(),
             (_, _, Some(entry)) => scope.stored(&entry.value, value),
             _ => Node::computed(value, &span),
@@ -93,12 +94,36 @@ fn copied_dict(worker: &Worker, scope: &Scope, template: &Node) -> Option<Dict> 
     dict.as_dict().cloned()
 }
 
-fn as_boolean(scope: &Scope, value: &Value) -> Option<bool> {
+fn as_boolean(scope: &Scope, value: &Value) -> Option<Value> {
     let converts =
         scope.has(Behaviour::SetFactMakesBooleans) && !scope.var_store().settings().config.jinja2_native;
-    let text = value.as_str().filter(|_| converts)?;
-    let words = [("true", true), ("yes", true), ("false", false), ("no", false)];
-    words.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|(_, flag)| flag)
+    converts.then(|| with_booleans(value))?
+}
+
+/// A word such as `false` as a boolean, also where it is one of the values that a live host chooses between.
+fn with_booleans(value: &Value) -> Option<Value> {
+    let Value::Marker(error) = value else {
+        let text = value.as_str()?;
+        let words = [("true", true), ("yes", true), ("false", false), ("no", false)];
+        return words
+            .into_iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(text))
+            .map(|(_, flag)| flag.into());
+    };
+    let converted = match Draft::of(value)? {
+        Draft::Choice { condition, then, otherwise } => {
+            let otherwise = otherwise.clone().unwrap_or_else(draft::undefined);
+            match (with_booleans(then), with_booleans(&otherwise)) {
+                (None, None) => return None,
+                (first, second) => {
+                    draft::choice(condition, first.as_ref().unwrap_or(then), &second.unwrap_or(otherwise))
+                }
+            }
+        }
+        Draft::Data(data) => with_booleans(data)?,
+        Draft::Expression { .. } | Draft::Text(_) => return None,
+    };
+    Some(draft::attach(error.clone(), &converted).into())
 }
 
 /// Whether setting the fact would change nothing, so that it does not matter if the task runs.
