@@ -67,6 +67,13 @@ impl Inventory {
         Ok(host)
     }
 
+    /// The new host has the `inventory_file` and `inventory_dir` of `sibling`.
+    pub fn add_host_beside(&mut self, sibling: HostId, name: &str, span: &Span) -> Result<HostId> {
+        let host = self.add_host(name, span)?;
+        self.hosts[host.index()].source = self.hosts[sibling.index()].source.clone();
+        Ok(host)
+    }
+
     pub fn add_group(&mut self, name: &str, span: &Span) -> Result<()> {
         self.declare_group(name, span).map(drop)
     }

@@ -17,6 +17,10 @@ impl Report for Lint {
         if !self.groups.groups.is_empty() {
             page.line(format_args!("Tried a made-up host in: {}", style::abbreviate(&self.groups.groups)));
         }
+        if !self.groups.aliases_left_out.is_empty() {
+            let groups = style::abbreviate(&self.groups.aliases_left_out);
+            page.line(format_args!("Not tried, since each only stands for another group: {groups}"));
+        }
         for (group, error) in &self.groups.cut_short {
             let place = error.span.as_ref().map(|span| format!(" at {span}")).unwrap_or_default();
             let reason = secrets.hide(error.message.lines().next().unwrap_or_default());
@@ -24,7 +28,7 @@ impl Report for Lint {
         }
         if !self.run.undecided.is_empty() {
             let undecided = count(self.run.undecided.len(), "undecided file");
-            page.styled(NOTICE, format_args!("Not checked: {undecided}"));
+            page.styled(NOTICE, format_args!("Checked in part or not at all: {undecided}"));
         }
         let allowed = if self.allowed > 0 { format!(" ({} allowed)", self.allowed) } else { String::new() };
         match self.findings.len() {
@@ -42,6 +46,7 @@ impl Report for Lint {
             "findings": self.findings.iter().map(|each| diagnostic::json(each, secrets)).collect::<Vec<_>>(),
             "allowed": self.allowed,
             "made_up_hosts": self.groups.groups.iter().map(group).collect::<Vec<_>>(),
+            "groups_not_tried": self.groups.aliases_left_out.iter().map(|it| &**it).collect::<Vec<_>>(),
             "undecided": self.run.undecided.len(),
         })
     }

@@ -144,6 +144,7 @@ fn variable_files_that_reach_nobody_are_found() {
     {
         project.write(path, "{}");
     }
+    project.write("group_vars/web.license", "SPDX-License-Identifier: MIT\n");
     let words = ["no host `w1`", "no group `servers`", "all.txt is not read", "web.yml is not read"];
     assert_finds(&project, &words.map(|it| ("unread-vars-file", it)));
 }
@@ -164,6 +165,47 @@ fn a_second_host_joins_all_the_groups_of_the_first() {
     );
     project.write("site.yml", site("own + shared"));
     assert_finds(&project, &[]);
+}
+
+#[test]
+fn a_made_up_host_is_in_the_inventory_file_of_a_real_one() {
+    let site =
+        "- {hosts: all, gather_facts: false, tasks: [{copy: {dest: /etc/a, src: '{{ inventory_dir }}/a'}}]}";
+    let project =
+        Sandbox::new(&[("prod/hosts", "[db]\nd1\n[web]\nd1\n"), ("prod/a", ""), ("site.yml", site)]);
+    project.run("lint prod/hosts --playbook site.yml").exits(0).prints("in: db, web").never_shows("stopped");
+}
+
+#[test]
+fn a_stop_is_said_once_for_a_group() {
+    let site = "- {hosts: all, gather_facts: false, tasks: [{assert: {that: 'groups.db | length == 1'}}]}";
+    let project = Sandbox::new(&[("hosts", "[db]\nd1\n[web]\nd1\nw2\n"), ("site.yml", site)]);
+    let said = project.run("lint hosts --playbook site.yml").exits(0).stdout;
+    assert_eq!(said.matches("in db stopped early").count(), 1, "{said}");
+}
+
+#[test]
+fn a_few_aliases_are_tried_and_many_are_named() {
+    let site =
+        "- {hosts: service0, gather_facts: false, tasks: [{copy: {dest: /etc/a, content: '{{ port }}'}}]}";
+    let with_aliases = |count| {
+        let aliases: String = (0..count).map(|it| format!("[service{it}:children]\ncontrol\n")).collect();
+        let hosts = format!("[control]\nc1\nc2\n[control:vars]\nport=1\n{aliases}");
+        Sandbox::new(&[("hosts", &hosts), ("site.yml", site)])
+    };
+    assert_finds(&with_aliases(8), &[("undefined-in-group", "`service0` alone")]);
+    with_aliases(9).run("lint hosts --playbook site.yml").exits(0).prints("Not tried").prints("service0");
+}
+
+#[test]
+fn a_word_that_a_host_chooses_is_a_boolean_where_set_fact_makes_it_one() {
+    let site = "- hosts: all\n  gather_facts: false\n  tasks:\n\
+                \x20   - {command: list, register: listed}\n\
+                \x20   - set_fact: {lacks: '{% if listed.stdout %}false{% else %}true{% endif %}'}\n\
+                \x20   - {command: verify, when: not lacks}\n";
+    let project = Sandbox::new(&[("hosts", "w1\nw2\n"), ("site.yml", site)]);
+    project.run("lint hosts --playbook site.yml --ansible-version 2.18").exits(0);
+    assert_finds(&project, &[("false-string", "'false'")]);
 }
 
 #[test]
@@ -316,6 +358,41 @@ fn an_unstable_value_is_found_only_if_it_reaches_a_file() {
         &rendering("/etc/a", "{{ '%F' | strftime }} {{ '%F' | strftime(0) }}\n", ""),
         &[("clock", "/etc/a")],
     );
+}
+
+#[test]
+fn a_time_that_a_local_fact_keeps_is_no_finding() {
+    let fact = "{set_fact: {ansible_local: {}}}, ";
+    let kept = "{{ ansible_local.seed | default(now().year) }}\n";
+    assert_finds(&rendering("/etc/a", kept, fact), &[]);
+    let apart = "{{ ansible_local.seed | default(1) }}\n{% set year = now().year %}{{ year }}\n";
+    assert_finds(&rendering("/etc/a", apart, fact), &[("clock", "/etc/a")]);
+}
+
+#[test]
+fn a_test_for_a_value_that_is_then_printed_is_no_false_string() {
+    let fact = "{set_fact: {option: {value: '0', value_too: a}}}, ";
+    let guarding = |printed: &str| {
+        let template = ["{% if option.value | d() %}\nmin={{ ", printed, " }}\n{% endif %}\n"].concat();
+        rendering("/etc/a", &template, fact)
+    };
+    assert_finds(&guarding("[option.value] | join"), &[]);
+    assert_finds(&guarding("option.value_too"), &[("false-string", "'0'")]);
+}
+
+#[test]
+fn a_variable_that_only_an_init_script_uses_may_need_a_shell() {
+    let starting = |arguments| {
+        let unit = format!("[Service]\nEnvironmentFile=/etc/default/a\nExecStart=/bin/a {arguments}\n");
+        writing(&[
+            ("/etc/systemd/system/a.service", &unit),
+            ("/etc/default/a", "LOAD=1\nOPTS=\"-l ${LOAD}\"\n"),
+        ])
+    };
+    assert_finds(&starting("-l $LOAD"), &[]);
+    for arguments in ["$OPTS", "$LOAD $OPTS", ""] {
+        assert_finds(&starting(arguments), &[("ambiguous-env-file", "OPTS")]);
+    }
 }
 
 #[test]

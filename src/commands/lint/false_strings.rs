@@ -2,6 +2,7 @@
 
 use super::Definition;
 use crate::diagnostic::Rule;
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::vars::VarStore;
 
@@ -10,7 +11,7 @@ const PLACES: usize = 3;
 
 pub fn check(definitions: &[Definition], var_store: &VarStore) -> Vec<Diagnostic> {
     let mut findings = Diagnostics::default();
-    for (span, text) in var_store.false_strings() {
+    for (span, text) in var_store.false_strings().into_iter().filter(|(span, _)| !guards_its_value(span)) {
         let words: Vec<_> = span.text().split(|each: char| !each.is_alphanumeric() && each != '_').collect();
         let is_cause =
             |each: &&Definition| each.node.as_str() == Some(&*text) && words.contains(&&*each.name);
@@ -25,4 +26,18 @@ pub fn check(definitions: &[Definition], var_store: &VarStore) -> Vec<Diagnostic
         );
     }
     findings.into_vec()
+}
+
+/// `{% if value %}key={{ value }}` asks whether there is a value, and `no` or `0` is one.
+fn guards_its_value(condition: &Span) -> bool {
+    let after = condition.file().text().get(condition.range().end..).unwrap_or_default();
+    let Some((_, rest)) = after.split_once("%}").filter(|(tag, _)| !tag.contains(['\n', '{', '}'])) else {
+        return false;
+    };
+    let subject = condition.text().split('|').next().unwrap_or_default().trim();
+    let arm = rest.split("{%").next().unwrap_or_default();
+    let printed = arm.split("{{").skip(1).filter_map(|it| it.rsplit_once("}}"));
+    let mut names =
+        printed.flat_map(|(it, _)| it.split(|each: char| !each.is_alphanumeric() && !"_.".contains(each)));
+    names.any(|name| name == subject)
 }

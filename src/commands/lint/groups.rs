@@ -15,9 +15,14 @@ use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::inventory::{HostId, Inventory, InventoryLevel};
 use crate::project::{Options, Project};
 
+/// An inventory with more aliases than this has one for each service, and a render for each would take hours.
+const ALIASES: usize = 8;
+
 #[derive(Default)]
 pub struct Tried {
     pub groups: Vec<Arc<str>>,
+    /// Groups that only stand for one other, when there are too many to try.
+    pub aliases_left_out: Vec<Arc<str>>,
     /// Groups whose host stopped early for another reason, such as a failed `assert`, and that reason.
     pub cut_short: Vec<(Arc<str>, Diagnostic)>,
 }
@@ -28,6 +33,8 @@ struct MadeUp {
     rule: Rule,
     group: Arc<str>,
     span: Span,
+    /// The real host whose inventory file it is taken to be in.
+    sibling: HostId,
     /// A real member's own variables, since a new host would be given an address and the like too.
     vars: Vars,
     /// The groups that all its real members are also in. A second host joins them too.
@@ -45,7 +52,15 @@ pub fn check(
     let mut hosts = made_up_hosts(as_written, loaded);
     hosts.extend(second_hosts(as_written, loaded));
     hosts.retain(|host| is_wanted(host.rule));
+    let is_alias = |host: &MadeUp| {
+        host.rule == Rule::UndefinedInGroup
+            && as_written.own_hosts(&host.group).is_empty()
+            && !as_written.children(&host.group).is_empty()
+    };
+    let has_too_many = hosts.iter().filter(|host| is_alias(host)).count() > ALIASES;
+    let left_out = hosts.extract_if(.., |host| has_too_many && is_alias(host));
     let mut tried = Tried {
+        aliases_left_out: left_out.map(|host| host.group).collect(),
         groups: hosts.iter().map(|host| host.group.clone()).collect::<IndexSet<_>>().into_iter().collect(),
         ..Tried::default()
     };
@@ -58,7 +73,11 @@ pub fn check(
         let (undefined, other): (Vec<_>, Vec<_>) = errors(options, std::slice::from_ref(host))
             .into_iter()
             .partition(|error| error.code == Code::UndefinedVariable);
-        tried.cut_short.extend(other.into_iter().next().map(|error| (host.group.clone(), error)));
+        let is_new = |error: &Diagnostic| {
+            !tried.cut_short.iter().any(|(group, said)| *group == host.group && said.span == error.span)
+        };
+        let stop = other.into_iter().next().filter(is_new);
+        tried.cut_short.extend(stop.map(|error| (host.group.clone(), error)));
         for error in undefined {
             let (_, hosts) =
                 findings.entry((error.span.clone(), error.message.clone())).or_insert((error, Vec::new()));
@@ -101,8 +120,8 @@ fn errors(options: &Options, hosts: &[MadeUp]) -> Vec<Diagnostic> {
     let limit = options.limit.as_deref().map(|_| names().collect::<Vec<_>>().join(","));
     let project =
         Project::load_with(&Options { limit, has_made_up_hosts: true, ..options.clone() }, |inventory| {
-            hosts.iter().try_for_each(|MadeUp { name, rule, group, span, vars, also_in, .. }| {
-                let host = inventory.add_host(name, span)?;
+            hosts.iter().try_for_each(|MadeUp { name, rule, group, span, sibling, vars, also_in, .. }| {
+                let host = inventory.add_host_beside(*sibling, name, span)?;
                 let others = also_in.iter().filter(|_| *rule == Rule::UndefinedForSecondHost);
                 others
                     .chain([group])
@@ -155,6 +174,7 @@ fn made_up_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {
             also_in: members.first().into_iter().flat_map(|&host| others(host)).filter(is_shared).collect(),
             has_members: !members.is_empty(),
             span,
+            sibling,
             vars,
         })
     };
@@ -185,6 +205,7 @@ fn second_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {
             vars: own_vars(loaded, host, 253 - number % 254, &span),
             also_in: inventory.group_names(host).into_iter().filter(is_own).collect(),
             has_members: true,
+            sibling: host,
             span,
         })
     };

@@ -74,7 +74,9 @@ fn is_slip(name: &str, other: &str) -> bool {
         .iter()
         .any(|it| word.strip_prefix(it) == Some(other) || other.strip_prefix(it) == Some(word));
     let (shorter, longer) = (word.len().min(other.len()), word.len().max(other.len()));
-    strsim::osa_distance(word, other) <= if shorter >= 8 { 2 } else { 1 }
+    // Two letters at the start make another word, as in `internal` and `external`.
+    let edits = if shorter >= 8 && word.chars().next() == other.chars().next() { 2 } else { 1 };
+    strsim::osa_distance(word, other) <= edits
         && longer > 2
         && without_digits(word) != without_digits(other)
         && !is_negation
@@ -149,6 +151,7 @@ mod tests {
             ("ntp_server", "ntp_servers"),
             ("log_levle", "log_level"),
             ("Log_level", "log_level"),
+            ("tls_certifcat", "tls_certificate"),
         ] {
             assert!(is_slip(name, read), "{name}");
         }
@@ -161,6 +164,8 @@ mod tests {
             ("HTTP_PROXY", "http_proxy"),
             ("insecure_registries", "secure_registries"),
             ("app_uid", "app_gid"),
+            ("api_internal_fqdn", "api_external_fqdn"),
+            ("included_hosts", "excluded_hosts"),
         ] {
             assert!(!is_slip(name, read), "{name}");
         }

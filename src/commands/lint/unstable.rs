@@ -21,7 +21,8 @@ type Source = (Span, Instability);
 /// Each finding comes after the path that it is about.
 pub fn check(options: &Options, trees: &[Tree], sources: &[Source]) -> Vec<(Arc<str>, Diagnostic)> {
     let mut found = Vec::new();
-    blame(sources, &|varied| differing(options, trees, varied), &mut found);
+    let sources: Vec<_> = sources.iter().filter(|(span, _)| !is_first_run_only(span)).cloned().collect();
+    blame(&sources, &|varied| differing(options, trees, varied), &mut found);
     let finding = |((span, instability), path, hosts): Blamed| {
         let last_filter =
             span.text().rsplit('|').next().and_then(|it| it.split('(').next()).unwrap_or_default().trim();
@@ -41,6 +42,14 @@ pub fn check(options: &Options, trees: &[Tree], sources: &[Source]) -> Vec<(Arc<
         (path, Diagnostic { hosts, ..finding.at(span).help(help) })
     };
     found.into_iter().map(finding).collect()
+}
+
+/// An expression that reads a local fact first keeps its value on the host, and makes a new one only once.
+fn is_first_run_only(span: &Span) -> bool {
+    let before = span.file().text().get(..span.range().start).unwrap_or_default();
+    before
+        .rsplit_once("{{")
+        .is_some_and(|(_, expression)| expression.contains("ansible_local") && !expression.contains("}}"))
 }
 
 /// Halves the suspects until each path that differs has its own. Harmless ones cost one render together.

@@ -54,10 +54,11 @@ fn fault(
     let stem = file.rsplit_once('.').map_or(&*file, |(stem, _)| stem);
     let has_extension = loader.vars_file_names(stem).any(|name| name == file);
     let name = if has_extension && !names.contains(&*file) { stem } else { &file };
-    let is_example = ["md", "rst", "sample", "example", "dist", "bak", "orig", "j2", "template", "tmpl"]
-        .iter()
-        .any(|extension| path.extension().is_some_and(|it| it == *extension));
-    if file.starts_with(['.', '_']) || file.ends_with('~') || file.starts_with("README") || is_example {
+    let is_companion =
+        ["md", "rst", "sample", "example", "dist", "bak", "orig", "j2", "template", "tmpl", "license"]
+            .iter()
+            .any(|extension| path.extension().is_some_and(|it| it == *extension));
+    if file.starts_with(['.', '_']) || file.ends_with('~') || file.starts_with("README") || is_companion {
         return Ok(None);
     }
     if names.contains(name) {

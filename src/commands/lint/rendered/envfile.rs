@@ -1,6 +1,6 @@
 //! Lines of an environment file that sh and systemd read differently.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Finding, Rule};
 use crate::consumers::shell::{self, Effect};
@@ -26,6 +26,19 @@ pub fn is_one(path: &str, text: &str) -> bool {
         && !text.starts_with("#!")
         && !lines.clone().any(is_code)
         && lines.any(assigns)
+}
+
+/// Whether the line only puts together variables that the unit's `command` takes one by one, in its place.
+pub fn is_for_init_script(line: &str, command: &str) -> bool {
+    fn expanded(text: &str) -> BTreeSet<&str> {
+        let starts = text.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+        starts
+            .filter_map(|rest| rest.split(|each: char| !each.is_alphanumeric() && each != '_').next())
+            .collect()
+    }
+    let Some((name, value)) = line.split_once('=') else { return false };
+    let (parts, taken) = (expanded(value), expanded(command));
+    !parts.is_empty() && parts.is_subset(&taken) && !taken.contains(name.trim())
 }
 
 pub fn check(text: &str, by_systemd: &[Assignment]) -> Vec<Finding> {

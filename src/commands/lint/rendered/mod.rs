@@ -125,13 +125,20 @@ fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a st
         Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
     };
     let host = HostFiles::new(files().map(|(path, ..)| &**path).collect(), &text);
-    let (mut together, mut environment_files) = (Vec::new(), Vec::new());
+    let paths: Vec<_> = tree.entries().keys().map(|path| &**path).collect();
+    // Each file that a unit names, with the commands of those units.
+    let (mut together, mut environment_files) = (Vec::new(), HashMap::<_, String>::new());
     for name in host.units.services() {
         let service = host.service(name, &host.packaged_environment_files(name))?;
         together.extend(service::check(name, &service));
         let named = service.settings("EnvironmentFile");
-        environment_files
-            .extend(named.flat_map(|(_, it)| unit_files::environment_files(&it.value, name, &host.paths)));
+        for path in named.flat_map(|(_, it)| unit_files::environment_files(&it.value, name, &paths)) {
+            let commands = service.directives.iter().filter(|(_, it)| it.key.starts_with("Exec"));
+            environment_files
+                .entry(path)
+                .or_default()
+                .extend(commands.flat_map(|(_, it)| [it.value.as_str(), " "]));
+        }
     }
     if host.paths.contains(&docker::CONFIG) {
         let service = host.service("docker", &host.packaged_environment_files("docker"))?;
@@ -142,7 +149,7 @@ fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a st
     for (path, entry, content) in files() {
         let role = match entry.kind {
             _ if unit::owner(path).is_some() || unit_files::is_manager_config(path) => Role::Unit,
-            _ if environment_files.contains(&&**path) => Role::EnvironmentFile,
+            _ if environment_files.contains_key(&**path) => Role::EnvironmentFile,
             Kind::Edit if !entry.complete => Role::Fragment,
             _ => Role::Other,
         };
@@ -157,6 +164,13 @@ fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a st
         let findings = drafts::check(path, &String::from_utf8_lossy(&draft.bytes()?), role);
         all.extend(findings.into_iter().map(|it| (&**path, it)));
     }
+    let is_harmless = |path: &str, finding: &Finding| {
+        let command = environment_files.get(path).filter(|_| finding.rule == Rule::AmbiguousEnvFile)?;
+        let entry = &tree.entries()[path];
+        let text = entry.draft.as_ref().or(entry.content.as_ref())?.as_draft().ok()?;
+        Some(envfile::is_for_init_script(text.lines().nth(finding.line?.checked_sub(1)?)?, command))
+    };
+    all.retain(|(path, finding)| is_harmless(path, finding) != Some(true));
     Ok(all)
 }
 
