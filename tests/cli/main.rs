@@ -23,6 +23,7 @@ mod init;
 mod inventory_input;
 mod layers;
 mod lint;
+mod lint_cases;
 mod lint_rules;
 mod markdown;
 mod named_scenarios;

@@ -15,6 +15,7 @@ mod transcript;
 
 mod book;
 mod builtin_ansible;
+mod coverage;
 mod deploy;
 mod federation;
 mod install;
@@ -23,3 +24,4 @@ mod plugins;
 mod record;
 mod route;
 mod systemd;
+mod unit_keys;
