@@ -78,7 +78,7 @@ fn what_cannot_be_matched_is_refused_by_name() {
         ("{} | changed", "write 'is changed'"),
         ("'/w==' | b64decode", "binary data"),
         ("'a' | hash('ripemd160')", "ripemd160"),
-        ("'a' | b64encode('cp1252')", "cp1252"),
+        ("'a' | b64encode('shift_jis')", "shift_jis"),
         ("'a' is sameas 'a'", "sameas"),
         ("'&zeta;' | striptags", "&zeta"),
         ("(1.5).hex()", "float.hex"),

@@ -82,7 +82,7 @@ fn plugins_are_refused_by_name() {
 fn what_ansible_reads_erratically_is_refused() {
     for (text, name) in [
         ("a x={1,2}\n", "Python set"),
-        ("a x=\"b'c'\"\n", "bytes"),
+        ("a x=\"b'\\\\xe9'\"\n", "bytes"),
         ("[a:children]\nungrouped\n", "ungrouped"),
     ] {
         Sandbox::new(&[("hosts", text)])

@@ -343,7 +343,7 @@ mod tests {
     #[test]
     fn bad_and_unsupported_settings_are_named_with_their_line() {
         for (line, code) in
-            [("hash_behaviour = deep", Code::Config), ("run_vars_plugins = start", Code::Unsupported)]
+            [("hash_behaviour = deep", Code::Config), ("null_representation = none", Code::Unsupported)]
         {
             let error = load(&format!("[defaults]\n{line}\n"), &[]).1.unwrap_err().into_diagnostic();
             assert_eq!((error.code, error.span.unwrap().line()), (code, 2));
