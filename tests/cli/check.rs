@@ -20,7 +20,7 @@ fn changed_missing_and_stray_files_fail_until_updated() {
     insta::assert_snapshot!(project.run("check").exits(1).stdout);
     assert_eq!(tree(&project.path("golden")), before);
     project.run("check --update").exits(0);
-    project.run("check").exits(0).prints("golden is up to date: 6 files on 3 hosts");
+    project.run("check").exits(0).prints("golden is up to date: 6 files and 2 tasks on 3 hosts");
 }
 
 #[test]
