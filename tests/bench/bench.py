@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures every speed target in one run, and prints the table of the book's performance page.
+"""Measures every speed target in one run, and prints the figures of the book's performance page.
 
 The exit status is 1 if a target is missed. It needs about 8 GB of free space under TMPDIR.
 """
