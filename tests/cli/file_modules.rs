@@ -103,7 +103,7 @@ fn a_hosts_own_base_file_wins_and_links_in_the_base_lead_within_the_host() {
 #[test]
 fn validate_is_reported_and_never_run() {
     let sandbox = project("\n    - copy: {dest: /x, content: x, validate: 'touch ran %s'}\n");
-    sandbox.run(RENDER).exits(0).prints("Not run: `validate` of 1 file");
+    sandbox.run(RENDER).exits(0).prints("Not run: `validate` of 2 files");
     assert!(!sandbox.path("ran").exists());
     assert_eq!(recorded(&sandbox, "options"), json!({"/x": {"validate": "touch ran %s"}}));
 }
