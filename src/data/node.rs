@@ -59,6 +59,14 @@ impl Node {
         Arc::new(Self { span: span.clone(), kind: Kind::Final(value.into()), constant: None })
     }
 
+    /// A variable of `host`, as any other host sees it.
+    pub fn naming(self: Arc<Self>, host: &Arc<str>) -> Arc<Self> {
+        match &self.kind {
+            Kind::Final(value) => Self::computed(value.naming(host), &self.span),
+            _ => self,
+        }
+    }
+
     /// Text from a trusted input, which is a template if it looks like one.
     pub fn text(text: &str, span: Span) -> Arc<Self> {
         Self::new(

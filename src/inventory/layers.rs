@@ -54,6 +54,10 @@ pub struct InventoryLayer {
 }
 
 impl InventoryLayer {
+    pub fn is_unreadable(&self) -> bool {
+        self.unreadable.is_some()
+    }
+
     /// A file that could not be read might define any name, so each is its error.
     pub fn get(&self, name: &str) -> Option<&Arc<Node>> {
         self.vars.get(name).or(self.unreadable.as_ref())

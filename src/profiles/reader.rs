@@ -147,7 +147,8 @@ impl<'a> Reader<'a> {
 
     /// Stands for a value that only the gathered fact `name` could give.
     pub fn unknown_fact(&self, name: &str) -> Value {
-        Error::unknown(vec![Input::Fact { host: self.inventory_name().clone(), name: name.into() }]).into()
+        Error::unknown(vec![Input::Fact { host: Some(self.inventory_name().clone()), name: name.into() }])
+            .into()
     }
 
     /// The first of `variables` that is set, or else the last.

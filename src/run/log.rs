@@ -67,7 +67,7 @@ impl RunLog {
             inputs: Vec::new(),
         };
         let inputs = &mut self.unknown_writes.entry((host.clone(), path.into())).or_insert_with(new).inputs;
-        *inputs = Input::union(inputs, uncertainty.inputs());
+        *inputs = Input::union(inputs, &Input::naming(uncertainty.inputs(), host));
     }
 
     pub fn take_unknown_writes(&mut self) -> Vec<UndecidedFile> {

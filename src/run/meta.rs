@@ -25,6 +25,7 @@ pub fn run_meta(state: &mut RunState, step: &TaskStep, chosen: &[TargetHost]) ->
             Meta::EndRole => state.hosts[*host].play.leaving_role = true,
             Meta::EndHost => end_host(state, *host, uncertainty),
             Meta::EndBatch | Meta::EndPlay => {
+                let uncertainty = &uncertainty.naming(&state.hosts[*host].name);
                 batch.iter().for_each(|target| end_host(state, target.host, uncertainty));
                 if meta == Meta::EndPlay {
                     state.play.ended = state.play.ended.or(&Truth::unless(uncertainty));

@@ -61,7 +61,7 @@ fn shortened(items: BTreeSet<String>) -> String {
 pub fn results_file(undecided: &[UndecidedFile], log: &RunLog) -> Option<String> {
     let mut hosts_of: BTreeMap<(&str, &str), BTreeSet<&Arc<str>>> = BTreeMap::new();
     for input in undecided.iter().flat_map(|file| &file.inputs) {
-        if let Input::Result { host, name, module } = input {
+        if let Input::Result { host: Some(host), name, module } = input {
             hosts_of.entry((name, module)).or_default().insert(host);
         }
     }

@@ -10,7 +10,8 @@
 //! store. `worker::loops` expands the loop, `worker::item` evaluates `when` and the other keywords for each item, and
 //! `actions` evaluates the module or hands it to `crate::modules`. A worker changes only file trees. All else, such as
 //! a fact, an include or a notification, comes back as a `worker::effect::Effect`. `task` applies the effects to the
-//! `state::RunState` in inventory order, so the number of threads changes no result.
+//! `state::RunState` in inventory order, so the number of threads changes no result. With `alike`, a host needs no
+//! worker if another has run the task and read nothing in which the two differ.
 //!
 //! # How an unknown value moves through it
 //!
@@ -26,6 +27,7 @@
 //! No two files here import each other, directly or in a longer circle. A test checks that.
 
 mod actions;
+mod alike;
 mod convert;
 mod known_faults;
 mod log;

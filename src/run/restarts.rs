@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::plan::includes::{IncludeTarget, included_file};
+use super::plan::includes::{IncludeTarget, IncludedItem, included_file};
 use super::plan::step::{TaskStep, handler_tasks};
 use super::state::RunState;
 use super::worker::arguments::{arguments, notifications};
@@ -70,7 +70,8 @@ fn with_included(state: &mut RunState, step: Arc<TaskStep>) -> Vec<Arc<TaskStep>
     let file = included_file(&step.task).ok().filter(|_| step.kind == ModuleKind::IncludeTasks).cloned();
     let name = file.and_then(|file| state.expand_statically(&file, &step.frame).ok()?.to_text().ok());
     let included = name.and_then(|name| {
-        state.planner().plan_include(&step, &IncludeTarget::Tasks(name), Vars::default()).ok()
+        let no_item = IncludedItem { vars: Vars::default(), is_known: true };
+        state.planner().plan_include(&step, &IncludeTarget::Tasks(name), no_item).ok()
     });
     std::iter::once(step).chain(handler_tasks(&included.unwrap_or_default())).collect()
 }

@@ -1,10 +1,10 @@
 //! `--results`: what the user says that tasks return on live hosts.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
 use super::plan::step::TaskStep;
@@ -37,7 +37,7 @@ struct Question {
     host: HostId,
     task_use: TaskUse,
     /// The module and its rendered arguments.
-    command: String,
+    command: Arc<str>,
 }
 
 struct Supplied {
@@ -53,7 +53,8 @@ struct Supplied {
 #[derive(Default)]
 pub struct Results {
     /// By a task's label, and then by host, group or `all`.
-    entries: indexmap::IndexMap<Arc<str>, HashMap<Arc<str>, Vec<Supplied>>>,
+    entries: indexmap::IndexMap<Arc<str>, HashMap<Arc<str>, Vec<Supplied>>, foldhash::fast::RandomState>,
+    owners: HashSet<Arc<str>>,
     count: usize,
 }
 
@@ -81,6 +82,7 @@ impl Results {
                     questions: Mutex::default(),
                 };
                 self.count += 1;
+                self.owners.insert(owner.key.to_text()?);
                 self.entries
                     .entry(task.key.to_text()?)
                     .or_default()
@@ -114,6 +116,15 @@ impl Results {
         found.into_iter().map(|(_, supplied)| supplied).collect()
     }
 
+    pub fn has_own_entries(&self, host: &str) -> bool {
+        self.owners.contains(host)
+    }
+
+    /// For any host.
+    pub fn has_entries_for(&self, step: &TaskStep) -> bool {
+        self.count > 0 && [&step.label(), &step.origin.name].iter().any(|it| self.entries.contains_key(*it))
+    }
+
     pub fn mentions(&self, step: &TaskStep, host: HostId, inventory: &Inventory) -> bool {
         !self.applying(step, host, inventory).is_empty()
     }
@@ -141,21 +152,21 @@ impl Results {
         Ok(merged.map(complete))
     }
 
-    /// Remembers what the strongest entry for this task was asked. `asked` gives the task's use and its command.
+    /// Remembers what the strongest entry for this task was asked.
     pub fn note_question(
         &self,
         step: &TaskStep,
         host: HostId,
         inventory: &Inventory,
-        asked: impl FnOnce() -> (TaskUse, String),
+        task_use: TaskUse,
+        command: &Arc<str>,
     ) {
         if let Some(supplied) = self.applying(step, host, inventory).last() {
-            let (task_use, command) = asked();
             supplied.questions.lock().push(Question {
                 span: step.task.span.clone(),
                 host,
                 task_use,
-                command,
+                command: command.clone(),
             });
         }
     }
@@ -228,7 +239,7 @@ impl Results {
 fn two_commands(questions: &[Question]) -> Option<(&Question, &Question)> {
     let mut first_items: indexmap::IndexMap<_, &Question> = indexmap::IndexMap::new();
     questions.iter().for_each(|it| _ = first_items.entry((it.host, it.task_use)).or_insert(it));
-    let (first, mut first_on_host) = (*first_items.first()?.1, HashMap::new());
+    let (first, mut first_on_host) = (*first_items.first()?.1, HashMap::default());
     first_items.into_values().find_map(|question| {
         let earlier = *first_on_host.entry(question.host).or_insert(question);
         let earlier =

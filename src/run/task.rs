@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
+use super::alike::Leaders;
 use super::convert::{flag, with_scope_help};
 use super::plan::frame::Rescue;
 use super::plan::handlers::Notification;
@@ -29,7 +30,7 @@ use crate::vars::Stack;
 /// What a task leaves for the strategy to do.
 #[derive(Default)]
 pub struct FollowUp {
-    pub includes: Vec<(HostId, Include)>,
+    pub includes: Vec<(HostId, Arc<Include>)>,
     /// The hosts on which the conditions of a `meta` task hold, or may.
     pub meta_hosts: Vec<TargetHost>,
 }
@@ -54,6 +55,7 @@ pub fn run_task(
     let mut run_once = match boolean_keyword(state, step.keywords.run_once.as_ref(), first, &stack)? {
         _ if step.kind == ModuleKind::Meta => false,
         Truth::Maybe(uncertainty) => {
+            let uncertainty = uncertainty.naming(&state.hosts[first].name);
             eligible_hosts.iter_mut().for_each(|target| target.uncertainty.add(&uncertainty));
             false
         }
@@ -66,7 +68,7 @@ pub fn run_task(
         run_once = false;
     }
     let once = run_once || step.runs_once();
-    if once {
+    if once && !step.frame.hosts_may_run_apart {
         eligible_hosts.truncate(1);
     }
     if matches!(step.kind, ModuleKind::Remote | ModuleKind::File | ModuleKind::Templated) {
@@ -126,23 +128,29 @@ fn run_workers(
     let context = TaskContext::new(state, step, stack);
     // A limit ends the run, so the other hosts need not each reach it too.
     let limit_reached = AtomicBool::new(false);
-    let run = |target: &TargetHost| {
-        let report = if limit_reached.load(Ordering::Relaxed) {
-            HostReport::default()
-        } else {
-            run_on_host(&context, target)
-        };
+    let watched = |report: HostReport| {
         let is_limit = |it: &Effect| matches!(it, Effect::Abort(error) if error.is_limit());
         if report.effects.iter().any(is_limit) {
             limit_reached.store(true, Ordering::Relaxed);
         }
         report
     };
+    let run_alone = |target: &TargetHost| match limit_reached.load(Ordering::Relaxed) {
+        true => HostReport::default(),
+        false => watched(run_on_host(&context, target, None)),
+    };
     // Hosts that delegate may write to one tree, so their order matters.
-    if eligible_hosts.len() == 1 || step.keywords.delegate_to.is_some() {
-        return eligible_hosts.iter().map(run).collect();
-    }
-    eligible_hosts.par_iter().map(run).collect()
+    let keeps_order = eligible_hosts.len() == 1 || step.keywords.delegate_to.is_some();
+    let mut leaders = Leaders::new(&context, eligible_hosts);
+    let in_turn = |target| {
+        let leaders = leaders.as_mut().filter(|_| !limit_reached.load(Ordering::Relaxed));
+        let report = leaders.and_then(|leaders| leaders.run(target)).map(watched);
+        report.or_else(|| keeps_order.then(|| run_alone(target)))
+    };
+    let mut reports: Vec<_> = eligible_hosts.iter().map(in_turn).collect();
+    let left: Vec<_> = reports.iter_mut().zip(eligible_hosts).filter(|(it, _)| it.is_none()).collect();
+    left.into_par_iter().for_each(|(report, target)| *report = Some(run_alone(target)));
+    reports.into_iter().flatten().collect()
 }
 
 fn apply_reports(
@@ -162,14 +170,16 @@ fn apply_reports(
         for effect in report.effects {
             match effect {
                 Effect::UpdateVars { delegate: Some(delegate), update } => {
+                    let update = update.naming(&state.hosts[host].name);
                     update.apply(Arc::make_mut(&mut state.var_store), delegate, &step.task.span)
                 }
                 Effect::UpdateVars { delegate: None, update } => {
+                    let update = if run_once { update.naming(&state.hosts[host].name) } else { update };
                     let var_store = Arc::make_mut(&mut state.var_store);
                     recipients.iter().for_each(|it| update.apply(var_store, it.host, &step.task.span));
                 }
-                Effect::InventoryChange(change) => changes.push(*change),
-                Effect::Include(include) => includes.push((host, *include)),
+                Effect::InventoryChange(change) => changes.push(change.naming(&state.hosts[host].name)),
+                Effect::Include(include) => includes.push((host, include)),
                 Effect::Notify(notification) => notify(state, host, notification, &step.task.span),
                 Effect::Diagnostic(diagnostic) => state.log.diagnostics.push(*diagnostic),
                 Effect::UnknownWrites { path, uncertainty } => {

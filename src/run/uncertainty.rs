@@ -7,10 +7,10 @@ use crate::value::{Cause, Error, Input, Result, Value, draft};
 use crate::vars::{Scope, maybe_defined};
 
 /// Why a task may or may not run. The default is that it certainly runs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Uncertainty(Option<Arc<Reason>>);
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 struct Reason {
     inputs: Vec<Input>,
     /// What must hold for it to happen, as drafts show it.
@@ -100,6 +100,14 @@ impl Uncertainty {
     pub fn with_conditions(&self, conditions: Vec<Arc<str>>) -> Self {
         Self(self.0.as_ref().map(|it| {
             Arc::new(Reason { inputs: it.inputs.clone(), conditions, speculative: it.speculative })
+        }))
+    }
+
+    /// That of `host`, as any other host sees it.
+    pub fn naming(&self, host: &Arc<str>) -> Self {
+        Self(self.0.as_ref().map(|it| {
+            let inputs = Input::naming(&it.inputs, host);
+            Arc::new(Reason { inputs, conditions: it.conditions.clone(), speculative: it.speculative })
         }))
     }
 

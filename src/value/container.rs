@@ -47,6 +47,11 @@ pub trait LazyDict: Send + Sync {
         if self.owner().is_some() { "HostVarsVars" } else { "dict" }
     }
 
+    /// Whether it is data of which only some keys are known, such as a task's result. Any host may hold it.
+    fn is_partly_unknown(&self) -> bool {
+        false
+    }
+
     /// Whether it is a window on variables, such as `hostvars`, rather than data.
     fn is_view(&self) -> bool {
         true

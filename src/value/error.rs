@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Value;
 use super::draft::Draft;
+use super::{Input, Value};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 
@@ -48,40 +48,6 @@ pub struct Missing {
     pub container: Option<Value>,
     /// Whose variables were read, when that is another host's through `hostvars`.
     pub owner: Option<Arc<str>>,
-}
-
-/// Something the user could supply to settle an unknown value.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Input {
-    /// A gathered fact, spelled with its `ansible_` prefix: `--facts`.
-    Fact { host: Arc<str>, name: Arc<str> },
-    /// A registered result: `--results`.
-    Result { host: Arc<str>, name: Arc<str>, module: Arc<str> },
-    /// What a host holds at a path: `--base`.
-    File { host: Arc<str>, path: Arc<str> },
-    /// Something that differs from run to run or needs a program, such as `lookup('pipe')`.
-    Volatile { what: Arc<str> },
-}
-
-impl Input {
-    /// Sorted, and each once.
-    pub fn union(left: &[Self], right: &[Self]) -> Vec<Self> {
-        let mut inputs = [left, right].concat();
-        inputs.sort();
-        inputs.dedup();
-        inputs
-    }
-}
-
-impl std::fmt::Display for Input {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Fact { name, .. } => write!(f, "the fact `{name}`"),
-            Self::Result { name, module, .. } => write!(f, "the result `{name}` of `{module}`"),
-            Self::File { path, .. } => write!(f, "what the host holds at {path}"),
-            Self::Volatile { what } => f.write_str(what),
-        }
-    }
 }
 
 impl Error {
@@ -130,6 +96,11 @@ impl Error {
 
     pub fn cause(&self) -> &Cause {
         &self.0.cause
+    }
+
+    /// Equal for clones of one error, and for no other while this one lives.
+    pub fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     pub fn draft(&self) -> Option<&Arc<Draft>> {

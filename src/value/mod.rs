@@ -11,6 +11,7 @@ mod container;
 mod convert;
 pub mod draft;
 mod error;
+mod input;
 mod positions;
 mod print;
 pub mod secret;
@@ -23,7 +24,8 @@ use num_bigint::BigInt;
 pub use boolean::boolean_word;
 pub use bytes::Bytes;
 pub use container::{Dict, LazyDict, LazyList, List, Map};
-pub use error::{Cause, Error, Input, Missing, Result};
+pub use error::{Cause, Error, Missing, Result};
+pub use input::Input;
 pub use print::{float_repr, is_printable};
 pub use time::Time;
 

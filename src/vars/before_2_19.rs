@@ -95,11 +95,9 @@ impl Evaluator {
         let fresh = self.derive(|_| ());
         let _ = finish(&fresh.value(source, None), Finish::KeepUnknown);
         let may_be_unsafe = fresh.all_reads().iter().any(|(name, definition)| match definition {
-            Definition::Value(value) => {
-                has_braces(value) || &**name == "ansible_facts" || self.is_from_host(name)
-            }
+            Definition::Value(value) => has_braces(value) || self.is_from_host(name),
             Definition::Node(node) => looks_up(node),
-            Definition::Hostvars(_) | Definition::Vars => true,
+            Definition::Hostvars(_) | Definition::Facts | Definition::Vars => true,
             Definition::Absent | Definition::Volatile => false,
         });
         if may_be_unsafe { Node::computed(value, &source.span) } else { trusted(value, &source.span) }
@@ -112,7 +110,7 @@ impl Evaluator {
             Definition::Value(value) => holds(value),
             Definition::Node(node) => holds(&node.unexpanded()),
             Definition::Hostvars(_) | Definition::Vars => true,
-            Definition::Absent | Definition::Volatile => false,
+            Definition::Absent | Definition::Facts | Definition::Volatile => false,
         })
     }
 

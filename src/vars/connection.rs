@@ -42,7 +42,10 @@ impl Evaluator {
                 let name = self.delegate()?;
                 let host = name.as_str().and_then(|name| self.var_store.inventory().host_id(name));
                 host.map_or_else(refused, |host| {
-                    let theirs = Evaluator::new(&self.var_store, Some(host), self.stack.clone(), |_| ());
+                    let theirs = Evaluator::new(&self.var_store, Some(host), self.stack.clone(), |it| {
+                        it.is_of_other_host = true
+                    });
+                    self.note_own_host();
                     Value::dict([(name.clone(), Value::Dict(Dict::Lazy(Arc::new(Variables(theirs)))))])
                 })
             }
@@ -63,6 +66,9 @@ impl Evaluator {
     /// Of the delegate, or else of the host.
     fn of_target(&self, setting: &str) -> Option<Definition> {
         let own = self.var_store.inventory().host_name(self.host?);
+        if self.delegate().is_some() {
+            self.note_own_host();
+        }
         let name = match self.delegate() {
             Some(unknown @ Value::Marker(_)) => return Some(Definition::Value(unknown.clone())),
             delegate => delegate.and_then(Value::as_str).unwrap_or(own),
@@ -73,8 +79,11 @@ impl Evaluator {
 
     /// Under either of its spellings.
     fn given(&self, setting: &str) -> Option<Definition> {
-        self.defined(&format!("ansible_{setting}"))
-            .or_else(|| self.defined(&format!("ansible_ssh_{setting}")))
+        ["ansible_", "ansible_ssh_"].iter().find_map(|prefix| {
+            let name = [prefix, setting].concat();
+            self.note_lookup(&name);
+            self.defined(&name)
+        })
     }
 
     fn given_to_delegate(&self, name: &str, setting: &str) -> Option<Definition> {
@@ -97,7 +106,10 @@ impl Evaluator {
                 task.and_then(|it| it.transport.as_ref().filter(|_| it.delegate.is_none())),
                 Some(config.transport.as_str().into()),
             ),
-            _ => (None, Some(host.into())),
+            _ => {
+                self.note_own_host();
+                (None, Some(host.into()))
+            }
         };
         keyword.map(Definition::from).or(usual.map(Definition::Value))
     }

@@ -7,6 +7,8 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::connection::Connection;
+use super::facts_view::FACT_READ;
+use super::footprint::Footprint;
 use super::layer::{Layer, Level, Stack};
 use super::resolve::Definition;
 use super::sharing::{Found, Read};
@@ -32,6 +34,9 @@ pub struct Evaluator {
     pub stack: Stack,
     /// False inside `hostvars`, which has no `hostvars` of its own and no connection defaults.
     pub in_task: bool,
+    /// A task of another host reads these variables, so their unknown values must say whose they are.
+    pub is_of_other_host: bool,
+    pub footprint: Option<Arc<Footprint>>,
     pub highest_host_level: Level,
     pub template: Option<Template>,
     pub connection: Option<Arc<Connection>>,
@@ -83,6 +88,8 @@ impl Evaluator {
                 host,
                 stack,
                 in_task: true,
+                is_of_other_host: false,
+                footprint: None,
                 highest_host_level: Level::Magic,
                 template: None,
                 connection: None,
@@ -98,6 +105,8 @@ impl Evaluator {
     pub fn derive(&self, adjust: impl FnOnce(&mut Self)) -> Arc<Self> {
         Self::new(&self.var_store, self.host, self.stack.clone(), |derived| {
             (derived.in_task, derived.highest_host_level) = (self.in_task, self.highest_host_level);
+            derived.is_of_other_host = self.is_of_other_host;
+            derived.footprint.clone_from(&self.footprint);
             derived.template.clone_from(&self.template);
             derived.connection.clone_from(&self.connection);
             adjust(derived);
@@ -133,6 +142,7 @@ impl Evaluator {
             }
             Definition::Node(node) => Some(self.value(&node, Some(name))),
             Definition::Hostvars(_) => view(Arc::new(Hostvars(self.var_store.clone()))),
+            Definition::Facts => self.facts_view(),
             Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
         };
         value.map(|value| signs::named(name, value))
@@ -140,7 +150,9 @@ impl Evaluator {
 
     /// Every name that was read, at any depth.
     pub(super) fn all_reads(&self) -> Vec<(Arc<str>, Definition)> {
-        super::sharing::flatten(&self.record.lock().reads)
+        let mut reads = super::sharing::flatten(&self.record.lock().reads);
+        reads.retain(|(name, _)| !name.starts_with(FACT_READ));
+        reads
     }
 
     /// The variables without templates that the template being rendered has read so far.
@@ -275,7 +287,11 @@ impl Evaluator {
         let found = if self.var_store.settings().no_sharing || is_observed {
             Found::Nothing { has_room: false }
         } else {
-            self.var_store.fixed.shared.find(piece, locals, |name| self.resolve(name))
+            self.var_store.fixed.shared.find(piece, locals, |name| match self.resolve(name) {
+                // Its draft shows a definition that is not among the reads.
+                Definition::Value(Value::Marker(_)) if self.may_have_been_set(name) => Definition::Volatile,
+                definition => definition,
+            })
         };
         let mut record = self.record.lock();
         match found {
@@ -359,6 +375,7 @@ impl Resolver for Evaluator {
     fn variables_read(&self) -> Vec<Value> {
         let record = self.record.lock();
         let direct = record.reads.iter().skip(record.floor).filter_map(|read| match read {
+            Read::Name(name, _) if name.starts_with(FACT_READ) => None,
             Read::Name(name, Definition::Value(value)) => Some((name, value.clone())),
             Read::Name(name, Definition::Node(node)) => {
                 match record.memo.get(&(Arc::as_ptr(node).addr(), Form::Inline))? {
@@ -411,6 +428,7 @@ impl Resolver for Evaluator {
     }
 
     fn mark_volatile(&self) {
+        self.note_own_host();
         self.record.lock().push(Read::Name("#volatile".into(), Definition::Volatile));
     }
 

@@ -9,12 +9,12 @@ use super::facts_file::{self, Fact};
 use crate::data::node::Node;
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::input::loader::Loader;
-use crate::value::{Error, Input, LazyDict, Map, Result, Value};
+use crate::value::{Error, Input, Map, Result, Value};
 
 const PREFIX: &str = "ansible_";
 
 /// By name without the prefix. The flag says that it was supplied so, and is a variable of that name too.
-type Supplied = IndexMap<Arc<str>, (Fact, bool)>;
+type Supplied = IndexMap<Arc<str>, (Fact, bool), foldhash::fast::RandomState>;
 
 /// What `setup` gathered on a recorded host, or would gather on an assumed one. Names and flags are as in `Supplied`.
 pub trait FactSource: Send + Sync {
@@ -36,6 +36,7 @@ pub struct HostFacts {
     supplied: Option<Arc<Supplied>>,
     /// The files of a host outside `--limit`, which most runs never ask about.
     unread: Option<Arc<Unread>>,
+    is_supplied_in_full: OnceLock<bool>,
     /// What follows from a recording or an assumption, and the tasks so far, such as `packages`.
     inferred: Option<Arc<Supplied>>,
     recorded: Option<Arc<dyn FactSource>>,
@@ -87,18 +88,25 @@ fn facts_of<'a>(facts: &'a Map, span: &'a Span) -> impl Iterator<Item = (Arc<str
     facts.iter().filter_map(|(name, value)| Some((name.as_str()?.into(), Fact::new(value.clone(), span))))
 }
 
+/// Facts that a task of `host` gives, as any host sees them.
+pub fn naming_facts(facts: &Map, host: &Arc<str>) -> Map {
+    facts.iter().map(|(name, value)| (name.clone(), value.naming(host))).collect()
+}
+
 impl HostFacts {
     pub fn supply(&mut self, facts: &Map, span: &Span) {
         self.supply_read(facts_of(facts, span));
     }
 
     pub fn supply_read(&mut self, facts: impl IntoIterator<Item = (Arc<str>, Fact)>) {
+        self.is_supplied_in_full.take();
         add(Arc::make_mut(self.supplied.get_or_insert_default()), facts);
     }
 
     pub fn supply_when_needed(&mut self, path: PathBuf, loader: &Arc<Loader>) {
         let mut paths = self.unread.take().map(|earlier| earlier.paths.clone()).unwrap_or_default();
         paths.push(path);
+        self.is_supplied_in_full.take();
         self.unread = Some(Arc::new(Unread { paths, loader: loader.clone(), facts: OnceLock::new() }));
     }
 
@@ -111,9 +119,11 @@ impl HostFacts {
 
     /// The output of a full `setup` says that it is one.
     fn is_supplied_in_full(&self) -> bool {
-        let subset = self.given().find_map(|facts| facts.get("gather_subset"));
-        let subset = subset.and_then(|(fact, _)| fact.node("gather_subset").constant()?.as_sequence());
-        subset.is_some_and(|subset| matches!(&subset[..], [only] if only.as_str() == Some("all")))
+        *self.is_supplied_in_full.get_or_init(|| {
+            let subset = self.given().find_map(|facts| facts.get("gather_subset"));
+            let subset = subset.and_then(|(fact, _)| fact.node("gather_subset").constant()?.as_sequence());
+            subset.is_some_and(|subset| matches!(&subset[..], [only] if only.as_str() == Some("all")))
+        })
     }
 
     pub fn assume(&mut self, facts: Arc<dyn FactSource>) {
@@ -166,7 +176,7 @@ impl HostFacts {
         self.sources().filter(|facts| !(self.hidden || self.awaits_gathering && facts.needs_gathering()))
     }
 
-    fn fact(&self, bare: &str) -> Option<(&Arc<Node>, bool)> {
+    pub(super) fn fact(&self, bare: &str) -> Option<(&Arc<Node>, bool)> {
         let listed = self
             .listed()
             .find_map(|facts| facts.get(bare))
@@ -175,7 +185,7 @@ impl HostFacts {
         listed.or_else(unreadable).or_else(|| self.visible_sources().find_map(|facts| facts.get(bare)))
     }
 
-    fn names(&self) -> IndexMap<&Arc<str>, bool> {
+    pub(super) fn names(&self) -> IndexMap<&Arc<str>, bool> {
         let listed = self.listed().flatten().map(|(name, (_, is_bare))| (name, *is_bare));
         self.visible_sources().flat_map(FactSource::names).chain(listed).collect()
     }
@@ -203,21 +213,29 @@ impl HostFacts {
             || (self.gathered && !self.is_supplied_in_full() && !self.sources().any(|it| it.is_complete()))
     }
 
+    /// Whether the two say the same of each fact that they lack. A file that is not read yet may hold any.
+    pub fn lacks_alike(&self, other: &Self) -> bool {
+        self.unread.is_none()
+            && other.unread.is_none()
+            && self.gathered == other.gathered
+            && self.is_open() == other.is_open()
+    }
+
     /// Ansible finds the host's Python when it first runs a module there, apart from the facts that `setup` gives.
-    pub fn discovered_interpreter(&self, host: &Arc<str>) -> Option<Value> {
-        let input = || Input::Fact { host: host.clone(), name: "discovered_interpreter_python".into() };
+    pub fn discovered_interpreter(&self, host: Option<&Arc<str>>) -> Option<Value> {
+        let input = || Input::Fact { host: host.cloned(), name: "discovered_interpreter_python".into() };
         self.gathered.then(|| Error::unknown(vec![input()]).into())
     }
 
     /// The marker for a variable that nothing defines, if the host might.
-    pub fn unknown(&self, host: &Arc<str>, name: &str) -> Option<Value> {
-        let bare = name.strip_prefix(PREFIX).filter(|_| self.is_open() && is_fact_name(name))?;
+    pub fn unknown(&self, host: Option<&Arc<str>>, name: &str) -> Option<Value> {
+        let bare = name.strip_prefix(PREFIX).filter(|_| is_fact_name(name) && self.is_open())?;
         Some(unknown_fact(host, bare).into())
     }
 }
 
-fn unknown_fact(host: &Arc<str>, bare: &str) -> Error {
-    Error::unknown(vec![Input::Fact { host: host.clone(), name: format!("{PREFIX}{bare}").into() }])
+pub(super) fn unknown_fact(host: Option<&Arc<str>>, bare: &str) -> Error {
+    Error::unknown(vec![Input::Fact { host: host.cloned(), name: format!("{PREFIX}{bare}").into() }])
 }
 
 /// Interfaces are facts under any name, so it is the settings and special variables that are listed.
@@ -265,41 +283,4 @@ pub fn is_fact_name(name: &str) -> bool {
     let Some(bare) = name.strip_prefix(PREFIX) else { return false };
     let is_setting = FAMILIES.iter().any(|family| bare.starts_with(family)) || bare.ends_with("_interpreter");
     bare.starts_with("ssh_host_key_") || !(is_setting || NAMES.contains(&bare))
-}
-
-/// `ansible_facts`.
-pub struct FactsView {
-    pub facts: HostFacts,
-    pub host: Arc<str>,
-}
-
-/// The one fact that keeps its prefix inside `ansible_facts`.
-const LOCAL: &str = "ansible_local";
-
-impl LazyDict for FactsView {
-    fn keys(&self) -> Result<Arc<Vec<Value>>> {
-        if self.facts.is_open() {
-            return Err(unknown_fact(&self.host, "gather_subset"));
-        }
-        let names = self.facts.names().into_keys();
-        Ok(Arc::new(
-            names.map(|name| if &**name == "local" { LOCAL.into() } else { name.clone().into() }).collect(),
-        ))
-    }
-
-    fn get(&self, key: &Value) -> Option<Value> {
-        let name = match key.as_str()? {
-            LOCAL => "local",
-            "local" => return None,
-            name => name,
-        };
-        match self.facts.fact(name) {
-            Some((node, _)) => node.constant().cloned(),
-            None => self.facts.is_open().then(|| unknown_fact(&self.host, name).into()),
-        }
-    }
-
-    fn contains(&self, key: &Value) -> Result<bool> {
-        self.get(key).map_or(Ok(false), |value| value.defined().map(|_| true))
-    }
 }

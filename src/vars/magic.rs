@@ -4,13 +4,12 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::evaluate::Evaluator;
-use super::host_facts::FactsView;
 use super::resolve::Definition;
 use super::var_store::VarStore;
 use crate::input::ansible_version::{AnsibleVersion, Behaviour};
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
-use crate::value::{Dict, Error, Input, Value};
+use crate::value::{Error, Input, Value};
 
 pub const HOST_NAMES: [&str; 6] = [
     "inventory_file",
@@ -105,10 +104,6 @@ impl VarStore {
             "inventory_dir" if !inventory.is_implicit(host) => {
                 inventory.host_source(host).and_then(Path::parent).map(path_value).into()
             }
-            "ansible_facts" => Value::Dict(Dict::Lazy(Arc::new(FactsView {
-                facts: self.host(host).facts.clone(),
-                host: own.clone(),
-            }))),
             _ => return None,
         })
     }
@@ -134,6 +129,7 @@ impl Evaluator {
             "ansible_verbosity" => var_store.settings().config.verbosity.into(),
             "ansible_config_file" => var_store.settings().config.file.as_deref().map(path_value).into(),
             "ansible_playbook_python" => volatile(name),
+            "ansible_facts" => return self.host.map(|_| Definition::Facts),
             _ => return var_store.host_magic(self.host?, name).map(Definition::Value),
         }))
     }
@@ -141,19 +137,16 @@ impl Evaluator {
     /// What a name means when nothing defines it: a connection's default, or a fact nobody supplied.
     pub(super) fn fallback(&self, name: &str) -> Option<Definition> {
         if name == "discovered_interpreter_python" {
-            return self
-                .var_store
-                .host(self.host?)
-                .facts
-                .discovered_interpreter(self.var_store.inventory().host_name(self.host?))
-                .map(Definition::Value);
+            let facts = &self.var_store.host(self.host?).facts;
+            return facts.discovered_interpreter(self.named_host()).map(Definition::Value);
         }
         let (host, setting) = (self.host?, name.strip_prefix("ansible_")?);
-        let own = self.var_store.inventory().host_name(host);
         if name == "ansible_managed" {
             return self.ansible_managed();
         }
         let of_connection = self.in_task.then(|| self.connection_variable(setting)).flatten();
-        of_connection.or_else(|| self.var_store.host(host).facts.unknown(own, name).map(Definition::Value))
+        of_connection.or_else(|| {
+            self.var_store.host(host).facts.unknown(self.named_host(), name).map(Definition::Value)
+        })
     }
 }

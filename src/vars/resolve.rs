@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::evaluate::Evaluator;
+use super::facts_view::FACT_READ;
 use super::layer::{Layer, Level};
 use super::magic;
 use crate::data::merge::{HashBehaviour, merge};
@@ -26,6 +27,8 @@ pub enum Definition {
     Node(Arc<Node>),
     /// The variable store's generation.
     Hostvars(u64),
+    /// `ansible_facts`, of which each fact is a read of its own.
+    Facts,
     Vars,
     /// Stands for an input that no two hosts may be assumed to share.
     Volatile,
@@ -62,6 +65,10 @@ enum Place<'a> {
 
 impl Evaluator {
     pub(super) fn resolve(&self, name: &str) -> Definition {
+        self.note_lookup(name);
+        if let Some(fact) = name.strip_prefix(FACT_READ) {
+            return self.fact(fact).unwrap_or(Definition::Absent);
+        }
         if let Some(definition) = self.template.as_ref().and_then(|template| template.resolve(name)) {
             return definition;
         }
@@ -75,7 +82,23 @@ impl Evaluator {
             Some(definition) => Some(self.over_magic(name).map_or(definition, Definition::from)),
             None => self.possibly_set(name).or_else(|| self.defined(name)).or_else(|| self.fallback(name)),
         };
-        found.unwrap_or(Definition::Absent)
+        match (found, self.named_host()) {
+            (Some(Definition::Value(value)), Some(host)) if self.is_set_by_task(name) => {
+                Definition::Value(value.naming(host))
+            }
+            (found, _) => found.unwrap_or(Definition::Absent),
+        }
+    }
+
+    /// The host's name, if it is another host that reads these variables.
+    pub(super) fn named_host(&self) -> Option<&Arc<str>> {
+        Some(self.var_store.inventory().host_name(self.host.filter(|_| self.is_of_other_host)?))
+    }
+
+    fn is_set_by_task(&self, name: &str) -> bool {
+        self.host.map(|host| self.var_store.host(host)).is_some_and(|host| {
+            !host.unknown_names.is_empty() || host.layers.iter().any(|layer| layer.vars.contains_key(name))
+        })
     }
 
     /// An unknown value, if a task may have set `name` and no stronger definition hides that.
@@ -120,6 +143,7 @@ impl Evaluator {
     }
 
     pub(super) fn winner(&self, name: &str) -> Option<Arc<Node>> {
+        self.note_lookup(name);
         if self.var_store.settings().config.hash_behaviour == HashBehaviour::Replace {
             return self
                 .places(|place| self.find(place, name).cloned().map_or(Continue(()), Break))
@@ -134,6 +158,7 @@ impl Evaluator {
 
     /// Every definition, the winning one first.
     pub(super) fn sources(&self, name: &str) -> Vec<Source> {
+        self.note_lookup(name);
         let mut sources = Vec::new();
         let _ = self.places(|place| -> ControlFlow<()> {
             let (level, owner) = match place {
@@ -149,6 +174,7 @@ impl Evaluator {
 
     /// Those that start with `prefix`, in Ansible's order, roughly: by the lowest definition of each.
     pub(super) fn names(&self, prefix: &str) -> IndexSet<Arc<str>, foldhash::fast::RandomState> {
+        self.note_own_host();
         let is_wanted = |name: &&Arc<str>| name.starts_with(prefix);
         let mut places = Vec::new();
         let _ = self.places(|place| -> ControlFlow<()> {

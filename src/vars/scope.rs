@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::before_2_19;
 use super::connection::Connection;
 use super::evaluate::Evaluator;
+use super::footprint::Footprint;
 use super::layer::{Layer, Level, Stack};
 use super::resolve::Source;
 use super::var_store::VarStore;
@@ -53,6 +54,11 @@ impl Scope {
         Self(self.0.derive(|derived| derived.connection = Some(Arc::new(connection))))
     }
 
+    /// The same, with all that is looked up through it noted in `footprint`.
+    pub fn leaving(&self, footprint: &Arc<Footprint>) -> Self {
+        Self(self.0.derive(|derived| derived.footprint = Some(footprint.clone())))
+    }
+
     /// Without what tasks have set, as the names of `vars_files` see the host.
     pub fn before_tasks(&self) -> Self {
         Self(self.0.derive(|derived| derived.highest_host_level = Level::Facts))
@@ -67,6 +73,7 @@ impl Scope {
     }
 
     pub fn host(&self) -> Option<HostId> {
+        self.0.note_own_host();
         self.0.host
     }
 

@@ -10,9 +10,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use foldhash::HashMap;
 use parking_lot::RwLock;
 
+use super::identity::{identify, is_portable};
 use super::resolve::Definition;
 use crate::jinja::Piece;
-use crate::value::{Dict, List, Value, secret};
+use crate::value::{Dict, List, Value};
 
 /// What an evaluation read.
 #[derive(Clone)]
@@ -148,11 +149,11 @@ impl Shared {
         let key_of = |(name, definition): &(Option<Arc<str>>, Definition)| {
             let mut key = Vec::new();
             let is_fleet = name.as_deref().is_some_and(|name| FLEET_NAMES.contains(&name));
-            let is_tied = !is_fleet && matches!(definition, Definition::Value(value) if !is_plain(value));
+            let is_tied = !is_fleet && matches!(definition, Definition::Value(value) if !is_portable(value));
             identify(definition, &mut key).filter(|()| !is_tied).map(|()| key.into_boxed_slice())
         };
         let Some(keys) = inputs.iter().map(key_of).collect::<Option<Vec<_>>>() else { return };
-        if keys.len() > MOST_READS || !is_plain(value) {
+        if keys.len() > MOST_READS || !is_portable(value) {
             return;
         }
         let mut trees = self.trees.write();
@@ -182,79 +183,4 @@ impl Shared {
         let named = inputs.into_iter().filter_map(|(name, definition)| Some(Read::Name(name?, definition)));
         slot.get_or_insert(Branch::Answer(value.clone(), named.collect()));
     }
-}
-
-/// Bytes that two definitions have in common only if they are interchangeable.
-fn identify(definition: &Definition, key: &mut Vec<u8>) -> Option<()> {
-    match definition {
-        Definition::Absent => key.push(b'-'),
-        Definition::Value(value) => return identify_value(value, 0, key),
-        Definition::Node(node) => write(key, b'n', Arc::as_ptr(node).addr() as u64),
-        Definition::Hostvars(generation) => write(key, b'h', *generation),
-        Definition::Vars | Definition::Volatile => return None,
-    }
-    Some(())
-}
-
-fn write(key: &mut Vec<u8>, tag: u8, number: u64) {
-    key.push(tag);
-    key.extend(number.to_le_bytes());
-}
-
-/// A small value is known by its contents, and a large one by its address.
-fn identify_value(value: &Value, depth: usize, key: &mut Vec<u8>) -> Option<()> {
-    let is_small = |length: usize| length <= 6 && depth < 2;
-    // A secret is not interchangeable with an equal value that is none.
-    if let Some(secrecy) = value.own_secrecy() {
-        write(key, b'!', secrecy as u64);
-        let mark = if let Value::Str(text) = value { secret::mark_of(text) } else { None };
-        let parts = mark.iter().flat_map(|mark| mark.parts());
-        parts.flat_map(|part| [part.start, part.end]).for_each(|offset| write(key, b'@', offset as u64));
-    }
-    let mut by_address = |tag, address: usize| write(key, tag, address as u64);
-    match value.bare() {
-        Value::None => key.push(b'0'),
-        Value::Omit => key.push(b'o'),
-        Value::Bool(flag) => write(key, b'b', (*flag).into()),
-        Value::Int(number) => write(key, b'i', number.cast_unsigned()),
-        Value::Float(number) => write(key, b'f', number.to_bits()),
-        Value::Str(text) if text.len() <= 256 => {
-            write(key, b's', text.len() as u64);
-            key.extend(text.as_bytes());
-        }
-        Value::Str(text) => by_address(b'S', Arc::as_ptr(text).addr()),
-        Value::BigInt(number) => by_address(b'I', Arc::as_ptr(number).addr()),
-        Value::Time(time) => by_address(b'D', Arc::as_ptr(time).addr()),
-        Value::Tuple(items) => by_address(b'T', Arc::as_ptr(items).addr()),
-        Value::List(List::Plain(items)) if is_small(items.len()) => {
-            write(key, b'l', items.len() as u64);
-            items.iter().try_for_each(|item| identify_value(item, depth + 1, key))?;
-        }
-        Value::List(List::Plain(items)) => by_address(b'L', Arc::as_ptr(items).addr()),
-        Value::Dict(Dict::Plain(map)) if is_small(map.len()) => {
-            write(key, b'm', map.len() as u64);
-            map.iter()
-                .flat_map(|(name, item)| [name, item])
-                .try_for_each(|it| identify_value(it, depth + 1, key))?;
-        }
-        Value::Dict(Dict::Plain(map)) => by_address(b'M', Arc::as_ptr(map).addr()),
-        Value::List(_) | Value::Dict(_) | Value::Marker(_) | Value::Object(_) => return None,
-    }
-    Some(())
-}
-
-/// Whether nothing in it is tied to one host or one render.
-fn is_plain(value: &Value) -> bool {
-    fn walk(value: &Value, depth: usize) -> bool {
-        crate::value::check_depth(depth).is_ok()
-            && match value.plain() {
-                Value::List(List::Plain(items)) | Value::Tuple(items) => {
-                    items.iter().all(|item| walk(item, depth + 1))
-                }
-                Value::Dict(Dict::Plain(map)) => map.values().all(|item| walk(item, depth + 1)),
-                Value::List(_) | Value::Dict(_) | Value::Object(_) => false,
-                _ => true,
-            }
-    }
-    walk(value, 0)
 }

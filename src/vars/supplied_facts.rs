@@ -55,7 +55,7 @@ fn supply(mut found: Vec<(HostId, PathBuf)>, var_store: &mut VarStore) -> Result
     let mut warnings = Vec::new();
     for ((host, _), file) in found.iter().zip(loaded) {
         match file? {
-            Some(facts) => var_store.facts_mut(*host).supply_read(facts),
+            Some(facts) => var_store.supply_facts_of_file(*host, facts),
             None => warnings.push(
                 Diagnostic::warning(Code::Facts, "`--facts` records a failure to gather, and no facts")
                     .on_host(var_store.inventory().host_name(*host)),

@@ -46,6 +46,11 @@ impl UnknownNames {
         Self { names, level, cause, set_since: Default::default() }
     }
 
+    /// Those of `host`, as any other host sees them.
+    pub fn naming(self, host: &Arc<str>) -> Self {
+        Self { cause: self.cause.naming(host), ..self }
+    }
+
     pub(super) fn covers(&self, name: &str) -> bool {
         // Facts, connection settings and functions count only if the name's known part points to them.
         let is_ordinary = !(name.starts_with("ansible_") || FUNCTIONS.contains(&name));
@@ -68,10 +73,14 @@ impl UnknownNames {
 }
 
 impl Evaluator {
+    pub(super) fn may_have_been_set(&self, name: &str) -> bool {
+        self.host.is_some_and(|host| self.var_store.host(host).unknown_names.iter().any(|it| it.covers(name)))
+    }
+
     /// Adds the variable's own value to the draft of one that a task may have set, so that changes to it still show.
     pub(super) fn with_value_it_may_keep(&self, name: &Arc<str>, value: Value) -> Value {
-        let (Value::Marker(unknown), Some(host)) = (&value, self.host) else { return value };
-        if !self.var_store.host(host).unknown_names.iter().any(|it| it.covers(name)) {
+        let Value::Marker(unknown) = &value else { return value };
+        if !self.may_have_been_set(name) {
             return value;
         }
         // The definition is not among the reads that sharing goes by.

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::host_facts::{FactSource, HostFacts};
+use super::facts_file::Fact;
+use super::footprint::Kinds;
+use super::host_facts::{FactSource, HostFacts, naming_facts};
 use super::layer::{Layer, Level};
 use super::sharing::Shared;
 use super::trace::Trace;
@@ -44,6 +46,8 @@ pub struct VarStore {
     pub(super) fixed: Arc<Fixed>,
     pub(super) derived: Arc<Derived>,
     hosts: Vec<HostState>,
+    /// Those that a task has set on any host, and the facts that are variables without a prefix.
+    pub(super) names_set: foldhash::HashSet<Arc<str>>,
     pub(super) playbook_dir: Option<PathBuf>,
     /// Differs between any two states, so that what was read through `hostvars` is never stale.
     pub(super) generation: u64,
@@ -64,6 +68,7 @@ pub(super) struct Fixed {
 pub(super) struct Derived {
     layers: Vec<OnceLock<Vec<InventoryLayer>>>,
     pub magic: magic::Cache,
+    pub kinds: Kinds,
 }
 
 #[derive(Clone, Default)]
@@ -77,7 +82,11 @@ pub(super) struct HostState {
 impl Derived {
     fn new(inventory: &Inventory) -> Arc<Self> {
         let layers = (0..inventory.host_count()).map(|_| OnceLock::new()).collect();
-        Arc::new(Self { layers, magic: magic::Cache::new(inventory) })
+        Arc::new(Self {
+            layers,
+            magic: magic::Cache::new(inventory),
+            kinds: Kinds::new(inventory.host_count()),
+        })
     }
 }
 
@@ -115,6 +124,7 @@ impl VarStore {
             derived: Derived::new(&inventory),
             hosts: vec![HostState::default(); inventory.host_count()],
             inventory: Arc::new(inventory),
+            names_set: Default::default(),
             playbook_dir: None,
             generation: next_generation(),
         })
@@ -179,6 +189,7 @@ impl VarStore {
         // Ansible's facts replace each other whatever `hash_behaviour` says; included variables do not.
         let merges = level == Level::IncludeVars;
         let behaviour = if merges { self.settings().config.hash_behaviour } else { HashBehaviour::Replace };
+        self.note_set(&name);
         let HostState { layers, unknown_names, .. } = self.host_mut(host);
         unknown_names.iter_mut().for_each(|names| names.note_set(&name, level));
         let at = layers.binary_search_by_key(&level, |layer| layer.level).unwrap_or_else(|at| {
@@ -194,16 +205,24 @@ impl VarStore {
 
     /// The names may have the `ansible_` prefix or not.
     pub fn supply_facts(&mut self, host: HostId, facts: &Map, span: &Span) {
-        self.host_mut(host).facts.supply(facts, span);
+        let facts = self.noted_facts(host, facts);
+        self.host_mut(host).facts.supply(&facts, span);
+    }
+
+    pub(super) fn supply_facts_of_file(&mut self, host: HostId, facts: Vec<(Arc<str>, Fact)>) {
+        facts.iter().for_each(|(name, _)| self.note_set(name));
+        self.host_mut(host).facts.supply_read(facts);
     }
 
     /// They rank below those that are supplied.
     pub fn assume_facts(&mut self, host: HostId, facts: Arc<dyn FactSource>) {
+        self.note_source(&*facts);
         self.host_mut(host).facts.assume(facts);
     }
 
     /// They rank between those that are supplied and those that are assumed.
     pub fn recall_facts(&mut self, host: HostId, facts: Arc<dyn FactSource>) {
+        self.note_source(&*facts);
         self.host_mut(host).facts.recall(facts);
     }
 
@@ -214,7 +233,8 @@ impl VarStore {
 
     /// Adds what follows from a recording or an assumption. It too ranks below what is supplied.
     pub fn infer_facts(&mut self, host: HostId, facts: &Map, span: &Span) {
-        self.host_mut(host).facts.infer(facts, span);
+        let facts = self.noted_facts(host, facts);
+        self.host_mut(host).facts.infer(&facts, span);
     }
 
     /// Hides each host's recorded and assumed facts until a play gathers them.
@@ -236,6 +256,22 @@ impl VarStore {
     /// Hides the host's gathered facts until they are gathered again.
     pub fn clear_facts(&mut self, host: HostId) {
         self.host_mut(host).facts.clear();
+    }
+
+    fn note_set(&mut self, name: &str) {
+        if !(name.starts_with("ansible_") || self.names_set.contains(name)) {
+            self.names_set.insert(name.into());
+        }
+    }
+
+    fn note_source(&mut self, facts: &dyn FactSource) {
+        facts.names().into_iter().filter(|(_, is_bare)| *is_bare).for_each(|(name, _)| self.note_set(name));
+    }
+
+    /// The facts as they are kept: the same for the host itself as for others.
+    fn noted_facts(&mut self, host: HostId, facts: &Map) -> Map {
+        facts.keys().filter_map(Value::as_str).for_each(|name| self.note_set(name));
+        naming_facts(facts, self.inventory.host_name(host))
     }
 
     pub(super) fn facts_mut(&mut self, host: HostId) -> &mut HostFacts {

@@ -126,7 +126,9 @@ pub struct Hostvars(pub Arc<VarStore>);
 
 /// A host's variables as another host sees them.
 pub fn evaluator_of(var_store: &Arc<VarStore>, host: HostId) -> Arc<Evaluator> {
-    Evaluator::new(var_store, Some(host), Stack::default(), |evaluator| evaluator.in_task = false)
+    Evaluator::new(var_store, Some(host), Stack::default(), |it| {
+        (it.in_task, it.is_of_other_host) = (false, true)
+    })
 }
 
 impl LazyDict for Hostvars {

@@ -42,6 +42,8 @@ pub struct Rendered {
 #[derive(Clone)]
 pub struct Tree {
     host: Arc<str>,
+    /// The host whose task is delegated to this one, while that task runs.
+    pub delegated_by: Option<Arc<str>>,
     base: Option<Arc<Base>>,
     /// Only on a host that is assumed.
     system: Option<Box<System>>,
@@ -70,6 +72,7 @@ impl Tree {
         let base = base.filter(|base| base.has_directory());
         Self {
             host,
+            delegated_by: None,
             base,
             system,
             entries: BTreeMap::new(),
@@ -84,6 +87,11 @@ impl Tree {
 
     pub fn host(&self) -> &Arc<str> {
         &self.host
+    }
+
+    /// The host that is meant where an input of the running task names none. Those kept here all name theirs.
+    fn host_of_task(&self) -> &Arc<str> {
+        self.delegated_by.as_ref().unwrap_or(&self.host)
     }
 
     pub fn entries(&self) -> &BTreeMap<Arc<str>, Entry> {
@@ -150,7 +158,7 @@ impl Tree {
             _ => {}
         }
         let recursive = recursive || self.foreign.get(&path).is_some_and(|earlier| earlier.recursive);
-        self.foreign.insert(path, Foreign { recursive, inputs: inputs.into() });
+        self.foreign.insert(path, Foreign { recursive, inputs: Input::naming(inputs, self.host_of_task()) });
     }
 
     /// The paths whose contents tasks have or may have changed, and whether that goes for all beneath.
@@ -172,7 +180,7 @@ impl Tree {
     /// From now on only `inputs` could tell what `path` holds, until a task replaces it whole.
     pub fn mark_undecided(&mut self, path: &Arc<str>, inputs: &[Input], task: &Arc<TaskOrigin>) {
         let earlier = self.entries.get(path).map_or(&[][..], |entry| &entry.inputs);
-        let inputs = Input::union(earlier, inputs);
+        let inputs = Input::union(earlier, &Input::naming(inputs, self.host_of_task()));
         let draft = self.entries.get(path).and_then(Entry::opening_of_draft);
         self.put(path, Entry { inputs, draft, ..Entry::new(Kind::Undecided, task) });
     }

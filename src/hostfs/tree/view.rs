@@ -165,8 +165,8 @@ impl Tree {
             Ok(Beneath::Unknown(inputs)) => inputs,
             _ => None,
         };
-        let by_default = || vec![Input::File { host: self.host.clone(), path: path.into() }];
-        Error::unknown(own.or(inherited).map_or_else(by_default, Vec::from))
+        let by_default = [Input::File { host: Some(self.host.clone()), path: path.into() }];
+        Error::unknown(Input::seen_by(own.or(inherited).unwrap_or(&by_default), self.host_of_task()))
     }
 
     fn link_at(&self, path: &str) -> Result<Option<Arc<str>>> {

@@ -20,9 +20,9 @@ const UNIT_DIRECTORIES: [&str; 3] = ["/etc/systemd/system", "/lib/systemd/system
 
 /// Adds the facts that depend on the task that gathers them, or on the tasks before it.
 pub fn gather(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<()> {
-    let (var_store, host) = (worker.context.var_store, worker.host);
+    let (var_store, host) = (worker.context.var_store, worker.host());
     let mut environment = var_store.fact(host, "env");
-    if !is_assumed(worker) {
+    if !worker.is_assumed() {
         let is_own = worker.delegate.is_none() && !var_store.inventory().is_implicit(host);
         let late = if is_own { worker.context.assumptions.of_added_host(scope, host)? } else { None };
         let Some((facts, system)) = late else { return Ok(()) };
@@ -77,13 +77,15 @@ pub fn answer(
     dry_run: bool,
     reply: &mut ModuleReply,
 ) -> Result<bool> {
+    if !worker.is_assumed() {
+        return Ok(false);
+    }
     let uncertainty = worker.uncertainty.exists().then(|| worker.uncertainty.error());
     let never_changes = |it: &Arc<Node>| it.constant() == Some(&false.into());
     let may_write = module_named(module).always_changes
         && !dry_run
         && !worker.context.step.task.changed_when.iter().any(never_changes);
     let ask = |tree: &mut Tree| {
-        tree.assumption()?;
         let module = last_word(module);
         // Whatever the playbook waits for is there afterwards, though no task may have named it.
         if let ("wait_for", Some(path)) = (module, args.get("path").and_then(Value::as_str))
@@ -128,11 +130,7 @@ pub fn answer(
 pub fn only_assumes(worker: &Worker, args: &Map) -> bool {
     let path = ["path", "src", "dest", "name"].into_iter().find_map(|key| args.get(key)?.as_str());
     let is_written = |tree: &mut Tree| path.is_some_and(|path| tree.entries().contains_key(path));
-    is_assumed(worker) && !worker.with_tree(is_written).unwrap_or(false)
-}
-
-fn is_assumed(worker: &Worker) -> bool {
-    worker.with_tree(|tree| tree.assumption().is_some()).unwrap_or(false)
+    worker.is_assumed() && !worker.with_tree(is_written).unwrap_or(false)
 }
 
 fn account(worker: &Worker, name: &str) -> Option<Account> {

@@ -60,6 +60,6 @@ impl FileTask<'_> {
     fn in_tree(&self, worker: &Worker, change: impl Fn(&mut Tree) -> Result<()>) -> Result<()> {
         worker
             .with_tree(&change)
-            .unwrap_or_else(|_| change(&mut worker.context.hosts[worker.host].tree.lock()))
+            .unwrap_or_else(|_| change(&mut worker.context.hosts[worker.host()].tree.lock()))
     }
 }

@@ -101,4 +101,8 @@ impl LazyDict for SomeKeys {
     fn contains(&self, key: &Value) -> Result<bool> {
         self.get(key).map_or(Ok(false), |_| Err(self.cause.clone()))
     }
+
+    fn is_partly_unknown(&self) -> bool {
+        true
+    }
 }

@@ -1,6 +1,7 @@
 //! `include_tasks` and `include_role`: each host chooses what the strategy then runs.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::modules::RAW;
 use crate::run::plan::includes::{IncludeTarget, included_file};
@@ -11,7 +12,7 @@ use crate::run::worker::Worker;
 use crate::run::worker::effect::{Effect, Include};
 use crate::run::worker::reply::ModuleReply;
 use crate::run::worker::result::TaskResult;
-use crate::value::{Error, Map, Result};
+use crate::value::{Error, Map, Result, Value, draft};
 
 pub fn include_tasks(worker: &mut Worker, args: &Map) -> Result<ModuleReply> {
     let step = worker.context.step;
@@ -62,6 +63,10 @@ fn include_candidates(worker: &mut Worker, candidates: Vec<IncludeTarget>, error
 
 fn emit_include(worker: &mut Worker, target: IncludeTarget, uncertainty: Uncertainty) {
     let item = worker.item.as_ref().map(|(_, vars)| vars.clone()).unwrap_or_default();
-    let item_key = item.values().map(|node| node.unexpanded().repr().map(|it| it + "\n").ok()).collect();
-    worker.emit(Effect::Include(Box::new(Include { target, item, item_key, uncertainty })));
+    let values = Value::list(item.values().map(|node| node.unexpanded()));
+    let known = values.repr();
+    let is_item_known = known.is_ok();
+    let item_key = known.or_else(|_| draft::with_holes_described(&values).repr());
+    let item_key = item_key.map_or_else(|_| worker.name().clone(), Arc::from);
+    worker.emit(Effect::Include(Arc::new(Include { target, item, item_key, is_item_known, uncertainty })));
 }

@@ -91,10 +91,7 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     // A message is plain text, so what it may quote is left to be searched for when it is printed.
     args.values().for_each(|value| worker.context.var_store.loader().secrets().add_parts(value));
     if module == ModuleKind::Remote || module_named(name).is_read_only {
-        let context = worker.context;
-        context.results.note_question(step, worker.host, context.var_store.inventory(), || {
-            (worker.task_use(), format!("{name} {args:?}"))
-        });
+        worker.note_question(|| format!("{name} {args:?}"));
     }
     if let Action::Plugin(plugin) = &action {
         return run_action_plugin(worker, plugin, scope, &args);

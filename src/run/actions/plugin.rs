@@ -40,6 +40,8 @@ pub fn action_of(worker: &mut Worker, name: &str, kind: ModuleKind) -> Result<Ac
 }
 
 pub fn run_action_plugin(worker: &mut Worker, name: &str, scope: &Scope, args: &Map) -> Result<ModuleReply> {
+    // A plugin may keep what it likes about each host.
+    worker.host();
     let check_mode = flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     // What the file modules that it called have replied, as one reply.
     let mut written: Option<ModuleReply> = None;

@@ -28,7 +28,7 @@ fn ask(worker: &Worker, scope: &Scope, module: &str, args: &Map, role: Role) -> 
     let register = step.task.register.as_deref();
     witness.answer(&Question {
         host: worker.name(),
-        task: worker.task_use(),
+        task: context.task_use(worker.host()),
         span: &step.task.span,
         name: register.filter(|_| step.task.keywords.name.is_none()).unwrap_or(&step.origin.name),
         label: step.label(),

@@ -2,6 +2,7 @@
 
 use super::recorded;
 use super::task_list::list_task;
+use crate::hostfs::tree::Tree;
 use crate::modules::{module_named, written_paths};
 use crate::run::convert::flag;
 use crate::run::recording::Role;
@@ -49,20 +50,21 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
     }
     if let Some(paths) = written.filter(|paths| !paths.is_empty() && !dry_run && changed.possible().is_some())
     {
-        let step = worker.context.step;
+        let origin = worker.context.step.origin.clone();
         let cause = Input::Volatile { what: format!("what `{module}` writes").into() };
         let inputs = [worker.uncertainty.inputs(), &[cause]].concat();
-        // Nothing can be marked on a delegate that is itself unknown.
-        let _ = worker.with_tree(|tree| {
-            paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, &step.origin))
+        worker.change_tree(move |tree| {
+            paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, &origin))
         });
     }
     if !dry_run && !module_named(module).is_read_only && !worker.context.step.frame.handlers {
-        // An unknown delegate has no tree.
-        let _ = worker.with_tree(|tree| tree.note_reader());
+        worker.change_tree(Tree::note_reader);
     }
-    let is_on_localhost = || worker.with_tree(|tree| &**tree.host() == "localhost").unwrap_or(false);
-    if module_named(module).always_changes && !dry_run && changed.possible().is_some() && is_on_localhost() {
+    if module_named(module).always_changes
+        && !dry_run
+        && changed.possible().is_some()
+        && worker.is_on_localhost()
+    {
         worker.context.var_store.loader().changed.note_command();
     }
     if module_named(module).always_changes

@@ -60,7 +60,7 @@ fn add_entry(worker: &Worker, entry: Map) -> Result<()> {
             worker.context.listed.write().entry(key).or_insert(readable::list_item(&entry)?.into()).clone()
         }
     };
-    worker.context.hosts[worker.host].tree.lock().list_task(text);
+    worker.change_host(move |context, host| context.hosts[host].tree.lock().list_task(text.clone()));
     Ok(())
 }
 

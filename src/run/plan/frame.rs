@@ -43,6 +43,8 @@ pub struct Frame {
     pub search_path: Vec<PathBuf>,
     pub rescue: Rescue,
     pub handlers: bool,
+    /// Ansible runs an include apart for hosts whose items differ, so under an unknown item any host may be the first.
+    pub hosts_may_run_apart: bool,
     behaviour: HashBehaviour,
     role_layers: Vec<Arc<Layer>>,
     layers: Vec<Arc<Layer>>,

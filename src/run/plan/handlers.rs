@@ -10,6 +10,7 @@ use crate::run::uncertainty::Truth;
 use crate::vars::VarStore;
 
 /// One name of a task's `notify`.
+#[derive(Clone)]
 pub struct Notification {
     pub name: Arc<str>,
     pub changed: Truth,

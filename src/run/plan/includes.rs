@@ -14,6 +14,12 @@ pub enum IncludeTarget {
     Role(RoleRequest),
 }
 
+/// The item of an include's loop.
+pub struct IncludedItem {
+    pub vars: Vars,
+    pub is_known: bool,
+}
+
 pub fn included_file(task: &Task) -> Result<&Arc<Node>> {
     let file = task.action.raw.as_ref().or_else(|| task.action.named.get("file"));
     file.ok_or_else(|| invalid(format!("`{}` names no file", task.action.name()), &task.span))

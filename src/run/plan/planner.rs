@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::frame::{Frame, Rescue};
 use super::handlers::Handlers;
-use super::includes::{IncludeTarget, check_include_arguments, include_variables, included_file};
+use super::includes::{
+    IncludeTarget, IncludedItem, check_include_arguments, include_variables, included_file,
+};
 use super::locate;
 use super::rescue::RescueReader;
 use super::role_loader::{Loaded, RoleLoader};
@@ -130,12 +132,18 @@ impl Planner<'_> {
         Ok(steps)
     }
 
-    pub fn plan_include(&mut self, step: &TaskStep, target: &IncludeTarget, item: Vars) -> Result<Vec<Step>> {
+    pub fn plan_include(
+        &mut self,
+        step: &TaskStep,
+        target: &IncludeTarget,
+        item: IncludedItem,
+    ) -> Result<Vec<Step>> {
         let task = &step.task;
         self.count_planned(&task.span)?;
         let mut vars = include_variables(task);
-        vars.extend(item);
+        vars.extend(item.vars);
         let mut frame = Frame::clone(&step.frame);
+        frame.hosts_may_run_apart |= !item.is_known;
         if task.action.name() == "include" {
             frame =
                 frame.inside(&Keywords { when: Vec::new(), vars: Arc::default(), ..task.keywords.clone() });

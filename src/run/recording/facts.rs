@@ -55,7 +55,8 @@ impl RecordedFacts {
 impl FactSource for RecordedFacts {
     fn get(&self, name: &str) -> Option<(&Arc<Node>, bool)> {
         let fact = self.facts.get(name)?;
-        let input = |_: &str| Input::Fact { host: self.host.clone(), name: format!("ansible_{name}").into() };
+        let input =
+            |_: &str| Input::Fact { host: Some(self.host.clone()), name: format!("ansible_{name}").into() };
         let parse = || Node::computed(restore(&fact.json, &input).unwrap_or_else(Value::from), &self.span);
         Some((fact.node.get_or_init(parse), fact.is_bare))
     }

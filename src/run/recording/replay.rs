@@ -77,7 +77,7 @@ impl Question<'_> {
 
     pub fn answered(&self, stored: &str, is_prediction: bool) -> Answer {
         let input = |keys: &str| Input::Result {
-            host: self.host.clone(),
+            host: Some(self.host.clone()),
             name: format!("{}{keys}", self.label).into(),
             module: self.module.into(),
         };

@@ -172,4 +172,8 @@ impl LazyDict for OpenGroups {
     fn contains(&self, key: &Value) -> Result<bool> {
         self.get(key).map_or(Ok(false), |hosts| hosts.defined().map(|_| true))
     }
+
+    fn is_partly_unknown(&self) -> bool {
+        true
+    }
 }

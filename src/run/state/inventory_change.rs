@@ -41,6 +41,12 @@ pub struct InventoryChange {
 }
 
 impl InventoryChange {
+    /// A change that a task of `host` makes, as any other host sees it.
+    pub fn naming(self, host: &Arc<str>) -> Self {
+        let vars = self.vars.into_iter().map(|(name, node)| (name, node.naming(host))).collect();
+        Self { vars, uncertainty: self.uncertainty.naming(host), ..self }
+    }
+
     pub fn is_new(&self, inventory: &Inventory) -> bool {
         let Some(host) = self.host.known().and_then(|name| inventory.host_id(name)) else { return true };
         let groups = inventory.group_names(host);

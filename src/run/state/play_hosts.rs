@@ -81,7 +81,7 @@ fn host_names<'a>(
             target.uncertainty.clone()
         };
         if uncertainty.exists() {
-            return uncertainty.marker();
+            return uncertainty.naming(&host.name).marker();
         }
         if !(only_remaining && (host.play.ended || host.dropped)) {
             names.push(Value::from(host.name.clone()));

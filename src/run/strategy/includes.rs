@@ -1,6 +1,8 @@
 //! Loads an include once for all the hosts that chose the same file and item.
 
-use std::collections::HashMap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use crate::inventory::HostId;
 use crate::run::plan::includes::IncludeTarget;
@@ -9,17 +11,14 @@ use crate::run::state::hosts::TargetHost;
 use crate::run::worker::effect::Include;
 
 /// In the order first asked for. A host that asks for the same thing again joins a later group.
-pub fn group_includes(includes: Vec<(HostId, Include)>) -> Vec<(Include, Vec<TargetHost>)> {
-    let mut groups: Vec<(Include, Vec<TargetHost>)> = Vec::new();
+pub fn group_includes(includes: Vec<(HostId, Arc<Include>)>) -> Vec<(Arc<Include>, Vec<TargetHost>)> {
+    let mut groups: Vec<(Arc<Include>, Vec<TargetHost>)> = Vec::new();
     // For each request: its groups, the host that made it last, and how often that host has.
-    let mut seen: HashMap<(IncludeTarget, String), (Vec<usize>, HostId, usize)> = HashMap::new();
-    for (host, mut include) in includes {
+    let mut seen: HashMap<(IncludeTarget, Arc<str>), (Vec<usize>, HostId, usize)> = HashMap::default();
+    for (host, include) in includes {
         let target = TargetHost { host, uncertainty: include.uncertainty.clone() };
-        let Some(key) = include.item_key.take() else {
-            groups.push((include, vec![target]));
-            continue;
-        };
-        let (slots, last, times) = seen.entry((include.target.clone(), key)).or_insert((Vec::new(), host, 0));
+        let key = (include.target.clone(), include.item_key.clone());
+        let (slots, last, times) = seen.entry(key).or_insert((Vec::new(), host, 0));
         if std::mem::replace(last, host) != host {
             *times = 0;
         }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::convert::as_warning;
 use super::meta::run_meta;
+use super::plan::includes::IncludedItem;
 use super::plan::step::{Meta, Step, TaskStep};
 use super::restarts::record_restarts;
 use super::state::RunState;
@@ -131,10 +132,11 @@ impl Strategy<'_, '_> {
         );
     }
 
-    fn run_includes(&mut self, step: &TaskStep, includes: Vec<(HostId, Include)>) -> Flow {
+    fn run_includes(&mut self, step: &TaskStep, includes: Vec<(HostId, Arc<Include>)>) -> Flow {
         let mut planned = Vec::new();
         for (include, mut targets) in group_includes(includes) {
-            match self.state.planner().plan_include(step, &include.target, include.item) {
+            let item = IncludedItem { vars: include.item.clone(), is_known: include.is_item_known };
+            match self.state.planner().plan_include(step, &include.target, item) {
                 Ok(steps) => {
                     if recursion_depth(&steps) > UNDECIDED_RECURSION {
                         targets.retain(|target| !target.uncertainty.exists());

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 
 use crate::hostfs::store::Store;
+use crate::inventory::HostId;
 use crate::modules::Sources;
+use crate::playbook::TaskUse;
 use crate::profiles::assumed::Assumptions;
 use crate::run::plan::handlers::Handlers;
 use crate::run::plan::step::TaskStep;
@@ -54,5 +56,11 @@ impl<'a> TaskContext<'a> {
             sources: Sources::new(&step.frame.search_path, &state.var_store.loader().changed),
             playbook_dir: &state.play.dir,
         }
+    }
+
+    /// Which use of the task this is. Only the uses of file modules and of those that need a host are counted.
+    pub fn task_use(&self, host: HostId) -> TaskUse {
+        let task = self.step.id;
+        TaskUse { task, number: self.hosts[host].uses.get(&task).copied().unwrap_or(1) }
     }
 }

@@ -12,7 +12,7 @@ use crate::run::state::hosts::Failure;
 use crate::run::state::inventory_change::InventoryChange;
 use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::value::{Error, Map};
-use crate::vars::{FactSource, Level, UnknownNames, VarStore};
+use crate::vars::{FactSource, Level, UnknownNames, VarStore, naming_facts};
 
 #[derive(Default)]
 pub struct HostReport {
@@ -23,6 +23,30 @@ pub struct HostReport {
     pub may_have_failed: Uncertainty,
 }
 
+impl HostReport {
+    /// The report of a host that would have done the same. `None` if this one has anything of its own.
+    pub fn for_follower(&self) -> Option<Self> {
+        let mut effects = Vec::new();
+        for effect in &self.effects {
+            effects.push(match effect {
+                Effect::UpdateVars { delegate: None, update } => {
+                    Effect::UpdateVars { delegate: None, update: update.clone() }
+                }
+                Effect::Include(include) => Effect::Include(include.clone()),
+                Effect::Notify(notification) => Effect::Notify(notification.clone()),
+                Effect::UnknownWrites { path, uncertainty } => {
+                    Effect::UnknownWrites { path: path.clone(), uncertainty: uncertainty.clone() }
+                }
+                // It is about the task, so once is enough.
+                Effect::NotRun { .. } => continue,
+                _ => return None,
+            });
+        }
+        let (ran, may_have_failed) = (self.ran.clone(), self.may_have_failed.clone());
+        self.failure.is_none().then_some(Self { effects, ran, failure: None, may_have_failed })
+    }
+}
+
 pub enum Effect {
     /// About the delegate, or else about the host, or all hosts of the batch under `run_once`.
     UpdateVars {
@@ -30,7 +54,7 @@ pub enum Effect {
         update: VarUpdate,
     },
     InventoryChange(Box<InventoryChange>),
-    Include(Box<Include>),
+    Include(Arc<Include>),
     Notify(Notification),
     Diagnostic(Box<Diagnostic>),
     /// Files that may be written, though not even their paths are known.
@@ -46,6 +70,7 @@ pub enum Effect {
     Abort(Error),
 }
 
+#[derive(Clone)]
 pub enum VarUpdate {
     UnknownNames(Box<UnknownNames>),
     Variable(Level, Arc<str>, Arc<Node>),
@@ -61,6 +86,16 @@ pub enum VarUpdate {
 }
 
 impl VarUpdate {
+    /// An update that a task of `host` makes, as it is for any other host.
+    pub fn naming(self, host: &Arc<str>) -> Self {
+        match self {
+            Self::Variable(level, name, node) => Self::Variable(level, name, node.naming(host)),
+            Self::UnknownNames(names) => Self::UnknownNames(Box::new(names.naming(host))),
+            Self::Facts(facts) => Self::Facts(Box::new(naming_facts(&facts, host))),
+            other => other,
+        }
+    }
+
     pub fn apply(&self, var_store: &mut VarStore, host: HostId, span: &Span) {
         match self {
             Self::Variable(level, name, node) => var_store.set(host, *level, name.clone(), node.clone()),
@@ -79,7 +114,9 @@ pub struct Include {
     pub target: IncludeTarget,
     /// The variables of the loop's item.
     pub item: Vars,
-    /// Equal for equal items; `None` for one with unknown parts.
-    pub item_key: Option<String>,
+    /// Equal for items that are equal as far as they are known.
+    pub item_key: Arc<str>,
+    /// If not, hosts whose items have one key may yet have different items.
+    pub is_item_known: bool,
     pub uncertainty: Uncertainty,
 }

@@ -59,6 +59,7 @@ impl ItemOutcome {
 pub fn run_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
     check_item_limit(worker, 1)?;
     worker.context.hosts[worker.host].items_run.fetch_add(1, Ordering::Relaxed);
+    worker.lead.inspect(|lead| _ = lead.items_run.fetch_add(1, Ordering::Relaxed));
     let done = evaluate_item(worker, scope);
     apply_ignore_errors(worker, scope, done)
 }

@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod context;
 pub mod effect;
 pub mod item;
+pub mod lead;
 pub mod loops;
 mod module_defaults;
 pub mod reply;
@@ -27,17 +28,19 @@ use crate::hostfs::tree::Tree;
 use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
 use crate::modules::ModuleKind;
-use crate::playbook::TaskUse;
 use crate::plugins::Action;
 use crate::value::{Cause, Error, Input, Map, Result, Value};
 use crate::vars::{Layer, Level, PossibleNames, Scope, UnknownNames};
 use context::TaskContext;
 use effect::{Effect, VarUpdate};
+use lead::Lead;
 use result::{ResultSource, TaskResult};
 
 pub struct Worker<'a> {
     pub context: &'a TaskContext<'a>,
-    pub host: HostId,
+    /// What follows from the host's groups may be asked with it directly. Anything else needs [`Self::host`].
+    host: HostId,
+    lead: Option<&'a Lead>,
     /// Why the current item of the task may not run.
     pub uncertainty: Uncertainty,
     pub delegate: Option<Value>,
@@ -59,10 +62,11 @@ pub struct Recorded {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(context: &'a TaskContext<'a>, target: &TargetHost) -> Self {
+    pub fn new(context: &'a TaskContext<'a>, target: &TargetHost, lead: Option<&'a Lead>) -> Self {
         Self {
             context,
             host: target.host,
+            lead,
             uncertainty: target.uncertainty.clone(),
             delegate: None,
             item: None,
@@ -73,14 +77,58 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Which use of the task this is. Only the uses of file modules and of those that need a host are counted.
-    pub fn task_use(&self) -> TaskUse {
-        let task = self.context.step.id;
-        TaskUse { task, number: self.context.hosts[self.host].uses.get(&task).copied().unwrap_or(1) }
+    /// Whatever is made of it may differ between hosts, so the task is then evaluated for each.
+    pub fn host(&self) -> HostId {
+        self.lead.inspect(|lead| lead.footprint.note_own_host());
+        self.host
     }
 
     pub fn name(&self) -> &Arc<str> {
-        &self.context.hosts[self.host].name
+        &self.context.hosts[self.host()].name
+    }
+
+    /// Does something to the host now, and later to each host that follows it.
+    pub fn change_host(&self, change: impl Fn(&TaskContext, HostId) + Send + Sync + 'static) {
+        change(self.context, self.host);
+        if let Some(lead) = self.lead {
+            lead.changes.lock().push(Box::new(change));
+        }
+    }
+
+    /// The same for the tree of the delegate or the host. A delegate that is unknown has none.
+    pub fn change_tree(&self, change: impl Fn(&mut Tree) + Send + Sync + 'static) {
+        match self.delegate {
+            Some(_) => _ = self.with_tree(change),
+            None => self.change_host(move |context, host| change(&mut context.hosts[host].tree.lock())),
+        }
+    }
+
+    /// Whether the delegate or the host is assumed to be freshly installed.
+    pub fn is_assumed(&self) -> bool {
+        self.tree_trait(|tree| tree.assumption().is_some())
+    }
+
+    pub fn is_on_localhost(&self) -> bool {
+        self.tree_trait(|tree| &**tree.host() == "localhost")
+    }
+
+    /// Only for what a leader has in common with its followers.
+    fn tree_trait(&self, has: impl Fn(&mut Tree) -> bool) -> bool {
+        match self.delegate {
+            Some(_) => self.with_tree(has).unwrap_or(false),
+            None => has(&mut self.context.hosts[self.host].tree.lock()),
+        }
+    }
+
+    /// Tells `--results` what the task asks. `command` gives its module and arguments.
+    pub fn note_question(&self, command: impl FnOnce() -> String) {
+        if self.context.results.has_entries_for(self.context.step) {
+            let command = Arc::<str>::from(command());
+            self.change_host(move |context, host| {
+                let (task_use, inventory) = (context.task_use(host), context.var_store.inventory());
+                context.results.note_question(context.step, host, inventory, task_use, &command);
+            });
+        }
     }
 
     pub fn span(&self) -> &Span {
@@ -128,9 +176,15 @@ impl<'a> Worker<'a> {
     /// Works on the tree of the delegate or the host. It fails if the delegate is unknown.
     pub fn with_tree<T>(&self, change: impl FnOnce(&mut Tree) -> T) -> Result<T> {
         let Some(delegate) = &self.delegate else {
-            return Ok(change(&mut self.context.hosts[self.host].tree.lock()));
+            return Ok(change(&mut self.context.hosts[self.host()].tree.lock()));
         };
         let name = delegate.to_text()?;
+        let change = |tree: &mut Tree| {
+            tree.delegated_by = Some(self.name().clone());
+            let changed = change(tree);
+            tree.delegated_by = None;
+            changed
+        };
         Ok(match self.context.var_store.inventory().host_id(&name) {
             Some(host) => change(&mut self.context.hosts[host].tree.lock()),
             None => self.context.hosts.with_non_inventory_delegate(&name, change),
@@ -292,7 +346,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn result_source(&self, module: &str) -> ResultSource {
-        ResultSource { host: self.name().clone(), name: self.context.step.label(), module: module.into() }
+        ResultSource { name: self.context.step.label(), module: module.into() }
     }
 
     /// What `--results` has for this task, or for the current item of its loop, over what a recording has.

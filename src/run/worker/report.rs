@@ -4,6 +4,7 @@ use super::Worker;
 use super::context::TaskContext;
 use super::effect::{Effect, HostReport, VarUpdate};
 use super::item::{ItemOutcome, run_item};
+use super::lead::Lead;
 use super::loops::run_loop;
 use crate::data::node::Node;
 use crate::run::convert::with_scope_help;
@@ -15,9 +16,10 @@ use crate::value::Error;
 use crate::value::Value;
 use crate::vars::{Level, Scope};
 
-pub fn run_on_host(context: &TaskContext, target: &TargetHost) -> HostReport {
+pub fn run_on_host(context: &TaskContext, target: &TargetHost, lead: Option<&Lead>) -> HostReport {
     let scope = context.hosts.scope(context.var_store, target.host, context.stack);
-    let mut worker = Worker::new(context, target);
+    let scope = lead.map(|lead| scope.leaving(&lead.footprint)).unwrap_or(scope);
+    let mut worker = Worker::new(context, target, lead);
     super::skipped::note_reach(&worker, &scope);
     let done = match &context.step.task.loop_spec {
         Some(loop_spec) => run_loop(&mut worker, loop_spec, &scope),

@@ -14,7 +14,6 @@ const ONLY_IF_NOT_RUN: &[&str] =
 /// Names a result, or a part of one, that `--results` could supply.
 #[derive(Clone)]
 pub struct ResultSource {
-    pub host: Arc<str>,
     /// The task's label, then the keys that lead here, joined by dots.
     pub name: Arc<str>,
     pub module: Arc<str>,
@@ -26,7 +25,7 @@ impl ResultSource {
     }
 
     pub fn input(&self) -> Input {
-        Input::Result { host: self.host.clone(), name: self.name.clone(), module: self.module.clone() }
+        Input::Result { host: None, name: self.name.clone(), module: self.module.clone() }
     }
 
     pub fn error(&self) -> Error {
@@ -131,5 +130,9 @@ impl LazyDict for TaskResult {
 
     fn contains(&self, key: &Value) -> Result<bool> {
         self.get(key).map_or(Ok(false), |value| value.defined().map(|_| true))
+    }
+
+    fn is_partly_unknown(&self) -> bool {
+        true
     }
 }

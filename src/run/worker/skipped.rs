@@ -37,11 +37,11 @@ pub fn note_skipped(worker: &Worker, scope: &Scope) {
     let path =
         named.filter(|_| step.kind == ModuleKind::File).and_then(text).filter(|it| it.starts_with('/'));
     match path.filter(|_| step.keywords.delegate_to.is_none()) {
-        Some(path) => {
-            let mut tree = worker.context.hosts[worker.host].tree.lock();
-            let path = tree.resolve(&path, false).unwrap_or(path);
+        Some(path) => worker.change_host(move |context, host| {
+            let mut tree = context.hosts[host].tree.lock();
+            let path = tree.resolve(&path, false).unwrap_or_else(|_| path.clone());
             tree.journal_mut().skipped.push(path);
-        }
+        }),
         None => note_unknown_paths(worker, scope),
     }
 }
@@ -70,7 +70,7 @@ pub fn note_reach(worker: &Worker, scope: &Scope) {
 pub fn note_unrun(worker: &Worker, module: &str) {
     let module = module_named(module);
     if !(module.is_read_only || module.manages_services) {
-        _ = worker.with_tree(|tree| {
+        worker.change_tree(|tree| {
             let journal = tree.journal_mut();
             journal.steps_before_unrun_task = journal.steps.len();
         });
@@ -105,9 +105,11 @@ fn reaches_others(step: &TaskStep) -> bool {
 }
 
 fn note_unknown_paths(worker: &Worker, scope: &Scope) {
-    let TaskContext { step, hosts, var_store, .. } = worker.context;
-    let note = |host: HostId| hosts[host].tree.lock().journal_mut().skipped_elsewhere = true;
-    note(worker.host);
+    fn note_on(context: &TaskContext, host: HostId) {
+        context.hosts[host].tree.lock().journal_mut().skipped_elsewhere = true;
+    }
+    let (TaskContext { step, var_store, .. }, note) = (worker.context, |host| note_on(worker.context, host));
+    worker.change_host(note_on);
     let delegate = step.keywords.delegate_to.as_ref().and_then(|it| scope.expand(it).ok()?.to_text().ok());
     delegate.and_then(|name| var_store.inventory().host_id(&name)).into_iter().for_each(note);
     if step.runs_once() {

@@ -169,6 +169,15 @@ pub fn settled(value: &Value) -> Value {
     rebuilt(value, &|marker| marker, 0)
 }
 
+/// Plain data that tells values apart, also by what their unknown parts are made of and depend on.
+pub fn with_holes_described(value: &Value) -> Value {
+    let described = |marker: Value| {
+        let cause = marker.defined().err().map(|error| format!("{:?}", error.cause()));
+        Value::tuple(["«unknown»".into(), expression(&marker).into(), cause.into()])
+    };
+    rebuilt(value, &described, 0)
+}
+
 fn rebuilt(value: &Value, on_marker: &dyn Fn(Value) -> Value, depth: usize) -> Value {
     let within = |item: &Value| rebuilt(item, on_marker, depth + 1);
     match value {

@@ -93,7 +93,8 @@ fn source(error: &Error, key: &str, written: &str) -> Value {
     let inputs = if let Cause::Unknown(inputs) = error.cause() { &inputs[..] } else { &[] };
     let name = match inputs {
         [Input::Fact { host, name } | Input::Result { host, name, .. }] if name.ends_with(key) => {
-            if written.contains("hostvars") { format!("hostvars['{host}'].{name}") } else { name.to_string() }
+            let other = host.as_ref().filter(|_| written.contains("hostvars"));
+            other.map_or_else(|| name.to_string(), |host| format!("hostvars['{host}'].{name}"))
         }
         _ => one_line(written),
     };

@@ -1,0 +1,109 @@
+//! Evaluates a task once for all the hosts that are alike in what it reads.
+//!
+//! One host *leads*: it runs the task, and notes the names that it looks up and what it does to its own files. A host
+//! that has the same for those names *follows*: it does the same to its files, and takes a copy of the report. A task
+//! that uses the host's name or looks at its files has no followers.
+
+use std::sync::Arc;
+
+use super::state::hosts::TargetHost;
+use super::worker::context::TaskContext;
+use super::worker::effect::HostReport;
+use super::worker::lead::Lead;
+use super::worker::report::run_on_host;
+
+/// Each host is compared with the leaders in turn, and leaders do not run in parallel, so there must be few.
+const MOST_LEADERS: usize = 24;
+/// After this many leaders that nobody follows, only a host here and there is tried.
+const MOST_IN_VAIN: usize = 3;
+
+/// What a worker may know of its host without ceasing to lead.
+#[derive(Clone, Copy, PartialEq)]
+struct Traits {
+    kind: usize,
+    vars_files: Option<usize>,
+    is_assumed: bool,
+    skipped_elsewhere: bool,
+}
+
+struct Leader<'a> {
+    target: &'a TargetHost,
+    traits: Traits,
+    names: Vec<Box<str>>,
+    lead: Lead,
+    report: HostReport,
+    is_followed: bool,
+}
+
+pub struct Leaders<'a> {
+    context: &'a TaskContext<'a>,
+    /// The one that was followed last comes first.
+    all: Vec<Leader<'a>>,
+    in_vain: usize,
+    hosts_alone: usize,
+}
+
+impl<'a> Leaders<'a> {
+    /// `None` if every host is to be evaluated.
+    pub fn new(context: &'a TaskContext<'a>, targets: &[TargetHost]) -> Option<Self> {
+        let settings = context.var_store.settings();
+        if targets.len() < 2 || settings.no_sharing || settings.trace || settings.observer.is_some() {
+            return None;
+        }
+        targets.iter().for_each(|target| _ = context.var_store.kind_of(target.host));
+        Some(Self { context, all: Vec::new(), in_vain: 0, hosts_alone: 0 })
+    }
+
+    /// Lets the host follow or lead. `None` if it does neither, and is still to run the task.
+    pub fn run(&mut self, target: &'a TargetHost) -> Option<HostReport> {
+        let is_hopeless = self.in_vain >= MOST_IN_VAIN;
+        if !self.all.is_empty()
+            && let Some(report) = self.follow(target)
+        {
+            return Some(report);
+        }
+        self.hosts_alone += 1;
+        let is_sample = self.hosts_alone >= 16 && self.hosts_alone.is_power_of_two();
+        if self.all.len() >= MOST_LEADERS || is_hopeless && !is_sample {
+            return None;
+        }
+        let (traits, lead) = (self.traits(target)?, Lead::default());
+        let report = run_on_host(self.context, target, Some(&lead));
+        match lead.footprint.take_names().zip(report.for_follower()) {
+            Some((names, report)) => {
+                self.all.push(Leader { target, traits, names, lead, report, is_followed: false });
+                self.in_vain += 1;
+            }
+            None => self.in_vain += MOST_IN_VAIN - 1,
+        }
+        Some(report)
+    }
+
+    fn follow(&mut self, target: &TargetHost) -> Option<HostReport> {
+        let traits = self.traits(target)?;
+        let position = self.all.iter().position(|leader| {
+            leader.traits == traits
+                && leader.target.uncertainty == target.uncertainty
+                && self.context.var_store.are_alike(leader.target.host, target.host, &leader.names)
+        })?;
+        self.all.swap(0, position);
+        let leader = &mut self.all[0];
+        leader.lead.repeat(self.context, target.host)?;
+        self.in_vain -= usize::from(!std::mem::replace(&mut leader.is_followed, true));
+        leader.report.for_follower()
+    }
+
+    /// `None` for a host that is like no other.
+    fn traits(&self, target: &TargetHost) -> Option<Traits> {
+        let TaskContext { hosts, var_store, results, .. } = self.context;
+        let host = &hosts[target.host];
+        let kind = var_store.kind_of(target.host)?;
+        let tree = host.tree.lock();
+        (&*host.name != "localhost" && !results.has_own_entries(&host.name)).then(|| Traits {
+            kind,
+            vars_files: host.play.vars_files.as_ref().map(|layer| Arc::as_ptr(layer).addr()),
+            is_assumed: tree.assumption().is_some(),
+            skipped_elsewhere: tree.journal().skipped_elsewhere,
+        })
+    }
+}

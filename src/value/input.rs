@@ -1,0 +1,140 @@
+//! What would settle an unknown value, and on which host.
+//!
+//! A host's unknown values leave its name out, so that they are equal on all the hosts that lack the same thing,
+//! and what is computed from them can be shared. The name is put in where such a value leaves its host.
+
+use std::sync::Arc;
+
+use super::{Cause, Dict, Error, LazyDict, List, Map, Result, Value, check_depth};
+
+/// Something the user could supply to settle an unknown value. With no `host`, it is that of the value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Input {
+    /// A gathered fact, spelled with its `ansible_` prefix: `--facts`.
+    Fact { host: Option<Arc<str>>, name: Arc<str> },
+    /// A registered result: `--results`.
+    Result { host: Option<Arc<str>>, name: Arc<str>, module: Arc<str> },
+    /// What a host holds at a path: `--base`.
+    File { host: Option<Arc<str>>, path: Arc<str> },
+    /// Something that differs from run to run or needs a program, such as `lookup('pipe')`.
+    Volatile { what: Arc<str> },
+}
+
+impl Input {
+    /// Sorted, and each once.
+    pub fn union(left: &[Self], right: &[Self]) -> Vec<Self> {
+        let mut inputs = [left, right].concat();
+        inputs.sort();
+        inputs.dedup();
+        inputs
+    }
+
+    /// The inputs of a value of `host`, as any other host sees them.
+    pub fn naming(inputs: &[Self], host: &Arc<str>) -> Vec<Self> {
+        Self::with_hosts(inputs, |own| _ = own.get_or_insert_with(|| host.clone()))
+    }
+
+    /// The inputs as `host` itself sees them.
+    pub fn seen_by(inputs: &[Self], host: &str) -> Vec<Self> {
+        Self::with_hosts(inputs, |own| _ = own.take_if(|name| **name == *host))
+    }
+
+    fn with_hosts(inputs: &[Self], change: impl Fn(&mut Option<Arc<str>>)) -> Vec<Self> {
+        let mut inputs = inputs.to_vec();
+        for input in &mut inputs {
+            if let Self::Fact { host, .. } | Self::Result { host, .. } | Self::File { host, .. } = input {
+                change(host);
+            }
+        }
+        inputs.sort();
+        inputs.dedup();
+        inputs
+    }
+}
+
+impl std::fmt::Display for Input {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Fact { name, .. } => write!(f, "the fact `{name}`"),
+            Self::Result { name, module, .. } => write!(f, "the result `{name}` of `{module}`"),
+            Self::File { path, .. } => write!(f, "what the host holds at {path}"),
+            Self::Volatile { what } => f.write_str(what),
+        }
+    }
+}
+
+impl Error {
+    /// An error of `host`, as any other host sees it.
+    pub fn naming(self, host: &Arc<str>) -> Self {
+        match self.cause() {
+            Cause::Unknown(inputs) => {
+                let named = Cause::Unknown(Input::naming(inputs, host));
+                Self::with_cause(named, self.diagnostic().clone()).with_draft(self.draft().cloned())
+            }
+            _ => self,
+        }
+    }
+}
+
+impl Value {
+    /// A value of `host`, as any other host sees it.
+    pub fn naming(&self, host: &Arc<str>) -> Self {
+        if has_unknown_part(self, 0) { named(self, host) } else { self.clone() }
+    }
+}
+
+fn has_unknown_part(value: &Value, depth: usize) -> bool {
+    let within = |item| has_unknown_part(item, depth + 1);
+    match value {
+        Value::Marker(error) => error.is_unknown(),
+        Value::List(List::Plain(items)) | Value::Tuple(items) => {
+            check_depth(depth).is_ok() && items.iter().any(within)
+        }
+        Value::Dict(Dict::Plain(map)) => check_depth(depth).is_ok() && map.values().any(within),
+        Value::Dict(Dict::Lazy(lazy)) => lazy.is_partly_unknown(),
+        _ => false,
+    }
+}
+
+fn named(value: &Value, host: &Arc<str>) -> Value {
+    match value {
+        Value::Marker(error) => error.clone().naming(host).into(),
+        Value::List(List::Plain(items)) => Value::list(items.iter().map(|item| item.naming(host))),
+        Value::Tuple(items) => Value::tuple(items.iter().map(|item| item.naming(host))),
+        Value::Dict(Dict::Plain(map)) => {
+            map.iter().map(|(key, item)| (key.clone(), item.naming(host))).collect::<Map>().into()
+        }
+        Value::Dict(Dict::Lazy(dict)) => {
+            Value::Dict(Dict::Lazy(Arc::new(OfHost { dict: dict.clone(), host: host.clone() })))
+        }
+        _ => value.clone(),
+    }
+}
+
+/// Such as another host's registered result.
+struct OfHost {
+    dict: Arc<dyn LazyDict>,
+    host: Arc<str>,
+}
+
+impl LazyDict for OfHost {
+    fn keys(&self) -> Result<Arc<Vec<Value>>> {
+        self.dict.keys().map_err(|error| error.naming(&self.host))
+    }
+
+    fn get(&self, key: &Value) -> Option<Value> {
+        Some(self.dict.get(key)?.naming(&self.host))
+    }
+
+    fn contains(&self, key: &Value) -> Result<bool> {
+        self.dict.contains(key).map_err(|error| error.naming(&self.host))
+    }
+
+    fn identity(&self) -> usize {
+        self.dict.identity()
+    }
+
+    fn is_partly_unknown(&self) -> bool {
+        true
+    }
+}

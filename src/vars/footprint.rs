@@ -1,0 +1,138 @@
+//! What a task looked up that other hosts may define otherwise. A host that has the same for all of it would
+//! evaluate the task in just the same way.
+//!
+//! Hosts of the same groups differ only in their names, their facts, their own variables in the inventory, and what
+//! tasks have set. A name that no host has in any of those places needs no comparing.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use foldhash::{HashMap, HashSet};
+use parking_lot::{Mutex, RwLock};
+
+use super::evaluate::Evaluator;
+use super::facts_view::FACT_READ;
+use super::host_facts::bare_fact_name;
+use super::identity::identify;
+use super::var_store::VarStore;
+use crate::data::node::Node;
+use crate::inventory::{HostId, InventoryLayer, InventoryLevel};
+
+#[derive(Default)]
+pub struct Footprint {
+    names: Mutex<HashSet<Box<str>>>,
+    is_own: AtomicBool,
+}
+
+impl Footprint {
+    /// The task has used something that no other host has.
+    pub fn note_own_host(&self) {
+        self.is_own.store(true, Ordering::Relaxed);
+    }
+
+    /// The names to compare, or `None` if no other host can be alike.
+    pub fn take_names(&self) -> Option<Vec<Box<str>>> {
+        (!self.is_own.load(Ordering::Relaxed)).then(|| self.names.lock().drain().collect())
+    }
+}
+
+/// Sorts hosts by their groups and their inventory file.
+pub struct Kinds {
+    /// `None` for a host that is like no other.
+    of_host: Vec<OnceLock<Option<usize>>>,
+    numbers: Mutex<HashMap<Kind, usize>>,
+    /// The names that the inventory gives to single hosts, of those that are sorted so far.
+    host_vars: RwLock<HashSet<Arc<str>>>,
+}
+
+type Kind = (Vec<Arc<str>>, Option<std::path::PathBuf>);
+
+impl Kinds {
+    pub fn new(hosts: usize) -> Self {
+        Self {
+            of_host: vec![OnceLock::new(); hosts],
+            numbers: Mutex::default(),
+            host_vars: RwLock::default(),
+        }
+    }
+}
+
+impl Evaluator {
+    pub(super) fn note_lookup(&self, name: &str) {
+        let Some(footprint) = &self.footprint else { return };
+        if name.starts_with("inventory_hostname") {
+            footprint.note_own_host();
+        } else if self.var_store.may_differ(name) && !footprint.names.lock().contains(name) {
+            footprint.names.lock().insert(name.into());
+        }
+    }
+
+    pub(super) fn note_own_host(&self) {
+        self.footprint.iter().for_each(|footprint| footprint.note_own_host());
+    }
+}
+
+impl VarStore {
+    /// Equal for hosts that may be alike. Ask it of all the hosts of a task before any takes a footprint.
+    pub fn kind_of(&self, host: HostId) -> Option<usize> {
+        let (kinds, inventory) = (&self.derived.kinds, self.inventory());
+        *kinds.of_host[host.index()].get_or_init(|| {
+            for layer in self.own_inventory_layers(host) {
+                kinds.host_vars.write().extend(layer.vars.keys().cloned());
+            }
+            if inventory.is_implicit(host) || self.own_inventory_layers(host).any(|it| it.is_unreadable()) {
+                return None;
+            }
+            let kind = (inventory.group_names(host), inventory.host_source(host).map(Into::into));
+            let mut numbers = kinds.numbers.lock();
+            let next = numbers.len();
+            Some(*numbers.entry(kind).or_insert(next))
+        })
+    }
+
+    /// Whether two hosts of one kind define each of `names` alike.
+    pub fn are_alike(&self, one: HostId, other: HostId, names: &[Box<str>]) -> bool {
+        let (ours, theirs) = (self.host(one), self.host(other));
+        let has_same_fact = |name: &str| match (ours.facts.fact(name), theirs.facts.fact(name)) {
+            (Some(ours), Some(theirs)) => ours.1 == theirs.1 && is_same(ours.0, theirs.0),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        };
+        let has_same_variable = |name: &str| {
+            let (mut ours, mut theirs) = (self.own_definitions(one, name), self.own_definitions(other, name));
+            ours.all(|ours| theirs.next().is_some_and(|it| it.0 == ours.0 && is_same(it.1, ours.1)))
+                && theirs.next().is_none()
+        };
+        ours.unknown_names.is_empty()
+            && theirs.unknown_names.is_empty()
+            && ours.facts.lacks_alike(&theirs.facts)
+            && names.iter().all(|name| match name.strip_prefix(FACT_READ) {
+                Some(fact) => has_same_fact(fact),
+                None => has_same_variable(name) && has_same_fact(bare_fact_name(name)),
+            })
+    }
+
+    fn may_differ(&self, name: &str) -> bool {
+        name.starts_with("ansible_")
+            || name.starts_with(FACT_READ)
+            || self.names_set.contains(name)
+            || self.derived.kinds.host_vars.read().contains(name)
+    }
+
+    fn own_inventory_layers(&self, host: HostId) -> impl Iterator<Item = &InventoryLayer> {
+        self.inventory_layers(host).iter().rev().take_while(|layer| layer.level >= InventoryLevel::Host)
+    }
+
+    /// Each with the name of its level.
+    fn own_definitions(&self, host: HostId, name: &str) -> impl Iterator<Item = (&'static str, &Arc<Node>)> {
+        let set = self.host(host).layers.iter().filter_map(|it| Some((it.level.name(), it.vars.get(name)?)));
+        set.chain(self.own_inventory_layers(host).filter_map(|it| Some((it.level.name(), it.get(name)?))))
+    }
+}
+
+fn is_same(one: &Arc<Node>, other: &Arc<Node>) -> bool {
+    let key = |node: &Arc<Node>| {
+        let mut key = Vec::with_capacity(64);
+        identify(&node.into(), &mut key).map(|()| key)
+    };
+    Arc::ptr_eq(one, other) || key(one).is_some_and(|ours| Some(ours) == key(other))
+}
