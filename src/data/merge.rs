@@ -19,7 +19,8 @@ impl HashBehaviour {
     }
 
     pub fn define(self, vars: &mut Vars, name: Arc<str>, node: Arc<Node>) {
-        let merged = vars.get(&name).filter(|_| self == Self::Merge).map(|under| merge(under, &node));
+        let under = if self == Self::Merge { vars.get(&name) } else { None };
+        let merged = under.map(|under| merge(under, &node));
         vars.insert(name, merged.unwrap_or(node));
     }
 }

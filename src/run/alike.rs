@@ -11,6 +11,7 @@ use super::worker::context::TaskContext;
 use super::worker::effect::HostReport;
 use super::worker::lead::Lead;
 use super::worker::report::run_on_host;
+use crate::data::node::Node;
 
 /// Each host is compared with the leaders in turn, and leaders do not run in parallel, so there must be few.
 const MOST_LEADERS: usize = 24;
@@ -24,6 +25,7 @@ struct Traits {
     vars_files: Option<usize>,
     is_assumed: bool,
     skipped_elsewhere: bool,
+    delegates_to_itself: bool,
 }
 
 struct Leader<'a> {
@@ -44,14 +46,8 @@ pub struct Leaders<'a> {
 }
 
 impl<'a> Leaders<'a> {
-    /// `None` if every host is to be evaluated.
-    pub fn new(context: &'a TaskContext<'a>, targets: &[TargetHost]) -> Option<Self> {
-        let settings = context.var_store.settings();
-        if targets.len() < 2 || settings.no_sharing || settings.trace || settings.observer.is_some() {
-            return None;
-        }
-        targets.iter().for_each(|target| _ = context.var_store.kind_of(target.host));
-        Some(Self { context, all: Vec::new(), in_vain: 0, hosts_alone: 0 })
+    pub fn new(context: &'a TaskContext<'a>) -> Self {
+        Self { context, all: Vec::new(), in_vain: 0, hosts_alone: 0 }
     }
 
     /// Lets the host follow or lead. `None` if it does neither, and is still to run the task.
@@ -67,7 +63,8 @@ impl<'a> Leaders<'a> {
         if self.all.len() >= MOST_LEADERS || is_hopeless && !is_sample {
             return None;
         }
-        let (traits, lead) = (self.traits(target)?, Lead::default());
+        let traits = self.traits(target)?;
+        let lead = Lead::new(traits.delegates_to_itself);
         let report = run_on_host(self.context, target, Some(&lead));
         match lead.footprint.take_names().zip(report.for_follower()) {
             Some((names, report)) => {
@@ -98,12 +95,26 @@ impl<'a> Leaders<'a> {
         let TaskContext { hosts, var_store, results, .. } = self.context;
         let host = &hosts[target.host];
         let kind = var_store.kind_of(target.host)?;
+        let delegates_to_itself = self.delegates_to_itself(target);
         let tree = host.tree.lock();
         (&*host.name != "localhost" && !results.has_own_entries(&host.name)).then(|| Traits {
             kind,
             vars_files: host.play.vars_files.as_ref().map(|layer| Arc::as_ptr(layer).addr()),
             is_assumed: tree.assumption().is_some(),
             skipped_elsewhere: tree.journal().skipped_elsewhere,
+            delegates_to_itself,
+        })
+    }
+
+    /// As in `delegate_to: "{{ cache_host if uses_cache else inventory_hostname }}"`.
+    fn delegates_to_itself(&self, target: &TargetHost) -> bool {
+        let TaskContext { step, hosts, var_store, stack, .. } = self.context;
+        let names_host =
+            |node: &&Arc<Node>| node.as_str().is_some_and(|it| it.contains("inventory_hostname"));
+        let written = step.keywords.delegate_to.as_ref().filter(names_host);
+        written.filter(|_| step.task.loop_spec.is_none()).is_some_and(|node| {
+            let delegate = hosts.scope(var_store, target.host, stack).expand(node);
+            delegate.is_ok_and(|name| name.as_str() == Some(&hosts[target.host].name))
         })
     }
 }

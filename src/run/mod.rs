@@ -30,6 +30,7 @@ mod actions;
 mod alike;
 mod convert;
 mod known_faults;
+mod listed;
 mod log;
 mod manner;
 mod meta;

@@ -15,7 +15,7 @@ use super::state::hosts::{Failure, TargetHost};
 use super::stop::Stop;
 use super::uncertainty::{Truth, Uncertainty};
 use super::worker::context::TaskContext;
-use super::worker::effect::{Effect, HostReport, Include};
+use super::worker::effect::{Effect, HostReport, Include, VarUpdate};
 use super::worker::report::run_on_host;
 use crate::data::node::Node;
 use crate::diagnostic::source::Span;
@@ -25,7 +25,7 @@ use crate::input::localhost_changes::Extent;
 use crate::inventory::HostId;
 use crate::modules::ModuleKind;
 use crate::value::{Error, Result};
-use crate::vars::Stack;
+use crate::vars::{EqualNodes, Stack};
 
 /// What a task leaves for the strategy to do.
 #[derive(Default)]
@@ -125,7 +125,11 @@ fn run_workers(
     stack: &Stack,
     eligible_hosts: &[TargetHost],
 ) -> Vec<HostReport> {
-    let context = TaskContext::new(state, step, stack);
+    let settings = state.var_store.settings();
+    let shares =
+        eligible_hosts.len() > 1 && !(settings.no_sharing || settings.trace || settings.observer.is_some());
+    let in_common = shares.then(|| state.var_store.open_task(stack, eligible_hosts.iter().map(|it| it.host)));
+    let context = TaskContext::new(state, step, in_common.as_ref().unwrap_or(stack));
     // A limit ends the run, so the other hosts need not each reach it too.
     let limit_reached = AtomicBool::new(false);
     let watched = |report: HostReport| {
@@ -141,7 +145,7 @@ fn run_workers(
     };
     // Hosts that delegate may write to one tree, so their order matters.
     let keeps_order = eligible_hosts.len() == 1 || step.keywords.delegate_to.is_some();
-    let mut leaders = Leaders::new(&context, eligible_hosts);
+    let mut leaders = shares.then(|| Leaders::new(&context));
     let in_turn = |target| {
         let leaders = leaders.as_mut().filter(|_| !limit_reached.load(Ordering::Relaxed));
         let report = leaders.and_then(|leaders| leaders.run(target)).map(watched);
@@ -163,7 +167,7 @@ fn apply_reports(
 ) -> Result<FollowUp, Stop> {
     let batch = state.play.play_hosts.batch.clone();
     let (mut includes, mut changes, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
-    let mut aborted = false;
+    let (mut aborted, mut results) = (false, EqualNodes::default());
     for (target, report) in eligible_hosts.iter().zip(reports) {
         let host = target.host;
         let recipients = if run_once { &batch[..] } else { std::slice::from_ref(target) };
@@ -173,7 +177,14 @@ fn apply_reports(
                     let update = update.naming(&state.hosts[host].name);
                     update.apply(Arc::make_mut(&mut state.var_store), delegate, &step.task.span)
                 }
-                Effect::UpdateVars { delegate: None, update } => {
+                Effect::UpdateVars { delegate: None, mut update } => {
+                    if let VarUpdate::Variable(_, name, node) = &mut update
+                        && step.task.register.as_ref() == Some(name)
+                        && eligible_hosts.len() > 1
+                        && !state.var_store.settings().no_sharing
+                    {
+                        *node = results.first_like(node.clone());
+                    }
                     let update = if run_once { update.naming(&state.hosts[host].name) } else { update };
                     let var_store = Arc::make_mut(&mut state.var_store);
                     recipients.iter().for_each(|it| update.apply(var_store, it.host, &step.task.span));

@@ -19,6 +19,14 @@ struct Reason {
     speculative: bool,
 }
 
+impl Reason {
+    fn includes(&self, other: &Self) -> bool {
+        (self.speculative || !other.speculative)
+            && other.inputs.iter().all(|it| self.inputs.binary_search(it).is_ok())
+            && other.conditions.iter().all(|it| self.conditions.contains(it))
+    }
+}
+
 impl Uncertainty {
     /// What follows a fault that is already reported. Going on finds the faults that do not depend on it.
     pub fn after_fault() -> Self {
@@ -93,6 +101,9 @@ impl Uncertainty {
 
     /// The uncertainty that either of two things happens. It keeps only the conditions that both need.
     fn or(&self, other: &Self) -> Self {
+        if self.conditions().is_empty() && other.conditions().is_empty() {
+            return self.and(other);
+        }
         let common = self.conditions().iter().filter(|it| other.conditions().contains(it));
         self.and(other).with_conditions(common.cloned().collect())
     }
@@ -117,7 +128,7 @@ impl Uncertainty {
 
     pub fn and(&self, other: &Self) -> Self {
         match (&self.0, &other.0) {
-            (Some(left), Some(right)) if !Arc::ptr_eq(left, right) => {
+            (Some(left), Some(right)) if !Arc::ptr_eq(left, right) && !left.includes(right) => {
                 let inputs = Input::union(&left.inputs, &right.inputs);
                 let further = right.conditions.iter().filter(|it| !left.conditions.contains(it));
                 let conditions = left.conditions.iter().chain(further).cloned().collect();
@@ -179,9 +190,13 @@ impl Truth {
         if uncertainty.exists() { Self::Maybe(uncertainty.clone()) } else { Self::Yes }
     }
 
-    /// The truth of a result's key, which may be unknown.
+    /// The truth of a result's key, which may be unknown. It has no conditions, since no draft shows them.
     pub fn of(value: &Value) -> Self {
-        value.truthy().map_or_else(|error| Self::Maybe(Uncertainty::of(&error)), Self::from)
+        let unknown = |error: Error| match error.cause() {
+            Cause::Unknown(inputs) => Uncertainty::about(inputs.clone()),
+            _ => Uncertainty::default(),
+        };
+        value.truthy().map_or_else(|error| Self::Maybe(unknown(error)), Self::from)
     }
 
     /// Whether all `conditions` hold. A false one settles it even after an unknown one.

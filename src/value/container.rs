@@ -52,6 +52,11 @@ pub trait LazyDict: Send + Sync {
         false
     }
 
+    /// Values that two of those have in common only if they are interchangeable.
+    fn made_of(&self) -> Option<Vec<Value>> {
+        None
+    }
+
     /// Whether it is a window on variables, such as `hostvars`, rather than data.
     fn is_view(&self) -> bool {
         true

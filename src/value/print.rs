@@ -90,7 +90,10 @@ fn write_repr(value: &Value, out: &mut String, depth: usize) -> Result<()> {
 fn write_quoted(text: &str, out: &mut String) {
     let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     out.push(quote);
-    for each in text.chars() {
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'\\' | b'\'' | b'"');
+    let (plain, rest) = text.split_at(text.bytes().take_while(is_plain).count());
+    out.push_str(plain);
+    for each in rest.chars() {
         let code = u32::from(each);
         let _ = match each {
             '\n' => out.write_str("\\n"),
@@ -109,10 +112,12 @@ fn write_quoted(text: &str, out: &mut String) {
 pub fn is_printable(character: char) -> bool {
     static HIDDEN: LazyLock<regex::Regex> =
         LazyLock::new(|| regex::Regex::new(r"[\p{C}\p{Z}]").expect("a valid pattern"));
-    if character.is_ascii() {
-        return !character.is_ascii_control();
+    match character {
+        ..='\x7f' => !character.is_ascii_control(),
+        // Every hole has them.
+        '«' | '»' => true,
+        _ => !HIDDEN.is_match(character.encode_utf8(&mut [0; 4])),
     }
-    !HIDDEN.is_match(character.encode_utf8(&mut [0; 4]))
 }
 
 /// As Python's `repr` of a float: the shortest digits, with an exponent outside 1e-4 to 1e16.

@@ -9,9 +9,10 @@ use parking_lot::Mutex;
 use super::connection::Connection;
 use super::facts_view::FACT_READ;
 use super::footprint::Footprint;
-use super::layer::{Layer, Level, Stack};
+use super::layer::{Layer, Level};
 use super::resolve::Definition;
 use super::sharing::{Found, Read};
+use super::stack::Stack;
 use super::template::Template;
 use super::var_store::VarStore;
 use super::views::{self, Hostvars, Unexpanded, Variables, Way};
@@ -287,11 +288,7 @@ impl Evaluator {
         let found = if self.var_store.settings().no_sharing || is_observed {
             Found::Nothing { has_room: false }
         } else {
-            self.var_store.fixed.shared.find(piece, locals, |name| match self.resolve(name) {
-                // Its draft shows a definition that is not among the reads.
-                Definition::Value(Value::Marker(_)) if self.may_have_been_set(name) => Definition::Volatile,
-                definition => definition,
-            })
+            self.search_shared(piece, locals)
         };
         let mut record = self.record.lock();
         match found {
@@ -309,6 +306,27 @@ impl Evaluator {
                 })
             }
         }
+    }
+
+    fn search_shared(&self, piece: Piece, locals: &[Value]) -> Found {
+        let resolve = |name: &str| match self.resolve(name) {
+            // Its draft shows a definition that is not among the reads.
+            Definition::Value(Value::Marker(_)) if self.may_have_been_set(name) => Definition::Volatile,
+            definition => definition,
+        };
+        let mut shortcuts =
+            self.stack.shortcuts().filter(|_| locals.is_empty()).and_then(|it| Some((it, self.kind()?)));
+        match shortcuts.map(|(shortcuts, kind)| shortcuts.take(piece, kind, resolve)) {
+            Some(Ok((value, reads))) => return Found::Result(value, reads),
+            Some(Err(true)) => shortcuts = None,
+            Some(Err(false)) | None => {}
+        }
+        let is_scout = self.host.is_none_or(|host| host.index() % 16 == 1);
+        let found = self.var_store.fixed.shared.find(piece, locals, is_scout, resolve);
+        if let (Found::Result(value, reads), Some((shortcuts, kind))) = (&found, shortcuts) {
+            shortcuts.add(piece, kind, value, reads, |name| self.var_store.may_differ(name));
+        }
+        found
     }
 
     fn offer(

@@ -14,6 +14,8 @@ use super::evaluate::Evaluator;
 use super::facts_view::FACT_READ;
 use super::host_facts::bare_fact_name;
 use super::identity::identify;
+use super::layer::Level;
+use super::stack::Stack;
 use super::var_store::VarStore;
 use crate::data::node::Node;
 use crate::inventory::{HostId, InventoryLayer, InventoryLevel};
@@ -67,16 +69,34 @@ impl Evaluator {
         }
     }
 
+    /// That of its host, if every name that cannot differ means here what it does on all hosts of that kind.
+    pub(super) fn kind(&self) -> Option<usize> {
+        let is_usual = self.in_task && !self.is_of_other_host && self.highest_host_level == Level::Magic;
+        self.var_store.kind_of(self.host.filter(|_| is_usual)?)
+    }
+
     pub(super) fn note_own_host(&self) {
         self.footprint.iter().for_each(|footprint| footprint.note_own_host());
     }
 }
 
 impl VarStore {
-    /// Equal for hosts that may be alike. Ask it of all the hosts of a task before any takes a footprint.
+    /// Prepares for one task on `hosts`. The result stands in for `stack` until a variable changes.
+    pub fn open_task(&self, stack: &Stack, hosts: impl Iterator<Item = HostId>) -> Stack {
+        hosts.for_each(|host| self.sort(host));
+        stack.for_one_task()
+    }
+
+    /// Equal for hosts that may be alike. `None` for one that is like no other, or that no task was opened for.
     pub fn kind_of(&self, host: HostId) -> Option<usize> {
+        let state = self.host(host);
+        let is_plain = state.unknown_names.is_empty() && !state.facts.has_unread_files();
+        self.derived.kinds.of_host[host.index()].get().copied().flatten().filter(|_| is_plain)
+    }
+
+    fn sort(&self, host: HostId) {
         let (kinds, inventory) = (&self.derived.kinds, self.inventory());
-        *kinds.of_host[host.index()].get_or_init(|| {
+        kinds.of_host[host.index()].get_or_init(|| {
             for layer in self.own_inventory_layers(host) {
                 kinds.host_vars.write().extend(layer.vars.keys().cloned());
             }
@@ -87,7 +107,7 @@ impl VarStore {
             let mut numbers = kinds.numbers.lock();
             let next = numbers.len();
             Some(*numbers.entry(kind).or_insert(next))
-        })
+        });
     }
 
     /// Whether two hosts of one kind define each of `names` alike.
@@ -102,17 +122,18 @@ impl VarStore {
             ours.all(|ours| theirs.next().is_some_and(|it| it.0 == ours.0 && is_same(it.1, ours.1)))
                 && theirs.next().is_none()
         };
-        ours.unknown_names.is_empty()
-            && theirs.unknown_names.is_empty()
-            && ours.facts.lacks_alike(&theirs.facts)
+        ours.facts.lacks_alike(&theirs.facts)
             && names.iter().all(|name| match name.strip_prefix(FACT_READ) {
                 Some(fact) => has_same_fact(fact),
-                None => has_same_variable(name) && has_same_fact(bare_fact_name(name)),
+                None => {
+                    has_same_variable(name)
+                        && (!self.may_be_fact(name) || has_same_fact(bare_fact_name(name)))
+                }
             })
     }
 
-    fn may_differ(&self, name: &str) -> bool {
-        name.starts_with("ansible_")
+    pub(super) fn may_differ(&self, name: &str) -> bool {
+        self.may_be_fact(name)
             || name.starts_with(FACT_READ)
             || self.names_set.contains(name)
             || self.derived.kinds.host_vars.read().contains(name)

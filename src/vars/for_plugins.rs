@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::evaluate::Evaluator;
-use super::layer::{Layer, Level, Stack};
+use super::layer::{Layer, Level};
 use super::resolve::Definition;
 use super::scope::Scope;
+use super::stack::Stack;
 use crate::data::node::Node;
 use crate::diagnostic::source::Span;
 use crate::jinja::plugin::{PluginText, with_caller};

@@ -213,12 +213,14 @@ impl HostFacts {
             || (self.gathered && !self.is_supplied_in_full() && !self.sources().any(|it| it.is_complete()))
     }
 
-    /// Whether the two say the same of each fact that they lack. A file that is not read yet may hold any.
+    /// They may hold any fact.
+    pub fn has_unread_files(&self) -> bool {
+        self.unread.is_some()
+    }
+
+    /// Whether the two say the same of each fact that they lack.
     pub fn lacks_alike(&self, other: &Self) -> bool {
-        self.unread.is_none()
-            && other.unread.is_none()
-            && self.gathered == other.gathered
-            && self.is_open() == other.is_open()
+        self.gathered == other.gathered && self.is_open() == other.is_open()
     }
 
     /// Ansible finds the host's Python when it first runs a module there, apart from the facts that `setup` gives.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::resolve::Definition;
+use crate::data::node::Node;
 use crate::diagnostic::Diagnostic;
 use crate::value::{Cause, Dict, Error, Input, List, Value, secret};
 
@@ -10,7 +11,7 @@ use crate::value::{Cause, Dict, Error, Input, List, Value, secret};
 pub fn identify(definition: &Definition, key: &mut Vec<u8>) -> Option<()> {
     match definition {
         Definition::Absent => key.push(b'-'),
-        Definition::Value(value) => return identify_value(value, 0, key),
+        Definition::Value(value) => return identify_value(value, SMALL, key),
         Definition::Node(node) => write(key, b'n', Arc::as_ptr(node).addr() as u64),
         Definition::Hostvars(generation) => write(key, b'h', *generation),
         Definition::Facts => key.push(b'F'),
@@ -24,9 +25,41 @@ fn write(key: &mut Vec<u8>, tag: u8, number: u64) {
     key.extend(number.to_le_bytes());
 }
 
-/// A small value is known by its contents, and a large one by its address.
-fn identify_value(value: &Value, depth: usize, key: &mut Vec<u8>) -> Option<()> {
-    let is_small = |length: usize| length <= 6 && depth < 2;
+/// Keeps one of the nodes that hosts have made alike, so that from then on its address tells that they are.
+#[derive(Default)]
+pub struct EqualNodes {
+    by_contents: foldhash::HashMap<Vec<u8>, Arc<Node>>,
+    last: Option<(Arc<Node>, Arc<Node>)>,
+}
+
+impl EqualNodes {
+    /// The nodes must all have one span.
+    pub fn first_like(&mut self, node: Arc<Node>) -> Arc<Node> {
+        if let Some((_, first)) = self.last.as_ref().filter(|(last, _)| Arc::ptr_eq(last, &node)) {
+            return first.clone();
+        }
+        let mut key = Vec::with_capacity(512);
+        let first = match node.constant().and_then(|value| identify_value(value, A_RESULT, &mut key)) {
+            Some(()) => self.by_contents.entry(key).or_insert_with(|| node.clone()),
+            None => &node,
+        };
+        self.last.insert((node.clone(), first.clone())).1.clone()
+    }
+}
+
+/// A value within it is known by its contents, and any other by its address.
+#[derive(Clone, Copy)]
+struct Size {
+    items: usize,
+    depth: usize,
+}
+
+const SMALL: Size = Size { items: 6, depth: 2 };
+const A_RESULT: Size = Size { items: 100, depth: 10 };
+
+fn identify_value(value: &Value, size: Size, key: &mut Vec<u8>) -> Option<()> {
+    let is_small = |length: usize| length <= size.items && size.depth > 0;
+    let inner = Size { depth: size.depth.saturating_sub(1), ..size };
     // A secret is not interchangeable with an equal value that is none.
     if let Some(secrecy) = value.own_secrecy() {
         write(key, b'!', secrecy as u64);
@@ -51,16 +84,23 @@ fn identify_value(value: &Value, depth: usize, key: &mut Vec<u8>) -> Option<()> 
         Value::Tuple(items) => by_address(b'T', Arc::as_ptr(items).addr()),
         Value::List(List::Plain(items)) if is_small(items.len()) => {
             write(key, b'l', items.len() as u64);
-            items.iter().try_for_each(|item| identify_value(item, depth + 1, key))?;
+            items.iter().try_for_each(|item| identify_value(item, inner, key))?;
         }
         Value::List(List::Plain(items)) => by_address(b'L', Arc::as_ptr(items).addr()),
         Value::Dict(Dict::Plain(map)) if is_small(map.len()) => {
             write(key, b'm', map.len() as u64);
             map.iter()
                 .flat_map(|(name, item)| [name, item])
-                .try_for_each(|it| identify_value(it, depth + 1, key))?;
+                .try_for_each(|it| identify_value(it, inner, key))?;
         }
         Value::Dict(Dict::Plain(map)) => by_address(b'M', Arc::as_ptr(map).addr()),
+        Value::Dict(Dict::Lazy(lazy))
+            if size.depth > SMALL.depth
+                && let Some(parts) = lazy.made_of() =>
+        {
+            write(key, b'p', parts.len() as u64);
+            parts.iter().try_for_each(|part| identify_value(part, inner, key))?
+        }
         Value::Dict(Dict::Lazy(lazy)) if lazy.is_partly_unknown() => {
             by_address(b'P', Arc::as_ptr(lazy).addr())
         }

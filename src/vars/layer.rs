@@ -1,4 +1,4 @@
-//! The levels of precedence, and the variables that a play, role or task adds to a host's own.
+//! The levels of precedence, and the variables at one of them.
 
 use std::sync::Arc;
 
@@ -51,25 +51,5 @@ pub struct Layer {
 impl Layer {
     pub fn new(level: Level, vars: Vars) -> Arc<Self> {
         Arc::new(Self { level, vars })
-    }
-}
-
-/// Layers in order of precedence. Build one for a task and give it to all its hosts.
-#[derive(Clone, Debug, Default)]
-pub struct Stack(Arc<[Arc<Layer>]>);
-
-impl Stack {
-    /// Within one level, the later layer wins.
-    pub fn with(&self, layer: Arc<Layer>) -> Self {
-        if layer.vars.is_empty() {
-            return self.clone();
-        }
-        let (below, above) = self.0.split_at(self.0.partition_point(|each| each.level <= layer.level));
-        Self(below.iter().cloned().chain([layer]).chain(above.iter().cloned()).collect())
-    }
-
-    /// Lowest first.
-    pub fn layers(&self) -> &[Arc<Layer>] {
-        &self.0
     }
 }

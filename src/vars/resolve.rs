@@ -12,7 +12,7 @@ use super::magic;
 use crate::data::merge::{HashBehaviour, merge};
 use crate::data::node::{Node, Vars};
 use crate::input::ansible_version::Behaviour;
-use crate::inventory::{InventoryLayer, InventoryLevel};
+use crate::inventory::{HostId, InventoryLayer, InventoryLevel};
 use crate::value::Value;
 
 /// The level of a gathered fact.
@@ -63,6 +63,15 @@ enum Place<'a> {
     Inventory(&'a InventoryLayer),
 }
 
+/// Which of the host's own tables to look in.
+#[derive(Clone, Copy)]
+struct OwnPlaces {
+    set_by_tasks: bool,
+    facts: bool,
+}
+
+const EVERYWHERE: OwnPlaces = OwnPlaces { set_by_tasks: true, facts: true };
+
 impl Evaluator {
     pub(super) fn resolve(&self, name: &str) -> Definition {
         self.note_lookup(name);
@@ -107,7 +116,7 @@ impl Evaluator {
         let found = all
             .filter(|it| it.level <= self.highest_host_level && it.covers(name))
             .max_by_key(|it| it.level)?;
-        let is_hidden = self.places(|place| match place {
+        let is_hidden = self.places(EVERYWHERE, |place| match place {
             Place::Layer(level, vars) if level > found.level && !vars.contains_key(name) => Continue(()),
             Place::Layer(level, _) => Break(level > found.level),
             _ => Break(false),
@@ -118,7 +127,7 @@ impl Evaluator {
     /// A host's name and groups rank only as its variables in an inventory file do.
     fn over_magic(&self, name: &str) -> Option<&Arc<Node>> {
         let is_the_hosts = name.starts_with("inventory_") || name == "group_names";
-        let found = self.places(|place| {
+        let found = self.places_of(name, |place| {
             let is_above = match place {
                 Place::Layer(Level::Magic, _) => true,
                 Place::Layer(level, _) => is_the_hosts && level > Level::RoleDefaults,
@@ -138,7 +147,7 @@ impl Evaluator {
         if self.var_store.settings().config.hash_behaviour == HashBehaviour::Merge {
             return self.winner(name).as_ref().map(Definition::from);
         }
-        self.places(|place| self.find(place, name).map_or(Continue(()), |node| Break(node.into())))
+        self.places_of(name, |place| self.find(place, name).map_or(Continue(()), |node| Break(node.into())))
             .break_value()
     }
 
@@ -146,7 +155,7 @@ impl Evaluator {
         self.note_lookup(name);
         if self.var_store.settings().config.hash_behaviour == HashBehaviour::Replace {
             return self
-                .places(|place| self.find(place, name).cloned().map_or(Continue(()), Break))
+                .places_of(name, |place| self.find(place, name).cloned().map_or(Continue(()), Break))
                 .break_value();
         }
         let sources = self.sources(name);
@@ -160,7 +169,7 @@ impl Evaluator {
     pub(super) fn sources(&self, name: &str) -> Vec<Source> {
         self.note_lookup(name);
         let mut sources = Vec::new();
-        let _ = self.places(|place| -> ControlFlow<()> {
+        let _ = self.places(EVERYWHERE, |place| -> ControlFlow<()> {
             let (level, owner) = match place {
                 Place::Layer(level, _) => (level.name(), None),
                 Place::Gathered => (GATHERED, None),
@@ -175,9 +184,14 @@ impl Evaluator {
     /// Those that start with `prefix`, in Ansible's order, roughly: by the lowest definition of each.
     pub(super) fn names(&self, prefix: &str) -> IndexSet<Arc<str>, foldhash::fast::RandomState> {
         self.note_own_host();
-        let is_wanted = |name: &&Arc<str>| name.starts_with(prefix);
+        // Names mostly start alike, so the prefix's last byte settles it soonest.
+        let last = prefix.len().saturating_sub(1);
+        let is_wanted = |name: &&Arc<str>| {
+            prefix.is_empty()
+                || name.as_bytes().get(last) == prefix.as_bytes().get(last) && name.starts_with(prefix)
+        };
         let mut places = Vec::new();
-        let _ = self.places(|place| -> ControlFlow<()> {
+        let _ = self.places(EVERYWHERE, |place| -> ControlFlow<()> {
             places.push(place);
             Continue(())
         });
@@ -212,9 +226,9 @@ impl Evaluator {
     }
 
     /// The task's layers and the host's, highest first.
-    fn own_layers(&self) -> impl Iterator<Item = &Layer> {
+    fn own_layers(&self, host: Option<HostId>) -> impl Iterator<Item = &Layer> {
         let mut task = self.stack.layers().iter().rev().map(|layer| &**layer).peekable();
-        let host = self.host.map_or(&[][..], |host| &self.var_store.host(host).layers);
+        let host = host.map_or(&[][..], |host| &self.var_store.host(host).layers);
         let mut host = host.iter().rev().filter(|layer| layer.level <= self.highest_host_level).peekable();
         std::iter::from_fn(move || match (task.peek(), host.peek()) {
             (Some(ours), Some(theirs)) if theirs.level > ours.level => host.next(),
@@ -222,9 +236,25 @@ impl Evaluator {
         })
     }
 
+    /// Most names are set on no host, and each host's own tables are far apart in memory.
+    fn places_of<'a, T>(
+        &'a self,
+        name: &str,
+        visit: impl FnMut(Place<'a>) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let has_unread_facts =
+            || self.host.is_some_and(|host| self.var_store.host(host).facts.has_unread_files());
+        let facts = self.var_store.may_be_fact(name) || has_unread_facts();
+        self.places(OwnPlaces { set_by_tasks: self.var_store.names_set.contains(name), facts }, visit)
+    }
+
     /// Visits the places where a variable can be defined, highest first.
-    fn places<'a, T>(&'a self, mut visit: impl FnMut(Place<'a>) -> ControlFlow<T>) -> ControlFlow<T> {
-        let mut layers = self.own_layers().peekable();
+    fn places<'a, T>(
+        &'a self,
+        own: OwnPlaces,
+        mut visit: impl FnMut(Place<'a>) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let mut layers = self.own_layers(self.host.filter(|_| own.set_by_tasks)).peekable();
         while let Some(layer) = layers.next_if(|layer| layer.level > Level::Extra) {
             visit(Place::Layer(layer.level, &layer.vars))?;
         }
@@ -233,7 +263,7 @@ impl Evaluator {
             visit(Place::Layer(layer.level, &layer.vars))?;
         }
         if let Some(host) = self.host {
-            if self.var_store.settings().config.inject_facts_as_vars {
+            if own.facts && self.var_store.settings().config.inject_facts_as_vars {
                 visit(Place::Gathered)?;
             }
             self.var_store

@@ -7,10 +7,11 @@ use super::before_2_19;
 use super::connection::Connection;
 use super::evaluate::Evaluator;
 use super::footprint::Footprint;
-use super::layer::{Layer, Level, Stack};
+use super::layer::{Layer, Level};
 use super::resolve::Source;
+use super::stack::Stack;
 use super::var_store::VarStore;
-use crate::data::node::{Node, is_template};
+use crate::data::node::{Node, Vars, is_template};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
@@ -48,6 +49,11 @@ impl Scope {
 
     pub fn with(&self, layer: Arc<Layer>) -> Self {
         Self(self.0.derive(|derived| derived.stack = derived.stack.with(layer)))
+    }
+
+    /// With the variables of a loop's item.
+    pub fn with_item(&self, item: &Vars) -> Self {
+        Self(self.0.derive(|derived| derived.stack = derived.stack.with_item(item)))
     }
 
     pub fn connected(&self, connection: Connection) -> Self {

@@ -64,6 +64,8 @@ struct Tree {
     root: Option<Branch>,
     /// About how many bytes it keeps alive.
     weight: usize,
+    /// How many searches in a row have ended where there is no room.
+    dead_ends: AtomicUsize,
     /// Whatever the piece's address belongs to, so that the address is not used again.
     _owner: Definition,
 }
@@ -83,6 +85,9 @@ struct Question {
 
 /// A name that differs on every host would otherwise fill the tree with results that nobody asks for again.
 const FREE_BRANCHES: usize = 32;
+
+/// After this many, it is likely that each host has a result of its own, and only some hosts search.
+const MOST_DEAD_ENDS: usize = 64;
 
 /// A tree starts afresh beyond this. A loop that adds to a fact offers a longer list at each turn.
 const TREE_BYTES: usize = 32 << 20;
@@ -107,17 +112,14 @@ impl Question {
     }
 }
 
-impl Shared {
-    pub fn find(&self, piece: Piece, locals: &[Value], resolve: impl Fn(&str) -> Definition) -> Found {
-        let trees = self.trees.read();
+impl Tree {
+    fn search(&self, locals: &[Value], resolve: impl Fn(&str) -> Definition) -> Found {
         let (mut locals, mut key) = (locals.iter(), Vec::with_capacity(128));
-        let mut branch = trees.get(&piece).and_then(|tree| tree.root.as_ref());
+        let mut branch = self.root.as_ref();
         loop {
             let question = match branch {
                 None => return Found::Nothing { has_room: true },
                 Some(Branch::Answer(value, reads)) => {
-                    #[cfg(test)]
-                    self.results_taken.fetch_add(1, Ordering::Relaxed);
                     return Found::Result(value.clone(), reads.clone());
                 }
                 Some(Branch::Ask(question)) => question,
@@ -139,6 +141,33 @@ impl Shared {
             branch = next.as_ref();
         }
     }
+}
+
+impl Shared {
+    /// A host that `is_scout` searches even where many have found nothing.
+    pub fn find(
+        &self,
+        piece: Piece,
+        locals: &[Value],
+        is_scout: bool,
+        resolve: impl Fn(&str) -> Definition,
+    ) -> Found {
+        let trees = self.trees.read();
+        let Some(tree) = trees.get(&piece) else { return Found::Nothing { has_room: true } };
+        let dead_ends = tree.dead_ends.load(Ordering::Relaxed);
+        if dead_ends >= MOST_DEAD_ENDS && !is_scout {
+            return Found::Nothing { has_room: false };
+        }
+        let found = tree.search(locals, resolve);
+        let now = if matches!(found, Found::Nothing { has_room: false }) { dead_ends + 1 } else { 0 };
+        // Writing what other cores read is slow.
+        if now != dead_ends {
+            tree.dead_ends.store(now, Ordering::Relaxed);
+        }
+        #[cfg(test)]
+        self.results_taken.fetch_add(matches!(found, Found::Result(..)).into(), Ordering::Relaxed);
+        found
+    }
 
     pub fn offer(&self, piece: Piece, owner: Definition, locals: &[Value], reads: &[Read], value: &Value) {
         /// The tree is freed by recursion.
@@ -158,7 +187,7 @@ impl Shared {
         }
         let mut trees = self.trees.write();
         let Tree { root, weight, .. } =
-            trees.entry(piece).or_insert(Tree { root: None, weight: 0, _owner: owner });
+            trees.entry(piece).or_insert(Tree { root: None, weight: 0, dead_ends: 0.into(), _owner: owner });
         if *weight > TREE_BYTES {
             (*root, *weight) = (None, 0);
         }

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::facts_file::Fact;
 use super::footprint::Kinds;
-use super::host_facts::{FactSource, HostFacts, naming_facts};
+use super::host_facts::{FactSource, HostFacts, bare_fact_name, naming_facts};
 use super::layer::{Layer, Level};
 use super::sharing::Shared;
 use super::trace::Trace;
@@ -46,8 +46,10 @@ pub struct VarStore {
     pub(super) fixed: Arc<Fixed>,
     pub(super) derived: Arc<Derived>,
     hosts: Vec<HostState>,
-    /// Those that a task has set on any host, and the facts that are variables without a prefix.
+    /// Those that a task has set on any host.
     pub(super) names_set: foldhash::HashSet<Arc<str>>,
+    /// Those of any host, without the prefix.
+    fact_names: foldhash::HashSet<Box<str>>,
     pub(super) playbook_dir: Option<PathBuf>,
     /// Differs between any two states, so that what was read through `hostvars` is never stale.
     pub(super) generation: u64,
@@ -125,6 +127,7 @@ impl VarStore {
             hosts: vec![HostState::default(); inventory.host_count()],
             inventory: Arc::new(inventory),
             names_set: Default::default(),
+            fact_names: Default::default(),
             playbook_dir: None,
             generation: next_generation(),
         })
@@ -189,7 +192,9 @@ impl VarStore {
         // Ansible's facts replace each other whatever `hash_behaviour` says; included variables do not.
         let merges = level == Level::IncludeVars;
         let behaviour = if merges { self.settings().config.hash_behaviour } else { HashBehaviour::Replace };
-        self.note_set(&name);
+        if !self.names_set.contains(&name) {
+            self.names_set.insert(name.clone());
+        }
         let HostState { layers, unknown_names, .. } = self.host_mut(host);
         unknown_names.iter_mut().for_each(|names| names.note_set(&name, level));
         let at = layers.binary_search_by_key(&level, |layer| layer.level).unwrap_or_else(|at| {
@@ -210,7 +215,7 @@ impl VarStore {
     }
 
     pub(super) fn supply_facts_of_file(&mut self, host: HostId, facts: Vec<(Arc<str>, Fact)>) {
-        facts.iter().for_each(|(name, _)| self.note_set(name));
+        facts.iter().for_each(|(name, _)| self.note_fact(bare_fact_name(name)));
         self.host_mut(host).facts.supply_read(facts);
     }
 
@@ -258,19 +263,24 @@ impl VarStore {
         self.host_mut(host).facts.clear();
     }
 
-    fn note_set(&mut self, name: &str) {
-        if !(name.starts_with("ansible_") || self.names_set.contains(name)) {
-            self.names_set.insert(name.into());
+    /// False if no host has such a fact, unless in a file that is not read yet.
+    pub(super) fn may_be_fact(&self, variable: &str) -> bool {
+        self.fact_names.contains(bare_fact_name(variable))
+    }
+
+    fn note_fact(&mut self, bare: &str) {
+        if !self.fact_names.contains(bare) {
+            self.fact_names.insert(bare.into());
         }
     }
 
     fn note_source(&mut self, facts: &dyn FactSource) {
-        facts.names().into_iter().filter(|(_, is_bare)| *is_bare).for_each(|(name, _)| self.note_set(name));
+        facts.names().into_iter().for_each(|(name, _)| self.note_fact(name));
     }
 
     /// The facts as they are kept: the same for the host itself as for others.
     fn noted_facts(&mut self, host: HostId, facts: &Map) -> Map {
-        facts.keys().filter_map(Value::as_str).for_each(|name| self.note_set(name));
+        facts.keys().filter_map(Value::as_str).for_each(|name| self.note_fact(bare_fact_name(name)));
         naming_facts(facts, self.inventory.host_name(host))
     }
 

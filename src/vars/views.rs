@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use super::evaluate::Evaluator;
-use super::layer::Stack;
+use super::stack::Stack;
 use super::var_store::VarStore;
 use crate::data::node::Node;
 use crate::input::ansible_version::Behaviour;

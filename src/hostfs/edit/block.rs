@@ -31,8 +31,11 @@ impl Block {
     pub fn apply(&self, before: Option<&[u8]>) -> Result<Edited> {
         let original = before.unwrap_or_default();
         self.apply_to(before, |markers| {
-            let markers = markers.map(|marker| marker.strip_suffix(b"\n"));
-            let needles = markers.into_iter().chain(self.anchor().map(runs::required_text));
+            let [begin, end] = markers.map(|marker| marker.strip_suffix(b"\n"));
+            // With no first marker in the file, the second does not matter.
+            let may_begin = begin.is_none_or(|it| memchr::memmem::find(original, it).is_some());
+            let markers = [begin, end].into_iter().filter(|_| may_begin);
+            let needles = markers.chain(self.anchor().map(runs::required_text));
             runs::split_by(original, needles).filter(|_| memchr::memchr(b'\r', original).is_none())
         })
     }
@@ -63,7 +66,8 @@ impl Block {
         let has_block = present && !self.block.is_empty();
         let is_text = |line: Option<&&[u8]>| line.is_some_and(|line| *line != b"\n");
 
-        let mut text = head.concat();
+        let mut text = Vec::with_capacity(original.len() + begin.len() + self.block.len() + end.len() + 4);
+        head.iter().for_each(|piece| text.extend_from_slice(piece));
         end_line(&mut text);
         if present && self.prepend_newline && is_text(head.last()) {
             text.push(b'\n');
@@ -76,7 +80,7 @@ impl Block {
         if present && self.append_newline && is_text(tail.first()) {
             text.push(b'\n');
         }
-        text.extend(tail.concat());
+        tail.iter().for_each(|piece| text.extend_from_slice(piece));
         Ok(match before {
             Some(original) if original == text => Edited::unchanged(),
             None => Edited::to(text, "File created"),

@@ -101,11 +101,11 @@ impl Ini {
         let mut next = |piece: &&[u8]| {
             let line;
             (line, rest) = rest.split_at(piece.len());
-            line.strip_suffix('\n').unwrap_or(line).to_owned()
+            line.strip_suffix('\n').unwrap_or(line).into()
         };
-        let mut lines: Vec<String> = pieces.iter().map(&mut next).collect();
+        let mut lines: Vec<Cow<str>> = pieces.iter().map(&mut next).collect();
         if lines.is_empty() {
-            lines.push(String::new());
+            lines.push("".into());
         }
         // The lines before the first section get a heading too, so that all sections are alike.
         lines.insert(0, "[".into());
@@ -130,16 +130,16 @@ impl Ini {
         if message.is_none() && !lacks_newline {
             return Ok(Edited { message: "OK", ..Edited::unchanged() });
         }
-        let text: String = lines.iter().skip(1).flat_map(|line| [line, "\n"]).collect();
-        Ok(Edited::to(text.into(), message.unwrap_or("OK")))
+        let pieces: Vec<&str> = lines.iter().skip(1).flat_map(|line| [&**line, "\n"]).collect();
+        Ok(Edited::to(pieces.concat().into(), message.unwrap_or("OK")))
     }
 
-    fn find_section(&self, lines: &[String]) -> Option<Range<usize>> {
+    fn find_section(&self, lines: &[Cow<str>]) -> Option<Range<usize>> {
         let starts = (0..lines.len()).filter(|&at| lines[at].starts_with('['));
         let ends = starts.clone().skip(1).chain([lines.len()]);
         let is_named =
             |at: usize| if self.section.is_empty() { at == 0 } else { self.is_heading(&lines[at]) };
-        let meets = |section: &[String], Requirement { option, values }: &Requirement| {
+        let meets = |section: &[Cow<str>], Requirement { option, values }: &Requirement| {
             let mut settings = section.iter().filter_map(|line| setting(line, option));
             settings.any(|found| values.is_empty() || holds(values, found.value))
         };
@@ -149,7 +149,7 @@ impl Ini {
     }
 
     /// Lines that have a wanted value keep it, other lines of the option take the rest, and then lines are added.
-    fn set(&self, section: &mut Vec<String>) -> Option<&'static str> {
+    fn set(&self, section: &mut Vec<Cow<str>>) -> Option<&'static str> {
         let mut message = None;
         let mut pending: Vec<&str> = self.values.iter().map(|value| &**value).collect();
         let (mut spare, mut has_bare_line) = (Vec::new(), false);
@@ -194,7 +194,7 @@ impl Ini {
         Some("option added")
     }
 
-    fn rewrite(&self, line: &mut String, value: Option<&str>) -> Option<&'static str> {
+    fn rewrite(&self, line: &mut Cow<str>, value: Option<&str>) -> Option<&'static str> {
         let new = self.line(&self.option, value);
         let is_same = match setting(line, &self.option).zip(setting(&new, &self.option)) {
             Some((old, new)) if self.ignore_spaces && !old.commented => old.value == new.value,
@@ -206,7 +206,7 @@ impl Ini {
         })
     }
 
-    fn remove(&self, section: &mut Vec<String>) -> Option<&'static str> {
+    fn remove(&self, section: &mut Vec<Cow<str>>) -> Option<&'static str> {
         if self.option.is_empty() {
             section.clear();
             return Some("section removed");
@@ -218,14 +218,14 @@ impl Ini {
         (section.len() < count).then_some("option changed")
     }
 
-    fn add_section(&self, lines: &mut Vec<String>) -> &'static str {
-        let assignments = |option: &str, values: &[Text]| -> Vec<String> {
+    fn add_section(&self, lines: &mut Vec<Cow<str>>) -> &'static str {
+        let assignments = |option: &str, values: &[Text]| -> Vec<Cow<'static, str>> {
             if values.is_empty() && self.allow_no_value {
                 return vec![self.line(option, None)];
             }
             values.iter().map(|value| self.line(option, Some(value))).collect()
         };
-        lines.push(format!("[{}]", &*self.section));
+        lines.push(format!("[{}]", &*self.section).into());
         let mut values = self.values.clone();
         for required in &self.section_has_values {
             if *required.option != *self.option {
@@ -245,9 +245,9 @@ impl Ini {
         "section and option added"
     }
 
-    fn line(&self, option: &str, value: Option<&str>) -> String {
+    fn line(&self, option: &str, value: Option<&str>) -> Cow<'static, str> {
         let equals = if self.no_extra_spaces { "=" } else { " = " };
-        value.map_or_else(|| option.into(), |value| [option, equals, value].concat())
+        value.map_or_else(|| option.into(), |value| [option, equals, value].concat()).into()
     }
 }
 

@@ -33,7 +33,12 @@ impl Line {
     pub fn apply(&self, before: &[u8]) -> Result<Edited> {
         let patterns =
             self.regexp.as_deref().into_iter().chain(self.anchor_pattern()).map(runs::required_text);
-        let texts = self.line.iter().chain(&self.search_string).map(|text| Some(text.as_bytes()));
+        // The search for the pattern mostly finds the wanted line as well.
+        let line = self
+            .line
+            .iter()
+            .filter(|line| self.required_text().is_none() || !self.may_match(line.as_bytes()));
+        let texts = line.chain(&self.search_string).map(|text| Some(text.as_bytes()));
         let each_line = || before.split_inclusive(|&byte| byte == b'\n').collect();
         self.apply_to(&runs::split_by(before, patterns.chain(texts)).unwrap_or_else(each_line))
     }
@@ -47,6 +52,15 @@ impl Line {
         }
     }
 
+    fn required_text(&self) -> Option<&[u8]> {
+        runs::required_text(self.regexp.as_deref()?)
+    }
+
+    /// It spares the building of a pattern that no line comes near.
+    fn may_match(&self, line: &[u8]) -> bool {
+        self.required_text().is_none_or(|text| memchr::memmem::find(line, text).is_some())
+    }
+
     fn wanted(&self) -> &str {
         self.line.as_deref().unwrap_or_default()
     }
@@ -58,7 +72,7 @@ impl Line {
 
     /// Whether `regexp` or `search_string` selects the line; `None` if there is neither.
     fn selects(&self, line: &[u8], regexp: Option<&ByteRegex>) -> Result<Option<bool>> {
-        if !runs::is_line(line) {
+        if !runs::is_line(line) || !self.may_match(line) {
             return Ok(Some(false));
         }
         let by_string =

@@ -65,7 +65,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 
-    use super::super::{Block, Edited, Ini, Line, State, Text};
+    use super::super::{Block, ByteRegex, Edited, Ini, Line, State, Text};
     use crate::value::Result;
 
     const LINES: [&str; 16] = [
@@ -94,6 +94,11 @@ mod tests {
             let state = if flags[1] { State::Present } else { State::Absent };
             let [regexp, anchor] = [0, 1].map(|at| patterns[at].map(Text::from));
             let (insertafter, insertbefore) = if flags[2] { (anchor, None) } else { (None, anchor) };
+
+            if let Some((pattern, required)) = patterns[0].and_then(|it| Some((it, super::required_text(it)?))) {
+                let is_found = ByteRegex::compile(pattern, Default::default()).unwrap().is_match(wanted.as_bytes()).unwrap();
+                prop_assert!(!is_found || memchr::memmem::find(wanted.as_bytes(), required).is_some());
+            }
 
             let (after, before) = (insertafter.clone(), insertbefore.clone());
             let line = Line { state, regexp, line: Some(wanted.into()), insertafter: after, insertbefore: before, firstmatch: flags[3], ..Line::default() };

@@ -22,6 +22,7 @@ use crate::value::secret::mark_of;
 use crate::value::{Error, Result, check_text};
 
 const MEMORY_BUDGET: usize = 96 << 20;
+const LARGE_FILE: usize = 64 << 10;
 
 /// One per run. Short contents bypass it: they are cheaper to repeat than to look up.
 #[derive(Default)]
@@ -88,7 +89,7 @@ impl Store {
         let apply = || {
             let Edited { text, message, count } =
                 edit.apply(before.map(Content::bytes).transpose()?.as_deref())?;
-            let text = text.map(|text| self.bytes(text)).transpose()?;
+            let text = text.map(|text| self.edited(text)).transpose()?;
             Ok(Applied { edited: Edited { text, message, count }, record: record.clone() })
         };
         let weight = record.len() + before.map_or(0, Content::len);
@@ -100,6 +101,15 @@ impl Store {
         let key = (before.as_ref().map_or(0, Content::identity), record.identity());
         let compute = || Ok((Applied { record, ..apply()? }, before));
         Ok(self.results.get_or_compute(key, 2 * weight, compute)?.0)
+    }
+
+    /// Hosts share a large result through `results` alone, since hashing it costs as much as the edit.
+    fn edited(&self, text: Vec<u8>) -> Result<Content> {
+        if text.len() < LARGE_FILE {
+            return self.bytes(text);
+        }
+        check_text(text.len())?;
+        Ok(Content::at(text.len(), self.place(text.into())?))
     }
 
     /// One handle for equal bytes, also where they are short.

@@ -50,7 +50,7 @@ pub struct Tree {
     /// By absolute path, which has no dots and passes through no known link.
     entries: BTreeMap<Arc<str>, Entry>,
     /// Paths that a module which is not run may have written.
-    foreign: BTreeMap<Arc<str>, Foreign>,
+    foreign: Arc<BTreeMap<Arc<str>, Foreign>>,
     review: Arc<review::ForReview>,
     /// How many tasks that we do not run have been on the host. Each may have read any file.
     readers: usize,
@@ -76,7 +76,7 @@ impl Tree {
             base,
             system,
             entries: BTreeMap::new(),
-            foreign: BTreeMap::new(),
+            foreign: Arc::default(),
             review: Arc::default(),
             readers: 0,
             tasks_spanning_hosts: Vec::new(),
@@ -136,7 +136,7 @@ impl Tree {
                 self.keep_if_read(&inner, &old);
             }
         }
-        self.foreign.retain(|other, _| !Path::new(&**other).starts_with(&**path));
+        Arc::make_mut(&mut self.foreign).retain(|other, _| !Path::new(&**other).starts_with(&**path));
         self.put(path, Entry::new(Kind::Removal, task));
     }
 
@@ -158,7 +158,8 @@ impl Tree {
             _ => {}
         }
         let recursive = recursive || self.foreign.get(&path).is_some_and(|earlier| earlier.recursive);
-        self.foreign.insert(path, Foreign { recursive, inputs: Input::naming(inputs, self.host_of_task()) });
+        let inputs = Input::naming(inputs, self.host_of_task());
+        Arc::make_mut(&mut self.foreign).insert(path, Foreign { recursive, inputs });
     }
 
     /// The paths whose contents tasks have or may have changed, and whether that goes for all beneath.

@@ -1,6 +1,6 @@
 //! What a tree keeps for reviewers alone: drafts of undecided files, and the tasks that are not evaluated.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Entry, Kind, TaskOrigin, Tree};
@@ -9,7 +9,8 @@ use crate::value::Result;
 
 #[derive(Clone, Default)]
 pub(super) struct ForReview {
-    tasks: BTreeSet<Arc<str>>,
+    /// By address, since hosts have their long entries in common.
+    tasks: foldhash::HashMap<usize, Arc<str>>,
     /// Drafts of files whose path is not known either, by the path as the task wrote it.
     /// Also those of files that are gone, which a command may have read first.
     unplaced: BTreeMap<Arc<str>, Entry>,
@@ -17,12 +18,13 @@ pub(super) struct ForReview {
 
 impl Tree {
     /// `task` is one item of a YAML list: it starts with `- `, indents its other lines and ends in a newline.
-    pub fn list_task(&mut self, task: Arc<str>) {
-        Arc::make_mut(&mut self.review).tasks.insert(task);
+    pub fn list_task(&mut self, task: &Arc<str>) {
+        Arc::make_mut(&mut self.review).tasks.entry(task.as_ptr().addr()).or_insert_with(|| task.clone());
     }
 
+    /// In no order, and some may be equal.
     pub fn listed_tasks(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.review.tasks.iter()
+        self.review.tasks.values()
     }
 
     pub fn undecided_among(&self, paths: &[Arc<str>]) -> Vec<Arc<str>> {

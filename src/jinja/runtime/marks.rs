@@ -34,7 +34,7 @@ const LOOP_LOOKUPS: [&str; 9] =
     ["items", "list", "dict", "nested", "together", "subelements", "indexed_items", "flattened", "cartesian"];
 
 fn short(name: &str) -> &str {
-    name.trim_start_matches("ansible.builtin.").trim_start_matches("community.general.")
+    name.strip_prefix("ansible.builtin.").or_else(|| name.strip_prefix("community.general.")).unwrap_or(name)
 }
 
 fn is_container(value: &Value) -> bool {

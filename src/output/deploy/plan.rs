@@ -132,11 +132,13 @@ impl<'a> Planner<'a> {
             spared: BTreeSet::new(),
         };
         let mut steps = Vec::with_capacity(journal.steps.len());
+        let secret_paths: foldhash::HashSet<_> =
+            host.paths.iter().filter(|(_, item)| item.is_secret()).map(|(path, _)| path).collect();
         for (index, step) in journal.steps.iter().enumerate() {
             if matches!(step.action, Action::Remove) && is_spared(tree, &step.path, index) {
                 heading.spared.insert(&step.path);
             } else {
-                plan_step(step, tree, host, &mut steps);
+                plan_step(step, tree, secret_paths.contains(&step.path), &mut steps);
             }
         }
         let json = to_json(&heading, &steps)?;
@@ -195,7 +197,7 @@ fn is_spared(tree: &Tree, path: &str, index: usize) -> bool {
 
 /// The output holds each file only as it ends. So every write of a path writes that, and an edit that is part of
 /// it is left with its `create` and its `validate`.
-fn plan_step<'a>(step: &'a Step, tree: &Tree, host: &HostFiles, steps: &mut Vec<PlannedStep<'a>>) {
+fn plan_step<'a>(step: &'a Step, tree: &Tree, secret: bool, steps: &mut Vec<PlannedStep<'a>>) {
     let entry = tree.entries().get(&step.path);
     let kind = entry.map(|entry| entry.kind);
     if kind == Some(Kind::Undecided) {
@@ -203,7 +205,6 @@ fn plan_step<'a>(step: &'a Step, tree: &Tree, host: &HostFiles, steps: &mut Vec<
     }
     let (is_whole, manner) = (kind == Some(Kind::File), step.manner.as_deref());
     let plain = PlannedStep { path: &step.path, set: &step.set, manner, ..PlannedStep::default() };
-    let secret = host.paths.get(&step.path).is_some_and(|item| item.is_secret());
     let secret_check = manner.and_then(|it| it.validate.as_ref()).is_some_and(|command| {
         secret::mark_of(command).is_some() || signs::url_passwords(command.as_bytes()).is_some()
     });

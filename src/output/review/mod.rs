@@ -50,9 +50,10 @@ impl Review {
     pub fn of(trees: &[Tree], checkout: &Checkout, redact: bool) -> Result<Self> {
         // What is secret by its mark is hidden by now. This finds the passwords in URLs.
         let (secrets, hiding) = (Secrets::default(), Hiding::new(redact));
-        let host = |shown: &mut HashMap<Arc<str>, Arc<str>>, tree: &Tree| {
+        let host = |shown: &mut HashMap<usize, Arc<str>>, tree: &Tree| {
             let portable = |task: &Arc<str>| secrets.hide(&checkout.hide(task)).into();
-            let task = |task: &Arc<str>| shown.entry(task.clone()).or_insert_with(|| portable(task)).clone();
+            let task =
+                |task: &Arc<str>| shown.entry(task.as_ptr().addr()).or_insert_with(|| portable(task)).clone();
             let tasks = tree.listed_tasks().map(task).collect();
             let (mut drafts, mut hide_path) = (BTreeMap::new(), tree.path_hider());
             for (path, entry, text) in tree.drafts() {

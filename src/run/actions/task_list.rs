@@ -6,7 +6,6 @@
 use std::sync::Arc;
 
 use crate::data::node::Node;
-use crate::data::yaml::readable;
 use crate::modules::{RAW, short_name};
 use crate::run::convert::flag;
 use crate::run::worker::Worker;
@@ -26,12 +25,13 @@ pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dr
     entry.extend(privileges(worker, scope));
     let environment = environment(scope, &step.keywords.environment);
     entry.extend((!environment.is_empty()).then(|| ("environment".into(), shown(environment).into())));
-    entry.extend(worker.delegate.clone().map(|name| ("delegate_to".into(), name)));
+    entry.extend(worker.other_host().cloned().map(|name| ("delegate_to".into(), name)));
     entry.extend(is_hidden.then(|| ("no_log".into(), true.into())));
     entry.extend(is_dry_run.then(|| ("check_mode".into(), true.into())));
     entry.extend(step.frame.handlers.then(|| ("handler".into(), true.into())));
     entry.extend(condition(worker)?.map(|text| ("when".into(), text.into())));
-    add_entry(worker, entry)
+    add_entry(worker, worker.context.listed.entry(entry)?);
+    Ok(())
 }
 
 /// A long condition gets an entry of its own, since many tasks are often under it.
@@ -44,24 +44,13 @@ fn condition(worker: &Worker) -> Result<Option<Arc<str>>> {
         }
         let words = part.split_whitespace().take(WORDS_OF_A_CONDITION).collect::<Vec<_>>().join(" ");
         parts.push(format!("the condition that begins {words}").into());
-        add_entry(worker, Map::from_iter([("condition".into(), part.clone().into())]))?;
+        add_entry(worker, worker.context.listed.condition(part)?);
     }
     Ok(worker.uncertainty.with_conditions(parts).condition())
 }
 
-fn add_entry(worker: &Worker, entry: Map) -> Result<()> {
-    let entry = draft::filled(&entry.into()).shown()?;
-    // Most hosts have the same entry, and writing YAML costs more than `repr`.
-    let key = entry.repr()?;
-    let known = worker.context.listed.read().get(&key).cloned();
-    let text = match known {
-        Some(text) => text,
-        None => {
-            worker.context.listed.write().entry(key).or_insert(readable::list_item(&entry)?.into()).clone()
-        }
-    };
-    worker.change_host(move |context, host| context.hosts[host].tree.lock().list_task(text.clone()));
-    Ok(())
+fn add_entry(worker: &Worker, text: Arc<str>) {
+    worker.change_host(move |context, host| context.hosts[host].tree.lock().list_task(&text));
 }
 
 /// `become` and `become_user`. A variable wins over the keyword, and that over the settings.

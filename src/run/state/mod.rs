@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::convert::magic;
+use super::listed::Listed;
 use super::log::RunLog;
 use super::plan::frame::Frame;
 use super::plan::handlers::Handlers;
@@ -45,6 +46,7 @@ pub struct RunState<'a> {
     pub limit: Limit,
     pub play: PlayState,
     pub log: RunLog,
+    pub listed: Listed,
     pub tolerance: Tolerance,
 }
 
@@ -71,6 +73,7 @@ impl<'a> RunState<'a> {
         Self {
             request,
             store: Store::default(),
+            listed: Listed::default(),
             tolerance: Tolerance::new(request),
             loaded: Loaded::new(&var_store),
             hosts: Hosts::new(var_store.inventory(), request.base.clone()),

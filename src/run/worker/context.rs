@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
-
 use crate::hostfs::store::Store;
 use crate::inventory::HostId;
 use crate::modules::Sources;
 use crate::playbook::TaskUse;
 use crate::profiles::assumed::Assumptions;
+use crate::run::listed::Listed;
 use crate::run::plan::handlers::Handlers;
 use crate::run::plan::step::TaskStep;
 use crate::run::recording::Witness;
@@ -31,8 +30,7 @@ pub struct TaskContext<'a> {
     /// Some input says what hosts hold or answer.
     pub knows_hosts: bool,
     pub store: &'a Store,
-    /// The task's entries in the task list, by their `repr`.
-    pub listed: RwLock<foldhash::HashMap<String, Arc<str>>>,
+    pub listed: &'a Listed,
     pub tolerance: &'a Tolerance,
     pub sources: Sources<'a>,
     pub playbook_dir: &'a Path,
@@ -51,7 +49,7 @@ impl<'a> TaskContext<'a> {
             handlers: &state.play.handlers,
             knows_hosts: state.request.knows_hosts,
             store: &state.store,
-            listed: RwLock::default(),
+            listed: &state.listed,
             tolerance: &state.tolerance,
             sources: Sources::new(&step.frame.search_path, &state.var_store.loader().changed),
             playbook_dir: &state.play.dir,

@@ -197,7 +197,7 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
         Truth::unless(&worker.uncertainty)
     };
     let (names, unknown_names) = notified_names(worker, scope, !reply.paths.is_empty())?;
-    let own_files = worker.delegate.as_ref().is_none_or(|name| name.as_str() == Some(worker.name()));
+    let own_files = worker.other_host().is_none();
     let paths = if own_files && !unknown_names.exists() { reply.paths } else { Vec::new() };
     let changed_if_notified =
         if unknown_names.exists() { ran.given(&unknown_names.speculative()) } else { ran.clone() };
@@ -264,6 +264,10 @@ fn choose_delegate(worker: &mut Worker, scope: &Scope) -> Result<()> {
     else {
         return Ok(());
     };
+    if worker.leads_own_delegates() {
+        worker.delegate = Some(worker.context.hosts[worker.host].name.clone().into());
+        return Ok(());
+    }
     worker.delegate = match worker.value_or_unknown(scope, scope.expand(node))? {
         Value::Omit => None,
         name if name.truthy().is_ok_and(|given| !given) => {

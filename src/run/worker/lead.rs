@@ -15,12 +15,18 @@ type Change = Box<dyn Fn(&TaskContext, HostId) + Send + Sync>;
 #[derive(Default)]
 pub struct Lead {
     pub footprint: Arc<Footprint>,
+    /// `delegate_to` gives the leader's own name, and each follower's.
+    pub(super) delegates_to_itself: bool,
     /// What it did to its own host besides its effects.
     pub(super) changes: Mutex<Vec<Change>>,
     pub(super) items_run: AtomicUsize,
 }
 
 impl Lead {
+    pub fn new(delegates_to_itself: bool) -> Self {
+        Self { delegates_to_itself, ..Self::default() }
+    }
+
     /// `None` if the host would pass a limit, which only running the task reports.
     pub fn repeat(&mut self, context: &TaskContext, host: HostId) -> Option<()> {
         let items_run = &context.hosts[host].items_run;

@@ -244,6 +244,9 @@ fn each_item(
 }
 
 fn scope_with_item(worker: &Worker, scope: &Scope, item: &Vars) -> Scope {
+    if worker.set_by_earlier_items.is_empty() {
+        return scope.with_item(item);
+    }
     let vars =
         worker.set_by_earlier_items.iter().chain(item).map(|(name, node)| (name.clone(), node.clone()));
     scope.with(Layer::new(Level::Magic, vars.collect()))

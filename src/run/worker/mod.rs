@@ -87,6 +87,16 @@ impl<'a> Worker<'a> {
         &self.context.hosts[self.host()].name
     }
 
+    /// The delegate, unless it is the host itself.
+    pub fn other_host(&self) -> Option<&Value> {
+        let is_other = |name: &&Value| !self.leads_own_delegates() && name.as_str() != Some(self.name());
+        self.delegate.as_ref().filter(is_other)
+    }
+
+    fn leads_own_delegates(&self) -> bool {
+        self.lead.is_some_and(|lead| lead.delegates_to_itself)
+    }
+
     /// Does something to the host now, and later to each host that follows it.
     pub fn change_host(&self, change: impl Fn(&TaskContext, HostId) + Send + Sync + 'static) {
         change(self.context, self.host);
@@ -97,7 +107,7 @@ impl<'a> Worker<'a> {
 
     /// The same for the tree of the delegate or the host. A delegate that is unknown has none.
     pub fn change_tree(&self, change: impl Fn(&mut Tree) + Send + Sync + 'static) {
-        match self.delegate {
+        match self.other_host() {
             Some(_) => _ = self.with_tree(change),
             None => self.change_host(move |context, host| change(&mut context.hosts[host].tree.lock())),
         }
@@ -114,7 +124,7 @@ impl<'a> Worker<'a> {
 
     /// Only for what a leader has in common with its followers.
     fn tree_trait(&self, has: impl Fn(&mut Tree) -> bool) -> bool {
-        match self.delegate {
+        match self.other_host() {
             Some(_) => self.with_tree(has).unwrap_or(false),
             None => has(&mut self.context.hosts[self.host].tree.lock()),
         }
@@ -175,7 +185,7 @@ impl<'a> Worker<'a> {
 
     /// Works on the tree of the delegate or the host. It fails if the delegate is unknown.
     pub fn with_tree<T>(&self, change: impl FnOnce(&mut Tree) -> T) -> Result<T> {
-        let Some(delegate) = &self.delegate else {
+        let Some(delegate) = self.other_host() else {
             return Ok(change(&mut self.context.hosts[self.host()].tree.lock()));
         };
         let name = delegate.to_text()?;

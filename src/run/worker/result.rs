@@ -135,4 +135,9 @@ impl LazyDict for TaskResult {
     fn is_partly_unknown(&self) -> bool {
         true
     }
+
+    fn made_of(&self) -> Option<Vec<Value>> {
+        let rest = [matches!(self.rest, OtherKeys::Uncertain(_)).into(), self.keys().err()?.into()];
+        Some(self.known.iter().flat_map(|(key, value)| [key, value]).cloned().chain(rest).collect())
+    }
 }
