@@ -1,6 +1,6 @@
 //! Sharing results between hosts, and the number of threads, must never change a byte.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -10,6 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{Options, Project};
+use crate::hostfs::store::Content;
 
 const NAMES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 
@@ -110,7 +111,7 @@ fn render(root: &Path, jobs: usize, no_sharing: bool) -> BTreeMap<String, String
     }
     let mut files = BTreeMap::new();
     for tree in &run.rendered.hosts {
-        for (path, entry) in tree.entries() {
+        for (path, entry) in tree.entries().iter() {
             let bytes = entry.content.as_ref().unwrap().bytes().unwrap();
             files.insert(format!("{}{path}", tree.host()), String::from_utf8(bytes.to_vec()).unwrap());
         }
@@ -179,4 +180,125 @@ fn loops_over_peers_and_filters_over_the_fleet_change_no_byte() {
     assert!(alone["w2/0"].starts_with("1 x\n3 x\n") && alone["w70/8"] == "69" && alone["z/8"] == "False");
     assert_eq!(render(root, 1, false), alone);
     assert_eq!(render(root, 3, false), alone);
+}
+
+/// Tasks that read and change what hosts may have in common. `@` stands for one of a few paths.
+const TASKS: [&str; 44] = [
+    "{command: probe, register: probe}",
+    "{command: 'probe {{ zone }}', register: probe, when: zone == 'z0'}",
+    "{command: 'use {{ probe.stdout }}', when: probe.rc == 0, notify: restart}",
+    "{command: 'use {{ item }}', loop: '{{ probe.stdout_lines }}'}",
+    "{command: 'at {{ item }}', loop: ['{{ zone }}', 2], register: looped}",
+    "{command: own, delegate_to: '{{ inventory_hostname }}', register: probe}",
+    "{command: some, delegate_to: '{{ \"h0\" if zone == \"z1\" else inventory_hostname }}'}",
+    "{command: once, run_once: true, register: probe}",
+    "{get_url: {url: 'http://example.com', dest: @}}",
+    "{package: {name: 'tool-{{ zone }}'}}",
+    "{user: {name: app}, when: zone == 'z1'}",
+    "{set_fact: {fact: '{{ probe.stdout }}'}}",
+    "{set_fact: {fact: '{{ zone }}'}, when: probe.rc == 0}",
+    "{set_fact: {fact: '{{ hostvars.h1.probe.stdout }}'}}",
+    "{set_fact: {fact: '{{ zone }}'}, run_once: true}",
+    "{set_fact: {fact: '{{ probe.stdout }}'}, delegate_to: h1, delegate_facts: true}",
+    "{set_fact: {'{{ probe.stdout }}': 1}, when: zone == 'z1'}",
+    "{setup: {}}",
+    "{copy: {dest: @, content: same}, notify: restart}",
+    "{copy: {dest: @, content: '{{ zone }}', mode: '0600'}, register: written}",
+    "{copy: {dest: @, content: '{{ inventory_hostname }}'}}",
+    "{copy: {dest: @, content: '{{ fact }}'}}",
+    "{copy: {dest: @, content: '{{ ansible_facts.hostname | default(0) }} {{ ansible_host }}'}}",
+    "{copy: {dest: @, content: '{{ written.changed }} {{ found.stat.exists }}'}}",
+    "{copy: {dest: @, content: first, force: false}}",
+    "{copy: {dest: @, content: maybe}, when: probe.rc == 0}",
+    "{copy: {dest: @, content: secret}, no_log: true, when: zone == 'z1'}",
+    "{copy: {dest: @, content: '{{ probe.stdout }}'}, delegate_to: h0}",
+    "{copy: {dest: @, src: /srv/a, remote_src: true}, ignore_errors: true}",
+    "{copy: {dest: '/srv/{{ probe.stdout }}', content: '{{ zone }}'}}",
+    "{copy: {dest: '/srv/d/{{ zone }}', content: inside}, ignore_errors: true}",
+    "{template: {dest: @, src: mixed.j2}}",
+    "{lineinfile: {path: @, line: '{{ item }}', create: true}, loop: [one, '{{ zone }}'], register: written}",
+    "{lineinfile: {path: @, line: own, create: true}, when: inventory_hostname == 'h2'}",
+    "{file: {path: @, state: absent}, when: not found.stat.exists}",
+    "{file: {path: /srv/d, state: absent}}",
+    "{file: {path: /srv/d, state: directory, mode: '0700', recurse: true}}",
+    "{file: {path: /srv/b, state: link, src: '{{ \"a\" if zone == \"z0\" else \"c\" }}', force: true}}",
+    "{stat: {path: @}, register: found}",
+    "{stat: {path: /srv/d}, register: found}",
+    "{assemble: {src: /srv/d, dest: @}, ignore_errors: true}",
+    "{include_tasks: included.yml, loop: ['{{ probe.stdout }}', '{{ zone }}']}",
+    "{include_tasks: included.yml, loop: '{{ looped.results }}'}",
+    "{meta: flush_handlers}",
+];
+
+const BEFORE_TASKS: &str = "{set_fact: {fact: none}}, {command: probe, register: probe}, \
+    {command: 'at {{ item }}', loop: [1], register: looped}, {stat: {path: /srv/a}, register: found}, \
+    {copy: {dest: /srv/first, content: ''}, register: written}";
+
+const FILES: [(&str, &str); 2] = [
+    ("mixed.j2", "{{ zone }}{% if probe.rc == 0 %} {{ fact }}{% endif %}\n"),
+    (
+        "included.yml",
+        "[{set_fact: {fact: '{{ zone }}'}, run_once: true}, \
+          {copy: {dest: /srv/included, content: '{{ item.item | default(item) }} {{ fact }}'}}]",
+    ),
+];
+
+/// How often a host was like another, if the run succeeds, and all that the run gives as text.
+fn everything(options: &Options) -> (Option<usize>, String) {
+    let run = match Project::load(options).and_then(|project| project.render()) {
+        Ok(run) => run,
+        Err(failure) => return (None, format!("{:#?}", failure.diagnostics)),
+    };
+    let mut text = format!("{:#?}\n{:#?}\n{:#?}\n", run.warnings, run.undecided, run.skipped);
+    let shown = |content: &Content| {
+        (String::from_utf8_lossy(&content.bytes().unwrap()).into_owned(), content.mark().is_some())
+    };
+    for tree in &run.rendered.hosts {
+        let journal = tree.journal();
+        let steps: Vec<_> =
+            journal.steps.iter().map(|it| (&it.path, &it.task.span, &it.set, &it.manner)).collect();
+        let skipped = (&journal.skipped, journal.skipped_elsewhere, journal.steps_before_unrun_task);
+        let tasks: BTreeSet<_> = tree.listed_tasks().collect();
+        writeln!(text, "{}\n{steps:#?}\n{skipped:?}\n{tasks:#?}", tree.host()).unwrap();
+        for (path, entry) in tree.entries().iter() {
+            let contents: Vec<_> = entry.content.iter().chain(&entry.edits).map(shown).collect();
+            writeln!(text, "{path} {entry:?} {contents:?}").unwrap();
+        }
+        tree.drafts().for_each(|(path, _, draft)| writeln!(text, "{path} {:?}", shown(draft)).unwrap());
+    }
+    (Some(run.var_store.hosts_found_alike()), text)
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn following_another_host_changes_no_file_draft_or_message(
+        tasks in prop::collection::vec((prop::sample::select(&TASKS[..]), prop::sample::select(&["a", "b", "c"][..])), 1..16),
+        zones in prop::collection::vec(0..2usize, 4..7),
+        is_assumed in any::<bool>(),
+        version in prop::sample::select(&["2.18", "2.19"][..]),
+    ) {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path();
+        let hosts: String = zones.iter().enumerate().map(|(host, zone)| format!("h{host} zone=z{zone}\n")).collect();
+        let tasks: Vec<_> = tasks.iter().map(|(task, name)| task.replace('@', &format!("/srv/{name}"))).collect();
+        let handlers = "[{name: restart, service: {name: '{{ zone }}', state: restarted}}]";
+        let playbook = format!("[{{hosts: all, handlers: {handlers}, tasks: [{BEFORE_TASKS},\n{}]}}]", tasks.join(",\n"));
+        for (name, text) in FILES.into_iter().chain([("hosts", &*hosts), ("site.yml", &playbook)]) {
+            fs::write(root.join(name), text).unwrap();
+        }
+        let options = |no_sharing| Options {
+            inventories: vec![root.join("hosts")],
+            playbooks: vec![root.join("site.yml")],
+            allow_unknown: true,
+            assume: is_assumed.then(|| "debian-12".into()),
+            ansible_version: Some(version.parse().unwrap()),
+            no_sharing,
+            ..Options::default()
+        };
+        let ((followers, shared), (none, alone)) = (everything(&options(false)), everything(&options(true)));
+        assert_eq!(shared, alone, "{playbook}");
+        assert!(followers != Some(0) && none.unwrap_or(0) == 0, "sharing must be on or off as asked");
+    }
 }

@@ -1,8 +1,8 @@
 //! Evaluates a task once for all the hosts that are alike in what it reads.
 //!
-//! One host *leads*: it runs the task, and notes the names that it looks up and what it does to its own files. A host
-//! that has the same for those names *follows*: it does the same to its files, and takes a copy of the report. A task
-//! that uses the host's name or looks at its files has no followers.
+//! One host *leads*: it runs the task, and notes the names and the paths that it looks up. A host that has the same
+//! for all of them *follows*: its files get the leader's changes, and it takes a copy of the report. A task that
+//! uses the host's name has no followers.
 
 use std::sync::Arc;
 
@@ -12,6 +12,8 @@ use super::worker::effect::HostReport;
 use super::worker::lead::Lead;
 use super::worker::report::run_on_host;
 use crate::data::node::Node;
+use crate::hostfs::tree::TreeChange;
+use crate::value::Value;
 
 /// Each host is compared with the leaders in turn, and leaders do not run in parallel, so there must be few.
 const MOST_LEADERS: usize = 24;
@@ -19,12 +21,12 @@ const MOST_LEADERS: usize = 24;
 const MOST_IN_VAIN: usize = 3;
 
 /// What a worker may know of its host without ceasing to lead.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 struct Traits {
     kind: usize,
     vars_files: Option<usize>,
-    is_assumed: bool,
-    skipped_elsewhere: bool,
+    /// It decides how a file module reads a regular expression.
+    python: Option<Value>,
     delegates_to_itself: bool,
 }
 
@@ -33,6 +35,7 @@ struct Leader<'a> {
     traits: Traits,
     names: Vec<Box<str>>,
     lead: Lead,
+    change: TreeChange,
     report: HostReport,
     is_followed: bool,
 }
@@ -65,27 +68,32 @@ impl<'a> Leaders<'a> {
         }
         let traits = self.traits(target)?;
         let lead = Lead::new(traits.delegates_to_itself);
+        let tree = &self.context.hosts[target.host].tree;
+        tree.lock().begin_watch();
         let report = run_on_host(self.context, target, Some(&lead));
-        match lead.footprint.take_names().zip(report.for_follower()) {
-            Some((names, report)) => {
-                self.all.push(Leader { target, traits, names, lead, report, is_followed: false });
+        match (tree.lock().end_watch(), lead.footprint.take_names(), report.for_follower()) {
+            (Some(change), Some(names), Some(report)) => {
+                self.all.push(Leader { target, traits, names, lead, change, report, is_followed: false });
                 self.in_vain += 1;
             }
-            None => self.in_vain += MOST_IN_VAIN - 1,
+            _ => self.in_vain += MOST_IN_VAIN - 1,
         }
         Some(report)
     }
 
     fn follow(&mut self, target: &TargetHost) -> Option<HostReport> {
         let traits = self.traits(target)?;
+        let mut tree = self.context.hosts[target.host].tree.lock();
         let position = self.all.iter().position(|leader| {
             leader.traits == traits
                 && leader.target.uncertainty == target.uncertainty
                 && self.context.var_store.are_alike(leader.target.host, target.host, &leader.names)
+                && tree.allows(&leader.change)
         })?;
         self.all.swap(0, position);
         let leader = &mut self.all[0];
         leader.lead.repeat(self.context, target.host)?;
+        tree.apply(&leader.change);
         self.in_vain -= usize::from(!std::mem::replace(&mut leader.is_followed, true));
         leader.report.for_follower()
     }
@@ -95,14 +103,11 @@ impl<'a> Leaders<'a> {
         let TaskContext { hosts, var_store, results, .. } = self.context;
         let host = &hosts[target.host];
         let kind = var_store.kind_of(target.host)?;
-        let delegates_to_itself = self.delegates_to_itself(target);
-        let tree = host.tree.lock();
         (&*host.name != "localhost" && !results.has_own_entries(&host.name)).then(|| Traits {
             kind,
             vars_files: host.play.vars_files.as_ref().map(|layer| Arc::as_ptr(layer).addr()),
-            is_assumed: tree.assumption().is_some(),
-            skipped_elsewhere: tree.journal().skipped_elsewhere,
-            delegates_to_itself,
+            python: var_store.fact(target.host, "python_version"),
+            delegates_to_itself: self.delegates_to_itself(target),
         })
     }
 

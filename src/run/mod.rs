@@ -44,6 +44,7 @@ pub mod recording;
 mod request;
 mod restarts;
 mod results;
+mod run_once;
 mod state;
 mod stop;
 mod strategy;

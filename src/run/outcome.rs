@@ -11,6 +11,7 @@ use super::state::RunState;
 use super::stop::{Flow, Stop};
 use crate::diagnostic::Diagnostics;
 use crate::hostfs::tree::Tree;
+use crate::value::Input;
 use crate::vars::VarStore;
 
 pub struct Outcome {
@@ -63,7 +64,7 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
             host: tree.host().clone(),
             path: path.clone(),
             task: entry.task.span.clone(),
-            inputs: entry.inputs.clone(),
+            inputs: Input::naming(&entry.inputs, tree.host()),
         }));
     }
     // One without inputs is only the trace of a fault that is reported.

@@ -10,6 +10,7 @@ use super::convert::{flag, with_scope_help};
 use super::plan::frame::Rescue;
 use super::plan::handlers::Notification;
 use super::plan::step::TaskStep;
+use super::run_once::Candidates;
 use super::state::RunState;
 use super::state::hosts::{Failure, TargetHost};
 use super::stop::Stop;
@@ -167,7 +168,7 @@ fn apply_reports(
 ) -> Result<FollowUp, Stop> {
     let batch = state.play.play_hosts.batch.clone();
     let (mut includes, mut changes, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut aborted, mut results) = (false, EqualNodes::default());
+    let (mut aborted, mut results, mut set_once) = (false, EqualNodes::default(), Candidates::default());
     for (target, report) in eligible_hosts.iter().zip(reports) {
         let host = target.host;
         let recipients = if run_once { &batch[..] } else { std::slice::from_ref(target) };
@@ -176,6 +177,11 @@ fn apply_reports(
                 Effect::UpdateVars { delegate: Some(delegate), update } => {
                     let update = update.naming(&state.hosts[host].name);
                     update.apply(Arc::make_mut(&mut state.var_store), delegate, &step.task.span)
+                }
+                Effect::UpdateVars { delegate: None, update: VarUpdate::Variable(level, name, node) }
+                    if run_once && eligible_hosts.len() > 1 =>
+                {
+                    set_once.add(&state.hosts[host].name, level, name, node)
                 }
                 Effect::UpdateVars { delegate: None, mut update } => {
                     if let VarUpdate::Variable(_, name, node) = &mut update
@@ -219,6 +225,10 @@ fn apply_reports(
             }
             _ => {}
         }
+    }
+    for update in set_once.into_updates(eligible_hosts.len()) {
+        let var_store = Arc::make_mut(&mut state.var_store);
+        batch.iter().for_each(|it| update.apply(var_store, it.host, &step.task.span));
     }
     if aborted {
         return Err(Stop::Reported);

@@ -30,20 +30,11 @@ impl Input {
     }
 
     /// The inputs of a value of `host`, as any other host sees them.
-    pub fn naming(inputs: &[Self], host: &Arc<str>) -> Vec<Self> {
-        Self::with_hosts(inputs, |own| _ = own.get_or_insert_with(|| host.clone()))
-    }
-
-    /// The inputs as `host` itself sees them.
-    pub fn seen_by(inputs: &[Self], host: &str) -> Vec<Self> {
-        Self::with_hosts(inputs, |own| _ = own.take_if(|name| **name == *host))
-    }
-
-    fn with_hosts(inputs: &[Self], change: impl Fn(&mut Option<Arc<str>>)) -> Vec<Self> {
+    pub fn naming(inputs: &[Self], name: &Arc<str>) -> Vec<Self> {
         let mut inputs = inputs.to_vec();
         for input in &mut inputs {
             if let Self::Fact { host, .. } | Self::Result { host, .. } | Self::File { host, .. } = input {
-                change(host);
+                host.get_or_insert_with(|| name.clone());
             }
         }
         inputs.sort();
@@ -136,5 +127,9 @@ impl LazyDict for OfHost {
 
     fn is_partly_unknown(&self) -> bool {
         true
+    }
+
+    fn made_of(&self) -> Option<Vec<Value>> {
+        Some([self.dict.made_of()?, vec![self.host.clone().into()]].concat())
     }
 }

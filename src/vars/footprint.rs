@@ -122,14 +122,17 @@ impl VarStore {
             ours.all(|ours| theirs.next().is_some_and(|it| it.0 == ours.0 && is_same(it.1, ours.1)))
                 && theirs.next().is_none()
         };
-        ours.facts.lacks_alike(&theirs.facts)
+        let are_alike = ours.facts.lacks_alike(&theirs.facts)
             && names.iter().all(|name| match name.strip_prefix(FACT_READ) {
                 Some(fact) => has_same_fact(fact),
                 None => {
                     has_same_variable(name)
                         && (!self.may_be_fact(name) || has_same_fact(bare_fact_name(name)))
                 }
-            })
+            });
+        #[cfg(test)]
+        self.fixed.shared.hosts_found_alike.fetch_add(are_alike.into(), Ordering::Relaxed);
+        are_alike
     }
 
     pub(super) fn may_differ(&self, name: &str) -> bool {

@@ -58,6 +58,8 @@ pub struct Shared {
     trees: RwLock<HashMap<Piece, Tree>>,
     #[cfg(test)]
     pub results_taken: AtomicUsize,
+    #[cfg(test)]
+    pub hosts_found_alike: AtomicUsize,
 }
 
 struct Tree {

@@ -139,6 +139,11 @@ impl VarStore {
         self.fixed.shared.results_taken.load(std::sync::atomic::Ordering::Relaxed)
     }
 
+    #[cfg(test)]
+    pub fn hosts_found_alike(&self) -> usize {
+        self.fixed.shared.hosts_found_alike.load(Ordering::Relaxed)
+    }
+
     pub fn inventory(&self) -> &Inventory {
         &self.inventory
     }
@@ -233,7 +238,8 @@ impl VarStore {
 
     /// By its name without the prefix, whether or not the playbook has gathered it.
     pub fn fact(&self, host: HostId, name: &str) -> Option<Value> {
-        self.host(host).facts.known(name)
+        let facts = &self.host(host).facts;
+        (self.fact_names.contains(name) || facts.has_unread_files()).then(|| facts.known(name)).flatten()
     }
 
     /// Adds what follows from a recording or an assumption. It too ranks below what is supplied.

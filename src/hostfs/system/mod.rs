@@ -58,6 +58,18 @@ pub struct System {
     admitted: Arc<BTreeSet<Box<str>>>,
 }
 
+impl PartialEq for System {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { image, packages, services, users, groups, knows_files, has_unseen_changes, admitted } =
+            self;
+        Arc::ptr_eq(image, &other.image)
+            && (packages, services, users, groups)
+                == (&other.packages, &other.services, &other.users, &other.groups)
+            && (*knows_files, *has_unseen_changes, admitted)
+                == (other.knows_files, other.has_unseen_changes, &other.admitted)
+    }
+}
+
 impl System {
     pub fn new(image: Arc<Image>) -> Self {
         Self {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::value::Error;
+use crate::value::{Cause, Error};
 
 type ByName<T> = IndexMap<Arc<str>, T, foldhash::fast::RandomState>;
 
@@ -30,6 +30,33 @@ pub struct Table<T> {
     changes: Arc<ByName<Row<T>>>,
     /// Set once a task has changed a row whose very name is unknown.
     pub unnamed_change: Option<Error>,
+}
+
+impl<T: PartialEq> PartialEq for Row<T> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Present(ours), Self::Present(theirs)) => ours == theirs,
+            (Self::Unknown(ours), Self::Unknown(theirs)) => is_same(ours, theirs),
+            _ => matches!((self, other), (Self::Absent, Self::Absent)),
+        }
+    }
+}
+
+fn is_same(one: &Error, other: &Error) -> bool {
+    let has_same_inputs =
+        matches!((one.cause(), other.cause()), (Cause::Unknown(a), Cause::Unknown(b)) if a == b);
+    has_same_inputs
+        && one.draft().map(Arc::as_ptr) == other.draft().map(Arc::as_ptr)
+        && one.diagnostic() == other.diagnostic()
+}
+
+/// For two tables over one image. The order of the changes counts, since facts list them in it.
+impl<T: PartialEq> PartialEq for Table<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.unnamed_change.as_ref().map(Error::identity)
+            == other.unnamed_change.as_ref().map(Error::identity)
+            && (Arc::ptr_eq(&self.changes, &other.changes) || self.changes.iter().eq(&*other.changes))
+    }
 }
 
 impl<T: Clone> Table<T> {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::source::Span;
 use crate::hostfs::store::Content;
 use crate::value::Input;
+use crate::value::secret::mark_of;
 
 /// A task, as files remember it.
 #[derive(Debug)]
@@ -87,7 +88,59 @@ pub struct Entry {
     pub readers_before: usize,
 }
 
+/// Whether one can stand in for the other, secret marks and all.
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        let Self {
+            kind,
+            when,
+            content,
+            complete,
+            target,
+            mode,
+            mode_known,
+            attributes,
+            recursive,
+            hard_link,
+            edits,
+            task,
+            template,
+            restarts,
+            inputs,
+            draft,
+            readers_before,
+        } = self;
+        let is_same = |ours: &Option<Content>, theirs: &Option<Content>| match ours
+            .as_ref()
+            .zip(theirs.as_ref())
+        {
+            Some((ours, theirs)) => ours.mark() == theirs.mark() && ours.same_bytes(theirs).unwrap_or(false),
+            None => ours.is_none() && theirs.is_none(),
+        };
+        // The journal knows an edit by its identity.
+        let handle = |edit: &Content| (edit.identity(), edit.mark().cloned());
+        (*kind, *when, *complete, *mode, *mode_known, *readers_before)
+            == (other.kind, other.when, other.complete, other.mode, other.mode_known, other.readers_before)
+            && Arc::ptr_eq(task, &other.task)
+            && (target, attributes, recursive, hard_link)
+                == (&other.target, &other.attributes, &other.recursive, &other.hard_link)
+            && (template, restarts, inputs) == (&other.template, &other.restarts, &other.inputs)
+            && self.texts().map(mark_of).eq(other.texts().map(mark_of))
+            && edits.iter().map(handle).eq(other.edits.iter().map(handle))
+            && is_same(content, &other.content)
+            && is_same(draft, &other.draft)
+    }
+}
+
 impl Entry {
+    fn texts(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.target
+            .iter()
+            .chain(self.attributes.values())
+            .chain(self.recursive.values())
+            .chain(&self.restarts)
+    }
+
     pub fn new(kind: Kind, task: &Arc<TaskOrigin>) -> Self {
         Self {
             kind,

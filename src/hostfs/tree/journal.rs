@@ -120,14 +120,14 @@ impl Tree {
         let mut above = std::iter::successors(view::parent(path), |dir| view::parent(dir));
         let is_undecided = |entry: &super::Entry| entry.kind == super::Kind::Undecided;
         self.foreign.contains_key(path)
-            || view::inside(&self.foreign, path).next().is_some()
+            || self.foreign.inside(path).next().is_some()
             || above.any(|dir| self.foreign.get(dir).is_some_and(|it| it.recursive))
             || self.entries.get(path).is_some_and(is_undecided)
-            || view::inside(&self.entries, path).any(|(_, entry)| is_undecided(entry))
+            || self.entries.inside(path).any(|(_, entry)| is_undecided(entry))
     }
 
     /// Whether such a task may write something in the directory `path`.
     pub fn may_be_filled_by_others(&self, path: &str) -> bool {
-        view::inside(&self.foreign, path).next().is_some()
+        self.foreign.inside(path).next().is_some()
     }
 }

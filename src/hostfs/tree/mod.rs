@@ -6,17 +6,20 @@ mod draft;
 mod entry;
 pub mod history;
 pub mod journal;
+mod path_map;
 mod review;
 mod secret_paths;
 mod view;
+mod watch;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use base::Base;
 pub use entry::{Attributes, Condition, Entry, Kind, TaskOrigin};
+pub use path_map::PathMap;
 pub use view::{Found, Shape, join, parent};
+pub use watch::TreeChange;
 
 use crate::hostfs::store::Content;
 use crate::hostfs::system::System;
@@ -48,19 +51,24 @@ pub struct Tree {
     /// Only on a host that is assumed.
     system: Option<Box<System>>,
     /// By absolute path, which has no dots and passes through no known link.
-    entries: BTreeMap<Arc<str>, Entry>,
+    entries: PathMap<Entry>,
     /// Paths that a module which is not run may have written.
-    foreign: Arc<BTreeMap<Arc<str>, Foreign>>,
-    review: Arc<review::ForReview>,
+    foreign: PathMap<Foreign>,
+    /// Drafts of files whose path is not known either, by the path as the task wrote it.
+    /// Also those of files that are gone, which a command may have read first.
+    unplaced: PathMap<Entry>,
+    /// The tasks that are not evaluated. By address, since hosts have their long entries in common.
+    listed: Arc<foldhash::HashMap<usize, Arc<str>>>,
     /// How many tasks that we do not run have been on the host. Each may have read any file.
     readers: usize,
     /// Under `--limit`, the tasks with `run_once` or `delegate_to` that this host began, if they decide files.
     pub tasks_spanning_hosts: Vec<Arc<TaskOrigin>>,
     secrets_in_paths: Arc<std::collections::BTreeSet<Box<str>>>,
     journal: Arc<journal::Journal>,
+    watch: Option<Box<watch::Watch>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Foreign {
     recursive: bool,
     inputs: Vec<Input>,
@@ -75,13 +83,15 @@ impl Tree {
             delegated_by: None,
             base,
             system,
-            entries: BTreeMap::new(),
-            foreign: Arc::default(),
-            review: Arc::default(),
+            entries: PathMap::default(),
+            foreign: PathMap::default(),
+            unplaced: PathMap::default(),
+            listed: Arc::default(),
             readers: 0,
             tasks_spanning_hosts: Vec::new(),
             secrets_in_paths: Arc::default(),
             journal: Arc::default(),
+            watch: None,
         }
     }
 
@@ -89,12 +99,19 @@ impl Tree {
         &self.host
     }
 
-    /// The host that is meant where an input of the running task names none. Those kept here all name theirs.
-    fn host_of_task(&self) -> &Arc<str> {
-        self.delegated_by.as_ref().unwrap_or(&self.host)
+    /// The inputs of the running task as they are kept here, where one that names no host means this one.
+    fn of_task(&self, inputs: &[Input]) -> Vec<Input> {
+        self.delegated_by
+            .as_ref()
+            .map_or_else(|| Input::union(inputs, &[]), |host| Input::naming(inputs, host))
     }
 
-    pub fn entries(&self) -> &BTreeMap<Arc<str>, Entry> {
+    /// The reverse.
+    fn for_task(&self, inputs: &[Input]) -> Vec<Input> {
+        if self.delegated_by.is_some() { Input::naming(inputs, &self.host) } else { inputs.to_vec() }
+    }
+
+    pub fn entries(&self) -> &PathMap<Entry> {
         &self.entries
     }
 
@@ -103,40 +120,37 @@ impl Tree {
     }
 
     pub fn entry_or(&mut self, path: &Arc<str>, fresh: impl FnOnce() -> Entry) -> &mut Entry {
-        self.entries.entry(path.clone()).or_insert_with(fresh)
+        self.entries.get_or_insert(path, fresh)
     }
 
     /// Replaces what `path` held. The services that depend on it still do.
     pub fn put(&mut self, path: &Arc<str>, mut entry: Entry) {
         entry.readers_before = self.readers;
-        let Some(held) = self.entries.get_mut(path) else {
+        let Some(held) = self.entries.get(path) else {
             self.entries.insert(path.clone(), entry);
             return;
         };
-        entry.restarts = std::mem::take(&mut held.restarts);
+        entry.restarts.clone_from(&held.restarts);
         let is_same =
             |old: &Content| entry.content.as_ref().is_some_and(|new| new.same_bytes(old).unwrap_or(false));
         // The draft of an undecided path begins with what it held.
-        if entry.kind == Kind::Undecided
-            || held.readers_before < self.readers && held.content.as_ref().is_some_and(is_same)
-        {
+        let goes_on = entry.kind == Kind::Undecided
+            || held.readers_before < self.readers && held.content.as_ref().is_some_and(is_same);
+        if goes_on {
             entry.readers_before = held.readers_before;
-            *held = entry;
-        } else {
-            let old = std::mem::replace(held, entry);
+        }
+        if let Some(old) = self.entries.insert(path.clone(), entry).filter(|_| !goes_on) {
             self.keep_if_read(path, &old);
         }
     }
 
     /// Removes `path` and all that lies in it.
     pub fn remove(&mut self, path: &Arc<str>, task: &Arc<TaskOrigin>) {
-        let inside: Vec<_> = view::inside(&self.entries, path).map(|(inner, _)| inner.clone()).collect();
-        for inner in inside {
-            if let Some(old) = self.entries.remove(&inner) {
-                self.keep_if_read(&inner, &old);
-            }
+        for (inner, old) in self.entries.remove_inside(path) {
+            self.keep_if_read(&inner, &old);
         }
-        Arc::make_mut(&mut self.foreign).retain(|other, _| !Path::new(&**other).starts_with(&**path));
+        self.foreign.remove_inside(path);
+        self.foreign.remove(path);
         self.put(path, Entry::new(Kind::Removal, task));
     }
 
@@ -158,8 +172,8 @@ impl Tree {
             _ => {}
         }
         let recursive = recursive || self.foreign.get(&path).is_some_and(|earlier| earlier.recursive);
-        let inputs = Input::naming(inputs, self.host_of_task());
-        Arc::make_mut(&mut self.foreign).insert(path, Foreign { recursive, inputs });
+        let inputs = self.of_task(inputs);
+        self.foreign.insert(path, Foreign { recursive, inputs });
     }
 
     /// The paths whose contents tasks have or may have changed, and whether that goes for all beneath.
@@ -171,8 +185,8 @@ impl Tree {
     }
 
     pub fn add_restart(&mut self, path: &str, service: &Arc<str>) {
-        if let Some(entry) = self.entries.get_mut(path)
-            && let Err(at) = entry.restarts.binary_search(service)
+        if let Some(Err(at)) = self.entries.get(path).map(|entry| entry.restarts.binary_search(service))
+            && let Some(entry) = self.entries.get_mut(path)
         {
             entry.restarts.insert(at, service.clone());
         }
@@ -181,7 +195,7 @@ impl Tree {
     /// From now on only `inputs` could tell what `path` holds, until a task replaces it whole.
     pub fn mark_undecided(&mut self, path: &Arc<str>, inputs: &[Input], task: &Arc<TaskOrigin>) {
         let earlier = self.entries.get(path).map_or(&[][..], |entry| &entry.inputs);
-        let inputs = Input::union(earlier, &Input::naming(inputs, self.host_of_task()));
+        let inputs = Input::union(earlier, &self.of_task(inputs));
         let draft = self.entries.get(path).and_then(Entry::opening_of_draft);
         self.put(path, Entry { inputs, draft, ..Entry::new(Kind::Undecided, task) });
     }

@@ -1,35 +1,26 @@
 //! What a tree keeps for reviewers alone: drafts of undecided files, and the tasks that are not evaluated.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Entry, Kind, TaskOrigin, Tree};
 use crate::hostfs::store::Content;
 use crate::value::Result;
 
-#[derive(Clone, Default)]
-pub(super) struct ForReview {
-    /// By address, since hosts have their long entries in common.
-    tasks: foldhash::HashMap<usize, Arc<str>>,
-    /// Drafts of files whose path is not known either, by the path as the task wrote it.
-    /// Also those of files that are gone, which a command may have read first.
-    unplaced: BTreeMap<Arc<str>, Entry>,
-}
-
 impl Tree {
     /// `task` is one item of a YAML list: it starts with `- `, indents its other lines and ends in a newline.
     pub fn list_task(&mut self, task: &Arc<str>) {
-        Arc::make_mut(&mut self.review).tasks.entry(task.as_ptr().addr()).or_insert_with(|| task.clone());
+        Arc::make_mut(&mut self.listed).entry(task.as_ptr().addr()).or_insert_with(|| task.clone());
+        self.watch.iter_mut().for_each(|watch| watch.listed.push(task.clone()));
     }
 
     /// In no order, and some may be equal.
     pub fn listed_tasks(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.review.tasks.values()
+        self.listed.values()
     }
 
     pub fn undecided_among(&self, paths: &[Arc<str>]) -> Vec<Arc<str>> {
         let is_undecided =
-            |path: &&Arc<str>| self.entries.get(*path).is_some_and(|it| it.kind == Kind::Undecided);
+            |path: &&Arc<str>| self.entries.get(path).is_some_and(|it| it.kind == Kind::Undecided);
         paths.iter().filter(is_undecided).cloned().collect()
     }
 
@@ -43,10 +34,7 @@ impl Tree {
     ) -> Result<()> {
         let entry = match self.entries.get_mut(path).filter(|entry| entry.kind == Kind::Undecided) {
             Some(entry) => entry,
-            None => {
-                let unplaced = &mut Arc::make_mut(&mut self.review).unplaced;
-                unplaced.entry(path.clone()).or_insert_with(|| Entry::new(Kind::Undecided, task))
-            }
+            None => self.unplaced.get_or_insert(path, || Entry::new(Kind::Undecided, task)),
         };
         if replaces && entry.readers_before == self.readers {
             entry.draft = None;
@@ -66,15 +54,14 @@ impl Tree {
         else {
             return;
         };
-        let unplaced = &mut Arc::make_mut(&mut self.review).unplaced;
-        let kept = unplaced.entry(path.clone()).or_insert_with(|| Entry::new(Kind::Undecided, &old.task));
+        let kept = self.unplaced.get_or_insert(path, || Entry::new(Kind::Undecided, &old.task));
         let heading = Content::new("«there for a while, then replaced or removed»\n".as_bytes());
         // Drafts are in memory, so reading one cannot fail.
         _ = kept.extend_draft(&heading).and_then(|()| kept.extend_draft(&held));
     }
 
     pub fn drafts(&self) -> impl Iterator<Item = (&Arc<str>, &Entry, &Content)> {
-        let entries = self.undecided().chain(&self.review.unplaced);
+        let entries = self.undecided().chain(self.unplaced.iter());
         entries.filter_map(|(path, entry)| Some((path, entry, entry.draft.as_ref()?)))
     }
 }

@@ -1,8 +1,7 @@
 //! Looking into a tree as a module looks at a host: through links, and down to the base.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::base::BaseNode;
@@ -120,7 +119,7 @@ impl Tree {
     /// The paths in a directory that are known to exist, sorted.
     pub fn children(&self, dir: &str) -> Result<Vec<Arc<str>>> {
         let start = dir.trim_end_matches('/').len() + 1;
-        let own = inside(&self.entries, dir).filter_map(|(path, _)| names(&path[start..]).next());
+        let own = self.entries.inside(dir).filter_map(|(path, _)| names(&path[start..]).next());
         let mut candidates: BTreeSet<_> = own.collect();
         if let Some(base) = &self.base {
             candidates.extend(base.names(&self.host, dir)?);
@@ -136,7 +135,7 @@ impl Tree {
 
     /// As `children`, but it fails as unknown if the host may have others.
     pub fn all_children(&self, dir: &str) -> Result<Vec<Arc<str>>> {
-        if let Some((path, _)) = inside(&self.foreign, dir).next() {
+        if let Some((path, _)) = self.foreign.inside(dir).next() {
             return Err(self.unknown(path));
         }
         let is_new = self.entries.get(dir).is_some_and(|entry| entry.complete);
@@ -150,10 +149,10 @@ impl Tree {
     /// The paths in `dir` that tasks have touched, also those that we do not run. `None` if such a task may have filled it.
     pub(super) fn touched_inside(&self, dir: &str) -> Option<impl Iterator<Item = &str>> {
         let own =
-            inside(&self.entries, dir).filter(|(_, it)| it.kind != Kind::Removal).map(|(path, _)| &**path);
+            self.entries.inside(dir).filter(|(_, it)| it.kind != Kind::Removal).map(|(path, _)| &**path);
         let is_filled =
-            self.foreign.contains_key(dir) || inside(&self.foreign, dir).any(|(_, it)| it.recursive);
-        (!is_filled).then(|| own.chain(inside(&self.foreign, dir).map(|(path, _)| &**path)))
+            self.foreign.contains_key(dir) || self.foreign.inside(dir).any(|(_, it)| it.recursive);
+        (!is_filled).then(|| own.chain(self.foreign.inside(dir).map(|(path, _)| &**path)))
     }
 
     /// The error that names what would settle a resolved path.
@@ -165,8 +164,8 @@ impl Tree {
             Ok(Beneath::Unknown(inputs)) => inputs,
             _ => None,
         };
-        let by_default = [Input::File { host: Some(self.host.clone()), path: path.into() }];
-        Error::unknown(Input::seen_by(own.or(inherited).unwrap_or(&by_default), self.host_of_task()))
+        let by_default = [Input::File { host: None, path: path.into() }];
+        Error::unknown(self.for_task(own.or(inherited).unwrap_or(&by_default)))
     }
 
     fn link_at(&self, path: &str) -> Result<Option<Arc<str>>> {
@@ -186,7 +185,7 @@ impl Tree {
 
     fn has_contents(&self, dir: &str) -> bool {
         let exists = |entry: &super::Entry| entry.kind != Kind::Removal && entry.when != Condition::Exists;
-        dir == "/" || inside(&self.entries, dir).any(|(_, entry)| exists(entry))
+        dir == "/" || self.entries.any_inside(dir, exists)
     }
 
     fn beneath(&self, path: &str) -> Result<Beneath<'_>> {
@@ -210,7 +209,7 @@ impl Tree {
             None if system.is_some() => None,
             None => return Ok(Beneath::Unknown(None)),
         };
-        let made_for_foreign = || inside(&self.foreign, path).next().map(|(_, it)| &*it.inputs);
+        let made_for_foreign = || self.foreign.inside(path).next().map(|(_, it)| &*it.inputs);
         Ok(match (node, system.map(|system| system.presence(path))) {
             (Some(node), _) => Beneath::Base(node),
             (_, Some(Presence::Unknown)) => Beneath::Unknown(None),
@@ -234,16 +233,6 @@ pub fn join(dir: &str, name: &str) -> String {
         (_, true) => [dir, name].concat(),
         _ => [dir, "/", name].concat(),
     }
-}
-
-/// The items of `map` that lie in `dir`, at any depth.
-pub(super) fn inside<'a, T>(
-    map: &'a BTreeMap<Arc<str>, T>,
-    dir: &str,
-) -> impl Iterator<Item = (&'a Arc<str>, &'a T)> + use<'a, T> {
-    let prefix = join(dir, "");
-    let from = map.range::<str, _>((Bound::Excluded(&*prefix), Bound::Unbounded));
-    from.take_while(move |(path, _)| path.starts_with(&prefix))
 }
 
 fn names(path: &str) -> impl DoubleEndedIterator<Item = &str> {

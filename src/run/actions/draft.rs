@@ -58,8 +58,6 @@ impl FileTask<'_> {
 
     /// Where the delegate is unknown, the draft stays with the host that delegates.
     fn in_tree(&self, worker: &Worker, change: impl Fn(&mut Tree) -> Result<()>) -> Result<()> {
-        worker
-            .with_tree(&change)
-            .unwrap_or_else(|_| change(&mut worker.context.hosts[worker.host()].tree.lock()))
+        worker.with_tree(&change).unwrap_or_else(|_| change(&mut worker.own_tree()))
     }
 }

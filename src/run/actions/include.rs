@@ -66,7 +66,7 @@ fn emit_include(worker: &mut Worker, target: IncludeTarget, uncertainty: Uncerta
     let values = Value::list(item.values().map(|node| node.unexpanded()));
     let known = values.repr();
     let is_item_known = known.is_ok();
-    let item_key = known.or_else(|_| draft::with_holes_described(&values).repr());
-    let item_key = item_key.map_or_else(|_| worker.name().clone(), Arc::from);
+    let item_key = known.ok().or_else(|| draft::fingerprint(&values));
+    let item_key = item_key.map_or_else(|| worker.name().clone(), Arc::from);
     worker.emit(Effect::Include(Arc::new(Include { target, item, item_key, is_item_known, uncertainty })));
 }

@@ -50,15 +50,15 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
     }
     if let Some(paths) = written.filter(|paths| !paths.is_empty() && !dry_run && changed.possible().is_some())
     {
-        let origin = worker.context.step.origin.clone();
+        let origin = &worker.context.step.origin;
         let cause = Input::Volatile { what: format!("what `{module}` writes").into() };
         let inputs = [worker.uncertainty.inputs(), &[cause]].concat();
-        worker.change_tree(move |tree| {
-            paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, &origin))
+        _ = worker.with_tree(|tree| {
+            paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, origin))
         });
     }
     if !dry_run && !module_named(module).is_read_only && !worker.context.step.frame.handlers {
-        worker.change_tree(Tree::note_reader);
+        _ = worker.with_tree(Tree::note_reader);
     }
     if module_named(module).always_changes
         && !dry_run

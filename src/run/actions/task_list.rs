@@ -30,7 +30,7 @@ pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dr
     entry.extend(is_dry_run.then(|| ("check_mode".into(), true.into())));
     entry.extend(step.frame.handlers.then(|| ("handler".into(), true.into())));
     entry.extend(condition(worker)?.map(|text| ("when".into(), text.into())));
-    add_entry(worker, worker.context.listed.entry(entry)?);
+    worker.own_tree().list_task(&worker.context.listed.entry(entry)?);
     Ok(())
 }
 
@@ -44,13 +44,9 @@ fn condition(worker: &Worker) -> Result<Option<Arc<str>>> {
         }
         let words = part.split_whitespace().take(WORDS_OF_A_CONDITION).collect::<Vec<_>>().join(" ");
         parts.push(format!("the condition that begins {words}").into());
-        add_entry(worker, worker.context.listed.condition(part)?);
+        worker.own_tree().list_task(&worker.context.listed.condition(part)?);
     }
     Ok(worker.uncertainty.with_conditions(parts).condition())
-}
-
-fn add_entry(worker: &Worker, text: Arc<str>) {
-    worker.change_host(move |context, host| context.hosts[host].tree.lock().list_task(&text));
 }
 
 /// `become` and `become_user`. A variable wins over the keyword, and that over the settings.

@@ -56,6 +56,10 @@ impl<'a> TaskContext<'a> {
         }
     }
 
+    pub fn note_question(&self, host: HostId, command: &Arc<str>) {
+        self.results.note_question(self.step, host, self.var_store.inventory(), self.task_use(host), command);
+    }
+
     /// Which use of the task this is. Only the uses of file modules and of those that need a host are counted.
     pub fn task_use(&self, host: HostId) -> TaskUse {
         let task = self.step.id;

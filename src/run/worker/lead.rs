@@ -10,15 +10,13 @@ use crate::inventory::HostId;
 use crate::limits;
 use crate::vars::Footprint;
 
-type Change = Box<dyn Fn(&TaskContext, HostId) + Send + Sync>;
-
 #[derive(Default)]
 pub struct Lead {
     pub footprint: Arc<Footprint>,
     /// `delegate_to` gives the leader's own name, and each follower's.
     pub(super) delegates_to_itself: bool,
-    /// What it did to its own host besides its effects.
-    pub(super) changes: Mutex<Vec<Change>>,
+    /// The commands that `--results` was told of.
+    pub(super) questions: Mutex<Vec<Arc<str>>>,
     pub(super) items_run: AtomicUsize,
 }
 
@@ -33,7 +31,7 @@ impl Lead {
         let total = items_run.load(Ordering::Relaxed) + *self.items_run.get_mut();
         (total <= limits::TURNS).then(|| {
             items_run.store(total, Ordering::Relaxed);
-            self.changes.get_mut().iter().for_each(|change| change(context, host));
+            self.questions.get_mut().iter().for_each(|command| context.note_question(host, command));
         })
     }
 }

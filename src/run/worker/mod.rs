@@ -15,6 +15,8 @@ mod unknown_items;
 
 use std::sync::Arc;
 
+use parking_lot::MutexGuard;
+
 use super::convert::{flag, has_undefined, is_unsupported};
 use super::plan::frame::Rescue;
 use super::results::overlay;
@@ -97,47 +99,21 @@ impl<'a> Worker<'a> {
         self.lead.is_some_and(|lead| lead.delegates_to_itself)
     }
 
-    /// Does something to the host now, and later to each host that follows it.
-    pub fn change_host(&self, change: impl Fn(&TaskContext, HostId) + Send + Sync + 'static) {
-        change(self.context, self.host);
-        if let Some(lead) = self.lead {
-            lead.changes.lock().push(Box::new(change));
-        }
-    }
-
-    /// The same for the tree of the delegate or the host. A delegate that is unknown has none.
-    pub fn change_tree(&self, change: impl Fn(&mut Tree) + Send + Sync + 'static) {
-        match self.other_host() {
-            Some(_) => _ = self.with_tree(change),
-            None => self.change_host(move |context, host| change(&mut context.hosts[host].tree.lock())),
-        }
-    }
-
     /// Whether the delegate or the host is assumed to be freshly installed.
     pub fn is_assumed(&self) -> bool {
-        self.tree_trait(|tree| tree.assumption().is_some())
+        self.with_tree(|tree| tree.assumption().is_some()).unwrap_or(false)
     }
 
     pub fn is_on_localhost(&self) -> bool {
-        self.tree_trait(|tree| &**tree.host() == "localhost")
-    }
-
-    /// Only for what a leader has in common with its followers.
-    fn tree_trait(&self, has: impl Fn(&mut Tree) -> bool) -> bool {
-        match self.other_host() {
-            Some(_) => self.with_tree(has).unwrap_or(false),
-            None => has(&mut self.context.hosts[self.host].tree.lock()),
-        }
+        self.with_tree(|tree| &**tree.host() == "localhost").unwrap_or(false)
     }
 
     /// Tells `--results` what the task asks. `command` gives its module and arguments.
     pub fn note_question(&self, command: impl FnOnce() -> String) {
         if self.context.results.has_entries_for(self.context.step) {
-            let command = Arc::<str>::from(command());
-            self.change_host(move |context, host| {
-                let (task_use, inventory) = (context.task_use(host), context.var_store.inventory());
-                context.results.note_question(context.step, host, inventory, task_use, &command);
-            });
+            let command = Arc::from(command());
+            self.context.note_question(self.host, &command);
+            self.lead.into_iter().for_each(|lead| lead.questions.lock().push(command.clone()));
         }
     }
 
@@ -183,10 +159,15 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    /// The host's own, wherever the task is delegated. What a leader does to it is done to its followers'.
+    pub fn own_tree(&self) -> MutexGuard<'_, Tree> {
+        self.context.hosts[self.host].tree.lock()
+    }
+
     /// Works on the tree of the delegate or the host. It fails if the delegate is unknown.
     pub fn with_tree<T>(&self, change: impl FnOnce(&mut Tree) -> T) -> Result<T> {
         let Some(delegate) = self.other_host() else {
-            return Ok(change(&mut self.context.hosts[self.host()].tree.lock()));
+            return Ok(change(&mut self.own_tree()));
         };
         let name = delegate.to_text()?;
         let change = |tree: &mut Tree| {

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use super::Worker;
 use super::context::TaskContext;
 use crate::data::node::{Kind, Node};
-use crate::inventory::HostId;
 use crate::modules::{ModuleKind, module_named};
 use crate::run::plan::step::{Meta, Step, TaskStep};
 use crate::vars::{GATHERED, Level, Scope};
@@ -37,11 +36,11 @@ pub fn note_skipped(worker: &Worker, scope: &Scope) {
     let path =
         named.filter(|_| step.kind == ModuleKind::File).and_then(text).filter(|it| it.starts_with('/'));
     match path.filter(|_| step.keywords.delegate_to.is_none()) {
-        Some(path) => worker.change_host(move |context, host| {
-            let mut tree = context.hosts[host].tree.lock();
-            let path = tree.resolve(&path, false).unwrap_or_else(|_| path.clone());
+        Some(path) => {
+            let mut tree = worker.own_tree();
+            let path = tree.resolve(&path, false).unwrap_or(path);
             tree.journal_mut().skipped.push(path);
-        }),
+        }
         None => note_unknown_paths(worker, scope),
     }
 }
@@ -70,7 +69,7 @@ pub fn note_reach(worker: &Worker, scope: &Scope) {
 pub fn note_unrun(worker: &Worker, module: &str) {
     let module = module_named(module);
     if !(module.is_read_only || module.manages_services) {
-        worker.change_tree(|tree| {
+        _ = worker.with_tree(|tree| {
             let journal = tree.journal_mut();
             journal.steps_before_unrun_task = journal.steps.len();
         });
@@ -87,7 +86,7 @@ pub fn may_write(steps: &[Step]) -> bool {
 }
 
 fn matters(worker: &Worker, step: &TaskStep) -> bool {
-    let is_noted = || worker.context.hosts[worker.host].tree.lock().journal().skipped_elsewhere;
+    let is_noted = || worker.own_tree().journal().skipped_elsewhere;
     worker.context.knows_hosts && decides_files(step) && (reaches_others(step) || !is_noted())
 }
 
@@ -105,11 +104,9 @@ fn reaches_others(step: &TaskStep) -> bool {
 }
 
 fn note_unknown_paths(worker: &Worker, scope: &Scope) {
-    fn note_on(context: &TaskContext, host: HostId) {
-        context.hosts[host].tree.lock().journal_mut().skipped_elsewhere = true;
-    }
-    let (TaskContext { step, var_store, .. }, note) = (worker.context, |host| note_on(worker.context, host));
-    worker.change_host(note_on);
+    let TaskContext { step, var_store, hosts, .. } = worker.context;
+    let note = |host| hosts[host].tree.lock().journal_mut().skipped_elsewhere = true;
+    note(worker.host);
     let delegate = step.keywords.delegate_to.as_ref().and_then(|it| scope.expand(it).ok()?.to_text().ok());
     delegate.and_then(|name| var_store.inventory().host_id(&name)).into_iter().for_each(note);
     if step.runs_once() {

@@ -169,13 +169,28 @@ pub fn settled(value: &Value) -> Value {
     rebuilt(value, &|marker| marker, 0)
 }
 
-/// Plain data that tells values apart, also by what their unknown parts are made of and depend on.
-pub fn with_holes_described(value: &Value) -> Value {
-    let described = |marker: Value| {
-        let cause = marker.defined().err().map(|error| format!("{:?}", error.cause()));
-        Value::tuple(["«unknown»".into(), expression(&marker).into(), cause.into()])
-    };
-    rebuilt(value, &described, 0)
+/// Text that tells values apart, also by what their unknown parts are made of and depend on.
+/// `None` if the value holds a window on a host's variables.
+pub fn fingerprint(value: &Value) -> Option<String> {
+    fn described(value: &Value, depth: usize) -> Option<Value> {
+        super::check_depth(depth).ok()?;
+        let within = |item: &Value| described(item, depth + 1);
+        let hole = |parts: Vec<Value>| Value::tuple(["«unknown»".into()].into_iter().chain(parts));
+        Some(match value {
+            Value::List(list) => list.items().iter().map(within).collect::<Option<Vec<_>>>()?.into(),
+            Value::Tuple(items) => Value::tuple(items.iter().map(within).collect::<Option<Vec<_>>>()?),
+            Value::Dict(Dict::Lazy(lazy)) => hole(lazy.made_of()?.iter().map(within).collect::<Option<_>>()?),
+            Value::Dict(dict) => {
+                let entry = |(key, item): (&Value, &Value)| Some((key.clone(), within(item)?));
+                dict.entries().ok()?.iter().map(entry).collect::<Option<Map>>()?.into()
+            }
+            Value::Marker(error) => {
+                hole(vec![expression(value).into(), format!("{:?}", error.cause()).into()])
+            }
+            _ => value.clone(),
+        })
+    }
+    described(value, 0)?.repr().ok()
 }
 
 fn rebuilt(value: &Value, on_marker: &dyn Fn(Value) -> Value, depth: usize) -> Value {

@@ -1,0 +1,186 @@
+//! Something for each of a host's paths. While it is watched, it notes every path that is looked at or changed.
+
+use std::collections::BTreeMap;
+use std::ops::{Bound, Index};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+/// Hosts that are alike hold the same items.
+type Items<T> = BTreeMap<Arc<str>, Arc<T>>;
+
+#[derive(Clone)]
+pub struct PathMap<T> {
+    items: Items<T>,
+    /// A copy notes there too, since what a task learns from a copy is true of the original.
+    watch: Option<Arc<Mutex<Seen<T>>>>,
+}
+
+struct Seen<T> {
+    /// What each path had before the watch began.
+    paths: BTreeMap<Arc<str>, Option<Arc<T>>>,
+    /// Those of which all paths inside matter.
+    directories: Vec<Box<str>>,
+}
+
+/// What was done to a watched map, and what another must hold for the same to be done to it.
+pub(super) struct Change<T> {
+    before: Seen<T>,
+    after: Vec<(Arc<str>, Option<Arc<T>>)>,
+}
+
+impl<T> Default for PathMap<T> {
+    fn default() -> Self {
+        Self { items: Items::new(), watch: None }
+    }
+}
+
+impl<T: Clone + PartialEq> PathMap<T> {
+    pub fn get(&self, path: &str) -> Option<&T> {
+        self.note(path);
+        self.items.get(path).map(|item| &**item)
+    }
+
+    pub fn contains_key(&self, path: &str) -> bool {
+        self.get(path).is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Arc<str>, &T)> {
+        self.note_directory("");
+        self.items.iter().map(|(path, item)| (path, &**item))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.iter().map(|(path, _)| path)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.iter().map(|(_, item)| item)
+    }
+
+    /// Those that lie in `dir`, at any depth.
+    pub(super) fn inside<'a>(
+        &'a self,
+        dir: &str,
+    ) -> impl Iterator<Item = (&'a Arc<str>, &'a T)> + use<'a, T> {
+        self.note_directory(dir);
+        inside(&self.items, dir).map(|(path, item)| (path, &**item))
+    }
+
+    /// If there is one, the others do not matter.
+    pub(super) fn any_inside(&self, dir: &str, is_wanted: impl Fn(&T) -> bool) -> bool {
+        let found = inside(&self.items, dir).find(|(_, item)| is_wanted(item));
+        match found {
+            Some((path, _)) => self.note(path),
+            None => self.note_directory(dir),
+        }
+        found.is_some()
+    }
+
+    pub(super) fn get_mut(&mut self, path: &str) -> Option<&mut T> {
+        self.note(path);
+        self.items.get_mut(path).map(Arc::make_mut)
+    }
+
+    pub(super) fn get_or_insert(&mut self, path: &Arc<str>, fresh: impl FnOnce() -> T) -> &mut T {
+        self.note(path);
+        Arc::make_mut(self.items.entry(path.clone()).or_insert_with(|| Arc::new(fresh())))
+    }
+
+    pub(super) fn insert(&mut self, path: Arc<str>, item: T) -> Option<Arc<T>> {
+        self.note(&path);
+        self.items.insert(path, Arc::new(item))
+    }
+
+    pub(super) fn remove(&mut self, path: &str) -> Option<Arc<T>> {
+        self.note(path);
+        self.items.remove(path)
+    }
+
+    /// Takes out those that lie in `dir`.
+    pub(super) fn remove_inside(&mut self, dir: &str) -> Vec<(Arc<str>, Arc<T>)> {
+        let paths: Vec<_> = self.inside(dir).map(|(path, _)| path.clone()).collect();
+        paths.into_iter().filter_map(|path| self.remove(&path).map(|item| (path, item))).collect()
+    }
+
+    pub(super) fn begin_watch(&mut self) {
+        self.watch = Some(Arc::new(Mutex::new(Seen { paths: BTreeMap::new(), directories: Vec::new() })));
+    }
+
+    pub(super) fn end_watch(&mut self) -> Option<Change<T>> {
+        let mut before = Arc::into_inner(self.watch.take()?)?.into_inner();
+        let after = before.paths.iter().filter_map(|(path, old)| {
+            let new = self.items.get(path);
+            (old.as_ref().map(Arc::as_ptr) != new.map(Arc::as_ptr)).then(|| (path.clone(), new.cloned()))
+        });
+        let after = after.collect();
+        for (path, item) in before.directories.iter().flat_map(|dir| inside(&self.items, dir)) {
+            before.paths.entry(path.clone()).or_insert_with(|| Some(item.clone()));
+        }
+        Some(Change { before, after })
+    }
+
+    pub(super) fn allows(&self, Change { before, .. }: &Change<T>) -> bool {
+        let is_as_there = |(path, theirs): (&Arc<str>, &Option<Arc<T>>)| match (self.items.get(path), theirs)
+        {
+            (Some(ours), Some(theirs)) => Arc::ptr_eq(ours, theirs) || ours == theirs,
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        };
+        let mut listed = before.directories.iter().flat_map(|dir| inside(&self.items, dir));
+        before.paths.iter().all(is_as_there) && listed.all(|(path, _)| before.paths.contains_key(path))
+    }
+
+    pub(super) fn apply(&mut self, change: &Change<T>) {
+        for (path, item) in &change.after {
+            match item {
+                Some(item) => self.items.insert(path.clone(), item.clone()),
+                None => self.items.remove(path),
+            };
+        }
+    }
+
+    fn note(&self, path: &str) {
+        if let Some(mut seen) = self.watch.as_ref().map(|it| it.lock())
+            && !seen.paths.contains_key(path)
+        {
+            seen.paths.insert(path.into(), self.items.get(path).cloned());
+        }
+    }
+
+    fn note_directory(&self, dir: &str) {
+        if let Some(mut seen) = self.watch.as_ref().map(|it| it.lock())
+            && seen.directories.last().is_none_or(|last| **last != *dir)
+        {
+            seen.directories.push(dir.into());
+        }
+    }
+}
+
+impl<T> Change<T> {
+    /// Whether no path was even looked at.
+    pub(super) fn is_blind(&self) -> bool {
+        self.before.paths.is_empty() && self.before.directories.is_empty()
+    }
+}
+
+impl<T: Clone + PartialEq> Index<&str> for PathMap<T> {
+    type Output = T;
+
+    fn index(&self, path: &str) -> &T {
+        self.get(path).expect("the path was taken from this map")
+    }
+}
+
+/// Every path lies in the empty `dir`, also a draft's that is not absolute.
+fn inside<'a, T>(
+    items: &'a Items<T>,
+    dir: &str,
+) -> impl Iterator<Item = (&'a Arc<str>, &'a Arc<T>)> + use<'a, T> {
+    let prefix = [dir, if dir.is_empty() || dir.ends_with('/') { "" } else { "/" }].concat();
+    let from = items.range::<str, _>((Bound::Excluded(&*prefix), Bound::Unbounded));
+    from.take_while(move |(path, _)| path.starts_with(&prefix))
+}
