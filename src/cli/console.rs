@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::ColorChoice;
 use serde_json::{Value as Json, json};
 
-use super::args::{Display, Format};
+use super::common_args::{Display, Format};
 use super::{Outcome, Status};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::loader::Loader;

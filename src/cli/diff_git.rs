@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::Inputs;
+use super::common_args::Inputs;
 use super::console::Console;
 use super::progress::Progress;
 use super::{Outcome, keep, render, settings};

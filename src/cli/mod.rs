@@ -1,6 +1,7 @@
 //! The command line: arguments in, exit status out. Nothing else prints.
 
 mod args;
+mod common_args;
 mod console;
 mod coverage;
 mod diff_git;

@@ -82,7 +82,7 @@ pub fn diff(args: args::Diff, console: &mut Console) -> Outcome {
     if let Some(revision) = &args.git {
         return super::diff_git::diff(revision, args.words, args.inputs, console);
     }
-    let ([old, new], true) = (&*args.words, args.inputs == args::Inputs::default()) else {
+    let ([old, new], true) = (&*args.words, args.inputs == super::common_args::Inputs::default()) else {
         let help = "give two directories, or `--git REV` with the options of a render";
         return Err(usage("there are no two trees to compare", help));
     };

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::CommandFactory;
 
-use super::args::{Cli, Inputs};
+use super::args::Cli;
+use super::common_args::Inputs;
 use super::console::Console;
 use super::{Outcome, Status, habits, usage};
 use crate::diagnostic::near_spelling;

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use similar::{DiffOp, TextDiff};
 
 use crate::diagnostic::source::Span;
-use crate::hostfs::store::Content;
 use crate::hostfs::tree::Tree;
 use crate::jinja::observer::source_map::{LineSource, SourceMap};
 use crate::jinja::observer::{Observer, file_key};
@@ -57,13 +56,13 @@ impl SourceMaps {
     pub fn origins(&self, tree: &Tree, path: &str) -> Result<Vec<Origin>> {
         let mut origins = Vec::new();
         for revision in tree.journal().revisions.iter().filter(|it| *it.path == *path) {
-            let (after, task) = (text(&revision.after)?, Origin::Task(revision.task.span.clone()));
+            let (after, task) = (revision.after.text()?, Origin::Task(revision.task.span.clone()));
             let mut new = vec![task; after.lines().count()];
             if revision.edit.is_none() {
                 let lines = self.map_of(tree.host(), &after).into_iter().flat_map(|map| &map.lines);
                 new.iter_mut().zip(lines).for_each(|(origin, line)| *origin = Origin::Template(line.clone()));
             } else if let Some(before) = &revision.before {
-                for op in TextDiff::from_lines(&text(before)?, &after).ops() {
+                for op in TextDiff::from_lines(&before.text()?, &after).ops() {
                     if let DiffOp::Equal { old_index, new_index, len } = *op {
                         let old = (old_index..old_index + len)
                             .map(|at| origins.get(at).cloned().unwrap_or(Origin::Base));
@@ -79,8 +78,4 @@ impl SourceMaps {
     fn map_of(&self, host: &str, text: &str) -> Option<&SourceMap> {
         self.0.get(host)?.iter().rfind(|map| *map.text == *text)
     }
-}
-
-fn text(content: &Content) -> Result<String> {
-    Ok(String::from_utf8_lossy(&content.bytes()?).into_owned())
 }

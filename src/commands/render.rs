@@ -46,9 +46,6 @@ pub fn checkout(run: &Run) -> Checkout {
 
 /// `options` are those of the run, whose inputs `dir` must not hold.
 pub fn write(snapshot: &Snapshot, dir: &Path, options: &Options, run: &Run) -> Result<Changes> {
-    let Options { inventories, vault_password_files, results, playbooks, templates, base, facts, .. } =
-        options;
-    let single = [templates, base, facts].into_iter().flatten();
-    let inputs = inventories.iter().chain(vault_password_files).chain(results).chain(playbooks).chain(single);
-    output::write(snapshot, dir, &WriteOptions { limited: run.limited, inputs: inputs.cloned().collect() })
+    let inputs = options.clone().input_paths_mut().map(std::mem::take).collect();
+    output::write(snapshot, dir, &WriteOptions { limited: run.limited, inputs })
 }

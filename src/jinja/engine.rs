@@ -103,10 +103,23 @@ impl Engine {
         }
         let _evaluation = Evaluation::begin()?;
         let program = self.program(text, form, syntax, origin)?;
+        let runtime = Runtime::new(resolver, program.clone(), origin, joining);
+        let value = match &program.straight {
+            Some(instructions) => runtime.run_straight(instructions, &program.sites),
+            None => self.run_on_vm(runtime, &program)?,
+        };
+        if let Value::Marker(error) = &value
+            && crate::value::budget::is_exhausted()
+        {
+            self.runaway.get_or_init(|| error.clone());
+        }
+        Ok(value)
+    }
+
+    fn run_on_vm(&self, runtime: Runtime, program: &Program) -> Result<Value> {
         let template = self.environment.get_template(&program.name).map_err(|it| runtime::fault_of(&it))?;
         let compiled = machinery::get_compiled_template(&template);
-        let handle = Runtime::new(resolver, program, origin, joining).into_handle();
-        let mut ignored = String::new();
+        let (handle, mut ignored) = (runtime.into_handle(), String::new());
         let outcome = machinery::eval(
             &self.environment,
             &compiled.instructions,
@@ -115,13 +128,7 @@ impl Engine {
             &mut machinery::make_string_output(&mut ignored),
             AutoEscape::None,
         );
-        let value = handle.conclude(outcome.err().map(|error| runtime::fault_of(&error)));
-        if let Value::Marker(error) = &value
-            && crate::value::budget::is_exhausted()
-        {
-            self.runaway.get_or_init(|| error.clone());
-        }
-        Ok(value)
+        Ok(handle.conclude(outcome.err().map(|error| runtime::fault_of(&error))))
     }
 
     /// Where the bodies of statements in a template file start. One that cannot be compiled has none.
@@ -157,6 +164,9 @@ impl Engine {
     fn compile(&self, text: &Arc<str>, form: Form, syntax: &Syntax) -> Result<Arc<Program>, LocatedError> {
         let name = format!("p{}", self.serial.fetch_add(1, Ordering::Relaxed));
         let (program, source) = compile(name.clone(), text, form, syntax, self.dialect)?;
+        if program.straight.is_some() {
+            return Ok(Arc::new(program));
+        }
         self.pending.lock().insert(name, source);
         match self.environment.get_template(&program.name) {
             Ok(_) => Ok(Arc::new(program)),

@@ -20,6 +20,20 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// Whether it calls `append` or its like, and so needs containers that can change.
     pub mutates: bool,
+    /// Its operations in order, if it needs no VM.
+    pub straight: Option<Vec<Instruction>>,
+}
+
+/// They work on a stack of values.
+pub enum Instruction {
+    /// For an operand that is not used, or for the number of a site.
+    Placeholder,
+    /// Replaces the last values by what the site makes of them.
+    Apply {
+        site: usize,
+        values: usize,
+    },
+    Drop,
 }
 
 pub struct Site {

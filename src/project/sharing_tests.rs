@@ -250,9 +250,7 @@ fn everything(options: &Options) -> (Option<usize>, String) {
         Err(failure) => return (None, format!("{:#?}", failure.diagnostics)),
     };
     let mut text = format!("{:#?}\n{:#?}\n{:#?}\n", run.warnings, run.undecided, run.skipped);
-    let shown = |content: &Content| {
-        (String::from_utf8_lossy(&content.bytes().unwrap()).into_owned(), content.mark().is_some())
-    };
+    let shown = |content: &Content| (content.text().unwrap(), content.mark().is_some());
     for tree in &run.rendered.hosts {
         let journal = tree.journal();
         let steps: Vec<_> =

@@ -1,6 +1,5 @@
 //! Evaluates one host's variables on demand, each at most once, and records what was read.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
@@ -9,7 +8,7 @@ use parking_lot::Mutex;
 use super::connection::Connection;
 use super::facts_view::FACT_READ;
 use super::footprint::Footprint;
-use super::layer::{Layer, Level};
+use super::layer::Level;
 use super::resolve::Definition;
 use super::sharing::{Found, Read};
 use super::stack::Stack;
@@ -17,17 +16,13 @@ use super::template::Template;
 use super::var_store::VarStore;
 use super::views::{self, Hostvars, Unexpanded, Variables, Way};
 use crate::data::node::{Kind, Node};
-use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::ansible_cfg::Config;
 use crate::input::ansible_version::Behaviour;
-use crate::input::loader::Loader;
 use crate::inventory::HostId;
-use crate::jinja::plugin::{PluginSource, PluginText};
-use crate::jinja::{Engine, Form, Joining, Mark, Piece, Resolver, Syntax};
+use crate::jinja::{Form, Mark, Piece, Resolver, Syntax};
 use crate::secrets::signs;
 use crate::value::budget::Evaluation;
-use crate::value::{Dict, Error, List, Map, Result, Value, secret};
+use crate::value::{Dict, Error, List, Result, Value, secret};
 
 pub struct Evaluator {
     pub var_store: Arc<VarStore>,
@@ -125,8 +120,8 @@ impl Evaluator {
         definition
     }
 
-    pub fn note_reads(&self, reads: Arc<[Read]>) {
-        self.record.lock().push(Read::Nested(reads));
+    pub(super) fn note_read(&self, read: Read) {
+        self.record.lock().push(read);
     }
 
     /// `is_eager` expands a container at once.
@@ -164,6 +159,23 @@ impl Evaluator {
             _ => None,
         };
         record.reads.iter().skip(record.floor).filter_map(constant).collect()
+    }
+
+    /// The values that the template being rendered has read so far, each variable once.
+    pub(super) fn values_read(&self) -> Vec<Value> {
+        let record = self.record.lock();
+        let direct = record.reads.iter().skip(record.floor).filter_map(|read| match read {
+            Read::Name(name, _) if name.starts_with(FACT_READ) => None,
+            Read::Name(name, Definition::Value(value)) => Some((name, value.clone())),
+            Read::Name(name, Definition::Node(node)) => {
+                match record.memo.get(&(Arc::as_ptr(node).addr(), Form::Inline))? {
+                    (_, Memo::Done(value, _)) => Some((name, value.clone())),
+                    _ => None,
+                }
+            }
+            _ => None,
+        });
+        direct.collect::<indexmap::IndexMap<_, _>>().into_values().collect()
     }
 
     /// A container's elements wait until they are read. `variable` is what the node is, or is part of.
@@ -283,7 +295,7 @@ impl Evaluator {
         (value, reads)
     }
 
-    fn find_shared(&self, piece: Piece, locals: &[Value]) -> Result<(Value, Arc<[Read]>), Mark> {
+    pub(super) fn find_shared(&self, piece: Piece, locals: &[Value]) -> Result<(Value, Arc<[Read]>), Mark> {
         let is_observed = self.var_store.fixed.trace.as_ref().is_some_and(|trace| trace.observes(self.host));
         let found = if self.var_store.settings().no_sharing || is_observed {
             Found::Nothing { has_room: false }
@@ -329,7 +341,7 @@ impl Evaluator {
         found
     }
 
-    fn offer(
+    pub(super) fn offer(
         &self,
         piece: Piece,
         owner: impl FnOnce() -> Definition,
@@ -347,120 +359,5 @@ impl Evaluator {
             self.var_store.fixed.shared.offer(piece, owner(), locals, &reads, value);
         }
         reads
-    }
-}
-
-impl Resolver for Evaluator {
-    fn engine(&self) -> &Engine {
-        &self.var_store.fixed.engine
-    }
-
-    fn loader(&self) -> &Loader {
-        self.var_store.loader()
-    }
-
-    fn config(&self) -> &Config {
-        &self.var_store.settings().config
-    }
-
-    fn variable(&self, name: &Arc<str>) -> Option<Value> {
-        self.variable_as(name, self.has(Behaviour::EagerContainers))
-    }
-
-    fn plugins(&self) -> &dyn PluginSource {
-        &*self.var_store.settings().plugins
-    }
-
-    fn render_for_plugin(&self, text: &PluginText) -> Result<Value> {
-        self.render_plugin_text(text)
-    }
-
-    fn joining(&self, form: Form, syntax: &Syntax) -> Joining {
-        self.choose_joining(form, syntax)
-    }
-
-    fn class_of_text(&self, text: &str) -> &'static str {
-        self.text_class(text)
-    }
-
-    fn own_name(&self) -> Option<Arc<str>> {
-        match self.resolve("inventory_hostname") {
-            Definition::Value(Value::Str(name)) => Some(name),
-            _ => None,
-        }
-    }
-
-    fn variables_read(&self) -> Vec<Value> {
-        let record = self.record.lock();
-        let direct = record.reads.iter().skip(record.floor).filter_map(|read| match read {
-            Read::Name(name, _) if name.starts_with(FACT_READ) => None,
-            Read::Name(name, Definition::Value(value)) => Some((name, value.clone())),
-            Read::Name(name, Definition::Node(node)) => {
-                match record.memo.get(&(Arc::as_ptr(node).addr(), Form::Inline))? {
-                    (_, Memo::Done(value, _)) => Some((name, value.clone())),
-                    _ => None,
-                }
-            }
-            _ => None,
-        });
-        direct.collect::<indexmap::IndexMap<_, _>>().into_values().collect()
-    }
-
-    fn variable_names(&self, prefix: &str) -> Vec<Arc<str>> {
-        self.mark_volatile();
-        self.names(prefix).into_iter().collect()
-    }
-
-    fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>> {
-        self.read(&"groups".into());
-        let inventory = self.var_store.inventory();
-        Ok(inventory.select(pattern)?.into_iter().map(|host| inventory.host_name(host).clone()).collect())
-    }
-
-    fn search_path(&self) -> Vec<PathBuf> {
-        self.lookup_directories()
-    }
-
-    fn include_path(&self) -> Vec<PathBuf> {
-        self.include_directories()
-    }
-
-    fn render_file(&self, path: &Path, variables: &Map, syntax: &Syntax) -> Result<Value> {
-        self.render_lookup(path, variables, syntax)
-    }
-
-    fn evaluate(&self, expression: &str, variables: &Map) -> Result<Value> {
-        let span = SourceFile::new("<expression>", expression).whole();
-        let given =
-            variables.iter().map(|(name, value)| Ok((name.to_text()?, Node::computed(value.clone(), &span))));
-        let stack = self.stack.with(Layer::new(Level::Magic, given.collect::<Result<_>>()?));
-        // What the inner evaluation reads is not in this one's record.
-        self.mark_volatile();
-        let inner = self.derive(|inner| inner.stack = stack);
-        let value = self.engine().render(expression, Form::Expression, &Syntax::default(), &span, inner);
-        Ok(views::settle(value.defined()?)?.unwrap_or(value))
-    }
-
-    fn environment_variable(&self, name: &str) -> Option<String> {
-        self.var_store.settings().environment.get(name).cloned()
-    }
-
-    fn mark_volatile(&self) {
-        self.note_own_host();
-        self.record.lock().push(Read::Name("#volatile".into(), Definition::Volatile));
-    }
-
-    fn recall(&self, piece: Piece, locals: &[Value]) -> Result<Value, Mark> {
-        self.find_shared(piece, locals).map(|(value, _)| value)
-    }
-
-    fn remember(&self, piece: Piece, locals: &[Value], mark: Mark, value: &Value) {
-        self.offer(piece, || Definition::Absent, locals, mark, value);
-    }
-
-    fn note_false_string(&self, text: &Arc<str>, span: Span) {
-        if let Some(trace) = &self.var_store.fixed.trace {
-            trace.false_string(span, text);
-        }
     }
 }

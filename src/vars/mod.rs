@@ -8,6 +8,7 @@ mod facts_file;
 mod facts_view;
 mod footprint;
 mod for_plugins;
+mod for_templates;
 mod host_facts;
 mod identity;
 mod layer;

@@ -97,7 +97,7 @@ impl Evaluator {
             by_template || given.vars.contains_key(name)
         };
         let outer = flatten(&reads).into_iter().filter(|(name, _)| !is_own(name));
-        self.note_reads(outer.map(|(name, definition)| Read::Name(name, definition)).collect());
+        self.note_read(Read::Nested(outer.map(|(name, definition)| Read::Name(name, definition)).collect()));
         value.defined().cloned()
     }
 

@@ -117,12 +117,16 @@ impl FileHistory<'_> {
             true => !removed.is_empty() && text.lines().any(|line| removed.contains(line)),
             false => {
                 // The markers of a block stay when another block takes its place.
-                let is_marker = |line: &str| line.contains("BEGIN") || line.contains("END");
-                let is_block = matches!(self.revisions[at].edit, Some(Edit { change: Change::Block(_), .. }));
-                let kept: HashSet<_> = text
-                    .lines()
-                    .filter(|line| added.contains(line) && !(is_block && is_marker(line)))
-                    .collect();
+                let markers = match &self.revisions[at].edit {
+                    Some(Edit { change: Change::Block(block), .. }) => block.marker_lines().ok(),
+                    _ => None,
+                };
+                let is_marker = |line: &str| {
+                    markers.iter().flatten().any(|it| it.trim_ascii_end() == line.trim_ascii_end().as_bytes())
+                };
+                let is_block = markers.is_some();
+                let kept: HashSet<_> =
+                    text.lines().filter(|line| added.contains(line) && !is_marker(line)).collect();
                 kept.is_empty()
                     || is_block && kept.len() < added.iter().filter(|line| !is_marker(line)).count()
             }
@@ -237,5 +241,5 @@ fn only_in<'a>(text: &'a str, other: &str) -> HashSet<&'a str> {
 }
 
 fn text(content: Option<&Content>) -> Result<String> {
-    Ok(String::from_utf8_lossy(&content.map(Content::bytes).transpose()?.unwrap_or_default()).into_owned())
+    content.map_or(Ok(String::new()), Content::text)
 }

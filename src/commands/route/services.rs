@@ -83,5 +83,5 @@ fn text(tree: &Tree, path: &str) -> Result<String> {
         let message = format!("the route depends on {path}, which is not decided offline");
         return Err(Diagnostic::error(Code::UnknownValue, message).at(&entry.task.span).into());
     };
-    Ok(String::from_utf8_lossy(&content.bytes()?).into_owned())
+    content.text()
 }

@@ -104,9 +104,10 @@ fn terminated(text: &str) -> Input<'_> {
 /// Finds the tag in `[!!str, a]`. Only a scanner can tell a tag from a `!` in text, so each suspect
 /// becomes `@`, which means the same in text and is an error where a token starts.
 fn tag_before_comma(text: &str) -> Option<usize> {
-    if !text.contains('!') {
-        return None;
-    }
+    let word_from = |at: usize| text.as_bytes()[at..].iter().take_while(|it| !it.is_ascii_whitespace());
+    // Most files have no word with a comma after a `!`.
+    let mut suspects = memchr::memchr_iter(b'!', text.as_bytes());
+    suspects.find(|&at| word_from(at + 1).find(|it| matches!(it, b',' | b'!')) == Some(&b','))?;
     let mut masked = text.as_bytes().to_vec();
     for word in masked.split_mut(u8::is_ascii_whitespace) {
         let last_comma = memchr::memrchr(b',', word).unwrap_or(0);

@@ -47,7 +47,7 @@ impl Block {
         split: impl FnOnce([&[u8]; 2]) -> Option<Vec<&'a [u8]>>,
     ) -> Result<Edited> {
         let original = before.unwrap_or_default();
-        let (begin, end) = (self.marker_line(&self.marker_begin)?, self.marker_line(&self.marker_end)?);
+        let [begin, end] = self.marker_lines()?;
         let lines = split([&begin, &end]).unwrap_or_else(|| split_lines(original));
         let anchor = self.anchor().map(|it| ByteRegex::compile(it, self.python)).transpose()?;
         let last = |marker: &[u8]| lines.iter().rposition(|line| *line == marker);
@@ -86,6 +86,11 @@ impl Block {
             None => Edited::to(text, "File created"),
             Some(_) => Edited::to(text, if has_block { "Block inserted" } else { "Block removed" }),
         })
+    }
+
+    /// The first and the last, with their newlines.
+    pub fn marker_lines(&self) -> Result<[Vec<u8>; 2]> {
+        Ok([self.marker_line(&self.marker_begin)?, self.marker_line(&self.marker_end)?])
     }
 
     fn marker_line(&self, mark: &str) -> Result<Vec<u8>> {

@@ -82,6 +82,11 @@ impl Content {
         }
     }
 
+    /// For reading, so bytes that are not UTF-8 are replaced.
+    pub fn text(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
+    }
+
     /// Equal for clones of one handle, whatever their marks, and for no other handle while this one lives.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()

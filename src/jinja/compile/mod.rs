@@ -9,6 +9,7 @@ mod loops;
 mod prepare;
 mod sharing;
 mod statement;
+mod straight;
 mod templates;
 
 use std::ops::Range;
@@ -71,7 +72,14 @@ pub fn compile(
         LocatedError(fault, prepared.original(error.range().unwrap_or_default()))
     };
     let mut lowering = Lowering {
-        program: Program { name, text: text.clone(), syntax, sites: Vec::new(), mutates: false },
+        program: Program {
+            name,
+            text: text.clone(),
+            syntax,
+            sites: Vec::new(),
+            mutates: false,
+            straight: None,
+        },
         prepared: &prepared,
         form,
         dialect,
@@ -93,6 +101,10 @@ pub fn compile(
         lowering.program.mutates = usage.needs_mutable_values() || may_show_identity(text, dialect);
         lowering.exports = usage.inherits || form == Form::Included;
         lowering.template(statements)?;
+    }
+    // The VM itself runs a template that another includes.
+    if form != Form::Included {
+        lowering.program.straight = straight::instructions(&lowering.source, &lowering.program.sites);
     }
     Ok((lowering.program, lowering.source))
 }

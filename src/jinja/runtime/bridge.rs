@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::{Runtime, Step};
 use crate::jinja::library::Args;
-use crate::jinja::program::{Argument, Shape};
+use crate::jinja::program::{Argument, Instruction, Shape, Site};
 use crate::value::{Error, Result, Value};
 
 /// Always true to the VM, so that its `or` means "unless decided".
@@ -50,6 +50,30 @@ impl Object for Handle {
 impl Runtime {
     pub fn into_handle(self) -> Arc<Handle> {
         Arc::new(Handle(Mutex::new(self)))
+    }
+
+    /// The value of a template that needs no VM.
+    pub fn run_straight(mut self, instructions: &[Instruction], sites: &[Site]) -> Value {
+        let mut stack = Vec::with_capacity(8);
+        let run = |instruction: &Instruction| {
+            match *instruction {
+                Instruction::Placeholder => stack.push(VmValue::from(0)),
+                Instruction::Drop => _ = stack.pop(),
+                Instruction::Apply { site, values } => {
+                    let (site, start) = (&sites[site], stack.len() - values);
+                    let value = match self.step(site, Operands(&stack[start..])) {
+                        Ok(Step::Done(value)) => value,
+                        Ok(Step::Call(_)) => return Err(foreign_macro().at(&self.span(site))),
+                        Err(error) => carry(self.unknown_if_unsupported(site, error.at(&self.span(site)))?),
+                    };
+                    stack.truncate(start);
+                    stack.push(value);
+                }
+            }
+            Ok(())
+        };
+        let failure = instructions.iter().try_for_each(run).err();
+        self.conclude(failure)
     }
 }
 
@@ -97,8 +121,12 @@ pub fn fault_of(error: &minijinja::Error) -> Error {
         (_, Some(theirs)) if theirs.detail().is_some_and(|it| it.contains("recursion")) => {
             Error::limit("the nesting of macros and includes", "about 40 includes or 80 macro calls")
         }
-        _ => Error::unsupported("calling a macro outside the template that was running when it was defined"),
+        _ => foreign_macro(),
     }
+}
+
+fn foreign_macro() -> Error {
+    Error::unsupported("calling a macro outside the template that was running when it was defined")
 }
 
 /// The items of a value, for the VM to assign one by one.

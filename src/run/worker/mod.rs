@@ -3,6 +3,7 @@
 pub mod arguments;
 pub mod context;
 pub mod effect;
+mod faults;
 pub mod item;
 pub mod lead;
 pub mod loops;
@@ -17,21 +18,18 @@ use std::sync::Arc;
 
 use parking_lot::MutexGuard;
 
-use super::convert::{flag, has_undefined, is_unsupported};
-use super::plan::frame::Rescue;
+use super::convert::flag;
 use super::results::overlay;
 use super::state::hosts::TargetHost;
-use super::tolerance::Split;
 use super::uncertainty::{Truth, Uncertainty};
 use crate::data::node::{Node, Vars};
+use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::hostfs::tree::Tree;
 use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
-use crate::modules::ModuleKind;
 use crate::plugins::Action;
-use crate::value::{Cause, Error, Input, Map, Result, Value};
+use crate::value::{Error, Map, Result, Value};
 use crate::vars::{Layer, Level, PossibleNames, Scope, UnknownNames};
 use context::TaskContext;
 use effect::{Effect, VarUpdate};
@@ -182,75 +180,6 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// Turns an error into uncertainty if the host can go on after it.
-    pub fn recover_as_uncertainty(&mut self, scope: &Scope, error: Error) -> Result<Uncertainty> {
-        if error.is_unknown() {
-            return Ok(Uncertainty::of(&error));
-        }
-        let Split { uncertainty, warnings, rest } =
-            self.context.tolerance.split(&error, &self.context.step.origin);
-        if !self.uncertainty.is_speculative() {
-            warnings.into_iter().for_each(|warning| self.warn(warning));
-        }
-        rest.map_or(Ok(uncertainty.clone()), |error| {
-            Ok(self.report_and_go_on(scope, error)?.and(&uncertainty))
-        })
-    }
-
-    /// Whether [`Self::recover_as_uncertainty`] would make all of `error` an unknown that does not fail the run.
-    pub fn tolerates(&self, error: &Error) -> bool {
-        self.context.tolerance.split(error, &self.context.step.origin).rest.is_none()
-    }
-
-    /// An undefined value that no `rescue` is waiting for fails the run, but going on finds the other faults too.
-    fn report_and_go_on(&mut self, scope: &Scope, error: Error) -> Result<Uncertainty> {
-        let step = self.context.step;
-        let (undefined, unsupported) = (has_undefined(&error), is_unsupported(&error));
-
-        if self.uncertainty.is_speculative() && (undefined || unsupported) {
-            return Ok(self.uncertainty.clone());
-        }
-        let uncaught = undefined && (step.frame.rescue == Rescue::None || self.ignores_errors(scope));
-        // An installer that we do not run may have brought what an assumed host seems to lack.
-        let has_unseen_changes = |tree: &mut Tree| tree.system().is_some_and(|it| it.has_unseen_changes);
-        if uncaught
-            && error.each().all(is_absent_software)
-            && self.with_tree(has_unseen_changes).unwrap_or(false)
-        {
-            let what = error.diagnostic().span.as_ref().map_or("a service or package", Span::text).into();
-            return Ok(Uncertainty::of(&Error::unknown(vec![Input::Volatile { what }])));
-        }
-        // What may never run is undecided in any case, but a fault in a file's own task still counts,
-        // unless it is about the host: the unknown condition is then likely the guard for it.
-        let excused = self.uncertainty.exists()
-            && (unsupported
-                || (uncaught && (step.kind != ModuleKind::File || error.each().all(is_absent_from_facts))));
-        if !(uncaught || excused) {
-            return Err(error);
-        }
-        let error = error.at(self.span());
-        let error = if excused { error } else { self.context.tolerance.with_help(error, &step.origin) };
-        for mut fault in scope.describe(&error) {
-            if self.uncertainty.exists() {
-                fault =
-                    fault.note("the task depends on what only a live host knows, and may never get this far");
-            }
-            self.warn(Diagnostic {
-                severity: if excused { Severity::Warning } else { Severity::Error },
-                ..fault
-            });
-        }
-        Ok(if excused { self.uncertainty.clone() } else { Uncertainty::after_fault() })
-    }
-
-    /// The value, or a marker in place of an error that the host can go on after.
-    pub fn value_or_unknown(&mut self, scope: &Scope, value: Result<Value>) -> Result<Value> {
-        value.or_else(|error| {
-            let draft = error.draft().cloned();
-            Ok(self.recover_as_uncertainty(scope, error)?.error().with_draft(draft).into())
-        })
-    }
-
     pub fn conditions(&mut self, scope: &Scope, conditions: &[Arc<Node>]) -> Result<Truth> {
         let outer = self.uncertainty.clone();
         let truth = Truth::of_all(conditions, |condition, so_far| {
@@ -264,23 +193,11 @@ impl<'a> Worker<'a> {
         Ok(truth)
     }
 
-    fn ignores_errors(&self, scope: &Scope) -> bool {
-        flag(scope, self.context.step.keywords.ignore_errors.as_ref()).unwrap_or(false)
-    }
-
     pub fn wants_result(&self) -> bool {
         let step = self.context.step;
         step.task.register.is_some()
             || !step.task.projections.is_empty()
             || matches!(step.action.get(), Some(Ok(Action::Plugin(_))))
-    }
-
-    /// A value that decides no file by itself, so that what we cannot compute is merely unknown.
-    pub fn expand_or_defer_unsupported(&mut self, scope: &Scope, node: &Arc<Node>) -> Result<Value> {
-        match scope.expand_leniently(node) {
-            Err(error) if is_unsupported(&error) && !self.tolerates(&error) => Ok(error.into()),
-            value => self.value_or_unknown(scope, value),
-        }
     }
 
     /// The scope with the task's own result, and the facts that it has just set.
@@ -361,19 +278,4 @@ impl<'a> Worker<'a> {
         let item = self.item.as_ref().and_then(|(index, vars)| Some((*index, vars.first()?.1.constant()?)));
         self.context.results.find(self.context.step, self.host, self.context.var_store.inventory(), item)
     }
-}
-
-fn is_absent_software(fault: &Error) -> bool {
-    let written = fault.diagnostic().span.as_ref().and_then(|it| it.text().strip_prefix("ansible_facts"));
-    let fact = written.unwrap_or_default().trim_start_matches(['.', '[', '\'', '"']);
-    is_absent_from_facts(fault) && (fact.starts_with("services") || fact.starts_with("packages"))
-}
-
-/// Whether a fact lacks the key that is asked for, as `ansible_facts.services` lacks a service.
-fn is_absent_from_facts(fault: &Error) -> bool {
-    let Cause::Undefined(missing) = fault.cause() else { return false };
-    // A computed key leaves no path. A path of two is the name of a fact, which may be a typo.
-    let reads_facts =
-        fault.diagnostic().span.as_ref().is_some_and(|it| it.text().starts_with("ansible_facts"));
-    reads_facts && missing.key.is_some() && missing.path.len() != 2
 }
