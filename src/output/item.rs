@@ -175,9 +175,11 @@ pub struct Digest(pub [u8; 32]);
 
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut digits = [0; 64];
-        hex::encode_to_slice(self.0, &mut digits).map_err(serde::ser::Error::custom)?;
-        serializer.collect_str(&format_args!("sha256:{}", String::from_utf8_lossy(&digits)))
+        let mut text = [0; 71];
+        let (name, digits) = text.split_at_mut(7);
+        name.copy_from_slice(b"sha256:");
+        hex::encode_to_slice(self.0, digits).map_err(serde::ser::Error::custom)?;
+        serializer.serialize_str(str::from_utf8(&text).map_err(serde::ser::Error::custom)?)
     }
 }
 

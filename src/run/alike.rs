@@ -11,7 +11,6 @@ use super::worker::context::TaskContext;
 use super::worker::effect::HostReport;
 use super::worker::lead::Lead;
 use super::worker::report::run_on_host;
-use crate::data::node::Node;
 use crate::hostfs::tree::TreeChange;
 use crate::value::Value;
 
@@ -111,13 +110,9 @@ impl<'a> Leaders<'a> {
         })
     }
 
-    /// As in `delegate_to: "{{ cache_host if uses_cache else inventory_hostname }}"`.
     fn delegates_to_itself(&self, target: &TargetHost) -> bool {
         let TaskContext { step, hosts, var_store, stack, .. } = self.context;
-        let names_host =
-            |node: &&Arc<Node>| node.as_str().is_some_and(|it| it.contains("inventory_hostname"));
-        let written = step.keywords.delegate_to.as_ref().filter(names_host);
-        written.filter(|_| step.task.loop_spec.is_none()).is_some_and(|node| {
+        step.delegate_by_own_name().filter(|_| step.task.loop_spec.is_none()).is_some_and(|node| {
             let delegate = hosts.scope(var_store, target.host, stack).expand(node);
             delegate.is_ok_and(|name| name.as_str() == Some(&hosts[target.host].name))
         })

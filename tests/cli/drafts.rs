@@ -347,3 +347,31 @@ fn the_draft_of_a_no_log_task_is_compared_but_never_shown() {
     project.run(&format!("{check} --update --redact")).exits(0).prints("the redacted secrets in 1 place");
     assert_eq!(project.read("golden/.review/drafts/a/f"), "<redacted>\n");
 }
+
+#[test]
+fn each_host_takes_an_include_with_its_own_partly_unknown_item() {
+    let project = project(
+        "- {command: 'ask {{ item }}', loop: ['{{ inventory_hostname }}'], register: asked}\n\
+         - {include_tasks: more.yml, loop: '{{ asked.results }}'}",
+    );
+    project.write("hosts", "a\nb\n");
+    project.write("more.yml", "- copy: {dest: /f, content: '{{ item.item }}'}");
+    project.run(&format!("{PLAY} -o out")).exits(0);
+    assert_eq!([project.read("out/a/f"), project.read("out/b/f")], ["a", "b"]);
+}
+
+#[test]
+fn under_an_unknown_item_run_once_decides_only_what_every_host_would_set() {
+    let project = project("- {include_tasks: more.yml, loop: ['{{ r.stdout }}']}");
+    project.write("hosts", "a\nb\n");
+    project.write(
+        "more.yml",
+        "- {set_fact: {same: '{{ port }}', first: 'at {{ inventory_hostname }}'}, run_once: true}\n\
+         - copy: {dest: /same, content: '{{ same }}'}\n\
+         - copy: {dest: /first, content: '{{ first }}'}",
+    );
+    project.run(&format!("{PLAY} -o out")).exits(0).prints("which hosts take an include");
+    assert_eq!(project.read("out/b/same"), "6443");
+    assert!(!project.path("out/b/first").exists());
+    assert_eq!(project.read("out/.review/drafts/b/first"), "at a");
+}

@@ -278,6 +278,13 @@ fn faults_in_a_files_history_are_found() {
         ("a\n", [line("line: a, state: absent"), line("line: a")].join(","), "edit-undone"),
         ("", block.into(), "edit-undone"),
         (
+            "",
+            block
+                .replace("block:", "marker_begin: from, marker_end: to, block:")
+                .replace("{{ item }}", "END{{ item }}"),
+            "edit-undone",
+        ),
+        (
             "a:\n  b: 1\n  c: 2\n",
             "{replace: {path: /etc/app.yml, regexp: '^ +c: 2', replace: 'c: 3'}}".into(),
             "edit-moves-key",

@@ -69,6 +69,13 @@ tasks:
 }
 
 #[test]
+fn hosts_that_delegate_to_themselves_share_one_entry() {
+    let sandbox = project("- {command: pull, delegate_to: \"{{ cache | default(inventory_hostname) }}\"}");
+    assert!(list(&sandbox).ends_with("- \"c\"\ntasks:\n- command: pull\n"), "{}", list(&sandbox));
+    sandbox.run(&format!("{CHECK} -e cache=a")).exits(1).prints("delegate_to: a");
+}
+
+#[test]
 fn a_changed_value_is_shown_once_with_the_old_one() {
     let sandbox = project("- sysctl: {name: vm.swappiness, value: \"{{ swappiness | default(10) }}\"}");
     let outcome = sandbox.run(&format!("{CHECK} -e swappiness=60")).exits(1);

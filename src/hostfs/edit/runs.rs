@@ -45,17 +45,25 @@ pub fn is_line(piece: &[u8]) -> bool {
 
 /// Text that every match of a Python pattern holds. Only the pattern's plain start is looked at.
 pub fn required_text(pattern: &str) -> Option<&[u8]> {
-    if pattern.contains('|') || pattern.contains("(?") {
+    let mut rest = pattern.as_bytes();
+    if rest.contains(&b'|') || rest.windows(2).any(|pair| pair == b"(?") {
         return None;
     }
-    let mut rest = pattern.as_bytes();
     // What usually comes before the name of a setting.
     while let Some(later) =
         [&b"^"[..], b"#?", b"#*", b"\\s*", b" *"].iter().find_map(|it| rest.strip_prefix(*it))
     {
         rest = later;
     }
-    let end = rest.iter().position(|byte| b"\\.^$*+?{}[]()".contains(byte)).unwrap_or(rest.len());
+    let end = rest
+        .iter()
+        .position(|byte| {
+            matches!(
+                byte,
+                b'\\' | b'.' | b'^' | b'$' | b'*' | b'+' | b'?' | b'{' | b'}' | b'[' | b']' | b'(' | b')'
+            )
+        })
+        .unwrap_or(rest.len());
     let is_repeated = rest.get(end).is_some_and(|next| b"*?{".contains(next));
     rest.get(..end.checked_sub(usize::from(is_repeated))?).filter(|text| !text.is_empty())
 }

@@ -36,6 +36,7 @@ impl<T> Default for PathMap<T> {
 }
 
 impl<T: Clone + PartialEq> PathMap<T> {
+    #[inline]
     pub fn get(&self, path: &str) -> Option<&T> {
         self.note(path);
         self.items.get(path).map(|item| &**item)
@@ -143,10 +144,14 @@ impl<T: Clone + PartialEq> PathMap<T> {
         }
     }
 
+    #[inline]
     fn note(&self, path: &str) {
-        if let Some(mut seen) = self.watch.as_ref().map(|it| it.lock())
-            && !seen.paths.contains_key(path)
-        {
+        self.watch.iter().for_each(|watch| self.note_in(&mut watch.lock(), path));
+    }
+
+    #[cold]
+    fn note_in(&self, seen: &mut Seen<T>, path: &str) {
+        if !seen.paths.contains_key(path) {
             seen.paths.insert(path.into(), self.items.get(path).cloned());
         }
     }

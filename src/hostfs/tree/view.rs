@@ -43,6 +43,9 @@ impl Tree {
     /// The path with no dots and no known links, the last name excepted unless `follow` is set.
     pub fn resolve(&self, path: &str, follow: bool) -> Result<Arc<str>> {
         check_path(path)?;
+        if self.is_resolved(path, follow)? {
+            return Ok(path.into());
+        }
         let mut pending: Vec<Cow<str>> = names(path).rev().map(Cow::from).collect();
         let (mut resolved, mut hops) = (String::with_capacity(path.len()), 0);
         while let Some(name) = pending.pop() {
@@ -70,6 +73,21 @@ impl Tree {
             check_path(&resolved)?;
         }
         Ok(if resolved.is_empty() { "/".into() } else { resolved.into() })
+    }
+
+    /// Most paths are, and this tells so without building another.
+    fn is_resolved(&self, path: &str, follow: bool) -> Result<bool> {
+        let mut start = 1;
+        for end in memchr::memchr_iter(b'/', path.as_bytes()).skip(1).chain([path.len()]) {
+            let is_followed = follow || end < path.len();
+            if matches!(&path[start..end], "" | "." | "..")
+                || is_followed && self.link_at(&path[..end])?.is_some()
+            {
+                return Ok(false);
+            }
+            start = end + 1;
+        }
+        Ok(true)
     }
 
     /// What lies at a resolved path.

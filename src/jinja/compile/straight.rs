@@ -10,6 +10,8 @@ pub fn instructions(source: &str, sites: &[Site]) -> Option<Vec<Instruction>> {
     if sites.len() > MOST_SITES || sites.iter().any(|site| matches!(site.op, Op::Call(_))) {
         return None;
     }
+    let source =
+        source.strip_prefix("{% with %}").map_or(Some(source), |it| it.strip_suffix("{% endwith %}"))?;
     // For each call that is open: its site, and how many values it takes so far.
     let (mut instructions, mut open, mut rest) = (Vec::new(), Vec::new(), source);
     while !rest.is_empty() {
@@ -33,4 +35,23 @@ pub fn instructions(source: &str, sites: &[Site]) -> Option<Vec<Instruction>> {
         });
     }
     Some(instructions)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::jinja::compile::{Form, compile};
+    use crate::jinja::{Dialect, Syntax};
+
+    #[test]
+    fn only_branches_loops_locals_and_calls_need_the_vm() {
+        let is_straight = |text: &str, form| {
+            let compiled = compile("p".into(), &text.into(), form, &Syntax::default(), Dialect::default());
+            compiled.ok().unwrap().0.straight.is_some()
+        };
+        assert!(is_straight("{{ a }}/{{ b.c | join(d, attribute=[e]) ~ f.split() }}", Form::Inline));
+        assert!(is_straight("a.rc != 0", Form::Condition));
+        for text in ["{{ a or b }}", "{% set a = 1 %}{{ a }}", "{% if a %}b{% endif %}", "{{ range(1) }}"] {
+            assert!(!is_straight(text, Form::Inline), "{text}");
+        }
+    }
 }

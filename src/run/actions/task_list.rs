@@ -25,7 +25,10 @@ pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dr
     entry.extend(privileges(worker, scope));
     let environment = environment(scope, &step.keywords.environment);
     entry.extend((!environment.is_empty()).then(|| ("environment".into(), shown(environment).into())));
-    entry.extend(worker.other_host().cloned().map(|name| ("delegate_to".into(), name)));
+    // Each host would otherwise have an entry of its own.
+    let delegate =
+        if step.delegate_by_own_name().is_some() { worker.other_host() } else { worker.delegate.as_ref() };
+    entry.extend(delegate.cloned().map(|name| ("delegate_to".into(), name)));
     entry.extend(is_hidden.then(|| ("no_log".into(), true.into())));
     entry.extend(is_dry_run.then(|| ("check_mode".into(), true.into())));
     entry.extend(step.frame.handlers.then(|| ("handler".into(), true.into())));

@@ -63,6 +63,13 @@ impl TaskStep {
         })
     }
 
+    /// A `delegate_to` that may give each host its own name, as `cache if uses_cache else inventory_hostname` does.
+    pub fn delegate_by_own_name(&self) -> Option<&Arc<Node>> {
+        let names_host =
+            |node: &&Arc<Node>| node.as_str().is_some_and(|it| it.contains("inventory_hostname"));
+        self.keywords.delegate_to.as_ref().filter(names_host)
+    }
+
     /// Whether only the first host runs it, whatever `run_once` says.
     pub fn runs_once(&self) -> bool {
         self.kind == ModuleKind::AddHost
