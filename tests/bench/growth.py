@@ -17,7 +17,7 @@ from measure import Timing, median, timed
 
 PLAY = ["hosts", "--playbook", "site.yml"]
 RANGE = "{{ range(n | int) | list }}"
-DIGEST = "{{ item | string | hash('sha256') }}"
+DIGEST = "{{ (item ~ (inventory_hostname if own | bool else '')) | hash('sha256') }}"
 EDITS: dict[str, dict[str, object]] = {
     "lineinfile": {"regexp": "^u{{ item }} ", "line": "u{{ item }} " + DIGEST},
     "blockinfile": {"marker": "# {mark} u{{ item }}", "block": DIGEST},
@@ -85,8 +85,9 @@ def supplied_facts(bench: Bench) -> None:
 def edits(bench: Bench) -> None:
     for module, arguments in EDITS.items():
         folder = lay_out(bench, module, 5, [{module: {"path": "/etc/x", "create": True} | arguments, "loop": RANGE}])
-        few, many = (render(bench, folder, "-e", f"n={count}") for count in (300, 3_000))
-        compare(bench, f"300 to 3,000 `{module}` edits of one file", few, many, 25)
+        for own, how in (False, "alike on 5 hosts"), (True, "each host's own"):
+            few, many = (render(bench, folder, "-e", f"n={count} own={own}") for count in (300, 3_000))
+            compare(bench, f"300 to 3,000 `{module}` edits of one file, {how}", few, many, 25)
 
 
 def peers(bench: Bench) -> None:
@@ -110,7 +111,8 @@ def project(bench: Bench, folder: Path, arguments: str, earlier: Path) -> None:
             runs.append(timed([binary, *shlex.split(arguments), "-o", out], folder))
     before, now = (median(runs) for runs in timings.values())
     share = now.user_seconds / before.user_seconds
-    measured = f"{now.user_seconds:.2f} s of user time, {share:.0%} of {before.user_seconds:.2f} s"
+    measured = f"{now.user_seconds:.2f} s of user time, {share:.0%} of {before.user_seconds:.2f} s; "
+    measured += f"with system time {now.processor_seconds:.2f} s against {before.processor_seconds:.2f} s"
     bench.row(str(folder), measured, "a third", share <= 1 / 3)
 
 

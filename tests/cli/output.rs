@@ -163,7 +163,7 @@ fn a_directory_that_is_not_ours_is_refused() {
 
 #[test]
 fn an_output_that_holds_the_preset_file_is_refused() {
-    let sandbox = project("h1\n", TASKS);
+    let sandbox = project("h1\n", " [copy: {dest: /etc/a, content: a}]");
     sandbox.run(RENDER).exits(0);
     sandbox.write("out/mine.yml", &sandbox.run("assume debian-12").exits(0).stdout);
     sandbox.run(&format!("{RENDER} --assume out/mine.yml")).exits(1).says("holds the input");
