@@ -10,11 +10,14 @@ use crate::run::plan::step::Step;
 use crate::run::state::hosts::TargetHost;
 use crate::run::worker::effect::Include;
 
+/// What to include, and the key of the item.
+type Request = (IncludeTarget, Arc<str>);
+
 /// In the order first asked for. A host that asks for the same thing again joins a later group.
 pub fn group_includes(includes: Vec<(HostId, Arc<Include>)>) -> Vec<(Arc<Include>, Vec<TargetHost>)> {
     let mut groups: Vec<(Arc<Include>, Vec<TargetHost>)> = Vec::new();
     // For each request: its groups, the host that made it last, and how often that host has.
-    let mut seen: HashMap<(IncludeTarget, Arc<str>), (Vec<usize>, HostId, usize)> = HashMap::default();
+    let mut seen: HashMap<Request, (Vec<usize>, HostId, usize)> = HashMap::default();
     for (host, include) in includes {
         let target = TargetHost { host, uncertainty: include.uncertainty.clone() };
         let key = (include.target.clone(), include.item_key.clone());

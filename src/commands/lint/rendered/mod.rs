@@ -159,7 +159,7 @@ fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a st
         all.extend(of_files.of(path, content, role)?.iter().filter(is_true).map(|it| (&**path, it.clone())));
         all.extend(together.extract_if(.., |(at, _)| **at == **path).map(|(_, it)| (&**path, it)));
     }
-    for (path, _, draft) in tree.drafts().filter(|(path, ..)| tree.entries().contains_key(*path)) {
+    for (path, _, draft) in tree.drafts().filter(|(path, ..)| tree.entries().contains_key(path)) {
         let role = if unit::owner(path).is_some() { Role::Unit } else { Role::Other };
         let findings = drafts::check(path, &String::from_utf8_lossy(&draft.bytes()?), role);
         all.extend(findings.into_iter().map(|it| (&**path, it)));
