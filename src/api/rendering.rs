@@ -66,7 +66,7 @@ impl Rendering {
     pub fn read_draft(&self, host: &str, path: &str) -> Result<String, Error> {
         let content = self.review(host).and_then(|review| review.drafts.get(path)?.content.as_ref());
         let content = content.ok_or_else(|| Error::new(format!("no {path} was drafted for {host}")))?;
-        self.attempt(|| Ok(String::from_utf8_lossy(&content.bytes()?).into_owned()))
+        self.attempt(|| content.text())
     }
 
     /// The tasks that a host would run and that are not evaluated, each as `.review/tasks.yml` shows it.

@@ -326,12 +326,12 @@ impl Evaluator {
             Definition::Value(Value::Marker(_)) if self.may_have_been_set(name) => Definition::Volatile,
             definition => definition,
         };
-        let mut shortcuts =
+        let shortcuts =
             self.stack.shortcuts().filter(|_| locals.is_empty()).and_then(|it| Some((it, self.kind()?)));
-        match shortcuts.map(|(shortcuts, kind)| shortcuts.take(piece, kind, resolve)) {
-            Some(Ok((value, reads))) => return Found::Result(value, reads),
-            Some(Err(true)) => shortcuts = None,
-            Some(Err(false)) | None => {}
+        if let Some((value, reads)) =
+            shortcuts.and_then(|(shortcuts, kind)| shortcuts.take(piece, kind, resolve))
+        {
+            return Found::Result(value, reads);
         }
         let is_scout = self.host.is_none_or(|host| host.index() % 16 == 1);
         let found = self.var_store.fixed.shared.find(piece, locals, is_scout, resolve);

@@ -13,7 +13,7 @@ use parking_lot::{Mutex, RwLock};
 use super::evaluate::Evaluator;
 use super::facts_view::FACT_READ;
 use super::host_facts::bare_fact_name;
-use super::identity::identify;
+use super::identity::key_of;
 use super::layer::Level;
 use super::stack::Stack;
 use super::var_store::VarStore;
@@ -154,9 +154,5 @@ impl VarStore {
 }
 
 fn is_same(one: &Arc<Node>, other: &Arc<Node>) -> bool {
-    let key = |node: &Arc<Node>| {
-        let mut key = Vec::with_capacity(64);
-        identify(&node.into(), &mut key).map(|()| key)
-    };
-    Arc::ptr_eq(one, other) || key(one).is_some_and(|ours| Some(ours) == key(other))
+    Arc::ptr_eq(one, other) || key_of(&one.into()).is_some_and(|ours| Some(ours) == key_of(&other.into()))
 }

@@ -20,6 +20,12 @@ pub fn identify(definition: &Definition, key: &mut Vec<u8>) -> Option<()> {
     Some(())
 }
 
+/// The same bytes, for keeping.
+pub fn key_of(definition: &Definition) -> Option<Vec<u8>> {
+    let mut key = Vec::new();
+    identify(definition, &mut key).map(|()| key)
+}
+
 fn write(key: &mut Vec<u8>, tag: u8, number: u64) {
     key.push(tag);
     key.extend(number.to_le_bytes());

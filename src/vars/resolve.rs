@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::evaluate::Evaluator;
 use super::facts_view::FACT_READ;
+use super::host_facts::bare_fact_name;
 use super::layer::{Layer, Level};
 use super::magic;
 use crate::data::merge::{HashBehaviour, merge};
@@ -242,9 +243,7 @@ impl Evaluator {
         name: &str,
         visit: impl FnMut(Place<'a>) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        let has_unread_facts =
-            || self.host.is_some_and(|host| self.var_store.host(host).facts.has_unread_files());
-        let facts = self.var_store.may_be_fact(name) || has_unread_facts();
+        let facts = self.host.is_some_and(|host| self.var_store.may_have_fact(host, bare_fact_name(name)));
         self.places(OwnPlaces { set_by_tasks: self.var_store.names_set.contains(name), facts }, visit)
     }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use foldhash::HashMap;
 use parking_lot::RwLock;
 
-use super::identity::{identify, is_portable};
+use super::identity::{identify, is_portable, key_of};
 use super::resolve::Definition;
 use crate::jinja::Piece;
 use crate::value::{Dict, List, Value};
@@ -177,13 +177,12 @@ impl Shared {
         let locals = locals.iter().map(|local| (None, Definition::Value(local.clone())));
         let inputs: Vec<_> =
             locals.chain(flatten(reads).into_iter().map(|(name, it)| (Some(name), it))).collect();
-        let key_of = |(name, definition): &(Option<Arc<str>>, Definition)| {
-            let mut key = Vec::new();
+        let branch_key = |(name, definition): &(Option<Arc<str>>, Definition)| {
             let is_fleet = name.as_deref().is_some_and(|name| FLEET_NAMES.contains(&name));
             let is_tied = !is_fleet && matches!(definition, Definition::Value(value) if !is_portable(value));
-            identify(definition, &mut key).filter(|()| !is_tied).map(|()| key.into_boxed_slice())
+            key_of(definition).filter(|_| !is_tied).map(Vec::into_boxed_slice)
         };
-        let Some(keys) = inputs.iter().map(key_of).collect::<Option<Vec<_>>>() else { return };
+        let Some(keys) = inputs.iter().map(branch_key).collect::<Option<Vec<_>>>() else { return };
         if keys.len() > MOST_READS || !is_portable(value) {
             return;
         }

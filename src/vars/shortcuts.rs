@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::RwLock;
 
-use super::identity::identify;
+use super::identity::{identify, key_of};
 use super::resolve::Definition;
 use super::sharing::Read;
 use crate::jinja::Piece;
@@ -26,25 +26,24 @@ struct Shortcut {
 }
 
 impl Shortcuts {
-    /// `Err` says whether there is a shortcut at all.
     pub fn take(
         &self,
         piece: Piece,
         kind: usize,
         resolve: impl Fn(&str) -> Definition,
-    ) -> Result<(Value, Arc<[Read]>), bool> {
+    ) -> Option<(Value, Arc<[Read]>)> {
         let all = self.0.read();
-        let shortcut = all.get(&(piece, kind)).ok_or(false)?;
+        let shortcut = all.get(&(piece, kind))?;
         let mut key = Vec::new();
         let is_same = |(name, theirs): &(Arc<str>, Vec<u8>)| {
             key.clear();
             identify(&resolve(name), &mut key).is_some() && key == *theirs
         };
         let holds = shortcut.to_compare.iter().all(is_same);
-        holds.then(|| (shortcut.value.clone(), shortcut.reads.clone())).ok_or(true)
+        holds.then(|| (shortcut.value.clone(), shortcut.reads.clone()))
     }
 
-    /// For a result that was found among the shared ones.
+    /// For a result that was found among the shared ones. The first such result is the one that is kept.
     pub fn add(
         &self,
         piece: Piece,
@@ -53,12 +52,14 @@ impl Shortcuts {
         reads: &Arc<[Read]>,
         may_differ: impl Fn(&str) -> bool,
     ) {
+        if self.0.read().contains_key(&(piece, kind)) {
+            return;
+        }
         let mut to_compare = Vec::new();
         for read in reads.iter() {
             let Read::Name(name, definition) = read else { return };
             if may_differ(name) || is_special(name) {
-                let mut key = Vec::new();
-                let Some(()) = identify(definition, &mut key) else { return };
+                let Some(key) = key_of(definition) else { return };
                 to_compare.push((name.clone(), key));
             }
         }

@@ -238,8 +238,7 @@ impl VarStore {
 
     /// By its name without the prefix, whether or not the playbook has gathered it.
     pub fn fact(&self, host: HostId, name: &str) -> Option<Value> {
-        let facts = &self.host(host).facts;
-        (self.fact_names.contains(name) || facts.has_unread_files()).then(|| facts.known(name)).flatten()
+        self.may_have_fact(host, name).then(|| self.host(host).facts.known(name)).flatten()
     }
 
     /// Adds what follows from a recording or an assumption. It too ranks below what is supplied.
@@ -272,6 +271,11 @@ impl VarStore {
     /// False if no host has such a fact, unless in a file that is not read yet.
     pub(super) fn may_be_fact(&self, variable: &str) -> bool {
         self.fact_names.contains(bare_fact_name(variable))
+    }
+
+    /// By its name without the prefix.
+    pub(super) fn may_have_fact(&self, host: HostId, name: &str) -> bool {
+        self.fact_names.contains(name) || self.host(host).facts.has_unread_files()
     }
 
     fn note_fact(&mut self, bare: &str) {

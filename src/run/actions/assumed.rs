@@ -22,7 +22,7 @@ const UNIT_DIRECTORIES: [&str; 3] = ["/etc/systemd/system", "/lib/systemd/system
 pub fn gather(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<()> {
     let (var_store, host) = (worker.context.var_store, worker.host());
     let mut environment = var_store.fact(host, "env");
-    if !worker.is_assumed() {
+    if !is_assumed(worker) {
         let is_own = worker.delegate.is_none() && !var_store.inventory().is_implicit(host);
         let late = if is_own { worker.context.assumptions.of_added_host(scope, host)? } else { None };
         let Some((facts, system)) = late else { return Ok(()) };
@@ -77,7 +77,7 @@ pub fn answer(
     dry_run: bool,
     reply: &mut ModuleReply,
 ) -> Result<bool> {
-    if !worker.is_assumed() {
+    if !is_assumed(worker) {
         return Ok(false);
     }
     let uncertainty = worker.uncertainty.exists().then(|| worker.uncertainty.error());
@@ -130,7 +130,11 @@ pub fn answer(
 pub fn only_assumes(worker: &Worker, args: &Map) -> bool {
     let path = ["path", "src", "dest", "name"].into_iter().find_map(|key| args.get(key)?.as_str());
     let is_written = |tree: &mut Tree| path.is_some_and(|path| tree.entries().contains_key(path));
-    worker.is_assumed() && !worker.with_tree(is_written).unwrap_or(false)
+    is_assumed(worker) && !worker.with_tree(is_written).unwrap_or(false)
+}
+
+fn is_assumed(worker: &Worker) -> bool {
+    worker.with_tree(|tree| tree.assumption().is_some()).unwrap_or(false)
 }
 
 fn account(worker: &Worker, name: &str) -> Option<Account> {

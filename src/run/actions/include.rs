@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::modules::RAW;
-use crate::run::plan::includes::{IncludeTarget, included_file};
+use crate::run::plan::includes::{IncludeTarget, IncludedItem, included_file};
 use crate::run::plan::locate;
 use crate::run::plan::role_use::RoleRequest;
 use crate::run::uncertainty::Uncertainty;
@@ -62,11 +62,11 @@ fn include_candidates(worker: &mut Worker, candidates: Vec<IncludeTarget>, error
 }
 
 fn emit_include(worker: &mut Worker, target: IncludeTarget, uncertainty: Uncertainty) {
-    let item = worker.item.as_ref().map(|(_, vars)| vars.clone()).unwrap_or_default();
-    let values = Value::list(item.values().map(|node| node.unexpanded()));
+    let vars = worker.item.as_ref().map(|(_, vars)| vars.clone()).unwrap_or_default();
+    let values = Value::list(vars.values().map(|node| node.unexpanded()));
     let known = values.repr();
-    let is_item_known = known.is_ok();
+    let item = IncludedItem { vars, is_known: known.is_ok() };
     let item_key = known.ok().or_else(|| draft::fingerprint(&values));
     let item_key = item_key.map_or_else(|| worker.name().clone(), Arc::from);
-    worker.emit(Effect::Include(Arc::new(Include { target, item, item_key, is_item_known, uncertainty })));
+    worker.emit(Effect::Include(Arc::new(Include { target, item, item_key, uncertainty })));
 }

@@ -2,7 +2,6 @@
 
 use super::recorded;
 use super::task_list::list_task;
-use crate::hostfs::tree::Tree;
 use crate::modules::{module_named, written_paths};
 use crate::run::convert::flag;
 use crate::run::recording::Role;
@@ -50,21 +49,20 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
     }
     if let Some(paths) = written.filter(|paths| !paths.is_empty() && !dry_run && changed.possible().is_some())
     {
-        let origin = &worker.context.step.origin;
+        let step = worker.context.step;
         let cause = Input::Volatile { what: format!("what `{module}` writes").into() };
         let inputs = [worker.uncertainty.inputs(), &[cause]].concat();
-        _ = worker.with_tree(|tree| {
-            paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, origin))
+        // Nothing can be marked on a delegate that is itself unknown.
+        let _ = worker.with_tree(|tree| {
+            paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, &step.origin))
         });
     }
     if !dry_run && !module_named(module).is_read_only && !worker.context.step.frame.handlers {
-        _ = worker.with_tree(Tree::note_reader);
+        // An unknown delegate has no tree.
+        let _ = worker.with_tree(|tree| tree.note_reader());
     }
-    if module_named(module).always_changes
-        && !dry_run
-        && changed.possible().is_some()
-        && worker.is_on_localhost()
-    {
+    let is_on_localhost = || worker.with_tree(|tree| &**tree.host() == "localhost").unwrap_or(false);
+    if module_named(module).always_changes && !dry_run && changed.possible().is_some() && is_on_localhost() {
         worker.context.var_store.loader().changed.note_command();
     }
     if module_named(module).always_changes

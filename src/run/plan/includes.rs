@@ -15,8 +15,10 @@ pub enum IncludeTarget {
 }
 
 /// The item of an include's loop.
+#[derive(Clone)]
 pub struct IncludedItem {
     pub vars: Vars,
+    /// If not, hosts whose items look alike may yet have different ones.
     pub is_known: bool,
 }
 

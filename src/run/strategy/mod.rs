@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use super::convert::as_warning;
 use super::meta::run_meta;
-use super::plan::includes::IncludedItem;
 use super::plan::step::{Meta, Step, TaskStep};
 use super::restarts::record_restarts;
 use super::state::RunState;
@@ -135,8 +134,7 @@ impl Strategy<'_, '_> {
     fn run_includes(&mut self, step: &TaskStep, includes: Vec<(HostId, Arc<Include>)>) -> Flow {
         let mut planned = Vec::new();
         for (include, mut targets) in group_includes(includes) {
-            let item = IncludedItem { vars: include.item.clone(), is_known: include.is_item_known };
-            match self.state.planner().plan_include(step, &include.target, item) {
+            match self.state.planner().plan_include(step, &include.target, include.item.clone()) {
                 Ok(steps) => {
                     if recursion_depth(&steps) > UNDECIDED_RECURSION {
                         targets.retain(|target| !target.uncertainty.exists());

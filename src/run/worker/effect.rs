@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::data::node::{Node, Vars};
+use crate::data::node::Node;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
 use crate::inventory::HostId;
 use crate::run::plan::handlers::Notification;
-use crate::run::plan::includes::IncludeTarget;
+use crate::run::plan::includes::{IncludeTarget, IncludedItem};
 use crate::run::state::hosts::Failure;
 use crate::run::state::inventory_change::InventoryChange;
 use crate::run::uncertainty::{Truth, Uncertainty};
@@ -112,11 +112,8 @@ impl VarUpdate {
 
 pub struct Include {
     pub target: IncludeTarget,
-    /// The variables of the loop's item.
-    pub item: Vars,
+    pub item: IncludedItem,
     /// Equal for items that are equal as far as they are known.
     pub item_key: Arc<str>,
-    /// If not, hosts whose items have one key may yet have different items.
-    pub is_item_known: bool,
     pub uncertainty: Uncertainty,
 }

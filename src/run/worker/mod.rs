@@ -97,15 +97,6 @@ impl<'a> Worker<'a> {
         self.lead.is_some_and(|lead| lead.delegates_to_itself)
     }
 
-    /// Whether the delegate or the host is assumed to be freshly installed.
-    pub fn is_assumed(&self) -> bool {
-        self.with_tree(|tree| tree.assumption().is_some()).unwrap_or(false)
-    }
-
-    pub fn is_on_localhost(&self) -> bool {
-        self.with_tree(|tree| &**tree.host() == "localhost").unwrap_or(false)
-    }
-
     /// Tells `--results` what the task asks. `command` gives its module and arguments.
     pub fn note_question(&self, command: impl FnOnce() -> String) {
         if self.context.results.has_entries_for(self.context.step) {
