@@ -375,3 +375,17 @@ fn under_an_unknown_item_run_once_decides_only_what_every_host_would_set() {
     assert!(!project.path("out/b/first").exists());
     assert_eq!(project.read("out/.review/drafts/b/first"), "at a");
 }
+
+/// As ansible-core 2.19 does when the hosts' items differ.
+#[test]
+fn hosts_take_an_include_with_an_unknown_item_one_after_another() {
+    let project = project("- {include_tasks: more.yml, loop: ['{{ r.stdout }}']}");
+    project.write("hosts", "a\nb\n");
+    project.write(
+        "more.yml",
+        "- set_fact: {mine: '{{ inventory_hostname }}'}\n\
+         - copy: {dest: /f, content: '{{ hostvars.b.mine | default(\"unset\") }}'}",
+    );
+    project.run(&format!("{PLAY} -o out")).exits(0);
+    assert_eq!([project.read("out/a/f"), project.read("out/b/f")], ["unset", "b"]);
+}

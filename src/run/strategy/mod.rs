@@ -25,7 +25,7 @@ use crate::run::plan::frame::Rescue;
 use crate::run::state::hosts::Failure;
 use crate::value::{Error, Value};
 use crate::vars::Level;
-use includes::{group_includes, recursion_depth};
+use includes::{Group, group_includes, recursion_depth, turns};
 
 /// A recursion whose end is unknown is followed this deep.
 const UNDECIDED_RECURSION: usize = 3;
@@ -133,13 +133,13 @@ impl Strategy<'_, '_> {
 
     fn run_includes(&mut self, step: &TaskStep, includes: Vec<(HostId, Arc<Include>)>) -> Flow {
         let mut planned = Vec::new();
-        for (include, mut targets) in group_includes(includes) {
+        for Group { include, mut targets, positions } in group_includes(includes) {
             match self.state.planner().plan_include(step, &include.target, include.item.clone()) {
                 Ok(steps) => {
                     if recursion_depth(&steps) > UNDECIDED_RECURSION {
                         targets.retain(|target| !target.uncertainty.exists());
                     }
-                    planned.push((steps, targets));
+                    planned.extend(turns(&include, steps, targets, &positions));
                 }
                 Err(error) => {
                     let split = self.state.tolerance.split(&error, &step.origin);
@@ -172,7 +172,8 @@ impl Strategy<'_, '_> {
                 }
             }
         }
-        planned.iter().try_for_each(|(steps, targets)| self.run_steps(steps, targets))
+        planned.sort_by_key(|turn| turn.position);
+        planned.iter().try_for_each(|turn| self.run_steps(&turn.steps, &turn.targets))
     }
 
     /// A file or role that does not exist fails only the hosts that include it.
