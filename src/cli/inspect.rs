@@ -95,7 +95,9 @@ pub fn template(mut args: args::Template, console: &mut Console) -> Outcome {
     console.warn(&var_store.loader().take_warnings())?;
     match (value.as_str().filter(|_| file.is_some()), console.redact) {
         (Some(text), false) => console.text("text", text),
-        (Some(_), true) => console.text("text", &mask::lines(console.secrets(), &value.shown()?.to_text()?)),
+        (Some(_), true) => {
+            console.text("text", &mask::lines(console.secrets(), &value.shown()?.expose_text()?))
+        }
         (None, false) => console.report(&Evaluated::new(&value)?),
         (None, true) => console.report(&Evaluated::new(&value::hidden("", &value, console.secrets())?)?),
     }

@@ -137,7 +137,7 @@ fn trace_entries(value: &Value, built_from: &[Ingredient], scope: &Scope, variab
 fn entries_of(value: &Value) -> indexmap::IndexSet<Arc<str>> {
     match value {
         Value::Str(text) => {
-            text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(Arc::from).collect()
+            text.expose().split(',').map(str::trim).filter(|it| !it.is_empty()).map(Arc::from).collect()
         }
         Value::Dict(dict) => {
             dict.entries().iter().flat_map(|map| map.values()).flat_map(entries_of).collect()

@@ -5,18 +5,19 @@ use std::sync::Arc;
 use super::node::{Kind, Node};
 use crate::diagnostic::source::Span;
 use crate::secrets::signs;
-use crate::value::secret::Secrecy;
 
 /// For what is written at `span`. Its elements have been through here already.
 pub fn written(kind: Kind, span: &Span) -> Kind {
     match kind {
-        Kind::Final(value) if span.file().is_secret() => Kind::Final(value.concealed(Secrecy::Certain)),
+        Kind::Final(value) if let Some(secrecy) = span.file().secrecy() => {
+            Kind::Final(value.concealed(secrecy))
+        }
         Kind::Final(value) => Kind::Final(signs::with_url_passwords(value)),
         Kind::Map(mut entries) => {
             for entry in &mut entries {
-                if entry.key_span.file().is_secret() {
+                if let Some(secrecy) = entry.key_span.file().secrecy() {
                     // A key may be a token.
-                    entry.key = entry.key.concealed(Secrecy::Certain);
+                    entry.key = entry.key.concealed(secrecy);
                 } else if entry.key.as_str().is_some_and(signs::is_credential) {
                     entry.value = credential(&entry.value);
                 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::diagnostic::source::Span;
-use crate::value::{Map, Value};
+use crate::value::{Map, Text, Value};
 
 /// Variables by name, in the order they were defined.
 pub type Vars = indexmap::IndexMap<Arc<str>, Arc<Node>, foldhash::fast::RandomState>;
@@ -21,7 +21,7 @@ pub enum Kind {
     /// Never templated: a number, plain or `!unsafe` text, or a computed value of any shape.
     Final(Value),
     /// Text holding `{{`, `{%` or `{#`.
-    Template(Arc<str>),
+    Template(Text),
     /// The ciphertext of a `!vault` value.
     Vault(Arc<str>),
     List(Vec<Arc<Node>>),
@@ -86,7 +86,7 @@ impl Node {
     /// The text as written, template or not.
     pub fn as_str(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Template(text) => Some(text),
+            Kind::Template(text) => Some(text.expose()),
             _ => self.constant()?.as_str(),
         }
     }
@@ -122,7 +122,8 @@ impl Node {
     pub fn unexpanded(&self) -> Value {
         match &self.kind {
             Kind::Final(value) => value.clone(),
-            Kind::Template(text) | Kind::Vault(text) => text.clone().into(),
+            Kind::Template(text) => text.clone().into(),
+            Kind::Vault(ciphertext) => ciphertext.clone().into(),
             Kind::List(items) => {
                 self.constant.clone().unwrap_or_else(|| Value::list(items.iter().map(|it| it.unexpanded())))
             }

@@ -3,6 +3,7 @@
 pub mod allowance;
 mod code;
 mod lint_rule;
+pub mod secrecy;
 pub mod source;
 
 use std::sync::Arc;

@@ -4,27 +4,29 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::secrecy::Secrecy;
+
 /// One input: a file, or text given on the command line.
 pub struct SourceFile {
     path: PathBuf,
     text: String,
-    secret: bool,
+    secrecy: Option<Secrecy>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
     /// `path` is shown in messages as it is given here.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Self::build(path.into(), text.into(), false)
+        Self::with_secrecy(path, text, None)
     }
 
-    /// Text that came out of a vault. Messages never quote it.
-    pub fn decrypted(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Self::build(path.into(), text.into(), true)
-    }
-
-    fn build(path: PathBuf, text: String, secret: bool) -> Arc<Self> {
-        Arc::new(Self { path, text, secret, line_starts: OnceLock::new() })
+    /// Messages never quote a secret text, such as one that came out of a vault.
+    pub fn with_secrecy(
+        path: impl Into<PathBuf>,
+        text: impl Into<String>,
+        secrecy: Option<Secrecy>,
+    ) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), secrecy, line_starts: OnceLock::new() })
     }
 
     pub fn path(&self) -> &Path {
@@ -36,7 +38,11 @@ impl SourceFile {
     }
 
     pub fn is_secret(&self) -> bool {
-        self.secret
+        self.secrecy.is_some()
+    }
+
+    pub fn secrecy(&self) -> Option<Secrecy> {
+        self.secrecy
     }
 
     /// Offsets past the end, or inside a character, are moved back.

@@ -19,23 +19,22 @@ use crate::input::files;
 use crate::input::localhost_changes::ChangedFiles;
 use crate::limits;
 use crate::secrets::Secrets;
-use crate::secrets::vault;
+use crate::secrets::vault::{self, Password};
 use crate::value::secret::{self, Mark, Secrecy};
-use crate::value::{Error, Result, Value};
+use crate::value::{Error, Result, Text, Value};
 
 pub struct Loader {
-    vault_passwords: Vec<Vec<u8>>,
+    vault_passwords: Vec<Password>,
     behaviours: Behaviours,
     duplicate_keys: Reaction,
     /// Of variables files, each with its dot.
     extensions: Vec<String>,
     secrets: Secrets,
     pub changed: ChangedFiles,
-    /// Each with whether it came out of a vault.
-    bytes: Cache<PathBuf, (Arc<[u8]>, bool)>,
+    bytes: Cache<PathBuf, (Arc<[u8]>, Option<Secrecy>)>,
     sources: Cache<PathBuf, Arc<SourceFile>>,
     data: Cache<PathBuf, Arc<Node>>,
-    decrypted: Cache<String, Arc<str>>,
+    decrypted: Cache<String, Text>,
     warnings: Mutex<Diagnostics>,
 }
 
@@ -46,7 +45,7 @@ impl Default for Loader {
 }
 
 impl Loader {
-    pub fn new(vault_passwords: Vec<Vec<u8>>) -> Self {
+    pub fn new(vault_passwords: Vec<Password>) -> Self {
         let config = Config::default();
         Self {
             vault_passwords,
@@ -65,9 +64,9 @@ impl Loader {
 
     /// With the `typed` passwords, those in `password_files` and in the files that `config` names, and its YAML settings.
     pub fn configured(typed: &[Vec<u8>], password_files: &[PathBuf], config: &Config) -> Result<Self> {
-        let mut passwords = typed.to_vec();
+        let mut passwords = typed.iter().cloned().map(Password::new).collect::<Vec<_>>();
         for path in config.vault_password_files.iter().chain(password_files) {
-            passwords.push(read_password(path, &passwords)?);
+            passwords.push(Password::new(read_password(path, &passwords)?));
         }
         let (duplicate_keys, extensions) = (config.duplicate_keys, config.yaml_extensions.clone());
         Ok(Self { behaviours: config.behaviours, duplicate_keys, extensions, ..Self::new(passwords) })
@@ -79,25 +78,23 @@ impl Loader {
 
     /// A file's contents, decrypted if it is a vault.
     pub fn bytes(&self, path: &Path) -> Result<Arc<[u8]>> {
-        let (bytes, is_vault) = self.contents(path)?;
-        if is_vault {
-            secret::note_secret(Secrecy::Certain);
-        }
+        let (bytes, secrecy) = self.contents(path)?;
+        secrecy.into_iter().for_each(secret::note_secret);
         Ok(bytes)
     }
 
-    /// The same, and whether it is a vault.
-    pub fn contents(&self, path: &Path) -> Result<(Arc<[u8]>, bool)> {
+    /// The same, and its secrecy.
+    pub fn contents(&self, path: &Path) -> Result<(Arc<[u8]>, Option<Secrecy>)> {
         self.changed.check(path)?;
-        self.bytes.get(path, || self.whole(path).map(|(bytes, is_vault)| (bytes.into(), is_vault)))
+        self.bytes.get(path, || self.whole(path).map(|(bytes, secrecy)| (bytes.into(), secrecy)))
     }
 
     /// A file's exact UTF-8 text, for templates.
     pub fn source(&self, path: &Path) -> Result<Arc<SourceFile>> {
         self.changed.check(path)?;
         self.sources.get(path, || {
-            let (bytes, secret) = self.whole(path)?;
-            Ok(source_file(path, decode::exact_utf8(path, &bytes)?.into(), secret))
+            let (bytes, secrecy) = self.whole(path)?;
+            Ok(source_file(path, decode::exact_utf8(path, &bytes)?.into(), secrecy))
         })
     }
 
@@ -105,8 +102,8 @@ impl Loader {
     pub fn text(&self, path: &Path) -> Result<Arc<SourceFile>> {
         let text = decode::text(path, &files::read(path)?)?;
         match self.open_vault(path, text.as_bytes())? {
-            Some(plain) => Ok(source_file(path, decode::text(path, &plain)?, true)),
-            None => Ok(source_file(path, text, false)),
+            Some((plain, secrecy)) => Ok(source_file(path, decode::text(path, &plain)?, Some(secrecy))),
+            None => Ok(source_file(path, text, None)),
         }
     }
 
@@ -133,21 +130,22 @@ impl Loader {
     }
 
     /// The text of a `!vault` value.
-    pub fn decrypt(&self, ciphertext: &str) -> Result<Arc<str>> {
+    pub fn decrypt(&self, ciphertext: &str) -> Result<Text> {
         self.decrypted.get(ciphertext, || {
-            let plain = vault::decrypt(ciphertext.as_bytes(), &self.vault_passwords)?;
+            let (plain, secrecy) = vault::decrypt(ciphertext.as_bytes(), &self.vault_passwords)?;
             let text = String::from_utf8(plain)
                 .map_err(|_| Error::unsupported("a vault value that is not UTF-8"))?;
             self.secrets.add(&text);
-            Ok(secret::marked(&text, Mark::whole(text.as_bytes(), Secrecy::Certain)))
+            Ok(Text::new(&text, Mark::whole(text.as_bytes(), secrecy)))
         })
     }
 
     /// The `!vault` value that [`Self::decrypt`] turned into this very string, not merely an equal one.
-    pub fn ciphertext_of(&self, text: &Arc<str>) -> Option<String> {
+    pub fn ciphertext_of(&self, text: &Text) -> Option<String> {
         let decrypted = self.decrypted.0.read();
-        let found =
-            decrypted.iter().find(|(_, plain)| plain.as_ref().is_ok_and(|plain| Arc::ptr_eq(plain, text)));
+        let found = decrypted
+            .iter()
+            .find(|(_, plain)| plain.as_ref().is_ok_and(|plain| plain.identity() == text.identity()));
         found.map(|(ciphertext, _)| ciphertext.clone())
     }
 
@@ -158,8 +156,8 @@ impl Loader {
             Kind::List(items) => items.iter().for_each(|item| self.conceal(item)),
             Kind::Map(entries) => entries.iter().for_each(|entry| self.conceal(&entry.value)),
             Kind::Final(Value::None | Value::Bool(_)) | Kind::Vault(_) => {}
-            Kind::Final(value) => self.secrets.add(&value.to_text().unwrap_or_default()),
-            Kind::Template(text) => self.secrets.add(text),
+            Kind::Final(value) => self.secrets.add(&value.expose_text().unwrap_or_default()),
+            Kind::Template(text) => self.secrets.add(text.expose()),
         }
     }
 
@@ -214,17 +212,17 @@ impl Loader {
     }
 
     /// The contents, and whether they came out of a vault, which makes each line a secret.
-    fn whole(&self, path: &Path) -> Result<(Cow<'static, [u8]>, bool)> {
+    fn whole(&self, path: &Path) -> Result<(Cow<'static, [u8]>, Option<Secrecy>)> {
         let bytes = files::read(path)?;
-        let Some(plain) = self.open_vault(path, &bytes)? else { return Ok((bytes, false)) };
+        let Some((plain, secrecy)) = self.open_vault(path, &bytes)? else { return Ok((bytes, None)) };
         let text = String::from_utf8_lossy(&plain);
         text.lines()
             .filter(|line| line.contains(char::is_alphanumeric))
             .for_each(|line| self.secrets.add(line));
-        Ok((plain.into(), true))
+        Ok((plain.into(), Some(secrecy)))
     }
 
-    fn open_vault(&self, path: &Path, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    fn open_vault(&self, path: &Path, bytes: &[u8]) -> Result<Option<(Vec<u8>, Secrecy)>> {
         vault::is_encrypted(bytes).then(|| decrypt_file(path, bytes, &self.vault_passwords)).transpose()
     }
 }
@@ -234,8 +232,7 @@ pub fn variables(node: &Node) -> Result<Vars> {
     // No template can name a variable such as `80` or `yes`, but a listing shows it.
     let name = |key: &Value| match key {
         // A variable's name is no secret, even in a vault.
-        Value::Str(name) if secret::mark_of(name).is_some() => Arc::from(&**name),
-        Value::Str(name) => name.clone(),
+        Value::Str(name) => name.clone().expose_shared(),
         _ => format!("{key:?}").to_lowercase().replace("none", "null").into(),
     };
     match node.as_map() {
@@ -258,12 +255,11 @@ pub fn check_directory_depth(dir: &Path, depth: usize) -> Result<()> {
     Ok(())
 }
 
-fn source_file(path: &Path, text: String, secret: bool) -> Arc<SourceFile> {
-    let path = files::relative(path);
-    if secret { SourceFile::decrypted(path, text) } else { SourceFile::new(path, text) }
+fn source_file(path: &Path, text: String, secrecy: Option<Secrecy>) -> Arc<SourceFile> {
+    SourceFile::with_secrecy(files::relative(path), text, secrecy)
 }
 
-fn decrypt_file(path: &Path, bytes: &[u8], passwords: &[Vec<u8>]) -> Result<Vec<u8>> {
+fn decrypt_file(path: &Path, bytes: &[u8], passwords: &[Password]) -> Result<(Vec<u8>, Secrecy)> {
     vault::decrypt(bytes, passwords).map_err(|error| {
         let header = bytes.split(u8::is_ascii_whitespace).next().unwrap_or_default();
         error.at(&SourceFile::new(path, String::from_utf8_lossy(header)).whole())
@@ -271,7 +267,7 @@ fn decrypt_file(path: &Path, bytes: &[u8], passwords: &[Vec<u8>]) -> Result<Vec<
 }
 
 /// A password file may itself be a vault, which an `earlier` password opens.
-fn read_password(path: &Path, earlier: &[Vec<u8>]) -> Result<Vec<u8>> {
+fn read_password(path: &Path, earlier: &[Password]) -> Result<Vec<u8>> {
     if files::is_file(path) && files::mode(path)? & 0o111 != 0 {
         return Err(Error::unsupported(format_args!(
             "running the executable password file {}",
@@ -283,7 +279,7 @@ fn read_password(path: &Path, earlier: &[Vec<u8>]) -> Result<Vec<u8>> {
     }
     let mut bytes = files::read(path)?.into_owned();
     if vault::is_encrypted(&bytes) {
-        bytes = decrypt_file(path, &bytes, earlier)?;
+        bytes = decrypt_file(path, &bytes, earlier)?.0;
     }
     match bytes.trim_ascii() {
         [] => {

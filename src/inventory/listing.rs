@@ -90,7 +90,7 @@ fn is_filled(container: &Value) -> bool {
 fn listed(node: &Node, inside_unsafe: bool) -> Value {
     let is_unsafe = inside_unsafe || is_marked_unsafe(node);
     match &node.kind {
-        Kind::Final(Value::Str(text)) if is_unsafe || is_template(text) => {
+        Kind::Final(Value::Str(text)) if is_unsafe || is_template(text.expose()) => {
             Value::dict([(UNSAFE_KEY, text.clone())])
         }
         Kind::Vault(text) => Value::dict([(VAULT_KEY, text.clone())]),

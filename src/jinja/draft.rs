@@ -3,11 +3,9 @@
 //! The first render alone decides what is known, and what an unknown value depends on. The second takes
 //! both arms of each unknown branch and fails nowhere, and its result only becomes the first one's draft.
 
-use std::sync::Arc;
-
 use super::Form;
 use crate::value::draft::{self, Draft, NOT_DRAFTED};
-use crate::value::{Cause, Dict, Error, List, Map, Value};
+use crate::value::{Cause, Dict, Error, List, Map, Text, Value};
 
 /// With `allow_unknown` a fault may turn out to be waived, so the text around it is drafted too.
 pub fn is_wanted(value: &Value, template: &str, form: Form, allow_unknown: bool) -> bool {
@@ -62,7 +60,7 @@ pub fn map_text(value: &Value, change: &dyn Fn(Value) -> Value) -> Value {
             Draft::Choice { condition: condition.clone(), then: map_text(then, change), otherwise }.marker()
         }
         (Value::Marker(_), _) => {
-            let before: Arc<str> = draft::text(value).into();
+            let before: Text = draft::text(value).into();
             match change(before.clone().into()) {
                 Value::Str(after) if after != before => Draft::Text(after).marker(),
                 _ => value.clone(),

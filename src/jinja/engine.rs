@@ -15,7 +15,7 @@ use super::runtime::{self, Runtime};
 use super::{Dialect, Joining, Resolver, Syntax, draft};
 use crate::diagnostic::source::Span;
 use crate::value::budget::Evaluation;
-use crate::value::secret::{MarkedText, Secrecy};
+use crate::value::secret::MarkedText;
 use crate::value::{Error, Result, Value};
 
 type Variants = Vec<(Form, Syntax, Result<Arc<Program>, LocatedError>)>;
@@ -68,7 +68,7 @@ impl Engine {
             joining == Joining::Text && (text.contains('\r') || syntax.newline_sequence != "\n");
         if !is_expression && !is_always_rendered && !syntax.applies_to(text) {
             let text = Value::from(text);
-            return if origin.file().is_secret() { text.concealed(Secrecy::Certain) } else { text };
+            return text.with_secrecy(origin.file().secrecy());
         }
         let complete = |value| if is_expression { value } else { restore_newlines(value, text, syntax) };
         let value = self.run(text, (form, joining), syntax, origin, resolver.clone());

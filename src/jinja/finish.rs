@@ -77,7 +77,7 @@ fn walk(value: &Value, mode: Finish, depth: usize, met: &mut Met) -> Result<Opti
             }
             copy.map(Value::from)
         }
-        Value::Object(_) if mode == Finish::Print || value.is_number() => None,
+        Value::Object(_) if mode == Finish::Print || !matches!(value.bare(), Value::Object(_)) => None,
         Value::Object(_) if mode == Finish::KeepUnknown && value.as_object::<Verbatim>().is_some() => None,
         Value::Object(_) if value.as_object::<Bytes>().is_some() => None,
         Value::Object(object) => match object.base() {

@@ -46,11 +46,11 @@ impl Joining {
             (_, Value::None) => "".into(),
             _ => printed.to_text()?,
         };
-        if self == Self::Text || (self == Self::Evaluated && !looks_like_data(&text)) {
+        if self == Self::Text || (self == Self::Evaluated && !looks_like_data(text.expose())) {
             return as_ordinary_text(text.into());
         }
         secret::derive(|given| {
-            let text = given(&text.clone().into()).to_text()?;
+            let text = given(&text.clone().into()).expose_text()?;
             let data = match self {
                 Self::Native => literal_eval_printed(&text, false)?.map(|data| with_quotes(data, &text)),
                 _ => literal_eval_printed(&text, true)?,

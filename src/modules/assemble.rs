@@ -11,7 +11,7 @@ use crate::hostfs::store::Content;
 use crate::hostfs::tree::Shape;
 use crate::input::files;
 use crate::python::re::{Flags, Regex};
-use crate::value::secret::Mark;
+use crate::value::secret::{Mark, MarkBuilder};
 use crate::value::{Map, Result, check_text};
 
 pub const MODULE: Module = Module::file("assemble", &[PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
@@ -27,7 +27,8 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
         return Err(failure(format!("{dest} is a directory")));
     }
     disk.write_or_mark_undecided(&path, |disk| {
-        let regexp = args.text("regexp")?.map(|it| Regex::compile(&it, Flags::default())).transpose()?;
+        let regexp =
+            args.text("regexp")?.map(|it| Regex::compile(it.expose(), Flags::default())).transpose()?;
         let ignore_hidden = args.flag("ignore_hidden", false)?;
         let is_chosen = |name: &str| {
             let matches = regexp.as_ref().map_or(Ok(true), |regexp| regexp.is_match(name));
@@ -36,7 +37,7 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
         let is_remote = args.loose_flag("remote_src", true)?;
         let read = if is_remote { on_host } else { in_project };
         let fragments = read(args, disk, &is_chosen)?;
-        let mut delimiter = unescape(&args.text("delimiter")?.unwrap_or_default())?;
+        let mut delimiter = unescape(args.text("delimiter")?.unwrap_or_default().expose())?;
         // On the controller, Ansible ends the delimiter's line even if it has ended.
         if !(delimiter.is_empty() || is_remote && delimiter.ends_with(b"\n")) {
             delimiter.push(b'\n');
@@ -67,7 +68,7 @@ fn on_host(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>) -
 }
 
 fn in_project(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>) -> Result<Vec<Content>> {
-    let src = args.required("src")?;
+    let src = args.required("src")?.expose_shared();
     let dir = disk.call.sources.find("files", &src)?;
     if !files::is_dir(&dir) {
         return Err(failure(format!("Source ({src}) is not a directory")));
@@ -83,7 +84,7 @@ fn in_project(args: &Args, disk: &Disk, is_chosen: &dyn Fn(&str) -> Result<bool>
 
 /// Each fragment and delimiter starts on a line of its own.
 fn concatenate(fragments: &[Content], delimiter: &[u8]) -> Result<(Vec<u8>, Option<Mark>)> {
-    let (mut text, mut secret_parts, mut secrecy) = (Vec::new(), Vec::new(), None);
+    let (mut text, mut mark) = (Vec::new(), MarkBuilder::default());
     let mut ended_line = None;
     for fragment in fragments {
         if ended_line == Some(false) {
@@ -94,15 +95,11 @@ fn concatenate(fragments: &[Content], delimiter: &[u8]) -> Result<(Vec<u8>, Opti
         }
         let bytes = fragment.bytes()?;
         check_text(text.len() + bytes.len())?;
-        if let Some(mark) = fragment.mark() {
-            secret_parts
-                .extend(mark.parts().iter().map(|part| text.len() + part.start..text.len() + part.end));
-            secrecy = secrecy.max(Some(mark.secrecy()));
-        }
+        mark.add_at(fragment.mark(), text.len());
         text.extend_from_slice(&bytes);
         ended_line = Some(bytes.ends_with(b"\n"));
     }
-    let mark = secrecy.and_then(|secrecy| Mark::new(&text, secret_parts, secrecy));
+    let mark = mark.finish(&text);
     Ok((text, mark))
 }
 

@@ -11,7 +11,7 @@ use super::support::{copy_tree, draft};
 use crate::data::json;
 use crate::hostfs::tree::Shape;
 use crate::input::files;
-use crate::value::{Bytes, Error, Map, Result, Value, secret};
+use crate::value::{Bytes, Error, Map, Result, Text, Value, secret};
 
 pub const MODULE: Module = Module::file("copy", &[COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
     .drafted_by(|args, call| {
@@ -19,7 +19,7 @@ pub const MODULE: Module = Module::file("copy", &[COPY_PARAMETERS, VALIDATE_AND_
     });
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
-    let src = args.text("src")?.filter(|src| !src.is_empty());
+    let src = args.text("src")?.map(Text::expose_shared).filter(|src| !src.is_empty());
     match (src, args.value("content").transpose()) {
         (Some(_), Some(_)) => Err(failure("src and content are mutually exclusive")),
         (None, None) => Err(failure("src (or content) is required")),
@@ -36,7 +36,12 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
             install(
                 args,
                 disk,
-                Source { name: name.as_deref(), content, mode: &|| Ok(0o600), template: None },
+                Source {
+                    name: name.as_ref().map(Text::expose),
+                    content,
+                    mode: &|| Ok(0o600),
+                    template: None,
+                },
             )
         }
         (Some(_), None) if args.loose_flag("remote_src", false)? => from_host(args, disk),
@@ -78,7 +83,7 @@ fn from_host(args: &Args, disk: &mut Disk) -> Result<Map> {
     )
 }
 
-fn content_text(value: &Value) -> Result<Arc<str>> {
+fn content_text(value: &Value) -> Result<Text> {
     match value {
         Value::Dict(_) | Value::List(_) | Value::Tuple(_) if holds_time(value)? => {
             Err(Error::new("`content` holds a date, which is not JSON serializable"))
@@ -95,5 +100,7 @@ fn holds_time(value: &Value) -> Result<bool> {
         Value::Dict(dict) => Arc::new(dict.entries()?.values().cloned().collect()),
         other => other.as_sequence().unwrap_or_default(),
     };
-    inner.iter().try_fold(matches!(value, Value::Time(_)), |found, item| Ok(found || holds_time(item)?))
+    inner
+        .iter()
+        .try_fold(matches!(value.bare(), Value::Time(_)), |found, item| Ok(found || holds_time(item)?))
 }

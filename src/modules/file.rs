@@ -14,7 +14,7 @@ use crate::hostfs::edit::{Change, Edit};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::journal::Action;
 use crate::hostfs::tree::{Condition, Entry, Kind, Shape, join, parent};
-use crate::value::{Error, Map, Result};
+use crate::value::{Error, Map, Result, Text};
 
 pub const MODULE: Module = Module::file("file", &[PARAMETERS, COMMON], run);
 
@@ -37,12 +37,12 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let mut given = args.path("path")?;
     let stated = args.value("state")?.map_or(Ok(None), |_| args.choice("state", STATES))?;
     let (follow, recurse) = (args.flag("follow", true)?, args.flag("recurse", false)?);
-    let src = args.text("src").transpose().filter(|src| !matches!(src.as_deref(), Ok("")));
+    let src = args.text("src").transpose().filter(|src| !src.as_ref().is_ok_and(Text::is_empty));
     if let Some(src) = &src
         && !matches!(stated, Some("link" | "absent"))
         && disk.is_directory(&given)?
     {
-        given = join(&given, base_name(&src.clone()?)).into();
+        given = join(&given, base_name(src.clone()?.expose())).into();
     }
     let (named, real) = (disk.tree.resolve(&given, false)?, || disk.tree.resolve(&given, true));
     let state = stated.unwrap_or(match disk.shape(&named)? {
@@ -94,7 +94,7 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     }
     let default_time = if state == "touch" { "now" } else { "preserve" };
     for name in ["modification_time", "access_time"].into_iter().filter(|_| state != "absent") {
-        match args.text(name)?.as_deref().unwrap_or(default_time) {
+        match args.text(name)?.as_ref().map_or(default_time, Text::expose) {
             "preserve" => {}
             time => disk.record_change(&path, (time == "now").then_some(true)),
         }
@@ -154,12 +154,12 @@ fn link(
     args: &Args,
     disk: &mut Disk,
     path: &Arc<str>,
-    src: Option<Arc<str>>,
+    src: Option<Text>,
     requested: &RequestedAttributes,
 ) -> Result<()> {
     let (force, follow) = (args.flag("force", false)?, args.flag("follow", true)?);
     let shape = disk.shape(path)?;
-    if src.is_some() {
+    if let Some(src) = src {
         let target = args.path("src")?;
         let from = if shape == Shape::Directory { path } else { parent(path).unwrap_or("/") };
         let source = disk.tree.resolve(&join(from, &target), true);
@@ -176,7 +176,7 @@ fn link(
             )));
         }
         let is_the_hosts = source.is_some_and(|it| !disk.tree.may_be_written_by_others(&it));
-        put_link(disk, path, &target, force, source_shape == Some(Shape::Unknown) && is_the_hosts)?;
+        put_link(disk, path, &src, force, source_shape == Some(Shape::Unknown) && is_the_hosts)?;
     } else if !matches!(shape, Shape::Link(_) | Shape::Unknown) {
         return Err(failure("src is required for creating new symlinks"));
     }
@@ -192,12 +192,12 @@ fn hard_link(
     args: &Args,
     disk: &mut Disk,
     path: &Arc<str>,
-    src: Option<Arc<str>>,
+    src: Option<Text>,
     requested: &RequestedAttributes,
 ) -> Result<()> {
     let first_name =
         |disk: &Disk, path: &str| disk.tree.entries().get(path).and_then(|it| it.hard_link.clone());
-    let Some(src) = src else {
+    let Some(src) = src.map(Text::expose_shared) else {
         let missing = || failure("src is required for creating new hardlinks");
         return first_name(disk, path).ok_or_else(missing).and_then(|_| disk.set_attributes(path, requested));
     };

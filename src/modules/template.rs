@@ -13,7 +13,6 @@ use crate::input::files;
 use crate::jinja::Syntax;
 use crate::python::codecs::Encoding;
 use crate::secrets::signs;
-use crate::value::secret;
 use crate::value::{self, Error, Map, Result, Value};
 
 pub const MODULE: Module =
@@ -37,13 +36,14 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let (Some(src), Some(dest)) = (args.text("src")?, args.text("dest")?) else {
         return Err(Error::new("src and dest are required"));
     };
+    let (src, dest) = (src.expose(), dest.expose());
     if args.value("content")?.is_some() || args.loose_flag("remote_src", false)? {
         return Err(Error::new("`template` takes neither `content` nor `remote_src`"));
     }
-    let path = disk.call.sources.find("templates", &src)?;
+    let path = disk.call.sources.find("templates", src)?;
     let source = Source {
-        name: Some(base_name(&src)),
-        content: render(args, disk.call, &path, &src, &dest),
+        name: Some(base_name(src)),
+        content: render(args, disk.call, &path, src, dest),
         mode: &|| files::mode(&path),
         template: Some(path.clone()),
     };
@@ -79,11 +79,11 @@ fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Resul
     };
     match args.text("output_encoding")?.filter(|name| !name.is_empty()) {
         Some(name) => {
-            let encoded = Encoding::named(&name)?.encode(&text, "strict")?;
-            if encoded == text.as_bytes() {
+            let encoded = Encoding::named(name.expose())?.encode(text.expose(), "strict")?;
+            if encoded == text.expose().as_bytes() {
                 return call.store.text(&text);
             }
-            let mark = secret::mark_of(&text).or_else(|| signs::url_passwords(text.as_bytes()));
+            let mark = text.mark().cloned().or_else(|| signs::url_passwords(text.expose().as_bytes()));
             call.store.bytes(encoded)?.concealed(mark.map(|mark| mark.secrecy()))
         }
         None => call.store.text(&text),

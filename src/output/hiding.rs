@@ -55,14 +55,14 @@ impl Hiding {
     fn hide(&self, content: &Content, in_urls: Option<Mark>) -> Result<Hidden> {
         let bytes = content.bytes()?;
         let by_look =
-            self.redact.then(|| Mark::new(&bytes, mask::credentials(&bytes), Secrecy::Suspected)).flatten();
+            self.redact.then(|| Mark::new(&bytes, mask::credentials(&bytes), Secrecy::SUSPECTED)).flatten();
         let found = by_look.as_ref().map(|mark| {
             let found = Secrets::default();
             mark.parts().iter().for_each(|part| found.add(&String::from_utf8_lossy(&bytes[part.clone()])));
             Arc::new(found)
         });
         // A password that one line names may be on another without its name.
-        let again = found.as_ref().and_then(|found| found.find(&bytes, Secrecy::Suspected));
+        let again = found.as_ref().and_then(|found| found.find(&bytes, Secrecy::SUSPECTED));
         let marks = [content.mark().cloned(), in_urls, again].into_iter();
         let Some(mark) = marks.fold(None, |all, mark| Mark::union(&bytes, all, mark)) else {
             return Ok(Hidden::plain(content));
@@ -77,7 +77,7 @@ impl Hiding {
             (1..).zip(shown.split('\n')).filter(|(number, _)| is_text && lines.binary_search(number).is_ok());
         Ok(Hidden {
             shown_lines: numbered.map(|(number, line)| (number, line.into())).collect(),
-            secret_lines: if mark.secrecy() == Secrecy::Certain { lines } else { Vec::new() },
+            secret_lines: if mark.secrecy().is_certain { lines } else { Vec::new() },
             content: content.clone().with_mark(Some(mark)),
             found,
         })

@@ -16,7 +16,7 @@ use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Attributes, Entry, Kind, Rendered, TaskOrigin, Tree};
 use crate::input::files;
 use crate::secrets::Secrets;
-use crate::value::{Result, secret};
+use crate::value::{Result, Text};
 
 /// An output in memory: a fresh render, or a directory that was read.
 #[derive(Debug, Default)]
@@ -99,7 +99,7 @@ impl Converter<'_> {
         let (content, secret_lines, shown_lines) =
             hidden.map_or_else(Default::default, |it| (Some(it.content), it.secret_lines, it.shown_lines));
         let mut options = entry.attributes.clone();
-        options.retain(|name, value| name != "validate" || secret::mark_of(value).is_none());
+        options.retain(|name, value| name != "validate" || value.mark().is_none());
         let mut options = self.attributes(&options);
         let chmod = options.remove("mode");
         let mode = match entry.kind {
@@ -125,7 +125,7 @@ impl Converter<'_> {
             edits,
             secret_lines,
             shown_lines,
-            restart: entry.restarts.iter().map(|name| self.service(name)).collect(),
+            restart: entry.restarts.iter().map(|name| self.text(name)).collect(),
             task: Some(task),
             spans_hosts: entry.task.spans_hosts,
             at: Some(at),
@@ -138,16 +138,11 @@ impl Converter<'_> {
     }
 
     /// For what is no file's content, such as an owner's name.
-    fn text(&self, text: &Arc<str>) -> Arc<str> {
-        if self.redact { secret::shown(text) } else { text.clone() }
+    fn text(&self, text: &Text) -> Arc<str> {
+        if self.redact { text.shown() } else { text.clone().expose_shared() }
     }
 
-    /// A unit's name is put together anew, and so has no mark.
-    fn service(&self, name: &Arc<str>) -> Arc<str> {
-        if self.redact { self.secrets.hide_in_name(&self.text(name)).into() } else { name.clone() }
-    }
-
-    fn attributes(&self, attributes: &Attributes) -> Attributes {
+    fn attributes(&self, attributes: &Attributes<Text>) -> Attributes {
         attributes.iter().map(|(name, value)| (name.clone(), self.text(value))).collect()
     }
 

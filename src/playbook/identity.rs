@@ -64,13 +64,13 @@ fn canonical(node: &Node) -> String {
         Kind::Map(entries) => sorted(
             entries
                 .iter()
-                .map(|it| format!("{}:{}", it.key.to_text().unwrap_or_default(), canonical(&it.value))),
+                .map(|it| format!("{}:{}", it.key.expose_text().unwrap_or_default(), canonical(&it.value))),
         ),
         Kind::List(items) => format!("[{}]", items.iter().map(|it| canonical(it)).collect::<String>()),
         // A recording must not give a secret away, so none counts.
         Kind::Vault(_) => "vault;".into(),
         _ => {
-            let text = node.unexpanded().to_text().unwrap_or_default();
+            let text = node.unexpanded().expose_text().unwrap_or_default();
             format!("{}:{text};", text.len())
         }
     }

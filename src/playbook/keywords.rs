@@ -160,7 +160,7 @@ fn variables(node: &Arc<Node>, behaviours: Behaviours) -> Result<Vars> {
     let mut vars = Vars::default();
     for part in one_or_many(node) {
         for entry in mapping(&part, "`vars`")? {
-            let name = entry.key.to_text()?;
+            let name = entry.key.expose_text()?;
             check_variable_name(&name, &entry.key_span)?;
             vars.insert(name, entry.value.clone());
         }

@@ -35,7 +35,7 @@ fn outdated(what: &str, span: &Span) -> Error {
 }
 
 fn unknown_keyword<'a>(entry: &Entry, owner: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
-    let name = entry.key.to_text().unwrap_or_default();
+    let name = entry.key.expose_text().unwrap_or_default();
     let error = invalid(format!("`{name}` is not a valid keyword for {owner}"), &entry.key_span);
     match near_spelling(&name, known) {
         Some(near) => error.help(format!("did you mean `{near}`?")),

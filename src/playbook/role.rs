@@ -29,7 +29,7 @@ impl RoleEntry {
         let Some(entries) = node.as_map() else { return Ok(role) };
         for entry in entries {
             if key(entry) != "role" && !role.keywords.take(entry, Owner::Role, behaviours)? {
-                role.parameters.insert(entry.key.to_text()?, entry.value.clone());
+                role.parameters.insert(entry.key.expose_text()?, entry.value.clone());
             }
         }
         // A dependency may be written as in a Galaxy requirements file.

@@ -215,7 +215,10 @@ impl Parser {
             until: conditions("until"),
             retries: node.get("retries").and_then(present),
             asynchronous: node.get("async").and_then(present),
-            listen: conditions("listen").iter().map(|it| it.unexpanded().to_text()).collect::<Result<_>>()?,
+            listen: conditions("listen")
+                .iter()
+                .map(|it| it.unexpanded().expose_text())
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -271,13 +274,13 @@ fn only_statement<'a>(statements: &[&'a Entry], task: &Span) -> Result<&'a Entry
 }
 
 fn projection(entry: &Entry) -> Result<(Arc<str>, Arc<Node>)> {
-    let name = entry.key.to_text()?;
+    let name = entry.key.expose_text()?;
     check_variable_name(&name, &entry.key_span)?;
     Ok((name, entry.value.clone()))
 }
 
 fn register(node: &Node) -> Result<Arc<str>> {
-    let name = node.unexpanded().to_text()?;
+    let name = node.unexpanded().expose_text()?;
     check_variable_name(&name, &node.span)?;
     Ok(name)
 }

@@ -13,7 +13,7 @@ use super::{Plugins, takes_builtin_name};
 use crate::input::collections::split_name;
 use crate::input::files;
 use crate::jinja::plugin::{PluginCaller, PluginKind};
-use crate::value::{Bytes, Error, Map, Result, Value, draft, secret};
+use crate::value::{Bytes, Error, Map, Result, Value, draft};
 
 /// What a task's module name stands for.
 #[derive(Clone, Debug, PartialEq)]
@@ -134,10 +134,10 @@ impl Plugins {
         };
         for (key, value) in &mut copy {
             match value.to_text() {
-                Ok(text) if key.as_str() == Some("content") => {
-                    *value = holes.restored(&secret::shown(&text)).into()
+                Ok(text) if key.as_str() == Some("content") => *value = holes.restored(&text.shown()).into(),
+                Ok(text) if holes.occur_in(text.expose()) => {
+                    *value = args.get(key).cloned().unwrap_or_default()
                 }
-                Ok(text) if holes.occur_in(&text) => *value = args.get(key).cloned().unwrap_or_default(),
                 _ => {}
             }
         }
@@ -161,7 +161,7 @@ pub fn hand_over(exchange: &mut Exchange, details: &[Value]) -> Result<Value> {
         })?;
     }
     let handover = Handover {
-        module: module.to_text()?,
+        module: module.expose_text()?,
         args,
         variables: Map::clone(&*exchange.marked(variables.clone())?.expect_dict()?.entries()?),
         is_made: is_made.truthy()?,

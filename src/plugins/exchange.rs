@@ -162,7 +162,7 @@ impl<'a> Exchange<'a> {
                 for place in place.iterate()?.iter() {
                     let [file, line] = parts(place)?;
                     let file = files::relative(Path::new(file.expect_str()?));
-                    fault = fault.note(format!("raised at {}:{}", file.display(), line.to_text()?));
+                    fault = fault.note(format!("raised at {}:{}", file.display(), line.expose_text()?));
                 }
                 Err(Error::with_cause(cause, fault))
             }

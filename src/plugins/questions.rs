@@ -20,7 +20,7 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
     let (topic, details) = words.split_first().ok_or_else(garbled)?;
     let caller = exchange.caller.ok_or_else(|| Error::unsupported("templating in a vars plugin"));
     Ok(match (topic.expect_str()?, details) {
-        ("variable", [name]) => Value::list(caller?.resolver.variable(&name.to_text()?)),
+        ("variable", [name]) => Value::list(caller?.resolver.variable(&name.expose_text()?)),
         ("names", []) => Value::list(caller?.resolver.variable_names("")),
         ("item", [view, key]) => Value::list(view.expect_dict()?.get(key)),
         ("contains", [view, key]) => view.expect_dict()?.contains(key)?.into(),
@@ -56,7 +56,7 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
         ("decrypt", [ciphertext]) => {
             let plain = exchange.loader.decrypt(ciphertext.expect_str()?)?;
             exchange.wire.given.push(plain.clone().into());
-            Value::Object(Arc::new(Bytes(plain.as_bytes().into())))
+            Value::Object(Arc::new(Bytes(plain.expose().as_bytes().into())))
         }
         ("module", details) => actions::hand_over(exchange, details)?,
         _ => return Err(garbled()),
@@ -66,13 +66,13 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
 fn arguments(positional: &Value, keywords: &Value) -> Result<Args> {
     let named = keywords.expect_dict()?.entries()?;
     let keywords =
-        named.iter().map(|(name, value)| Ok((name.to_text()?, value.clone()))).collect::<Result<_>>()?;
+        named.iter().map(|(name, value)| Ok((name.expose_text()?, value.clone()))).collect::<Result<_>>()?;
     Ok(Args { positional: positional.iterate()?.to_vec(), keywords })
 }
 
 fn text_to_template(request: &Map, loader: &Loader) -> Result<PluginText> {
     let field = |name: &str| request.get(name).ok_or_else(garbled);
-    let text = field("text")?.to_text()?;
+    let text = field("text")?.expose_text()?;
     let mut syntax = Syntax::default();
     for (name, value) in field("syntax")?.expect_dict()?.entries()?.iter() {
         syntax.set(name.expect_str()?, value)?;

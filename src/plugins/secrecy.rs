@@ -8,7 +8,7 @@ use crate::value::{Result, Value};
 
 impl Exchange<'_> {
     fn secrecy(&self) -> Option<Secrecy> {
-        self.wire.given.iter().filter_map(Value::secrecy).max()
+        self.wire.given.iter().filter_map(Value::secrecy).reduce(Secrecy::join)
     }
 
     /// Every line of `made` is secret that the plugin was not given as public text.
@@ -42,7 +42,7 @@ impl Exchange<'_> {
     pub fn quotable<'t>(&self, words: &'t str) -> &'t str {
         self.wire.given.iter().for_each(|value| self.loader.secrets().add_parts(value));
         match self.secrecy() {
-            Some(Secrecy::Certain) => "(not shown, because the plugin has read a secret)",
+            Some(secrecy) if secrecy.is_certain => "(not shown, because the plugin has read a secret)",
             _ => words,
         }
     }

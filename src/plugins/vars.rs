@@ -83,8 +83,8 @@ impl VarsPlugins for Plugins {
 
 fn node(value: &Value, exchange: &Exchange, span: &Span) -> Result<Arc<Node>> {
     let kind = match value {
-        Value::Str(text) if exchange.wire.templates.contains(text) => {
-            return Ok(Node::text(text, span.clone()));
+        Value::Str(text) if exchange.wire.templates.contains(text.expose()) => {
+            return Ok(Node::text(text.expose(), span.clone()));
         }
         Value::List(list) => {
             Kind::List(list.items().iter().map(|item| node(item, exchange, span)).collect::<Result<_>>()?)

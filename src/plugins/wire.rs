@@ -53,8 +53,8 @@ impl Wire<'_> {
             Value::Int(number) => json!(number),
             Value::BigInt(number) => json!({"int": number.to_string()}),
             Value::Float(number) => json!({"float": float_repr(*number)}),
-            Value::Str(text) if is_template(text) => json!({"literal": text}),
-            Value::Str(text) => json!(text),
+            Value::Str(text) if is_template(text.expose()) => json!({"literal": text.expose()}),
+            Value::Str(text) => json!(text.expose()),
             Value::Omit => json!(OMIT_TEXT),
             Value::Time(time) => match &**time {
                 Time::Delta(delta) => json!({"timedelta": Time::delta_parts(delta)}),

@@ -29,6 +29,7 @@ pub struct ProfileFactsBuilder<'a> {
     computed: Computed,
     /// Facts are computed from plain text, so they are searched for the secrets that were read for them.
     secrets: Secrets,
+    secrecy: Secrecy,
 }
 
 impl<'a> ProfileFactsBuilder<'a> {
@@ -45,6 +46,7 @@ impl<'a> ProfileFactsBuilder<'a> {
             left_out: BTreeSet::new(),
             computed,
             secrets: Secrets::default(),
+            secrecy: Secrecy::CERTAIN,
         }
     }
 
@@ -148,7 +150,7 @@ impl<'a> ProfileFactsBuilder<'a> {
         let keep = |(host, result, findings): (_, _, super::reader::Findings)| {
             self.diagnostics.extend(findings.diagnostics);
             self.left_out.extend(findings.left_out);
-            findings.secrets.iter().for_each(|secret| self.secrets.add(secret));
+            self.note_secrets(&findings.secrets);
             (host, result)
         };
         results.into_iter().map(keep).collect()
@@ -160,7 +162,7 @@ impl<'a> ProfileFactsBuilder<'a> {
         let result = read(&reader);
         let findings = reader.into_findings();
         self.diagnostics.extend(findings.diagnostics);
-        findings.secrets.iter().for_each(|secret| self.secrets.add(secret));
+        self.note_secrets(&findings.secrets);
         result
     }
 
@@ -196,8 +198,15 @@ impl<'a> ProfileFactsBuilder<'a> {
         });
     }
 
+    fn note_secrets(&mut self, secrets: &[(String, Secrecy)]) {
+        for (secret, secrecy) in secrets {
+            self.secrets.add(secret);
+            self.secrecy = self.secrecy.join(*secrecy);
+        }
+    }
+
     fn node(&self, value: Value) -> Arc<Node> {
-        let marked = || value.with_marks(|text| self.secrets.find(text.as_bytes(), Secrecy::Certain));
+        let marked = || value.with_marks(|text| self.secrets.find(text.as_bytes(), self.secrecy));
         Node::computed(if self.secrets.is_empty() { value.clone() } else { marked() }, &self.span)
     }
 

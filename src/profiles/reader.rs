@@ -10,6 +10,7 @@ use crate::data::node::Node;
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inventory::HostId;
+use crate::value::secret::Secrecy;
 use crate::value::{Error, Input, Value, boolean_word};
 use crate::vars::{Layer, Scope, Stack, VarStore};
 
@@ -35,7 +36,7 @@ impl<T> Setting<T> {
     /// not be recognised there.
     pub fn concealed(self) -> Self {
         let conceal = |span: Span| {
-            SourceFile::decrypted(span.file().path(), span.file().text())
+            SourceFile::with_secrecy(span.file().path(), span.file().text(), Some(Secrecy::CERTAIN))
                 .span(span.range().start, span.range().end)
         };
         Self { span: self.span.map(conceal), ..self }
@@ -61,7 +62,7 @@ pub struct Findings {
     /// Lines that were not written, each with what it would take.
     pub left_out: Vec<&'static str>,
     /// The secret parts of what was read.
-    pub secrets: Vec<String>,
+    pub secrets: Vec<(String, Secrecy)>,
 }
 
 pub struct Reader<'a> {
@@ -117,7 +118,9 @@ impl<'a> Reader<'a> {
             .variable(variable)
             .map_err(|error| scope.describe(&error).into_iter().for_each(|it| self.report(it)))
             .ok()??;
-        value.each_secret(&mut |part, _| self.findings.borrow_mut().secrets.push(part.into()));
+        value.each_secret(&mut |part, secrecy| {
+            self.findings.borrow_mut().secrets.push((part.into(), secrecy))
+        });
         let is_unset = matches!(value, Value::None | Value::Omit) || value.as_str() == Some("");
         (!is_unset).then(|| Setting { value, variable, span: definition.map(|node| node.span.clone()) })
     }
@@ -217,7 +220,7 @@ pub fn unknown(what: impl Into<Arc<str>>) -> Value {
 pub fn text(value: &Value) -> Parsed<Arc<str>> {
     let text = match value {
         Value::List(_) | Value::Tuple(_) | Value::Dict(_) => None,
-        _ => value.to_text().ok(),
+        _ => value.expose_text().ok(),
     };
     let text = text.ok_or_else(|| format!("must be text, not a {}", value.type_name()))?;
     // systemd refuses a whole file for one of Unicode's noncharacters.
@@ -261,7 +264,7 @@ pub fn entries(value: &Value) -> Parsed<Vec<Arc<str>>> {
     let mut entries = Vec::new();
     for item in items.iter().filter(|item| !item.is_none()) {
         let joined = match item {
-            Value::Str(joined) => joined.clone(),
+            Value::Str(joined) => joined.clone().expose_shared(),
             Value::Int(_) => text(item)?,
             _ => {
                 return Err(format!(

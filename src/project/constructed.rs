@@ -35,7 +35,7 @@ impl Constructor<'_> {
             let scope = Scope::of_inventory(&store, host);
             for Entry { key, value, .. } in rules.mapping("compose")? {
                 if let Some(composed) = rules.unless_failed(scope.evaluate(value), &scope, host)? {
-                    inventory.set_host_var(host, key.to_text()?, untrusted(composed));
+                    inventory.set_host_var(host, key.expose_text()?, untrusted(composed));
                 }
             }
         }
@@ -105,7 +105,7 @@ impl Rules<'_> {
         for Entry { key, key_span, value } in self.mapping("groups")? {
             if self.unless_failed(scope.condition(value), scope, host)? == Some(true) {
                 found.push(Membership {
-                    group: key.to_text()?.to_string(),
+                    group: key.expose_text()?.to_string(),
                     parent: None,
                     span: key_span.clone(),
                 });
@@ -125,7 +125,7 @@ impl Rules<'_> {
                 .ok_or_else(|| fault("an entry of `keyed_groups` must have a `key`", &rule.span))?;
             let Some(value) = self.unless_failed(scope.evaluate(key), scope, host)? else { continue };
             let text = |name| {
-                rule.get(name).filter(|it| !it.is_null()).map(|it| it.unexpanded().to_text()).transpose()
+                rule.get(name).filter(|it| !it.is_null()).map(|it| it.unexpanded().expose_text()).transpose()
             };
             let (prefix, separator) =
                 (text("prefix")?.unwrap_or_default(), text("separator")?.unwrap_or("_".into()));
@@ -164,19 +164,19 @@ fn names_for(value: &Value, separator: &str, default: Option<&str>, rule: &Rules
     let is_empty = |value: &Value| value.is_none() || value.as_str() == Some("");
     let text = |value: &Value| match default.filter(|_| is_empty(value)) {
         Some(default) => Ok(default.to_owned()),
-        None => value.to_text().map(|text| text.to_string()),
+        None => value.expose_text().map(|text| text.to_string()),
     };
     match value.plain() {
         _ if is_empty(value) => Ok(default.map(String::from).into_iter().collect()),
         _ if !value.truthy()? => Ok(Vec::new()),
-        Value::Str(name) => Ok(vec![name.to_string()]),
+        Value::Str(name) => Ok(vec![name.expose().into()]),
         Value::List(list) => list.items().iter().map(text).collect(),
         Value::Dict(dict) => {
             let name = |(key, item): (&Value, &Value)| match is_empty(item)
                 && !rule.flag("trailing_separator", true)
             {
-                true => Ok(key.to_text()?.to_string()),
-                false => Ok(format!("{}{separator}{}", key.to_text()?, text(item)?)),
+                true => Ok(key.expose_text()?.to_string()),
+                false => Ok(format!("{}{separator}{}", key.expose_text()?, text(item)?)),
             };
             dict.entries()?.iter().map(name).collect()
         }

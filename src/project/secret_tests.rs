@@ -188,7 +188,7 @@ fn check(expression: &str) -> bool {
     let [first, second, clear] = &*PROJECTS;
     let template = format!("before\n{{{{ {expression} }}}}\nafter");
     let (marked, unmarked) = (evaluate(first, &template), evaluate(clear, &template));
-    let text = |result: &Result<Value>| result.as_ref().ok().map(|it| it.to_text().unwrap());
+    let text = |result: &Result<Value>| result.as_ref().ok().map(|it| it.expose_text().unwrap());
     assert_eq!(text(&marked), text(&unmarked), "a mark changes {expression}: {marked:?}");
     let marked = match marked {
         Ok(marked) => marked,
@@ -197,7 +197,7 @@ fn check(expression: &str) -> bool {
             return false;
         }
     };
-    let shown = marked.shown().unwrap().to_text().unwrap();
+    let shown = marked.shown().unwrap().expose_text().unwrap();
     assert_eq!(leak(&shown), None, "{expression} shows {shown}");
     assert!(
         shown.starts_with("before\n") && shown.ends_with("after"),
@@ -261,6 +261,6 @@ fn what_lies_beside_a_secret_stays_readable() {
         ("people | map(attribute='name') | join ~ people | length ~ (mixed.port + 1)", "annbob281"),
     ] {
         let value = evaluate(&PROJECTS[0], &format!("{{{{ {expression} }}}}")).unwrap();
-        assert_eq!(&*value.shown().unwrap().to_text().unwrap(), shown);
+        assert_eq!(&*value.shown().unwrap().expose_text().unwrap(), shown);
     }
 }

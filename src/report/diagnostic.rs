@@ -182,7 +182,12 @@ mod tests {
 
     #[test]
     fn a_decrypted_file_or_a_key_block_is_located_but_never_quoted() {
-        let vault = SourceFile::decrypted("vault.yml", "a: 1\nword: hunter2\n").span(11, 18);
+        let vault = SourceFile::with_secrecy(
+            "vault.yml",
+            "a: 1\nword: hunter2\n",
+            Some(crate::value::secret::Secrecy::CERTAIN),
+        )
+        .span(11, 18);
         let block = SourceFile::new("vars.yml", "tls_private_key: |\n  first\n  hunter2\n").span(29, 30);
         for (span, place) in [(vault, "vault.yml:2:7"), (block, "vars.yml:3:3")] {
             let shown = text(&Diagnostic::error(Code::Evaluation, "m").at(&span).related(&span, "here"));

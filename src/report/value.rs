@@ -28,8 +28,10 @@ fn by_search(name: &str, value: &Value, secrets: &Secrets) -> Result<Value> {
             };
             Value::dict(dict.entries()?.iter().map(entry).collect::<Result<Vec<_>>>()?)
         }
-        Value::Str(text) if signs::is_credential(name) && !signs::is_harmless(text) => REDACTED.into(),
-        Value::Str(text) => mask::lines(secrets, text).into(),
+        Value::Str(text) if signs::is_credential(name) && !signs::is_harmless(text.expose()) => {
+            REDACTED.into()
+        }
+        Value::Str(text) => mask::lines(secrets, text.expose()).into(),
         Value::Int(_) | Value::BigInt(_) | Value::Float(_) if signs::is_credential(name) => REDACTED.into(),
         _ => value.clone(),
     })
@@ -46,10 +48,11 @@ pub fn to_json(value: &Value) -> Result<Json> {
         Value::Int(number) => json!(number),
         Value::Float(number) if number.is_finite() => json!(number),
         Value::Dict(dict) => {
-            let entry = |(key, value): (&Value, &Value)| Ok((key.to_text()?.to_string(), to_json(value)?));
+            let entry =
+                |(key, value): (&Value, &Value)| Ok((key.expose_text()?.to_string(), to_json(value)?));
             Json::Object(dict.entries()?.iter().map(entry).collect::<Result<_>>()?)
         }
-        _ => json!(&*value.to_text()?),
+        _ => json!(&*value.expose_text()?),
     })
 }
 
@@ -61,7 +64,7 @@ pub struct Evaluated {
 
 impl Evaluated {
     pub fn new(value: &Value) -> Result<Self> {
-        Ok(Self { text: format!("{}\n", value.to_text()?), json: to_json(value)? })
+        Ok(Self { text: format!("{}\n", value.expose_text()?), json: to_json(value)? })
     }
 }
 

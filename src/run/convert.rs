@@ -40,7 +40,7 @@ pub fn listed(value: &Value) -> Vec<Value> {
 }
 
 pub fn texts(value: &Value) -> Result<Vec<Arc<str>>> {
-    listed(value).iter().map(Value::to_text).collect()
+    listed(value).iter().map(Value::expose_text).collect()
 }
 
 /// Variables that the runner itself computes.

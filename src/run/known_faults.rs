@@ -153,7 +153,7 @@ fn identify<'a>(fault: &'a Error, task: &'a TaskOrigin) -> Option<(&'a Path, Sub
                 .get(2..)
                 .filter(|it| !it.is_empty() && keys[0].as_str() == Some("hostvars"))
                 .unwrap_or(keys);
-            keys.iter().filter_map(|key| key.to_text().ok()).collect::<Vec<_>>().join(".")
+            keys.iter().filter_map(|key| key.expose_text().ok()).collect::<Vec<_>>().join(".")
         }
         Cause::Failed => String::new(),
         Cause::Refused | Cause::Io | Cause::Unknown(_) => return None,

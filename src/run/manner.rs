@@ -33,7 +33,7 @@ pub fn manner(step: &TaskStep, scope: &Scope) -> Manner {
     if becomes != Some(false) {
         let user = value("ansible_become_user", "become_user").and_then(|it| it.to_text().ok());
         let user = user.or_else(|| config.become_user.as_deref().map(Into::into));
-        manner.become_user = user.filter(|it| !matches!(&**it, "" | "root"));
+        manner.become_user = user.filter(|it| !matches!(it.expose(), "" | "root"));
     }
     // A deploy runs as root already.
     manner.becomes = becomes.filter(|becomes| !becomes || manner.become_user.is_some());

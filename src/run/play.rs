@@ -35,7 +35,7 @@ pub fn run_playbook(state: &mut RunState, path: &Path, imported: &Keywords, abov
                 Arc::make_mut(&mut keywords.vars).extend(Vars::clone(&imported.vars));
                 state.play = PlayState { dir: dir.into(), ..PlayState::default() };
                 state.play.variables.add(Layer::new(Level::PlayVars, Vars::clone(&keywords.vars)));
-                let name = state.expand_statically(&import.path, &Frame::default())?.to_text()?;
+                let name = state.expand_statically(&import.path, &Frame::default())?.expose_text()?;
                 let file = locate::playbook(&name, dir, &state.var_store.settings().config);
                 let mut frame = above.clone();
                 frame.enter(&file, dir, &import.path.span)?;
@@ -159,7 +159,7 @@ fn gathers_facts(state: &mut RunState, play: &Play) -> Result<bool> {
 
 fn is_unordered(state: &mut RunState, play: &Play) -> Result<bool> {
     let Some(name) = play_keyword(state, play.strategy.as_ref())? else { return Ok(false) };
-    match short_name(&name.to_text()?).trim_start_matches("mitogen_") {
+    match short_name(&name.expose_text()?).trim_start_matches("mitogen_") {
         "linear" | "debug" => Ok(false),
         "free" | "host_pinned" => Ok(true),
         other => Err(Error::unsupported(format_args!("the strategy `{other}`")).at(&play.span)),
@@ -168,7 +168,7 @@ fn is_unordered(state: &mut RunState, play: &Play) -> Result<bool> {
 
 fn in_order(state: &mut RunState, play: &Play, mut targets: Vec<TargetHost>) -> Result<Vec<TargetHost>> {
     let Some(order) = play_keyword(state, play.order.as_ref())? else { return Ok(targets) };
-    let order = order.to_text()?;
+    let order = order.expose_text()?;
     match &*order {
         "inventory" | "reverse_inventory" => {}
         "sorted" | "reverse_sorted" => targets.sort_by_key(|it| state.hosts[it.host].name.clone()),

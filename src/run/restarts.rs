@@ -14,7 +14,7 @@ use super::worker::loops::loop_scopes;
 use crate::data::node::Vars;
 use crate::inventory::HostId;
 use crate::modules::{ModuleKind, module_named};
-use crate::value::Value;
+use crate::value::{Text, Value, secret};
 use crate::vars::Scope;
 
 /// A handler by position, a host, and the files there whose tasks notify it.
@@ -22,7 +22,7 @@ pub type Notified = (usize, HostId, Vec<Arc<str>>);
 
 #[derive(Default)]
 struct HandlerEffects {
-    services: Vec<Arc<str>>,
+    services: Vec<Text>,
     notifies: Vec<Arc<str>>,
 }
 
@@ -68,7 +68,7 @@ fn record_handler(
 /// The handler, and the tasks of the file that it includes.
 fn with_included(state: &mut RunState, step: Arc<TaskStep>) -> Vec<Arc<TaskStep>> {
     let file = included_file(&step.task).ok().filter(|_| step.kind == ModuleKind::IncludeTasks).cloned();
-    let name = file.and_then(|file| state.expand_statically(&file, &step.frame).ok()?.to_text().ok());
+    let name = file.and_then(|file| state.expand_statically(&file, &step.frame).ok()?.expose_text().ok());
     let included = name.and_then(|name| {
         let no_item = IncludedItem { vars: Vars::default(), is_known: true };
         state.planner().plan_include(&step, &IncludeTarget::Tasks(name), no_item).ok()
@@ -96,7 +96,11 @@ fn effects_of(context: &TaskContext, host: HostId) -> HandlerEffects {
         .ok()
         .filter(|_| !elsewhere)
         {
-            effects.services.extend((module_named(step.task.action.name()).restarts)(&args));
+            let (restarts, args) = (module_named(step.task.action.name()).restarts, Value::from(args));
+            let names =
+                secret::derive(|given| Ok(Value::list(restarts(&*given(&args).expect_dict()?.entries()?))));
+            let names = names.and_then(|names| names.iterate()).unwrap_or_default();
+            effects.services.extend(names.iter().filter_map(|name| name.to_text().ok()));
         }
         effects.notifies.extend(notifications(step, scope).unwrap_or_default());
     }

@@ -82,11 +82,11 @@ impl Results {
                     questions: Mutex::default(),
                 };
                 self.count += 1;
-                self.owners.insert(owner.key.to_text()?);
+                self.owners.insert(owner.key.expose_text()?);
                 self.entries
-                    .entry(task.key.to_text()?)
+                    .entry(task.key.expose_text()?)
                     .or_default()
-                    .entry(owner.key.to_text()?)
+                    .entry(owner.key.expose_text()?)
                     .or_default()
                     .push(supplied);
             }

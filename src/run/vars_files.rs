@@ -108,7 +108,7 @@ pub fn answer_prompts(state: &mut RunState, prompts: &[Prompt]) -> Result<()> {
     let mut answers = Vars::default();
     for prompt in prompts {
         let span = &prompt.name.span;
-        let name = state.expand_statically(&prompt.name, &Frame::default())?.to_text()?;
+        let name = state.expand_statically(&prompt.name, &Frame::default())?.expose_text()?;
         let give = format!("give it with `-e {name}=VALUE`");
         let answer = match &prompt.default {
             _ if prompt.encrypted => {

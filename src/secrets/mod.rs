@@ -1,6 +1,7 @@
 //! Where secrets come from, and the search that hides them in printed text which has lost its marks.
 
 pub mod mask;
+mod names;
 pub mod signs;
 pub mod vault;
 
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 use parking_lot::{Mutex, RwLock};
+
+pub use names::SecretNames;
 
 use crate::value::Value;
 pub use crate::value::secret::REDACTED;
@@ -36,7 +39,7 @@ impl Secrets {
     /// Adds the secret parts of a value that a message may go on to quote.
     pub fn add_parts(&self, value: &Value) {
         value.each_secret(&mut |part, secrecy| {
-            if is_distinctive(part) || (secrecy == Secrecy::Certain && part.len() > 3) {
+            if is_distinctive(part) || (secrecy.is_certain && part.len() > 3) {
                 self.insert(part, false);
             }
         });
@@ -54,6 +57,12 @@ impl Secrets {
         {
             *known.entry(form.into()).or_default() |= in_files;
         }
+    }
+
+    /// `value` with `<redacted>` and a digest in place of each secret, or no digest for one from outside.
+    #[allow(dead_code)]
+    pub fn comparable(&self, value: &Value) -> crate::value::Result<Value> {
+        value.comparable(|text| text)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -77,7 +86,7 @@ impl Secrets {
 
     fn hidden<'a>(&self, text: &'a str, counts: Counts) -> Cow<'a, str> {
         let bytes = text.as_bytes();
-        let found = Mark::new(bytes, self.places(bytes, counts), Secrecy::Certain);
+        let found = Mark::new(bytes, self.places(bytes, counts), Secrecy::CERTAIN);
         match Mark::union(bytes, found, signs::url_passwords(bytes)) {
             Some(mark) => String::from_utf8_lossy(&mark.hide(bytes)).into_owned().into(),
             None => text.into(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::value::secret::{Mark, REDACTED, Secrecy, with_mark};
+use crate::value::secret::{Mark, REDACTED, Secrecy};
 use crate::value::{Dict, List, Map, Value};
 
 /// Whether a variable or key of this name holds a password, a token or a cloud key.
@@ -68,10 +68,10 @@ pub fn credential(value: &Value) -> Option<Value> {
     /// A smaller number is a setting, such as how many passwords to remember.
     const SMALLEST_PIN: i64 = 1000;
     match value.plain() {
-        Value::Str(text) if is_harmless(text) => None,
+        Value::Str(text) if is_harmless(text.expose()) => None,
         Value::Int(..SMALLEST_PIN) => None,
         Value::Str(_) | Value::Int(_) | Value::BigInt(_) => {
-            let marked = value.concealed(Secrecy::Suspected);
+            let marked = value.concealed(Secrecy::SUSPECTED);
             let is_same =
                 marked.as_str().zip(value.as_str()).is_some_and(|(new, old)| std::ptr::eq(new, old));
             (!is_same).then_some(marked)
@@ -97,8 +97,8 @@ pub fn credential(value: &Value) -> Option<Value> {
 /// `value`, with the password marked if it is text that holds a URL with one.
 pub fn with_url_passwords(value: Value) -> Value {
     match &value {
-        Value::Str(text) if memchr::memchr(b'@', text.as_bytes()).is_some() => {
-            with_mark(text, url_passwords(text.as_bytes())).into()
+        Value::Str(text) if memchr::memchr(b'@', text.expose().as_bytes()).is_some() => {
+            text.with_mark(url_passwords(text.expose().as_bytes())).map_or(value, Value::Str)
         }
         _ => value,
     }
@@ -107,7 +107,7 @@ pub fn with_url_passwords(value: Value) -> Value {
 /// The password in each `scheme://user:password@host`, also where it holds a raw `#` or `/`.
 pub fn url_passwords(bytes: &[u8]) -> Option<Mark> {
     let places = memchr::memmem::find_iter(bytes, b"://").filter_map(|at| url_password(bytes, at + 3));
-    Mark::new(bytes, places, Secrecy::Certain)
+    Mark::new(bytes, places, Secrecy::CERTAIN)
 }
 
 fn url_password(bytes: &[u8], start: usize) -> Option<Range<usize>> {

@@ -4,6 +4,7 @@ use ctr::cipher::{KeyIvInit, StreamCipher};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
+use crate::diagnostic::secrecy::Secrecy;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::value::{Error, Result};
 
@@ -14,14 +15,36 @@ pub fn is_encrypted(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) && bytes.is_ascii()
 }
 
+pub struct Password {
+    text: Vec<u8>,
+    secrecy: std::sync::OnceLock<Secrecy>,
+}
+
+impl Password {
+    pub fn new(text: Vec<u8>) -> Self {
+        Self { text, secrecy: Default::default() }
+    }
+
+    /// Its key is stretched as a vault's is, so a digest makes a guess at the password no cheaper.
+    fn secrecy(&self) -> Secrecy {
+        *self.secrecy.get_or_init(|| {
+            Secrecy::of_vault(pbkdf2::pbkdf2_hmac_array::<Sha256, 32>(
+                &self.text,
+                b"noderender digest",
+                KEY_ROUNDS,
+            ))
+        })
+    }
+}
+
 /// Tries each password. The label of a 1.2 vault is only a hint, so it is not read.
-pub fn decrypt(vault: &[u8], passwords: &[Vec<u8>]) -> Result<Vec<u8>> {
+pub fn decrypt(vault: &[u8], passwords: &[Password]) -> Result<(Vec<u8>, Secrecy)> {
     let [salt, digest, mut contents] = open_envelope(vault)?;
     if passwords.is_empty() {
         return Err(failure("no vault password was given").help("name its file with --vault-password-file"));
     }
     for password in passwords {
-        let (mut cipher, mac) = derive_keys(password, &salt);
+        let (mut cipher, mac) = derive_keys(&password.text, &salt);
         if mac.chain_update(&contents).verify_slice(&digest).is_err() {
             continue;
         }
@@ -29,7 +52,7 @@ pub fn decrypt(vault: &[u8], passwords: &[Vec<u8>]) -> Result<Vec<u8>> {
         let padding =
             contents.last().map(|&length| usize::from(length)).filter(|length| (1..=16).contains(length));
         contents.truncate(padding.and_then(|it| contents.len().checked_sub(it)).ok_or_else(damaged)?);
-        return Ok(contents);
+        return Ok((contents, password.secrecy()));
     }
     Err(failure("no vault password given fits it"))
 }

@@ -24,7 +24,7 @@ impl Value {
     pub fn contains(&self, item: &Self) -> Result<bool> {
         match self.plain() {
             Self::Str(text) => match item.plain() {
-                Self::Str(part) => Ok(text.contains(&**part)),
+                Self::Str(part) => Ok(text.expose().contains(part.expose())),
                 _ => Err(item.mismatch("a string on the left of 'in <string>'")),
             },
             Self::Dict(dict) => dict.contains(item.as_key()?),
@@ -69,7 +69,7 @@ impl Value {
 fn equals(left: &Value, right: &Value, depth: usize) -> Result<bool> {
     check_depth(depth)?;
     Ok(match (left.defined()?.plain(), right.defined()?.plain()) {
-        (Value::Str(a), Value::Str(b)) => a.len() == b.len() && compare_text(a, b)?.is_eq(),
+        (Value::Str(a), Value::Str(b)) => a.len() == b.len() && compare_text(a.expose(), b.expose())?.is_eq(),
         (Value::None, Value::None) | (Value::Omit, Value::Omit) => true,
         (Value::List(_), Value::List(_)) | (Value::Tuple(_), Value::Tuple(_)) => {
             let (a, b) = (left.iterate()?, right.iterate()?);
@@ -111,7 +111,7 @@ fn compare(left: &Value, right: &Value, depth: usize) -> Result<Option<Ordering>
         Error::new(format!("cannot order instances of '{}' and '{}'", left.type_name(), right.type_name()))
     };
     match (left.defined()?.plain(), right.defined()?.plain()) {
-        (Value::Str(a), Value::Str(b)) => compare_text(a, b).map(Some),
+        (Value::Str(a), Value::Str(b)) => compare_text(a.expose(), b.expose()).map(Some),
         (Value::List(_), Value::List(_)) | (Value::Tuple(_), Value::Tuple(_)) => {
             let (a, b) = (left.iterate()?, right.iterate()?);
             match first_difference(&a, &b, depth)? {

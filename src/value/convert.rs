@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
-use super::{Dict, Error, List, Map, Time, Value};
+use super::{Dict, Error, List, Map, Text, Time, Value};
 
 macro_rules! from {
     ($($source:ty => |$it:ident| $value:expr,)*) => {$(
@@ -27,7 +27,8 @@ from! {
     f64 => |number| Self::Float(number),
     &str => |text| Self::Str(text.into()),
     String => |text| Self::Str(text.into()),
-    Arc<str> => |text| Self::Str(text),
+    Arc<str> => |text| Self::Str(text.into()),
+    Text => |text| Self::Str(text),
     Vec<Value> => |items| Self::List(List::Plain(Arc::new(items))),
     Arc<Vec<Value>> => |items| Self::List(List::Plain(items)),
     Map => |map| Self::Dict(Dict::Plain(Arc::new(map))),

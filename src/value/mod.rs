@@ -27,6 +27,7 @@ pub use container::{Dict, LazyDict, LazyList, List, Map};
 pub use error::{Cause, Error, Missing, Result};
 pub use input::Input;
 pub use print::{float_repr, is_printable};
+pub use secret::Text;
 pub use time::Time;
 
 #[derive(Clone, Default)]
@@ -38,7 +39,7 @@ pub enum Value {
     /// Never one that fits `Int`: build it with `Value::from`.
     BigInt(Arc<BigInt>),
     Float(f64),
-    Str(Arc<str>),
+    Str(Text),
     List(List),
     Tuple(Arc<Vec<Value>>),
     Dict(Dict),
@@ -151,7 +152,7 @@ impl Value {
 
     pub fn as_str(&self) -> Option<&str> {
         match self.plain() {
-            Self::Str(text) => Some(text),
+            Self::Str(text) => Some(text.expose()),
             _ => None,
         }
     }
@@ -221,7 +222,7 @@ impl Value {
     }
 
     pub fn as_object<T: Object>(&self) -> Option<&T> {
-        match self {
+        match self.bare() {
             Self::Object(object) => (&**object as &dyn std::any::Any).downcast_ref(),
             _ => None,
         }
@@ -246,7 +247,7 @@ impl Value {
     /// As Python's `len(x)`.
     pub fn length(&self) -> Result<usize> {
         match self.plain() {
-            Self::Str(text) => Ok(text.chars().count()),
+            Self::Str(text) => Ok(text.expose().chars().count()),
             Self::List(list) => Ok(list.len()),
             Self::Dict(dict) => dict.keys().map(|keys| keys.len()),
             Self::Tuple(_) | Self::Object(_) | Self::Marker(_) => self.iterate().map(|items| items.len()),
@@ -258,8 +259,8 @@ impl Value {
     pub fn iterate(&self) -> Result<Arc<Vec<Value>>> {
         let items = match self.defined()?.plain() {
             Self::Str(text) => {
-                check_items(text.chars().count())?;
-                Some(Arc::new(secret::characters(text)))
+                check_items(text.expose().chars().count())?;
+                Some(Arc::new(text.characters().map(Self::Str).collect()))
             }
             Self::Dict(dict) => Some(dict.keys()?),
             Self::Object(object) => match (object.items(), self.own_secrecy()) {

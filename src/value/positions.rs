@@ -37,7 +37,7 @@ pub fn of_text(items: &Arc<Vec<Value>>, text: &str) -> Option<Option<usize>> {
         list.searches += 1;
         if list.searches == SEARCHES_BEFORE_INDEX {
             let entry = |(at, item): (usize, &Value)| {
-                if let Value::Str(text) = item { Some((text.clone(), at)) } else { None }
+                if let Value::Str(text) = item { Some((text.clone().expose_shared(), at)) } else { None }
             };
             list.positions = items.iter().enumerate().rev().map(entry).collect();
         }

@@ -3,14 +3,14 @@
 use std::fmt::{self, Write};
 use std::sync::{Arc, LazyLock};
 
-use super::{Error, Result, Value, check_depth, check_text, secret};
+use super::{Error, Result, Text, Value, check_depth, check_text, secret};
 
 impl Value {
     /// As Python's `str(x)`. It keeps secret marks, which [`Value::write_text`] and [`Value::repr`] cannot.
-    pub fn to_text(&self) -> Result<Arc<str>> {
+    pub fn to_text(&self) -> Result<Text> {
         let written = |value: &Self| {
             let mut text = String::new();
-            value.write_text(&mut text).map(|()| Arc::from(text))
+            value.write_text(&mut text).map(|()| Text::from(text))
         };
         match (self, self.plain()) {
             (_, Self::Str(text)) => Ok(text.clone()),
@@ -21,12 +21,17 @@ impl Value {
         }
     }
 
+    /// The same without its mark: for a name, or inside a function that [`secret::derive`] watches.
+    pub fn expose_text(&self) -> Result<Arc<str>> {
+        self.to_text().map(Text::expose_shared)
+    }
+
     /// Appends Python's `str(x)`.
     pub fn write_text(&self, out: &mut String) -> Result<()> {
         match self.plain() {
             Self::Str(text) => {
                 check_text(out.len() + text.len())?;
-                out.push_str(text);
+                out.push_str(text.expose());
             }
             Self::Time(time) => out.push_str(&time.iso(' ')),
             Self::Object(object) => out.push_str(&object.text()?),
@@ -58,7 +63,7 @@ fn write_repr(value: &Value, out: &mut String, depth: usize) -> Result<()> {
         Value::Int(number) => _ = write!(out, "{number}"),
         Value::BigInt(number) => _ = write!(out, "{number}"),
         Value::Float(number) => out.push_str(&float_repr(*number)),
-        Value::Str(text) => write_quoted(text, out),
+        Value::Str(text) => write_quoted(text.expose(), out),
         Value::List(list) => {
             out.push('[');
             items(out, &list.items())?;

@@ -46,9 +46,10 @@ impl Scope {
     fn help(&self, missing: &Missing) -> Vec<String> {
         let var_store = self.var_store();
         let variable = match &missing.path[..] {
-            [Value::Str(name)] => Some(name),
+            [Value::Str(name)] => Some(name.shown()),
             _ => None,
         };
+        let variable = variable.as_ref();
         let is_hostvars = missing.path.first().and_then(Value::as_str) == Some("hostvars");
         let spelling = match (variable, missing.key.as_ref().and_then(Value::as_str)) {
             (Some(name), _) => self.near_variable(name),
@@ -117,6 +118,7 @@ impl Scope {
 
 fn defined_elsewhere(var_store: &Arc<VarStore>, path: &[Value]) -> Option<String> {
     let (Value::Str(variable), keys) = path.split_first()? else { return None };
+    let variable = &variable.shown();
     let mut cache = var_store.fixed.help.defined_elsewhere.lock();
     let search = || {
         let defines = |host: &HostId| {

@@ -22,7 +22,7 @@ use crate::inventory::HostId;
 use crate::jinja::{Form, Mark, Piece, Resolver, Syntax};
 use crate::secrets::signs;
 use crate::value::budget::Evaluation;
-use crate::value::{Dict, Error, List, Result, Value, secret};
+use crate::value::{Dict, Error, List, Result, Value};
 
 pub struct Evaluator {
     pub var_store: Arc<VarStore>,
@@ -208,7 +208,7 @@ impl Evaluator {
                 .decrypt(ciphertext)
                 .map_or_else(|error| error.at(&node.span).into(), Value::from),
             // Before 2.19, a fact that was made from a secret can be a template again.
-            Kind::Template(text) if let Some(mark) = secret::mark_of(text) => {
+            Kind::Template(text) if let Some(mark) = text.mark() => {
                 self.text(node, Form::Inline).concealed(mark.secrecy())
             }
             Kind::Template(_) | Kind::Final(_) => self.text(node, Form::Inline),

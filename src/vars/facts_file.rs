@@ -51,7 +51,9 @@ pub fn read(path: &Path, loader: &Loader) -> Result<Option<NamedFacts>> {
     let mut facts = root.unexpanded();
     let field = |facts: &Value, key| facts.as_dict().and_then(|dict| dict.get_str(key));
     if let Some(Value::Str(payload)) = field(&facts, PAYLOAD) {
-        facts = json::from_str(&payload).and_then(|it| untagged(&it, 0)).map_err(|it| it.at(&root.span))?;
+        facts = json::from_str(payload.expose())
+            .and_then(|it| untagged(&it, 0))
+            .map_err(|it| it.at(&root.span))?;
     }
     if let Some(gathered) = field(&facts, GATHERED) {
         facts = gathered;

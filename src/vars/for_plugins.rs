@@ -74,6 +74,6 @@ impl Scope {
 
 fn layer_of(variables: &Map, span: &Span) -> Result<Arc<Layer>> {
     let given =
-        variables.iter().map(|(name, value)| Ok((name.to_text()?, Node::computed(value.clone(), span))));
+        variables.iter().map(|(name, value)| Ok((name.expose_text()?, Node::computed(value.clone(), span))));
     Ok(Layer::new(Level::Magic, given.collect::<Result<_>>()?))
 }

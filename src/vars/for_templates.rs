@@ -52,7 +52,7 @@ impl Resolver for Evaluator {
 
     fn own_name(&self) -> Option<Arc<str>> {
         match self.resolve("inventory_hostname") {
-            Definition::Value(Value::Str(name)) => Some(name),
+            Definition::Value(Value::Str(name)) => Some(name.expose_shared()),
             _ => None,
         }
     }
@@ -86,8 +86,9 @@ impl Resolver for Evaluator {
 
     fn evaluate(&self, expression: &str, variables: &Map) -> Result<Value> {
         let span = SourceFile::new("<expression>", expression).whole();
-        let given =
-            variables.iter().map(|(name, value)| Ok((name.to_text()?, Node::computed(value.clone(), &span))));
+        let given = variables
+            .iter()
+            .map(|(name, value)| Ok((name.expose_text()?, Node::computed(value.clone(), &span))));
         let stack = self.stack.with(Layer::new(Level::Magic, given.collect::<Result<_>>()?));
         // What the inner evaluation reads is not in this one's record.
         self.mark_volatile();

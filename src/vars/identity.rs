@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::resolve::Definition;
 use crate::data::node::Node;
 use crate::diagnostic::Diagnostic;
-use crate::value::{Cause, Dict, Error, Input, List, Value, secret};
+use crate::value::{Cause, Dict, Error, Input, List, Value};
 
 /// Bytes that two definitions have in common only if they are interchangeable.
 pub fn identify(definition: &Definition, key: &mut Vec<u8>) -> Option<()> {
@@ -68,9 +68,9 @@ fn identify_value(value: &Value, size: Size, key: &mut Vec<u8>) -> Option<()> {
     let inner = Size { depth: size.depth.saturating_sub(1), ..size };
     // A secret is not interchangeable with an equal value that is none.
     if let Some(secrecy) = value.own_secrecy() {
-        write(key, b'!', secrecy as u64);
-        let mark = if let Value::Str(text) = value { secret::mark_of(text) } else { None };
-        let parts = mark.iter().flat_map(|mark| mark.parts());
+        key.extend([b'!', secrecy.is_certain.into(), secrecy.is_outside.into()].iter().chain(secrecy.key()));
+        let mark = if let Value::Str(text) = value { text.mark() } else { None };
+        let parts = mark.iter().flat_map(|mark| mark.parts().iter().chain(mark.outside_parts()));
         parts.flat_map(|part| [part.start, part.end]).for_each(|offset| write(key, b'@', offset as u64));
     }
     let mut by_address = |tag, address: usize| write(key, tag, address as u64);
@@ -82,9 +82,9 @@ fn identify_value(value: &Value, size: Size, key: &mut Vec<u8>) -> Option<()> {
         Value::Float(number) => write(key, b'f', number.to_bits()),
         Value::Str(text) if text.len() <= 256 => {
             write(key, b's', text.len() as u64);
-            key.extend(text.as_bytes());
+            key.extend(text.expose().as_bytes());
         }
-        Value::Str(text) => by_address(b'S', Arc::as_ptr(text).addr()),
+        Value::Str(text) => by_address(b'S', text.identity()),
         Value::BigInt(number) => by_address(b'I', Arc::as_ptr(number).addr()),
         Value::Time(time) => by_address(b'D', Arc::as_ptr(time).addr()),
         Value::Tuple(items) => by_address(b'T', Arc::as_ptr(items).addr()),

@@ -18,7 +18,7 @@ use crate::inventory::HostId;
 use crate::jinja::library::Args;
 use crate::jinja::{self, Finish, Form, Resolver, Syntax, finish};
 use crate::value::budget::Evaluation;
-use crate::value::{Error, Result, Value, draft};
+use crate::value::{Error, Result, Text, Value, draft};
 
 /// Cheap to make. Drop it before changing the variable store, or the variable store is copied.
 #[derive(Clone)]
@@ -167,12 +167,12 @@ impl Scope {
     }
 
     /// The text of a template file that no task names.
-    pub fn render_file(&self, path: &Path, syntax: &Syntax) -> Result<Arc<str>> {
+    pub fn render_file(&self, path: &Path, syntax: &Syntax) -> Result<Text> {
         self.0.render_module(path, &path.to_string_lossy(), syntax, None)
     }
 
     /// The text that the `template` module writes to `dest`. `path` is where its `src` was found.
-    pub fn render_template(&self, path: &Path, syntax: &Syntax, src: &str, dest: &str) -> Result<Arc<str>> {
+    pub fn render_template(&self, path: &Path, syntax: &Syntax, src: &str, dest: &str) -> Result<Text> {
         self.0.render_module(path, src, syntax, Some(dest))
     }
 
@@ -194,7 +194,8 @@ impl Scope {
         };
         match &value {
             Value::Bool(flag) => Ok(*flag),
-            Value::Str(text) if is_lenient && jinja::looks_false(text) => {
+            Value::Str(text) if is_lenient && jinja::looks_false(text.expose()) => {
+                let text = &text.shown();
                 self.0.note_false_string(text, node.span.clone());
                 let message = format!("this condition is the string '{text}', which counts as true");
                 self.0.loader().warn(
@@ -229,14 +230,14 @@ impl Scope {
         match render(text, Form::Inline) {
             Value::Str(built) if is_text_first && built.is_empty() => false.into(),
             Value::Str(built)
-                if !is_legacy && !self.0.has_read_text(&built) && text.matches("{{").count() == 1 =>
+                if !is_legacy && !self.0.has_read_text(built.expose()) && text.matches("{{").count() == 1 =>
             {
                 untrusted().into()
             }
             Value::Str(built)
                 if is_legacy || text.matches("{{").count() + text.matches("{%").count() == 1 =>
             {
-                render(built.trim(), Form::Condition)
+                render(built.expose().trim(), Form::Condition)
             }
             Value::Str(_) => Error::new("a condition cannot be put together from templates")
                 .help("leave out the braces; older Ansible accepted this, and so does --legacy")

@@ -14,7 +14,7 @@ use crate::diagnostic::source::SourceFile;
 use crate::input::ansible_version::Behaviour;
 use crate::input::files;
 use crate::jinja::{Finish, Form, Resolver, Syntax, finish, refuse_omit_in};
-use crate::value::{Map, Result, Value};
+use crate::value::{Map, Result, Text, Value};
 
 /// No variable can have this name. Reading it records that a search began beside the task's template.
 const TASK_TEMPLATE: &str = "#template";
@@ -54,7 +54,7 @@ impl Evaluator {
         name: &str,
         syntax: &Syntax,
         dest: Option<&str>,
-    ) -> Result<Arc<str>> {
+    ) -> Result<Text> {
         let source = self.loader().source(path)?;
         let of_task = Some(source.clone());
         let template = Template {
@@ -70,8 +70,8 @@ impl Evaluator {
             Ok(Value::Omit) => Err(crate::value::Error::new("the whole template is `omit`")),
             finished => finished.and_then(|value| value.to_text()),
         };
-        let checked = |text: Arc<str>| match self.has(Behaviour::OmitIsText) {
-            true => refuse_omit_in(&text).map(|()| text),
+        let checked = |text: Text| match self.has(Behaviour::OmitIsText) {
+            true => refuse_omit_in(text.expose()).map(|()| text),
             false => Ok(text),
         };
         text.and_then(checked).map_err(|error| error.at(&source.span(0, 0)))
@@ -82,7 +82,7 @@ impl Evaluator {
         let start = source.span(0, 0);
         let given = variables
             .iter()
-            .map(|(name, value)| Ok((name.to_text()?, Node::computed(value.clone(), &start))));
+            .map(|(name, value)| Ok((name.expose_text()?, Node::computed(value.clone(), &start))));
         let given = Layer::new(Level::Magic, given.collect::<Result<_>>()?);
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
         let of_task = self.template.as_ref().and_then(|outer| outer.of_task.clone());

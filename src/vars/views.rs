@@ -160,6 +160,7 @@ impl LazyDict for Variables {
 
     fn get(&self, key: &Value) -> Option<Value> {
         let Value::Str(name) = key.plain() else { return None };
+        let name = &name.clone().expose_shared();
         match self.0.in_task {
             true if self.0.has(Behaviour::UnexpandedVars) => self.0.unexpanded_variable(name),
             false if self.0.has(Behaviour::HostvarsHideUndefined) => self.0.variable_for_another_host(name),

@@ -60,7 +60,7 @@ fn indentation(value: &Value) -> Result<String> {
 
 fn separators(value: &Value) -> Result<(String, String)> {
     match &value.iterate()?[..] {
-        [Value::Str(item), Value::Str(key)] => Ok((item.to_string(), key.to_string())),
+        [Value::Str(item), Value::Str(key)] => Ok((item.expose().into(), key.expose().into())),
         _ => Err(Error::new("separators must be two strings")),
     }
 }
@@ -87,7 +87,7 @@ impl Writer<'_> {
         check_depth(depth)?;
         check_text(self.out.len())?;
         match value.defined()?.plain() {
-            Value::Str(text) => self.string(text),
+            Value::Str(text) => self.string(text.expose()),
             Value::Time(time) if !matches!(**time, Time::Delta(_)) => self.string(&time.iso('T')),
             Value::Dict(dict) => {
                 let entries = dict.entries()?;
@@ -97,7 +97,7 @@ impl Writer<'_> {
                 for (key, item) in entries.iter() {
                     named.insert(
                         if let Value::Str(text) = key.plain() {
-                            text.clone()
+                            text.clone().expose_shared()
                         } else {
                             self.literal(key)?.into()
                         },

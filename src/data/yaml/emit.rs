@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::io;
-use std::sync::Arc;
 
 use libyaml_safer::{
     Break, Emitter, Encoding, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle,
@@ -13,7 +12,7 @@ use libyaml_safer::{
 use super::EmitOptions;
 use super::anchors::{self, Identity};
 use super::scalar::Type;
-use crate::value::{Error, Result, Time, Value, budget, check_depth, check_text, float_repr};
+use crate::value::{Error, Result, Text, Time, Value, budget, check_depth, check_text, float_repr};
 
 /// libyaml escapes characters above U+FFFF and its port does not. These two take the place of each:
 /// they force double quotes too, and their escapes are as wide.
@@ -28,7 +27,7 @@ pub trait Origins {
     }
 
     /// The vault that this very string came out of, which is written in its place.
-    fn ciphertext(&self, _text: &Arc<str>) -> Option<String> {
+    fn ciphertext(&self, _text: &Text) -> Option<String> {
         None
     }
 }
@@ -134,7 +133,7 @@ impl Writer<'_> {
             Value::Bool(flag) => (Type::Bool, flag.to_string().into()),
             Value::Int(_) | Value::BigInt(_) => (Type::Int, value.repr()?.into()),
             Value::Float(number) => (Type::Float, float_text(*number).into()),
-            Value::Str(text) => (Type::Str, (&**text).into()),
+            Value::Str(text) => (Type::Str, text.expose().into()),
             Value::Time(time) if !matches!(**time, Time::Delta(_)) => (Type::Timestamp, time.iso(' ').into()),
             Value::Dict(dict) => return self.map(dict.entries()?.iter().collect(), anchor.as_deref(), depth),
             Value::List(_) | Value::Tuple(_) => {

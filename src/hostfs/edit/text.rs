@@ -1,27 +1,28 @@
 //! The text of an edit's argument, which is cheap to look up however long it is.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::value;
 
 /// From this many bytes on, reading a text costs more than remembering what was made of it.
 pub const LONG_TEXT: usize = 1024;
 
 /// Long texts are equal only if they are one allocation; compare the `str` for what they say.
 #[derive(Clone, Debug, Default)]
-pub struct Text(Arc<str>);
+pub struct Text(value::Text);
 
 impl Text {
-    /// The allocation, which a secret mark belongs to.
-    pub fn shared(&self) -> &Arc<str> {
+    /// An edit works on the exposed text, and is then rehearsed to find the marks of what it made.
+    pub fn marked(&self) -> &value::Text {
         &self.0
     }
 }
 
 impl PartialEq for Text {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.len() < LONG_TEXT && self.0 == other.0)
+        self.0.identity() == other.0.identity() || (self.len() < LONG_TEXT && self.0 == other.0)
     }
 }
 
@@ -29,7 +30,7 @@ impl Eq for Text {}
 
 impl Hash for Text {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        if self.len() < LONG_TEXT { self.0.hash(state) } else { self.0.as_ptr().hash(state) }
+        if self.len() < LONG_TEXT { self.0.hash(state) } else { self.0.identity().hash(state) }
     }
 }
 
@@ -37,11 +38,11 @@ impl std::ops::Deref for Text {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0
+        self.0.expose()
     }
 }
 
-impl<T: Into<Arc<str>>> From<T> for Text {
+impl<T: Into<value::Text>> From<T> for Text {
     fn from(text: T) -> Self {
         Self(text.into())
     }

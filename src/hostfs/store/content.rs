@@ -61,8 +61,8 @@ impl Content {
     /// The same bytes, all of them secret if there is a `secrecy`.
     pub fn concealed(self, secrecy: Option<Secrecy>) -> Result<Self> {
         let Some(secrecy) = secrecy else { return Ok(self) };
-        let secrecy = self.mark().map_or(secrecy, |mark| mark.secrecy().max(secrecy));
-        let mark = Mark::whole(&self.bytes()?, secrecy);
+        let bytes = self.bytes()?;
+        let mark = Mark::union(&bytes, self.mark().cloned(), Mark::whole(&bytes, secrecy));
         Ok(self.with_mark(mark))
     }
 

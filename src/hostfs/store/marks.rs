@@ -3,15 +3,15 @@
 use super::{Applied, Content};
 use crate::hostfs::edit::{Change, Edit, Text};
 use crate::value::Result;
-use crate::value::secret::{Decoys, Mark, Public, mark_of};
+use crate::value::secret::{Decoys, Mark, Public, Secrecy};
 
 /// `applied` with the marks that `edit` and `before` give it. The edit is rehearsed with decoys to find them.
 pub fn carry(edit: &Edit, before: Option<&Content>, mut applied: Applied) -> Result<Applied> {
     let (decoys, mut rehearsal, mut of_edit) = (Decoys::default(), edit.clone(), None);
     for text in texts(&mut rehearsal) {
-        if let Some(mark) = mark_of(text.shared()) {
-            of_edit = of_edit.max(Some(mark.secrecy()));
-            *text = decoys.text(text.shared()).into();
+        if let Some(mark) = text.marked().mark() {
+            of_edit = Secrecy::either(of_edit, Some(mark.secrecy()));
+            *text = decoys.text(text.marked()).into();
         }
     }
     if let Some(secrecy) = of_edit {
@@ -19,7 +19,9 @@ pub fn carry(edit: &Edit, before: Option<&Content>, mut applied: Applied) -> Res
         applied.record = applied.record.with_mark(mark);
     }
     let of_file = before.and_then(Content::mark);
-    let (Some(secrecy), Some(after)) = (of_edit.max(of_file.map(Mark::secrecy)), &applied.edited.text) else {
+    let (Some(secrecy), Some(after)) =
+        (Secrecy::either(of_edit, of_file.map(Mark::secrecy)), &applied.edited.text)
+    else {
         return Ok(applied);
     };
     let old = before.map(Content::bytes).transpose()?;

@@ -18,8 +18,7 @@ use content::{Blob, Place};
 use memo::Memo;
 
 use crate::hostfs::edit::{Edit, Edited, LONG_TEXT, Text};
-use crate::value::secret::mark_of;
-use crate::value::{Error, Result, check_text};
+use crate::value::{self, Error, Result, check_text};
 
 const MEMORY_BUDGET: usize = 96 << 20;
 const LARGE_FILE: usize = 64 << 10;
@@ -67,12 +66,13 @@ impl Store {
     }
 
     /// It keeps the text's secret mark. Text that hosts share is not even read again.
-    pub fn text(&self, text: &Arc<str>) -> Result<Content> {
+    pub fn text(&self, text: &value::Text) -> Result<Content> {
+        let bytes = || self.bytes(text.clone().expose_shared());
         let content = match text.len() {
-            ..LONG_TEXT => self.bytes(text.clone())?,
-            long => self.texts.get_or_compute(text.clone().into(), long, || self.bytes(text.clone()))?,
+            ..LONG_TEXT => bytes()?,
+            long => self.texts.get_or_compute(text.clone().into(), long, bytes)?,
         };
-        Ok(content.with_mark(mark_of(text)))
+        Ok(content.with_mark(text.mark().cloned()))
     }
 
     /// Applies `edit` to `before`, which is `None` for a new file. Long work is done once for all hosts.

@@ -13,6 +13,8 @@ pub use accounts::{Account, Group};
 pub use paths::Presence;
 pub use table::{Row, Rows, Table};
 
+use crate::secrets::SecretNames;
+
 /// What every host of one preset starts with.
 pub struct Image {
     pub name: Arc<str>,
@@ -56,17 +58,28 @@ pub struct System {
     pub has_unseen_changes: bool,
     /// Paths that the preset lacks and that a task needed. They are unknown, with all that lies in them.
     admitted: Arc<BTreeSet<Box<str>>>,
+    /// The secrets in the names that tasks gave to accounts, packages and services.
+    pub secret_names: SecretNames,
 }
 
 impl PartialEq for System {
     fn eq(&self, other: &Self) -> bool {
-        let Self { image, packages, services, users, groups, knows_files, has_unseen_changes, admitted } =
-            self;
+        let Self {
+            image,
+            packages,
+            services,
+            users,
+            groups,
+            knows_files,
+            has_unseen_changes,
+            admitted,
+            secret_names,
+        } = self;
         Arc::ptr_eq(image, &other.image)
             && (packages, services, users, groups)
                 == (&other.packages, &other.services, &other.users, &other.groups)
-            && (*knows_files, *has_unseen_changes, admitted)
-                == (other.knows_files, other.has_unseen_changes, &other.admitted)
+            && (*knows_files, *has_unseen_changes, admitted, secret_names)
+                == (other.knows_files, other.has_unseen_changes, &other.admitted, &other.secret_names)
     }
 }
 
@@ -80,6 +93,7 @@ impl System {
             image,
             knows_files: true,
             has_unseen_changes: false,
+            secret_names: SecretNames::default(),
             admitted: Arc::default(),
         }
     }

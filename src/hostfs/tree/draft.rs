@@ -1,12 +1,10 @@
 //! The draft of an undecided path: what it held when it was last known, then what each later task would do.
 
-use std::sync::Arc;
-
 use super::{Condition, Entry, Kind};
 use crate::hostfs::store::Content;
 use crate::value::Result;
 use crate::value::draft::NOT_DRAFTED;
-use crate::value::secret::{self, Mark, REDACTED};
+use crate::value::secret::{MarkBuilder, REDACTED};
 
 impl Content {
     /// As text without its secrets. Bytes that are not text are one line that describes them.
@@ -28,14 +26,10 @@ impl Entry {
         let earlier = self.draft.as_ref().map(Content::bytes).transpose()?.unwrap_or_default();
         let between: &[u8] = if earlier.is_empty() || earlier.ends_with(b"\n") { b"" } else { b"\n" };
         let (start, text) = (earlier.len() + between.len(), [&*earlier, between, &more.bytes()?].concat());
-        let moved = more.mark().and_then(|mark| {
-            Mark::new(
-                &text,
-                mark.parts().iter().map(|part| start + part.start..start + part.end),
-                mark.secrecy(),
-            )
-        });
-        let mark = Mark::union(&text, self.draft.as_ref().and_then(Content::mark).cloned(), moved);
+        let mut mark = MarkBuilder::default();
+        mark.add_at(self.draft.as_ref().and_then(Content::mark), 0);
+        mark.add_at(more.mark(), start);
+        let mark = mark.finish(&text);
         self.draft = Some(Content::new(text).with_mark(mark));
         Ok(())
     }
@@ -52,11 +46,11 @@ impl Entry {
     fn described(&self) -> Result<String> {
         let stated = self.attributes.iter().map(|(name, value)| (&**name, value.clone()));
         let stated: Vec<_> = (self.when == Condition::Missing)
-            .then(|| ("force", Arc::from("False")))
+            .then(|| ("force", "False".into()))
             .into_iter()
             .chain(stated)
             .chain(self.target.clone().map(|target| ("src", target)))
-            .map(|(name, value)| format!("{name}: {}", secret::shown(&value)))
+            .map(|(name, value)| format!("{name}: {}", value.shown()))
             .collect();
         let what = match self.kind {
             Kind::File => "written",

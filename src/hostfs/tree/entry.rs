@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::source::Span;
 use crate::hostfs::store::Content;
-use crate::value::Input;
-use crate::value::secret::mark_of;
+use crate::value::{Input, Text};
 
 /// A task, as files remember it.
 #[derive(Debug)]
@@ -53,7 +52,7 @@ pub enum Condition {
 
 /// What tasks state about a path besides its content, under the names of Ansible's arguments:
 /// `mode` (octal or symbolic), `owner`, `setype` and so on. A host keeps its own where they are silent.
-pub type Attributes = BTreeMap<Cow<'static, str>, Arc<str>>;
+pub type Attributes<T = Arc<str>> = BTreeMap<Cow<'static, str>, T>;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -64,13 +63,13 @@ pub struct Entry {
     /// Whether the host is sure to hold `content` and nothing else, or nothing else in this directory.
     pub complete: bool,
     /// Where a link points.
-    pub target: Option<Arc<str>>,
+    pub target: Option<Text>,
     /// The permission bits; those of a new file where the host's own are unknown.
     pub mode: u32,
     pub mode_known: bool,
-    pub attributes: Attributes,
+    pub attributes: Attributes<Text>,
     /// What a directory's `recurse` gives everything in it.
-    pub recursive: Attributes,
+    pub recursive: Attributes<Text>,
     /// The path that first had this file, if it has several names.
     pub hard_link: Option<Arc<str>>,
     /// The edits to make on the host, in order, each as JSON.
@@ -79,7 +78,7 @@ pub struct Entry {
     pub task: Arc<TaskOrigin>,
     pub template: Option<Arc<Path>>,
     /// Services to restart when it changes, sorted.
-    pub restarts: Vec<Arc<str>>,
+    pub restarts: Vec<Text>,
     /// What would settle an undecided path.
     pub inputs: Vec<Input>,
     /// What is known of an undecided path, for a reviewer.
@@ -125,7 +124,7 @@ impl PartialEq for Entry {
             && (target, attributes, recursive, hard_link)
                 == (&other.target, &other.attributes, &other.recursive, &other.hard_link)
             && (template, restarts, inputs) == (&other.template, &other.restarts, &other.inputs)
-            && self.texts().map(mark_of).eq(other.texts().map(mark_of))
+            && self.texts().map(Text::mark).eq(other.texts().map(Text::mark))
             && edits.iter().map(handle).eq(other.edits.iter().map(handle))
             && is_same(content, &other.content)
             && is_same(draft, &other.draft)
@@ -133,7 +132,7 @@ impl PartialEq for Entry {
 }
 
 impl Entry {
-    fn texts(&self) -> impl Iterator<Item = &Arc<str>> {
+    fn texts(&self) -> impl Iterator<Item = &Text> {
         self.target
             .iter()
             .chain(self.attributes.values())

@@ -9,6 +9,7 @@ use super::history::Revision;
 use super::{TaskOrigin, Tree, view};
 use crate::hostfs::edit::is_default;
 use crate::hostfs::store::Content;
+use crate::value::Text;
 
 #[derive(Clone, Default)]
 pub struct Journal {
@@ -86,6 +87,8 @@ pub struct Manner {
     pub stays_at_link: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub validate: Option<Arc<str>>,
+    #[serde(skip)]
+    pub validate_is_secret: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub backup: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -93,8 +96,8 @@ pub struct Manner {
     /// `None` leaves it to the command line.
     #[serde(rename = "become", skip_serializing_if = "is_default")]
     pub becomes: Option<bool>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub become_user: Option<Arc<str>>,
+    #[serde(skip_serializing_if = "is_default", serialize_with = "expose")]
+    pub become_user: Option<Text>,
     /// `validate` or `become_user`, if its value is not known.
     #[serde(skip_serializing_if = "is_default")]
     pub unknown: Option<&'static str>,
@@ -104,6 +107,11 @@ pub struct Manner {
     /// A handler runs only on a change, so a render that lacks it says nothing of its files.
     #[serde(skip_serializing_if = "is_default")]
     pub handler: bool,
+}
+
+/// A plan is only written for a tree that is not redacted.
+fn expose<S: serde::Serializer>(text: &Option<Text>, serializer: S) -> Result<S::Ok, S::Error> {
+    text.as_ref().map(Text::expose).serialize(serializer)
 }
 
 impl Tree {

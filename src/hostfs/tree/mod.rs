@@ -23,7 +23,8 @@ pub use watch::TreeChange;
 
 use crate::hostfs::store::Content;
 use crate::hostfs::system::System;
-use crate::value::{Input, Result};
+use crate::secrets::SecretNames;
+use crate::value::{Input, Result, Text};
 
 /// What a run produces.
 #[derive(Default)]
@@ -63,7 +64,7 @@ pub struct Tree {
     readers: usize,
     /// Under `--limit`, the tasks with `run_once` or `delegate_to` that this host began, if they decide files.
     pub tasks_spanning_hosts: Vec<Arc<TaskOrigin>>,
-    secrets_in_paths: Arc<std::collections::BTreeSet<Box<str>>>,
+    pub secrets_in_paths: SecretNames,
     journal: Arc<journal::Journal>,
     watch: Option<Box<watch::Watch>>,
 }
@@ -89,7 +90,7 @@ impl Tree {
             listed: Arc::default(),
             readers: 0,
             tasks_spanning_hosts: Vec::new(),
-            secrets_in_paths: Arc::default(),
+            secrets_in_paths: SecretNames::default(),
             journal: Arc::default(),
             watch: None,
         }
@@ -184,7 +185,7 @@ impl Tree {
         own.chain(self.foreign.iter().map(|(path, it)| (&**path, it.recursive)))
     }
 
-    pub fn add_restart(&mut self, path: &str, service: &Arc<str>) {
+    pub fn add_restart(&mut self, path: &str, service: &Text) {
         if let Some(Err(at)) = self.entries.get(path).map(|entry| entry.restarts.binary_search(service))
             && let Some(entry) = self.entries.get_mut(path)
         {

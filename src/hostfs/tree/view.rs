@@ -10,14 +10,14 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Content;
 use crate::hostfs::system::Presence;
 use crate::limits::{LINK_HOPS, NAME_BYTES, PATH_BYTES, PATH_DEPTH};
-use crate::value::{Cause, Error, Input, Result};
+use crate::value::{Cause, Error, Input, Result, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Absent,
     File,
     Directory,
-    Link(Arc<str>),
+    Link(Text),
     /// Only the host could tell.
     Unknown,
 }
@@ -109,7 +109,7 @@ impl Tree {
             Some((Kind::Attributes, _)) | None => match self.beneath(path)? {
                 Beneath::Base(node) => {
                     let shape = if node.is_dir { Shape::Directory } else { Shape::File };
-                    let shape = node.target.clone().map_or(shape, Shape::Link);
+                    let shape = node.target.clone().map_or(shape, |target| Shape::Link(target.into()));
                     return Ok(Found { shape, mode: stated_mode.or(Some(node.mode)) });
                 }
                 _ if self.has_contents(path) => Shape::Directory,
@@ -188,7 +188,7 @@ impl Tree {
 
     fn link_at(&self, path: &str) -> Result<Option<Arc<str>>> {
         Ok(match (self.entries.get(path), &self.base) {
-            (Some(entry), _) => entry.target.clone(),
+            (Some(entry), _) => entry.target.clone().map(Text::expose_shared),
             (None, Some(base)) => {
                 let target = base.get(&self.host, path)?.and_then(|node| node.target.clone());
                 if target.is_some() && matches!(self.beneath(path)?, Beneath::Base(_)) {

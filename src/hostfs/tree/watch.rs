@@ -1,12 +1,12 @@
 //! What one task did to a tree, so that it can be done to others that hold the same wherever the task looked.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::journal::Step;
 use super::path_map::Change;
 use super::{Entry, Foreign, Tree};
 use crate::hostfs::system::System;
+use crate::secrets::SecretNames;
 
 /// All of a tree that a task may read, apart from its paths.
 #[derive(Clone)]
@@ -14,7 +14,7 @@ struct State {
     has_base: bool,
     system: Option<System>,
     readers: usize,
-    secrets_in_paths: Arc<BTreeSet<Box<str>>>,
+    secrets_in_paths: SecretNames,
     skipped_elsewhere: bool,
     ends_with_unrun_task: bool,
 }

@@ -17,7 +17,7 @@ pub fn typed(text: &str, span: &Span) -> Result<Arc<Node>> {
 
 fn node(value: &Value, span: &Span) -> Result<Arc<Node>> {
     let kind = match value {
-        Value::Str(text) => return Ok(Node::text(text, span.clone())),
+        Value::Str(text) => return Ok(Node::text(text.expose(), span.clone())),
         Value::List(_) | Value::Tuple(_) => {
             Kind::List(value.iterate()?.iter().map(|it| node(it, span)).collect::<Result<_>>()?)
         }

@@ -9,6 +9,6 @@ pub use crate::value::Bytes;
 pub fn of(value: &Value, encoding: Encoding) -> Result<Vec<u8>> {
     match value.as_object::<Bytes>() {
         Some(Bytes(bytes)) => Ok(bytes.clone()),
-        None => encoding.encode(&value.to_text()?, "strict"),
+        None => encoding.encode(&value.expose_text()?, "strict"),
     }
 }

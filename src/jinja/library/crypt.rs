@@ -26,10 +26,10 @@ fn password_hash(context: &dyn Context, input: &Value, args: Args) -> Result<Val
         other => return Err(Error::new(format!("'{other}' is not one of md5, blowfish, sha256 and sha512"))),
     };
     let password = input.expect_str()?;
-    let salt = truthy(&salt)?.ok_or_else(|| volatile("password_hash without a salt"))?.to_text()?;
+    let salt = truthy(&salt)?.ok_or_else(|| volatile("password_hash without a salt"))?.expose_text()?;
     let rounds =
         truthy(&rounds)?.map(|it| it.as_str().and_then(|it| it.parse().ok()).map_or(it.expect_int(), Ok));
-    let ident = truthy(&ident)?.map(Value::to_text).transpose()?;
+    let ident = truthy(&ident)?.map(Value::expose_text).transpose()?;
     refuse_libc_salt(context)?;
     hash(password, scheme, &salt, rounds.transpose()?, ident.as_deref()).map(Value::from)
 }
@@ -135,12 +135,12 @@ fn to_vault(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     if wraps.flag_or(false)? {
         return Err(Error::unsupported("vault with wrap_object"));
     }
-    let salt = salt.given().ok_or_else(|| volatile("vault without a salt"))?.to_text()?;
+    let salt = salt.given().ok_or_else(|| volatile("vault without a salt"))?.expose_text()?;
     if salt.is_empty() {
         return Err(Error::new("the salt is empty"));
     }
     let id = id.or(old_id).unwrap_or("filter_default".into());
-    let label = if id.truthy()? { Some(id.to_text()?).filter(|id| &**id != "default") } else { None };
+    let label = if id.truthy()? { Some(id.expose_text()?).filter(|id| &**id != "default") } else { None };
     Ok(vault::encrypt(text.as_bytes(), secret.as_bytes(), salt.as_bytes(), label.as_deref()).into())
 }
 
@@ -150,7 +150,7 @@ fn unvault(context: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     if !vault::is_encrypted(text.as_bytes()) {
         return Ok(input.clone());
     }
-    let plain = String::from_utf8(vault::decrypt(text.as_bytes(), &[secret.into()])?);
+    let plain = String::from_utf8(vault::decrypt(text.as_bytes(), &[vault::Password::new(secret.into())])?.0);
     let plain = plain.map_err(|_| Error::unsupported("a vault that does not hold UTF-8 text"))?;
     context.loader().secrets().add(&plain);
     Ok(plain.into())

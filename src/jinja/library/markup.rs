@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::value::{Object, Result, Value, check_text};
+use crate::value::{Object, Result, Text, Value, check_text};
 
 pub struct Markup(Value);
 
@@ -28,18 +28,18 @@ pub fn is_markup(value: &Value) -> bool {
     value.as_object::<Markup>().is_some()
 }
 
-pub fn mark(text: impl Into<Arc<str>>) -> Value {
+pub fn mark(text: impl Into<Text>) -> Value {
     Value::Object(Arc::new(Markup(Value::Str(text.into()))))
 }
 
 /// `text` as the same kind of string as `original`.
-pub fn like(original: &Value, text: impl Into<Arc<str>>) -> Value {
+pub fn like(original: &Value, text: impl Into<Text>) -> Value {
     if is_markup(original) { mark(text) } else { Value::Str(text.into()) }
 }
 
 /// The value's text, escaped unless it is markup already.
 pub fn escaped(value: &Value) -> Result<Arc<str>> {
-    let text = value.to_text()?;
+    let text = value.expose_text()?;
     if is_markup(value) { Ok(text) } else { escape(&text).map(Into::into) }
 }
 

@@ -29,6 +29,7 @@ pub fn to_integer(value: &Value) -> Result<BigInt> {
     match value.plain() {
         Value::Float(number) => truncate(*number),
         Value::Str(text) => {
+            let text = text.expose();
             parse_integer(text, 10).ok_or_else(|| Error::new(format!("'{text}' is not an integer")))
         }
         _ => value.as_bigint().ok_or_else(|| value.mismatch("a number")),

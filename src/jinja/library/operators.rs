@@ -36,7 +36,7 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Result<Value> 
             if markup::is_markup(left) || markup::is_markup(right) {
                 return Ok(markup::mark([markup::escaped(left)?, markup::escaped(right)?].concat()));
             }
-            Ok([&**front, back].concat().into())
+            Ok([front.expose(), back.expose()].concat().into())
         }
         (Add, Value::List(_), Value::List(_)) | (Add, Value::Tuple(_), Value::Tuple(_)) => {
             let (front, back) = (left.iterate()?, right.iterate()?);
@@ -81,7 +81,7 @@ pub fn slice(value: &Value, start: &Value, stop: &Value, step: &Value) -> Result
     };
     match value.defined()?.plain() {
         Value::Str(text) => {
-            let characters: Vec<char> = text.chars().collect();
+            let characters: Vec<char> = text.expose().chars().collect();
             let part: String =
                 indices(characters.len(), start, stop, step).map(|at| characters[at]).collect();
             Ok(markup::like(value, part))

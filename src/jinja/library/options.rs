@@ -53,7 +53,7 @@ impl Options {
     }
 
     pub fn text(&self, name: &str, default: &str) -> Result<Arc<str>> {
-        self.get(name).map_or_else(|| Ok(default.into()), Value::to_text)
+        self.get(name).map_or_else(|| Ok(default.into()), Value::expose_text)
     }
 
     /// Anything but a spelling of yes is false.
@@ -72,7 +72,7 @@ impl Options {
     pub fn list(&self, name: &str) -> Result<Option<Arc<Vec<Value>>>> {
         let convert = |value: &Value| match value {
             Value::Str(text) => Ok(Arc::new(
-                text.split(',').map(|it| crate::data::keyvalue::unquote(it.trim()).into()).collect(),
+                text.expose().split(',').map(|it| crate::data::keyvalue::unquote(it.trim()).into()).collect(),
             )),
             _ => value.as_sequence().ok_or_else(|| value.mismatch(&format!("a list for '{name}'"))),
         };
@@ -88,7 +88,9 @@ pub fn is_yes(value: &Value) -> bool {
 pub fn whole_number(value: &Value) -> Result<BigInt> {
     let from_float = |float: f64| num_traits::FromPrimitive::from_f64(float).filter(|_| float.fract() == 0.0);
     let number = match value.defined()? {
-        Value::Str(text) => parse_integer(text, 10).or_else(|| from_float(text.trim().parse().ok()?)),
+        Value::Str(text) => {
+            parse_integer(text.expose(), 10).or_else(|| from_float(text.expose().trim().parse().ok()?))
+        }
         Value::Float(float) => from_float(*float),
         other => other.as_bigint(),
     };

@@ -18,9 +18,9 @@ pub struct Generator(rand_mt::Mt);
 impl Generator {
     pub fn new(seed: &Value) -> Result<Self> {
         let number = match seed {
-            Value::Str(text) => {
-                BigUint::from_bytes_be(&[text.as_bytes(), &Sha512::digest(text.as_bytes())].concat())
-            }
+            Value::Str(text) => BigUint::from_bytes_be(
+                &[text.expose().as_bytes(), &Sha512::digest(text.expose().as_bytes())].concat(),
+            ),
             Value::Float(_) => return Err(Error::unsupported("a float as a random seed")),
             _ => {
                 seed.as_bigint()

@@ -19,6 +19,7 @@ pub use variation::{Instability, Variation};
 use super::program::{Op, Program};
 use crate::diagnostic::source::Span;
 use crate::input::files;
+use crate::value::Text;
 
 /// A file of the project and an offset in it. Unlike a span, it means the same in another run.
 pub type Place = (PathBuf, usize);
@@ -74,15 +75,15 @@ impl Observer {
         &self,
         host: &Arc<str>,
         template: &Path,
-        render: impl FnOnce() -> Result<Arc<str>, E>,
+        render: impl FnOnce() -> Result<Text, E>,
         set_at: source_map::Definitions,
-    ) -> Result<Arc<str>, E> {
+    ) -> Result<Text, E> {
         if self.mapped.is_empty() || !self.mapped.contains(&(host.clone(), file_key(template))) {
             return render();
         }
         let (text, pieces) = source_map::record(render);
         if let Ok(text) = &text {
-            let map = SourceMap::new(text.clone(), &pieces, set_at);
+            let map = SourceMap::new(text.clone().expose_shared(), &pieces, set_at);
             self.seen.lock().source_maps.entry(host.clone()).or_default().push(map);
         }
         text

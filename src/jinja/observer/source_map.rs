@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use crate::diagnostic::source::Span;
-use crate::value::Value;
+use crate::value::{Text, Value};
 
 /// Where a variable was set: the place, and the level of precedence.
 pub type Definition = (Span, String);
@@ -72,7 +72,7 @@ pub struct Mapper {
     printed: Vec<Vec<Piece>>,
     taken: Vec<Piece>,
     /// What macros, includes and `set` blocks printed, by the address of the joined text, which is kept.
-    joined: HashMap<usize, (Arc<str>, Vec<Piece>)>,
+    joined: HashMap<usize, (Text, Vec<Piece>)>,
 }
 
 impl Mapper {
@@ -102,10 +102,15 @@ impl Mapper {
 
     pub fn push(&mut self, value: &Value) {
         let text = value.to_text().unwrap_or_default();
-        let pieces = match (self.joined.get(&Arc::as_ptr(&text).addr()), self.site.clone()) {
+        let pieces = match (self.joined.get(&text.identity()), self.site.clone()) {
             (Some((_, pieces)), _) => pieces.clone(),
             (None, Some((span, is_literal))) => {
-                vec![Piece { text, span, is_literal, names: std::mem::take(&mut self.names) }]
+                vec![Piece {
+                    text: text.expose_shared(),
+                    span,
+                    is_literal,
+                    names: std::mem::take(&mut self.names),
+                }]
             }
             (None, None) => Vec::new(),
         };
@@ -119,7 +124,7 @@ impl Mapper {
     /// `value` is what the pieces last taken were joined to.
     pub fn note_joined(&mut self, value: &Value) {
         if let (Value::Str(text), [_, _, ..]) = (value, &self.taken[..]) {
-            self.joined.insert(Arc::as_ptr(text).addr(), (text.clone(), self.taken.clone()));
+            self.joined.insert(text.identity(), (text.clone(), self.taken.clone()));
         }
     }
 

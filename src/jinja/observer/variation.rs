@@ -83,7 +83,9 @@ fn later(value: &Value) -> Value {
             }
             _ => value.clone(),
         },
-        (Value::Str(text), _) => match text.rfind(|each: char| each.is_ascii_digit()) {
+        (Value::Str(_), _) if let Some(text) = value.as_str() => match text
+            .rfind(|each: char| each.is_ascii_digit())
+        {
             Some(at) => [&text[..at], if text[at..].starts_with('1') { "2" } else { "1" }, &text[at + 1..]]
                 .concat()
                 .into(),

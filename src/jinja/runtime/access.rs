@@ -59,7 +59,7 @@ fn item(value: &Value, key: &Value) -> Result<Option<Value>> {
         Value::List(list) => index(list.len()).and_then(|at| list.get(at)),
         Value::Tuple(items) => pick(items),
         Value::Str(text) if key.as_int().is_some() => index(value.length()?)
-            .and_then(|at| text.chars().nth(at))
+            .and_then(|at| text.expose().chars().nth(at))
             .map(|it| marks::member(value, it.to_string().into())),
         Value::Object(object) => {
             object.items().and_then(|items| pick(&items)).map(|it| marks::member(value, it))
@@ -81,7 +81,13 @@ pub fn member(
     if let Some(blank) = value.as_object::<globals::Blank>() {
         return Err(blank.misuse());
     }
-    let as_attribute = || if let Value::Str(name) = key { attribute(value, name, behaviours) } else { None };
+    let as_attribute = || {
+        if let Value::Str(name) = key {
+            attribute(value, &name.clone().expose_shared(), behaviours)
+        } else {
+            None
+        }
+    };
     match key {
         Value::Marker(error) => Err(error.clone()),
         _ if attribute_first => as_attribute().map_or_else(|| item(value, key), |found| Ok(Some(found))),

@@ -235,7 +235,7 @@ impl Context for Caller<'_> {
     fn render_file(&self, path: &Path, variables: &Map, options: &Map) -> Result<Value> {
         let mut syntax = Syntax::default();
         for (name, value) in options {
-            syntax.set(&name.to_text()?, value)?;
+            syntax.set(&name.expose_text()?, value)?;
         }
         syntax.convert_data = options.get("convert_data").map_or(Ok(true), Value::truthy)?;
         let value = observed(|| self.0.render_file(path, variables, &syntax), |value| value.clone().ok())?;

@@ -62,9 +62,9 @@ pub fn compare(comparison: Comparison, left: &Value, right: &Value) -> Result<bo
 impl Runtime {
     pub(super) fn truth(&self, site: &Site, value: &Value) -> Result<bool> {
         if let Value::Str(text) = value
-            && crate::jinja::looks_false(text)
+            && crate::jinja::looks_false(text.expose())
         {
-            self.resolver.note_false_string(text, self.span(site));
+            self.resolver.note_false_string(&text.shown(), self.span(site));
         }
         value.truthy()
     }

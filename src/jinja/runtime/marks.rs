@@ -66,7 +66,7 @@ impl Caller<'_> {
             false => secret::derive(|given| call(&given(input), passed(&args, given))),
         };
         self.hide_on_failure(&result, std::iter::once(input).chain(args.values()));
-        if name == "unvault" { result.map(|text| text.concealed(Secrecy::Certain)) } else { result }
+        if name == "unvault" { result.map(|text| text.concealed(Secrecy::CERTAIN.outside())) } else { result }
     }
 
     pub(super) fn marking_method(self, receiver: &Value, name: &str, args: Args) -> Result<Value> {
@@ -96,7 +96,7 @@ impl Caller<'_> {
             let reads_credential =
                 || args.positional.iter().filter_map(Value::as_str).any(signs::is_credential);
             if name == "password" || (name == "env" && reads_credential()) {
-                secret::note_secret(Secrecy::Suspected);
+                secret::note_secret(Secrecy::SUSPECTED.outside());
             }
             lookup(passed(args, given)).map(Value::from)
         };
@@ -143,10 +143,6 @@ pub fn member(of: &Value, member: Value) -> Value {
 impl Runtime {
     /// Text or a constant of the template that is running, which may itself have come out of a vault.
     pub(super) fn literal(&self, value: &Value) -> Value {
-        if self.current().origin.file().is_secret() {
-            value.concealed(Secrecy::Certain)
-        } else {
-            value.clone()
-        }
+        value.clone().with_secrecy(self.current().origin.file().secrecy())
     }
 }

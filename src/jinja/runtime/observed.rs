@@ -30,7 +30,7 @@ impl Runtime {
             Op::Emit => operands.input(),
             _ => return,
         };
-        let text = printed.to_text().unwrap_or_else(|_| "0".into());
+        let text = printed.expose_text().unwrap_or_else(|_| "0".into());
         if let Some((at, printed)) = self.joins.printed(&frame.program, &site.range, &text) {
             let tag = frame.program.text[..at].rfind(&*frame.program.syntax.block_start_string).unwrap_or(at);
             let span = self.span(&Site { op: Op::Discard, range: tag..at });

@@ -11,7 +11,7 @@ use super::bridge::Operands;
 use super::loops::{self, Pending};
 use super::{Runtime, logic, output};
 use crate::jinja::program::{Comparison, Site};
-use crate::value::{Object, Result, Value};
+use crate::value::{Object, Result, Text, Value};
 
 const OWN_NAME: &str = "inventory_hostname";
 /// A shorter loop is not worth it. Nor could a few pieces be joined, since a single one keeps its type.
@@ -42,7 +42,7 @@ enum Turns {
 /// What the first host offers.
 struct Table {
     items: Arc<Vec<Value>>,
-    text: Arc<str>,
+    text: Text,
     /// Where each turn begins in `text`, and then the end.
     starts: Arc<Vec<Value>>,
     own_turn: Value,
@@ -62,7 +62,7 @@ impl Table {
     fn printed(&self, turns: std::ops::Range<usize>) -> Value {
         let [start, end] =
             [turns.start, turns.end].map(|turn| self.starts[turn].as_int().unwrap_or(0) as usize);
-        self.text[start..end].into()
+        self.text.slice(start..end).into()
     }
 }
 

@@ -6,7 +6,7 @@ use super::call::failure;
 use crate::data::json;
 use crate::diagnostic::near_spelling;
 use crate::value::secret;
-use crate::value::{Error, Input, Map, Result, Value};
+use crate::value::{Error, Input, Map, Result, Text, Value};
 
 /// The key of what `key=value` text holds besides its pairs, such as a command line.
 pub const RAW: &str = "_raw_params";
@@ -39,7 +39,7 @@ impl<'a> Args<'a> {
         let parameters = || parameters.iter().copied().flatten().copied();
         let mut given = Vec::with_capacity(map.len());
         for (key, value) in map {
-            let key = key.to_text()?;
+            let key = key.expose_text()?;
             let rank = |names: Parameter| Some((names.iter().position(|name| **name == *key)?, names[0]));
             let Some((rank, name)) = parameters().find_map(rank) else {
                 let error = failure(format!("Unsupported parameters for ({module}) module: {key}"));
@@ -64,25 +64,25 @@ impl<'a> Args<'a> {
         self.get(name).filter(|value| !value.is_none()).map(Value::defined).transpose()
     }
 
-    pub fn text(&self, name: &str) -> Result<Option<Arc<str>>> {
+    pub fn text(&self, name: &str) -> Result<Option<Text>> {
         self.value(name)?.map(text_of).transpose()
     }
 
     /// For a parameter that has a default or is required, a null is the empty string.
-    pub fn text_or(&self, name: &str, default: &str) -> Result<Arc<str>> {
+    pub fn text_or(&self, name: &str, default: &str) -> Result<Text> {
         Ok(self.text(name)?.unwrap_or_else(|| if self.get(name).is_some() { "" } else { default }.into()))
     }
 
-    pub fn required(&self, name: &str) -> Result<Arc<str>> {
+    pub fn required(&self, name: &str) -> Result<Text> {
         if self.get(name).is_none() {
             return Err(failure(format!("missing required arguments: {name}")));
         }
         self.text_or(name, "")
     }
 
-    /// A path on the host.
+    /// A path on the host. The tree is told of its secrets when the module has run.
     pub fn path(&self, name: &str) -> Result<Arc<str>> {
-        let path = self.required(name)?;
+        let path = self.required(name)?.expose_shared();
         let names_variable =
             |rest: &str| rest.starts_with(|it: char| it == '{' || it == '_' || it.is_ascii_alphabetic());
         if path.starts_with('~') || path.split('$').skip(1).any(names_variable) {
@@ -113,7 +113,7 @@ impl<'a> Args<'a> {
         if self.get(name).is_none() {
             return Ok(None);
         }
-        let text = self.text_or(name, "")?;
+        let text = self.text_or(name, "")?.expose_shared();
         let found = choices.iter().copied().find(|choice| **choice == *text);
         let wrong =
             || failure(format!("value of {name} must be one of: {}, got: {text}", choices.join(", ")));
@@ -142,7 +142,7 @@ impl<'a> Args<'a> {
 }
 
 /// Arguments reach a module as JSON, so a tuple is a list there and a date its ISO form.
-pub fn text_of(value: &Value) -> Result<Arc<str>> {
+pub fn text_of(value: &Value) -> Result<Text> {
     match value {
         Value::Str(text) => Ok(text.clone()),
         Value::None => Ok("".into()),

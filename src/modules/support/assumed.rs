@@ -6,7 +6,7 @@
 use super::args::Args;
 use crate::diagnostic::Code;
 use crate::hostfs::tree::{Tree, join, parent};
-use crate::value::{Error, Result};
+use crate::value::{Error, Result, Text};
 
 /// An argument that is unknown or wrong is for the module to report.
 pub fn admit_needed_paths(module: &str, args: &Args, tree: &mut Tree) {
@@ -44,7 +44,7 @@ fn admit_source(module: &str, args: &Args, tree: &mut Tree) -> Result<()> {
 fn admit_destination(module: &str, args: &Args, tree: &mut Tree) -> Result<()> {
     let path = args.path("dest").or_else(|_| args.path("path"))?;
     let dir = parent(&path).unwrap_or("/");
-    match (module, args.text("state")?.as_deref()) {
+    match (module, args.text("state")?.as_ref().map(Text::expose)) {
         ("stat", _) | ("file", Some("directory" | "absent")) => Ok(()),
         ("file", Some("link")) => tree.admit_link(&path).and_then(|()| tree.admit(dir)),
         ("template" | "copy" | "assemble", _) | ("file", Some("touch" | "hard")) => tree.admit(dir),

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::args::Args;
 use super::mode::Mode;
 use crate::hostfs::tree::{Attributes, Entry, Kind};
-use crate::value::Result;
+use crate::value::{Result, Text};
 
 /// What one task asks for.
 #[derive(Clone, Default)]
 pub struct RequestedAttributes {
     mode: Option<Mode>,
-    others: Vec<(&'static str, Arc<str>)>,
+    others: Vec<(&'static str, Text)>,
 }
 
 impl RequestedAttributes {
@@ -69,11 +69,13 @@ impl RequestedAttributes {
             Mode::Bits(bits) => ("mode", format!("{bits:04o}").into()),
             Mode::Symbolic(clauses) => ("mode", clauses.clone()),
         });
-        mode.into_iter().chain(self.others.iter().cloned()).collect()
+        mode.into_iter()
+            .chain(self.others.iter().map(|(name, text)| (*name, text.clone().expose_shared())))
+            .collect()
     }
 
     /// Adds them to what a deploy gives everything in a directory.
-    pub fn add_to(&self, attributes: &mut Attributes) -> Result<()> {
+    pub fn add_to(&self, attributes: &mut Attributes<Text>) -> Result<()> {
         attributes.extend(self.others.iter().map(|(name, value)| ((*name).into(), value.clone())));
         self.mode.as_ref().map_or(Ok(()), |mode| record_mode(attributes, mode, false))
     }
@@ -88,7 +90,7 @@ pub fn either_changed(first: Option<bool>, second: Option<bool>) -> Option<bool>
 }
 
 /// Clauses for a mode that only the host knows add up.
-fn record_mode(attributes: &mut Attributes, mode: &Mode, is_dir: bool) -> Result<()> {
+fn record_mode(attributes: &mut Attributes<Text>, mode: &Mode, is_dir: bool) -> Result<()> {
     let earlier = attributes.get("mode").map(|text| Mode::parse(&text.clone().into())).transpose()?;
     let text = match (earlier, mode) {
         (Some(Mode::Symbolic(earlier)), Mode::Symbolic(clauses)) if earlier != *clauses => {

@@ -63,7 +63,7 @@ pub fn step(
     // As in a decided file, the text of a `no_log` task is compared but never shown.
     let hidden =
         content.filter(|_| call.manner.no_log).and_then(|it| text.rfind(&it).map(|at| at..at + it.len()));
-    let mark = Mark::new(text.as_bytes(), hidden, Secrecy::Certain);
+    let mark = Mark::new(text.as_bytes(), hidden, Secrecy::CERTAIN);
     DraftStep { text: Content::new(text.into_bytes()).with_mark(mark), replaces }
 }
 

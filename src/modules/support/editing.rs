@@ -57,7 +57,7 @@ pub fn edit_file(args: &Args, disk: &mut Disk, edit: impl FnOnce() -> Result<Edi
     result.extend(match disk.module {
         "lineinfile" => {
             let mut extra = result_of([("backup", backup.unwrap_or_else(|| "".into()))]);
-            if unless_unknown(args.text("state"))?.flatten().as_deref() == Some("absent") {
+            if unless_unknown(args.text("state"))?.flatten() == Some("absent".into()) {
                 extra.insert("found".into(), reported.map_or_else(unknown, |reported| reported.count.into()));
             }
             extra

@@ -7,7 +7,7 @@ use super::call::failure;
 use super::disk::Disk;
 use crate::hostfs::tree::journal::Action;
 use crate::hostfs::tree::{Entry, Kind, Shape};
-use crate::value::Result;
+use crate::value::{Result, Text};
 
 pub fn directory(disk: &mut Disk, path: &Arc<str>, requested: &RequestedAttributes) -> Result<()> {
     let before = disk.shape(path)?;
@@ -27,11 +27,11 @@ pub fn directory(disk: &mut Disk, path: &Arc<str>, requested: &RequestedAttribut
 pub fn put_link(
     disk: &mut Disk,
     path: &Arc<str>,
-    target: &Arc<str>,
+    target: &Text,
     force: bool,
     needs_target: bool,
 ) -> Result<()> {
-    if target.contains('\0') || target.len() > crate::limits::PATH_BYTES {
+    if target.expose().contains('\0') || target.len() > crate::limits::PATH_BYTES {
         return Err(failure(format!("the link {path} cannot have such a target")));
     }
     disk.require_parent(path)?;
@@ -46,6 +46,6 @@ pub fn put_link(
     disk.tree.remove(path, disk.call.task);
     disk.tree.put(path, Entry { target: Some(target.clone()), ..Entry::new(Kind::Link, disk.call.task) });
     disk.record_change(path, changed);
-    disk.journal(path, Action::Link { target: target.clone(), force, needs_target }, None);
+    disk.journal(path, Action::Link { target: target.clone().expose_shared(), force, needs_target }, None);
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::disk::{Disk, unless_unknown};
 use super::draft::{self, DraftContent, DraftStep};
 use crate::hostfs::tree::journal::Manner;
 use crate::hostfs::tree::{Kind, Tree};
-use crate::value::{Map, Result, Value};
+use crate::value::{Map, Result, Text, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub struct FileModule {
@@ -72,7 +72,7 @@ impl FileModule {
         admit_needed_paths(self.name, &args, disk.tree);
         disk.manner = manner(&args, &disk);
         let mut result = (self.body)(&args, &mut disk).map_err(|error| with_assumption(error, disk.tree))?;
-        super::secrecy::mark(&mut disk)?;
+        super::secrecy::mark(&mut disk, &mut result)?;
         keep_for_deploy(&args, &mut disk)?;
         let Disk { call, tree, changed, mut paths, .. } = disk;
         let unknown = || Value::from(tree.unknown(paths.last().map_or("/", |path| path)));
@@ -94,7 +94,8 @@ fn manner(args: &Args, disk: &Disk) -> Option<Arc<Manner>> {
         backup: is_on("backup"),
         unsafe_writes: is_on("unsafe_writes"),
         unknown: validate.is_err().then_some("validate").or(disk.call.manner.unknown),
-        validate: validate.ok().flatten().filter(|command| !command.is_empty()),
+        validate_is_secret: matches!(&validate, Ok(Some(command)) if command.mark().is_some()),
+        validate: validate.ok().flatten().filter(|command| !command.is_empty()).map(Text::expose_shared),
         ..disk.call.manner.clone()
     };
     (manner != Manner::default()).then(|| Arc::new(manner))
@@ -103,7 +104,9 @@ fn manner(args: &Args, disk: &Disk) -> Option<Arc<Manner>> {
 /// `validate` and `backup` need a live host, so they are handed on to the deploy.
 fn keep_for_deploy(args: &Args, disk: &mut Disk) -> Result<()> {
     let validate = unless_unknown(args.text("validate"))?.flatten().filter(|command| !command.is_empty());
-    if validate.as_ref().is_some_and(|command| !command.contains("%s")) && disk.changed != Some(false) {
+    if validate.as_ref().is_some_and(|command| !command.expose().contains("%s"))
+        && disk.changed != Some(false)
+    {
         return Err(failure("validate must contain %s"));
     }
     let backup = unless_unknown(args.loose_flag("backup", false))?.unwrap_or(false).then(|| "true".into());

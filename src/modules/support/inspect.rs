@@ -100,10 +100,10 @@ pub fn ownership(disk: &Disk, path: &str) -> [Value; 4] {
     let stated = |what: &str| {
         let text = disk.tree.entries().get(path).and_then(|entry| entry.attributes.get(what));
         let live = || known_only_to_host(what, path);
-        match text.map(|text| (&**text, text.parse::<u32>())) {
+        match text.map(|text| (text.expose(), text.expose().parse::<u32>())) {
             Some(("root" | "0", _)) => ("root".into(), 0.into()),
             Some((_, Ok(id))) => (live(), id.into()),
-            Some((name, _)) => (name.into(), live()),
+            Some(_) => (text.cloned().into(), live()),
             None => (live(), live()),
         }
     };

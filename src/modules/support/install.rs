@@ -13,7 +13,6 @@ use crate::hostfs::store::Content;
 use crate::hostfs::tree::journal::{Action, Step};
 use crate::hostfs::tree::{Shape, join};
 use crate::input::files;
-use crate::value::secret::Secrecy;
 use crate::value::{Map, Result, Value};
 
 pub const COPY_PARAMETERS: &[Parameter] = &[
@@ -69,7 +68,7 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
         }
         let content = source.content?;
         if let Some(expected) = args.text("checksum")?.filter(|digest| !digest.is_empty())
-            && *expected != inspect::checksum("sha1", &content.bytes()?)
+            && expected.expose() != inspect::checksum("sha1", &content.bytes()?)
         {
             return Err(failure("Copied file does not match the expected checksum"));
         }
@@ -116,8 +115,8 @@ pub fn read_source(args: &Args, call: &Call, path: &Path) -> Result<Content> {
     if !args.loose_flag("decrypt", true)? {
         return call.store.bytes(files::read(path)?);
     }
-    let (bytes, is_vault) = call.loader.contents(path)?;
-    call.store.bytes(bytes)?.concealed(is_vault.then_some(Secrecy::Certain))
+    let (bytes, secrecy) = call.loader.contents(path)?;
+    call.store.bytes(bytes)?.concealed(secrecy)
 }
 
 pub fn base_name(path: &str) -> &str {

@@ -18,10 +18,13 @@ impl Mode {
     pub fn parse(value: &Value) -> Result<Self> {
         let number = match value {
             Value::Str(text) => {
-                let digits = text.trim().to_lowercase().replace('_', "");
+                let digits = text.expose().trim().to_lowercase().replace('_', "");
                 match i64::from_str_radix(digits.strip_prefix("0o").unwrap_or(&digits), 8) {
                     Ok(number) => number,
-                    Err(_) => return apply_clauses(text, 0, false).map(|_| Self::Symbolic(text.clone())),
+                    Err(_) => {
+                        return apply_clauses(text.expose(), 0, false)
+                            .map(|_| Self::Symbolic(text.clone().expose_shared()));
+                    }
                 }
             }
             other => other.as_int().ok_or_else(|| malformed(&other.repr().unwrap_or_default()))?,

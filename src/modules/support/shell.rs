@@ -43,7 +43,7 @@ pub fn commands(args: &Map, through_shell: bool) -> Vec<Command> {
         (Some(line), _) => split(line, through_shell),
         (None, Some(argv)) if !through_shell => {
             let argv = argv.as_sequence().unwrap_or_else(|| vec![argv.clone()].into());
-            let words = argv.iter().map(|word| Ok(word.to_text()?.to_string())).collect::<Result<_>>();
+            let words = argv.iter().map(|word| Ok(word.expose_text()?.to_string())).collect::<Result<_>>();
             vec![Command { words: words.unwrap_or_default(), ..Command::default() }]
         }
         _ => Vec::new(),

@@ -16,7 +16,7 @@ use crate::hostfs::tree::{Condition, Kind, Rendered, Tree};
 use crate::input::files;
 use crate::output::HostFiles;
 use crate::secrets::signs;
-use crate::value::{Error, Result, secret};
+use crate::value::{Error, Result};
 
 const FORMAT: u32 = 1;
 
@@ -205,8 +205,8 @@ fn plan_step<'a>(step: &'a Step, tree: &Tree, secret: bool, steps: &mut Vec<Plan
     }
     let (is_whole, manner) = (kind == Some(Kind::File), step.manner.as_deref());
     let plain = PlannedStep { path: &step.path, set: &step.set, manner, ..PlannedStep::default() };
-    let secret_check = manner.and_then(|it| it.validate.as_ref()).is_some_and(|command| {
-        secret::mark_of(command).is_some() || signs::url_passwords(command.as_bytes()).is_some()
+    let secret_check = manner.is_some_and(|it| {
+        it.validate_is_secret || it.validate.iter().any(|it| signs::url_passwords(it.as_bytes()).is_some())
     });
     let write = PlannedStep { verb: "write", secret, secret_check, ..plain };
     let if_missing = PlannedStep { follow: true, ..write };
@@ -283,7 +283,7 @@ fn show_in_manifest(step: &Step, host: &mut HostFiles, redact: bool) {
         && let Some(item) = host.paths.get_mut(&step.path)
     {
         item.written_with.extend(
-            user.map(|user| ("become_user".into(), if redact { secret::shown(&user) } else { user })),
+            user.map(|user| ("become_user".into(), if redact { user.shown() } else { user.expose_shared() })),
         );
         item.written_with.extend(flag.map(|(name, value)| (name.into(), value.into())));
     }

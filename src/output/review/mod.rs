@@ -21,7 +21,7 @@ use super::hiding::Hiding;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Entry, Tree};
 use crate::secrets::Secrets;
-use crate::value::Result;
+use crate::value::{Result, Text};
 
 pub const REVIEW_DIR: &str = ".review";
 pub const DRAFTS_DIR: &str = "drafts";
@@ -90,7 +90,7 @@ fn draft(entry: &Entry, text: &Content, checkout: &Checkout, hiding: &Hiding) ->
             .into_iter()
             .collect(),
         shown_lines: hidden.shown_lines,
-        restart: entry.restarts.clone(),
+        restart: entry.restarts.iter().map(Text::shown).collect(),
         origin: Some(entry.task.clone()),
         template_file: entry.template.clone(),
         ..Item::default()

@@ -111,7 +111,7 @@ impl Assumptions {
         };
         let Some(Loaded { facts, image }) = loaded else { return Ok(None) };
         let text = |names: &[&str]| {
-            names.iter().find_map(|name| scope.expand(&scope.definition(name)?).ok()?.to_text().ok())
+            names.iter().find_map(|name| scope.expand(&scope.definition(name)?).ok()?.expose_text().ok())
         };
         let inventory = var_store.inventory();
         let name = inventory.host_name(host);

@@ -68,7 +68,7 @@ impl Task<'_> {
     }
 
     pub(super) fn text(&self, names: &[&str]) -> Result<Option<Arc<str>>> {
-        self.value(names)?.map(Value::to_text).transpose()
+        self.value(names)?.map(Value::expose_text).transpose()
     }
 
     pub(super) fn flag(&self, names: &[&str]) -> Result<Option<bool>> {
@@ -80,7 +80,7 @@ impl Task<'_> {
         let Some(value) = self.value(names)? else { return Ok(None) };
         let mut words = Vec::new();
         for item in value.as_sequence().unwrap_or_else(|| Arc::new(vec![value.clone()])).iter() {
-            match item.to_text()? {
+            match item.expose_text()? {
                 text if text.contains(',') => words.extend(text.split(',').map(|word| word.trim().into())),
                 text => words.push(text),
             }

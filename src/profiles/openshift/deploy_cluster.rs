@@ -78,7 +78,7 @@ fn certificate_names(reader: &Reader, is_master: bool, common: &Value) -> Value 
             .extend(variables.map(|variable| reader.passed(variable)).into_iter().filter(|it| !it.is_none()));
     }
     let sorted = |names: &[Value]| {
-        or_marker(names.iter().map(Value::to_text).collect::<Result<BTreeSet<_>>>().map(Value::list))
+        or_marker(names.iter().map(Value::expose_text).collect::<Result<BTreeSet<_>>>().map(Value::list))
     };
     present([
         ("internal_hostnames", sorted(&internal)),
@@ -147,12 +147,12 @@ fn urls(reader: &Reader, common: &Value, master: &Value) -> Value {
     let api_port = reader.value("openshift_master_api_port", number).unwrap_or(8443);
     let console_port = reader.value("openshift_master_console_port", number).unwrap_or(8443);
     let api = |name: &Value| {
-        Ok(url(reader.switch("openshift_master_api_use_ssl", true), &name.to_text()?, api_port).into())
+        Ok(url(reader.switch("openshift_master_api_use_ssl", true), &name.expose_text()?, api_port).into())
     };
     let console = |name: &Value| {
         let server =
-            url(reader.switch("openshift_master_console_use_ssl", true), &name.to_text()?, console_port);
-        let path = get(master, "console_path").to_text()?;
+            url(reader.switch("openshift_master_console_use_ssl", true), &name.expose_text()?, console_port);
+        let path = get(master, "console_path").expose_text()?;
         Ok(format!("{server}/{}", path.strip_prefix('/').unwrap_or(&path)).into())
     };
     let loopback = format!("{}:{api_port}", text(&own_name).unwrap_or_default()).replace('.', "-");

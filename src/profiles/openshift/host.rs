@@ -144,7 +144,7 @@ fn gathered_name(
 fn aws_keys(reader: &Reader, cloud: Option<&str>) -> Value {
     let key = |variable| {
         let key = reader.raw(variable)?;
-        reader.var_store.loader().secrets().add(&key.value.to_text().unwrap_or_default());
+        reader.var_store.loader().secrets().add(&key.value.expose_text().unwrap_or_default());
         text(&key.value)
             .map_err(|fault| reader.report(key.clone().concealed().error(Code::InvalidSetting, fault)))
             .ok()

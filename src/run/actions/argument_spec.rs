@@ -46,15 +46,15 @@ fn check_options(options: &Map, values: &Map, faults: &mut Vec<String>, depth: u
         let spellings = [vec![name.clone()], option.get("aliases").map(listed).unwrap_or_default()].concat();
         let required = option.get("required").map_or(Ok(false), boolean)?;
         match spellings.iter().find_map(|it| values.get(it)) {
-            None if required => faults.push(format!("`{}` is required", name.to_text()?)),
+            None if required => faults.push(format!("`{}` is required", name.expose_text()?)),
             None | Some(Value::Marker(_)) => {}
             Some(Value::None) if !required && option.get("default").is_none_or(Value::is_none) => {}
-            Some(value) => check_value(&name.to_text()?, &option, value, faults, depth)?,
+            Some(value) => check_value(&name.expose_text()?, &option, value, faults, depth)?,
         }
         accepted.extend(spellings);
     }
     for unexpected in values.keys().filter(|key| !accepted.contains(key)) {
-        faults.push(format!("`{}` is not a supported parameter", unexpected.to_text()?));
+        faults.push(format!("`{}` is not a supported parameter", unexpected.expose_text()?));
     }
     Ok(())
 }
@@ -106,9 +106,11 @@ fn convert(kind: &str, value: &Value) -> Option<Value> {
         ("int", _) => integer(value).ok().map(Value::from),
         ("bool", _) => boolean(value).ok().map(Value::from),
         ("float", _) => value.as_float().or_else(|| value.as_str()?.trim().parse().ok()).map(Value::from),
-        ("list", Value::Str(text)) => Some(Value::list(text.split(','))),
+        ("list", Value::Str(text)) => Some(Value::list(text.expose().split(','))),
         ("list", Value::Dict(_)) => None,
-        ("dict", Value::Str(text)) => (text.starts_with('{') || text.contains('=')).then(|| value.clone()),
+        ("dict", Value::Str(text)) => {
+            (text.expose().starts_with('{') || text.expose().contains('=')).then(|| value.clone())
+        }
         ("dict", _) => value.as_dict().map(|_| value.clone()),
         _ => Some(value.clone()),
     }

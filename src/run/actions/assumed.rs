@@ -13,6 +13,7 @@ use crate::python::configparser::{Dialect, Ini};
 use crate::run::worker::Worker;
 use crate::run::worker::effect::VarUpdate;
 use crate::run::worker::reply::{ModuleReply, task_failed};
+use crate::value::secret::{Mark, MarkedText};
 use crate::value::{Error, Input, Map, Result, Value, draft};
 use crate::vars::Scope;
 
@@ -35,6 +36,7 @@ pub fn gather(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<()> {
     let is_as_before = &*login == "root" && var_store.fact(host, "user_id") == Some(user.clone().into());
     if let Some(account) = account(worker, &user).filter(|_| !is_as_before) {
         facts = user_facts(&account, &login, environment);
+        facts.values_mut().for_each(|value| *value = with_secret_names(worker, value.clone()));
     }
     let dir = args.get("fact_path").and_then(Value::as_str).unwrap_or("/etc/ansible/facts.d");
     let local = worker.with_tree(|tree| local_facts(tree, dir))??;
@@ -54,16 +56,20 @@ pub fn expand_homes(worker: &Worker, scope: &Scope, module: &str, args: &mut Map
     let src_is_on_host = is_remote(args).unwrap_or(!matches!(module, "copy" | "template"));
     for key in ["path", "dest", "destfile", "name"].into_iter().chain(src_is_on_host.then_some("src")) {
         let Some(path) = args.get(key).and_then(Value::as_str) else { continue };
-        let (first, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
-        let user = match (first, first.strip_prefix('~')) {
+        let first = path.find('/').unwrap_or(path.len());
+        let user = match (&path[..first], path[..first].strip_prefix('~')) {
             ("~" | "$HOME" | "${HOME}", _) => users(worker, scope).1,
             (_, Some(name)) => name.into(),
             _ => continue,
         };
         let recorded = super::recorded::home(worker, scope, module, key, args);
-        if let Some(home) = recorded.or_else(|| Some(account(worker, &user)?.home)) {
-            args.insert(key.into(), format!("{home}{rest}").into());
-        }
+        let Some(home) = recorded.or_else(|| Some(account(worker, &user)?.home)) else { continue };
+        let expanded = args[key].to_text().and_then(|path| {
+            // The home directory of a secret user tells the name.
+            let home = Value::from(home).with_secrecy(path.slice(0..first).mark().map(Mark::secrecy));
+            MarkedText::concat(&[with_secret_names(worker, home), path.slice(first..path.len()).into()])
+        });
+        args.insert(key.into(), expanded.map_or_else(Value::from, Value::from));
     }
 }
 
@@ -103,6 +109,13 @@ pub fn answer(
         }
         let unit_files = &if module == "service_facts" { unit_files(tree) } else { Vec::new() };
         let (task, system) = (Task { module, args, uncertainty, unit_files }, tree.system()?);
+        if let Some(name) = args.get("name").or_else(|| args.get("user")) {
+            name.each_secret(&mut |part, secrecy| {
+                if secrecy.is_certain {
+                    system.secret_names.add(part, secrecy);
+                }
+            });
+        }
         Some(match module_named(module).is_read_only {
             true => assumed::ask(&task, system),
             false if dry_run => assumed::apply(&task, &mut system.clone()),
@@ -113,11 +126,12 @@ pub fn answer(
     if answer.failure.is_some() && reply.supplied {
         return Ok(false);
     }
-    let facts = answer.fact.map(|(name, value)| Map::from_iter([(name.into(), value)]));
+    let facts =
+        answer.fact.map(|(name, value)| Map::from_iter([(name.into(), with_secret_names(worker, value))]));
     for (key, value) in answer.result.into_iter().chain(facts.clone().map(|it| ("ansible_facts", it.into())))
     {
         if reply.result.key(key).is_none_or(|given| given.defined().is_err()) {
-            reply.result.set(key, value);
+            reply.result.set(key, with_secret_names(worker, value));
         }
     }
     reply.failure = reply.failure.take().or(answer.failure.map(task_failed));
@@ -131,6 +145,12 @@ pub fn only_assumes(worker: &Worker, args: &Map) -> bool {
     let path = ["path", "src", "dest", "name"].into_iter().find_map(|key| args.get(key)?.as_str());
     let is_written = |tree: &mut Tree| path.is_some_and(|path| tree.entries().contains_key(path));
     is_assumed(worker) && !worker.with_tree(is_written).unwrap_or(false)
+}
+
+/// The system keeps accounts and the like as plain text.
+fn with_secret_names(worker: &Worker, value: Value) -> Value {
+    let marked = worker.with_tree(|tree| Some(tree.system()?.secret_names.mark(&value)));
+    marked.ok().flatten().unwrap_or(value)
 }
 
 fn is_assumed(worker: &Worker) -> bool {

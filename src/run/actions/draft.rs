@@ -8,7 +8,7 @@ use crate::hostfs::tree::Tree;
 use crate::modules::{Call, FileModule};
 use crate::run::uncertainty::Uncertainty;
 use crate::run::worker::Worker;
-use crate::value::{Result, Value, draft, secret};
+use crate::value::{Result, Value, draft};
 
 pub struct FileTask<'a> {
     pub name: &'a str,
@@ -28,8 +28,9 @@ impl FileTask<'_> {
         is_only_path: bool,
     ) -> Result<()> {
         let step = self.module.draft(&self.call, self.reached.condition().as_ref(), !is_only_path);
-        let reference = Content::new(format!("«as in the draft of {}»\n", secret::shown(first)).into_bytes());
         self.in_tree(worker, |tree| {
+            let reference = format!("«as in the draft of {}»\n", tree.with_marks(first).shown());
+            let reference = Content::new(reference.into_bytes());
             tree.extend_draft(first, &step.text, step.replaces && is_only_path, self.call.task)?;
             others.iter().try_for_each(|path| tree.extend_draft(path, &reference, false, self.call.task))
         })

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::input::ansible_version::Behaviour;
 use crate::jinja::refuse_omit_in;
+use crate::value::secret::MarkedText;
 use crate::value::{Error, Map, Result, Value};
 use crate::vars::Scope;
 
@@ -15,7 +16,9 @@ const LATER_OPTIONS: [(&str, &str, Behaviour); 2] = [
 
 pub fn adapt_arguments(module: &str, scope: &Scope, args: &mut Map) -> Result<()> {
     if scope.has(Behaviour::OmitIsText) {
-        args.values().filter_map(|value| value.to_text().ok()).try_for_each(|text| refuse_omit_in(&text))?;
+        args.values()
+            .filter_map(|value| value.expose_text().ok())
+            .try_for_each(|text| refuse_omit_in(&text))?;
     }
     for (owner, option, behaviour) in LATER_OPTIONS {
         if owner == module && args.contains_key(option) && !scope.has(behaviour) {
@@ -26,7 +29,7 @@ pub fn adapt_arguments(module: &str, scope: &Scope, args: &mut Map) -> Result<()
     if matches!(module, "lineinfile" | "blockinfile")
         && scope.has(Behaviour::EditsReadText)
         && let Some(encoding) = args.shift_remove("encoding")
-        && !["utf-8", "utf8"].contains(&&*encoding.to_text()?.to_lowercase())
+        && !["utf-8", "utf8"].contains(&&*encoding.expose_text()?.to_lowercase())
     {
         return Err(Error::unsupported(format_args!("`{module}` with an `encoding` other than UTF-8")));
     }
@@ -54,12 +57,13 @@ fn builds_on_itself(mode: &str) -> bool {
 pub fn anchor_relative_paths(scope: &Scope, args: &mut Map) -> Result<bool> {
     let mut is_anchored = false;
     for name in ["dest", "path", "destfile", "name"] {
-        let is_relative = |path: &&str| !path.is_empty() && !path.starts_with(['/', '~', '$']);
-        let Some(path) = args.get(name).and_then(Value::as_str).filter(is_relative) else { continue };
+        let is_relative = |path: &str| !path.is_empty() && !path.starts_with(['/', '~', '$']);
+        let Some(path) = args.get(name).filter(|it| it.as_str().is_some_and(is_relative)) else { continue };
         if scope.variable("ansible_connection")?.is_some_and(|it| it.as_str() == Some("local"))
             && let Some(dir) = scope.variable("playbook_dir")?
         {
-            let anchored = Path::new(dir.expect_str()?).join(path).to_string_lossy().into_owned();
+            let dir = Path::new(dir.expect_str()?).join("");
+            let anchored = MarkedText::concat([&dir.to_string_lossy().into_owned().into(), path])?;
             args.insert(name.into(), anchored.into());
             is_anchored = true;
         }

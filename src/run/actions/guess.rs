@@ -20,7 +20,8 @@ pub fn partly_expanded(scope: &Scope, written: &Node) -> String {
         rest.find("{{").zip(rest.find("}}")).filter(|(start, end)| start < end && !rest.contains("{%"))
     {
         let expression = &rest[start..end + 2];
-        let value = scope.expand(&Node::text(expression, written.span.clone())).and_then(|it| it.to_text());
+        let value =
+            scope.expand(&Node::text(expression, written.span.clone())).and_then(|it| it.expose_text());
         text += &rest[..start];
         text += value.as_deref().unwrap_or("{{}}");
         rest = &rest[end + 2..];

@@ -18,7 +18,7 @@ pub fn include_tasks(worker: &mut Worker, args: &Map) -> Result<ModuleReply> {
     let step = worker.context.step;
     let file =
         args.get(RAW).or_else(|| args.get("file")).ok_or_else(|| Error::new("the include names no file"))?;
-    match file.to_text() {
+    match file.expose_text() {
         Ok(name) => emit_include(worker, IncludeTarget::Tasks(name), worker.uncertainty.clone()),
         Err(error) => {
             let written = included_file(&step.task).ok().and_then(|it| it.as_str()).unwrap_or_default();

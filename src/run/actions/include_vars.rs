@@ -38,7 +38,7 @@ pub fn include_vars(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<Mo
     if uses(OF_DIRECTORY) && uses(OF_FILE) {
         return Err(Error::new("`include_vars` takes the options of a file or of a directory, not both"));
     }
-    let name = match args.get("name").filter(|it| !it.is_none()).map(Value::to_text).transpose() {
+    let name = match args.get("name").filter(|it| !it.is_none()).map(Value::expose_text).transpose() {
         Err(error) if error.is_unknown() => {
             let written = worker.context.step.task.action.named.get("name");
             let names = written.map_or(PossibleNames::Any, |it| {
@@ -91,7 +91,7 @@ fn include_unknown_file(
 ) -> Result<ModuleReply> {
     worker.uncertainty.add(&Uncertainty::of(error));
     let step = worker.context.step;
-    let names = match args.get("file").or_else(|| args.get(RAW)).map(Value::to_text) {
+    let names = match args.get("file").or_else(|| args.get(RAW)).map(Value::expose_text) {
         Some(Ok(file)) => names_written_on_localhost(worker, &file),
         Some(Err(_)) => {
             let written = step.task.action.raw.as_ref().or_else(|| step.task.action.named.get("file"));
@@ -133,7 +133,7 @@ fn names_written_on_localhost(worker: &Worker, file: &str) -> Option<Vec<Arc<str
     let tree = worker.context.hosts[worker.context.var_store.inventory().host_id("localhost")?].tree.lock();
     let content = possible_paths(worker, file).find_map(|path| tree.read(path.to_str()?).ok())?;
     let data = yaml::from_str(str::from_utf8(&content.bytes().ok()?).ok()?).ok()?;
-    data.as_dict()?.entries().ok()?.keys().map(|key| key.to_text().ok()).collect()
+    data.as_dict()?.entries().ok()?.keys().map(|key| key.expose_text().ok()).collect()
 }
 
 fn variable_files(worker: &Worker, args: &Map) -> Result<Vec<PathBuf>> {
@@ -143,7 +143,7 @@ fn variable_files(worker: &Worker, args: &Map) -> Result<Vec<PathBuf>> {
             .get("file")
             .or_else(|| args.get(RAW))
             .ok_or_else(|| Error::new("`include_vars` names no file"))?;
-        let name = name.to_text()?;
+        let name = name.expose_text()?;
         let name = name.trim_end_matches('\n');
         let found = find_file(&frame.search_path, "vars", name);
         match &found {
@@ -152,7 +152,7 @@ fn variable_files(worker: &Worker, args: &Map) -> Result<Vec<PathBuf>> {
         }
         return Ok(vec![found.ok_or_else(|| missing(format!("the variables file `{name}` was not found")))?]);
     };
-    let written = PathBuf::from(&*dir.to_text()?);
+    let written = PathBuf::from(&*dir.expose_text()?);
     let dir = match frame.role().map(|it| &it.role.dir) {
         Some(role) if !written.starts_with("vars") => role.join("vars").join(written),
         Some(role) => Some(role.join(&written)).filter(|it| files::exists(it)).unwrap_or(written),
@@ -174,14 +174,14 @@ fn files_under(dir: &Path, args: &Map) -> Result<Vec<PathBuf>> {
     let given = |name: &str| args.get(name).filter(|it| !it.is_none());
     let regex = |pattern: &str| Regex::compile(pattern, Flags::default());
     let depth = given("depth").map_or(Ok(0), integer)?;
-    let matching = given("files_matching").map(|it| regex(&it.to_text()?)).transpose()?;
+    let matching = given("files_matching").map(|it| regex(&it.expose_text()?)).transpose()?;
     let ignored = match given("ignore_files") {
-        Some(Value::Str(words)) => words.split_whitespace().map(Arc::from).collect(),
+        Some(Value::Str(words)) => words.expose().split_whitespace().map(Arc::from).collect(),
         other => other.map_or(Ok(Vec::new()), texts)?,
     };
     let ignored = ignored.iter().map(|pattern| regex(&format!("{pattern}$"))).collect::<Result<Vec<_>>>()?;
     let extensions = match given("extensions") {
-        Some(list) => list.iterate()?.iter().map(Value::to_text).collect::<Result<_>>()?,
+        Some(list) => list.iterate()?.iter().map(Value::expose_text).collect::<Result<_>>()?,
         None => vec![Arc::from("yaml"), "yml".into(), "json".into()],
     };
     let lenient = given("ignore_unknown_extensions").map_or(Ok(false), Value::truthy)?;

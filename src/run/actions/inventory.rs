@@ -41,8 +41,9 @@ pub fn add_host(worker: &mut Worker, mut args: Map) -> Result<ModuleReply> {
     };
     let names = groups.iter().map(|group| name_in(worker, key, group)).collect::<Result<Vec<_>>>()?;
     args.retain(|key, _| !matches!(key.as_str(), Some("name" | "hostname" | "groupname" | "groups")));
-    let vars =
-        args.iter().map(|(key, value)| Ok((key.to_text()?, Node::computed(value.clone(), worker.span()))));
+    let vars = args
+        .iter()
+        .map(|(key, value)| Ok((key.expose_text()?, Node::computed(value.clone(), worker.span()))));
     let change = InventoryChange {
         host,
         groups: names,
@@ -62,7 +63,7 @@ pub fn add_host(worker: &mut Worker, mut args: Map) -> Result<ModuleReply> {
 
 pub fn group_by(worker: &mut Worker, args: &Map) -> Result<ModuleReply> {
     reject_unknown_args("group_by", args, &["key", "parents"])?;
-    let dashed = |name: &Value| name.to_text().map(|it| Arc::<str>::from(it.replace(' ', "-")));
+    let dashed = |name: &Value| name.expose_text().map(|it| Arc::<str>::from(it.replace(' ', "-")));
     let key = args.get("key").ok_or_else(|| Error::new("`group_by` needs a `key`"))?;
     let keeps_spaces =
         worker.context.var_store.settings().config.behaviours.has(Behaviour::GroupByKeepsSpaces);
@@ -83,7 +84,7 @@ pub fn group_by(worker: &mut Worker, args: &Map) -> Result<ModuleReply> {
 
 /// An unknown name is taken for any that the argument's template could give.
 fn name_in(worker: &mut Worker, argument: &str, value: &Value) -> Result<NameOrPattern> {
-    match value.to_text() {
+    match value.expose_text() {
         Ok(name) => Ok(NameOrPattern::Known(name.trim().into())),
         Err(error) if error.is_unknown() => {
             worker.uncertainty.add(&Uncertainty::of(&error));

@@ -48,7 +48,7 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         ModuleKind::Templated => {
             expanded = scope
                 .expand(&step.task.action.module)
-                .and_then(|it| it.to_text())
+                .and_then(|it| it.expose_text())
                 .inspect_err(|error| worker.report_unknown_writes(error))?;
             let name = short_name(&expanded);
             if name == "meta"

@@ -20,10 +20,10 @@ pub fn conceal_arguments(module: ModuleKind, args: &mut Map) {
     for (name, value) in args {
         match module {
             ModuleKind::File if name.as_str().is_some_and(|name| TEXTS.contains(&name)) => {
-                *value = value.concealed(Secrecy::Certain);
+                *value = value.concealed(Secrecy::CERTAIN);
             }
             // Projects set it on whole blocks to keep their logs short, so it makes no later file private.
-            ModuleKind::SetFact | ModuleKind::Remote => *value = value.concealed(Secrecy::Suspected),
+            ModuleKind::SetFact | ModuleKind::Remote => *value = value.concealed(Secrecy::SUSPECTED),
             _ => {}
         }
     }

@@ -111,7 +111,7 @@ fn finished(name: &str, returned: &Value, mut reply: ModuleReply) -> Result<Modu
         }
     }
     let has_failed = returned.get_str("failed").is_some_and(|it| Truth::of(&it).is_yes());
-    let message = returned.get_str("msg").map_or(Ok("it gave no reason".into()), |it| it.to_text())?;
+    let message = returned.get_str("msg").map_or(Ok("it gave no reason".into()), |it| it.expose_text())?;
     reply.failure = has_failed.then(|| {
         reply.failure.unwrap_or_else(|| task_failed(format!("the action `{name}` failed: {message}")))
     });

@@ -49,7 +49,7 @@ pub fn home(worker: &Worker, scope: &Scope, module: &str, key: &str, args: &Map)
     let Answer::Result { result, .. } = ask(worker, scope, module, &path, Role::FindsHome) else {
         return None;
     };
-    result.get("home")?.to_text().ok()
+    result.get("home")?.expose_text().ok()
 }
 
 /// Leaves the answer in the worker, beneath what `--results` has.

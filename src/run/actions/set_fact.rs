@@ -24,10 +24,10 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
     for (key, value) in args {
         let written = entries.iter().find(|entry| entry.key == key);
         let span = written.map_or(worker.span(), |entry| &entry.value.span).clone();
-        let mut name = key.to_text()?;
+        let mut name = key.expose_text()?;
         if written.is_some() && is_template(&name) {
             let template = Node::text(&name, span.clone());
-            match worker.value_or_unknown(scope, scope.expand(&template))?.to_text() {
+            match worker.value_or_unknown(scope, scope.expand(&template))?.expose_text() {
                 Ok(expanded) => name = expanded,
                 Err(error) if error.is_unknown() => {
                     worker.set_unknown_names(

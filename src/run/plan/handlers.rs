@@ -104,7 +104,7 @@ fn handler_name(
         Some(value) => value.clone(),
         None => variables.expand_statically(var_store, name, &step.frame.inside(&step.task.keywords)).ok()?,
     };
-    value.to_text().ok()
+    value.expose_text().ok()
 }
 
 fn answers_to(step: &TaskStep, name: &str, notification: &str) -> bool {

@@ -110,7 +110,7 @@ impl Planner<'_> {
             steps.extend(self.plan_requested_role(&request, own.vars, frame, &task.span)?);
             return Ok(());
         }
-        let written = self.expand_statically(included_file(task)?, &frame)?.to_text()?;
+        let written = self.expand_statically(included_file(task)?, &frame)?.expose_text()?;
         steps.extend(self.plan_file(&written, frame, true, &task.span)?);
         Ok(())
     }

@@ -67,8 +67,10 @@ impl RoleLoader<'_> {
     ) -> Result<Arc<RoleUse>> {
         let span = &entry.name.span;
         self.loaded.count_planned(self.host_count, span)?;
-        let written =
-            self.variables.expand_statically(self.var_store, &entry.name, &Frame::default())?.to_text()?;
+        let written = self
+            .variables
+            .expand_statically(self.var_store, &entry.name, &Frame::default())?
+            .expose_text()?;
         let beside = dependents.last().and_then(|it| it.dir.parent());
         let found =
             locate::role(&written, collections, beside, self.playbook_dir, &self.var_store.settings().config)

@@ -66,7 +66,7 @@ impl RoleRequest {
     ];
 
     pub fn new(args: &Map) -> Result<Self> {
-        let text = |name: &str| args.get(name).map(Value::to_text).transpose();
+        let text = |name: &str| args.get(name).map(Value::expose_text).transpose();
         let flag = |name: &str| args.get(name).map(boolean).transpose();
         Ok(Self {
             name: text("name")?

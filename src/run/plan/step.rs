@@ -43,7 +43,7 @@ impl TaskStep {
     pub fn new(task: &Arc<Task>, frame: &Arc<Frame>, keywords: Keywords) -> Result<Self> {
         let kind = kind_of(task)?;
         let meta = (kind == ModuleKind::Meta).then(|| meta_action(task, frame)).transpose()?;
-        let name = task.keywords.name.as_ref().unwrap_or(&task.action.module).unexpanded().to_text()?;
+        let name = task.keywords.name.as_ref().unwrap_or(&task.action.module).unexpanded().expose_text()?;
         let is_set = |node: &Arc<Node>| {
             node.constant().is_none_or(|it| it.as_ansible_boolean() != Some(false) && !it.is_none())
         };

@@ -65,7 +65,7 @@ impl Asked {
 
 /// Plain data with sorted keys and each scalar as text, since releases of Ansible differ in which of them are text.
 pub fn comparable(value: &Value) -> Result<Json> {
-    convert(value, 0, &mut |_, value, _| comparable(value), |leaf| Ok(leaf.to_text()?.to_string()))
+    convert(value, 0, &mut |_, value, _| comparable(value), |leaf| Ok(leaf.expose_text()?.to_string()))
 }
 
 fn convert(
@@ -82,7 +82,7 @@ fn convert(
     let mut entries = dict
         .entries()?
         .iter()
-        .map(|(key, item)| Ok((key.shown()?.to_text()?, item.clone())))
+        .map(|(key, item)| Ok((key.shown()?.expose_text()?, item.clone())))
         .collect::<Result<Vec<_>>>()?;
     entries.sort_by(|left, right| left.0.cmp(&right.0));
     entries.iter().map(|(key, item)| Ok((key.to_string(), inner(key, item, depth + 1)?))).collect()
@@ -101,7 +101,7 @@ impl Hider<'_> {
         let leaf = |leaf: &Value| {
             let leaf = signs::with_url_passwords(leaf.defined()?.clone());
             leaf.each_secret(&mut |part, _| checks.push(digest(part, SECRET_CHECK_BYTES)));
-            Ok(relocatable(&leaf.shown()?.to_text()?, dir))
+            Ok(relocatable(&leaf.shown()?.expose_text()?, dir))
         };
         let json = convert(
             value,

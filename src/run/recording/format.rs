@@ -133,7 +133,7 @@ pub fn restore(stored: &str, input: &dyn Fn(&str) -> Input) -> Result<Value> {
             return Ok(Error::unknown(vec![input(keys)]).into());
         }
         let entry = |(key, item): (&Value, &Value)| {
-            Ok((key.clone(), with_unknowns(item, &format!("{keys}.{}", key.to_text()?), input)?))
+            Ok((key.clone(), with_unknowns(item, &format!("{keys}.{}", key.expose_text()?), input)?))
         };
         dict.entries()?.iter().map(entry).collect::<Result<Map>>().map(Value::from)
     }

@@ -81,7 +81,7 @@ pub fn reject_unknown_args(module: &str, args: &Map, known: &[&str]) -> Result<(
     else {
         return Ok(());
     };
-    let name = unexpected.to_text()?;
+    let name = unexpected.expose_text()?;
     if &*name == RAW {
         return Err(Error::new(format!("`{module}` takes only `name=value` arguments")));
     }

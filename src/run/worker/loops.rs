@@ -30,7 +30,7 @@ struct LoopControl {
 impl LoopControl {
     fn new(loop_spec: &Loop, scope: &Scope) -> Result<Self> {
         let name = |node: &Arc<Node>| {
-            let name = scope.expand(node)?.to_text()?;
+            let name = scope.expand(node)?.expose_text()?;
             check_variable_name(&name, &node.span).map(|()| name)
         };
         let variable = loop_spec.variable.as_ref().map(name).transpose()?.unwrap_or_else(|| "item".into());

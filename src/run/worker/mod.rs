@@ -158,7 +158,7 @@ impl<'a> Worker<'a> {
         let Some(delegate) = self.other_host() else {
             return Ok(change(&mut self.own_tree()));
         };
-        let name = delegate.to_text()?;
+        let name = delegate.expose_text()?;
         let change = |tree: &mut Tree| {
             tree.delegated_by = Some(self.name().clone());
             let changed = change(tree);

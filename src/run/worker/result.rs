@@ -90,7 +90,7 @@ impl TaskResult {
     /// For a task with `no_log`. Its exit status and the like stay readable.
     pub fn conceal(&mut self) {
         let outputs = self.known.iter_mut().filter(|(_, value)| !value.is_number());
-        outputs.for_each(|(_, value)| *value = value.concealed(Secrecy::Suspected));
+        outputs.for_each(|(_, value)| *value = value.concealed(Secrecy::SUSPECTED.outside()));
     }
 
     pub fn key(&self, key: &str) -> Option<Value> {

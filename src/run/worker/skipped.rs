@@ -30,7 +30,7 @@ pub fn note_skipped(worker: &Worker, scope: &Scope) {
     {
         return;
     }
-    let text = |node: &Arc<Node>| scope.expand(node).ok()?.to_text().ok();
+    let text = |node: &Arc<Node>| scope.expand(node).ok()?.expose_text().ok();
     let named =
         ["dest", "path", "destfile", "name"].into_iter().find_map(|key| step.task.action.named.get(key));
     let path =
@@ -107,7 +107,8 @@ fn note_unknown_paths(worker: &Worker, scope: &Scope) {
     let TaskContext { step, var_store, hosts, .. } = worker.context;
     let note = |host| hosts[host].tree.lock().journal_mut().skipped_elsewhere = true;
     note(worker.host);
-    let delegate = step.keywords.delegate_to.as_ref().and_then(|it| scope.expand(it).ok()?.to_text().ok());
+    let delegate =
+        step.keywords.delegate_to.as_ref().and_then(|it| scope.expand(it).ok()?.expose_text().ok());
     delegate.and_then(|name| var_store.inventory().host_id(&name)).into_iter().for_each(note);
     if step.runs_once() {
         var_store.inventory().hosts().for_each(note);
@@ -120,7 +121,7 @@ fn reads_host(scope: &Scope, node: &Arc<Node>, is_bare: bool) -> bool {
     let (mut pending, mut seen) = (vec![(node.clone(), is_bare)], HashSet::new());
     while let Some((node, is_bare)) = pending.pop() {
         let text = match &node.kind {
-            Kind::Template(text) => &**text,
+            Kind::Template(text) => text.expose(),
             Kind::List(items) => {
                 pending.extend(items.iter().map(|item| (item.clone(), false)));
                 continue;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use abridge::abridged;
 pub use print::{condition, expression, filled, marked_arms, operand, text};
 
-use super::{Cause, Dict, Error, List, Map, Value};
+use super::{Cause, Dict, Error, List, Map, Text, Value};
 
 /// Begins the mark that stands where even a draft could not be made.
 pub const NOT_DRAFTED: &str = "«not drafted";
@@ -27,7 +27,7 @@ pub enum Draft {
     /// Such as `token.stdout | trim`. A compound one needs parentheses as an operand.
     Expression { text: Arc<str>, is_compound: bool },
     /// Text with holes and marks in it.
-    Text(Arc<str>),
+    Text(Text),
     /// A list or dict with unknown parts, or a value that every arm of a choice gives.
     Data(Value),
     /// With no `otherwise`, the value is undefined unless the condition holds.

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::{Draft, certain, rebuilt, settled, source};
-use crate::value::{Value, secret};
+use crate::value::Value;
 
 /// A longer list or dict has a line for each item, so that a diff shows which one changed.
 const LONGEST_INLINE: usize = 100;
@@ -14,7 +14,7 @@ const LONGEST_INLINE: usize = 100;
 pub fn text(value: &Value) -> String {
     let value = certain(value);
     match (value, Draft::of(value)) {
-        (_, Some(Draft::Text(text))) => secret::shown(text).to_string(),
+        (_, Some(Draft::Text(text))) => text.shown().to_string(),
         (_, Some(Draft::Choice { condition, then, otherwise })) => {
             marked_arms(condition, &text(then), &otherwise.as_ref().map(text).unwrap_or_default())
         }
@@ -26,7 +26,7 @@ pub fn text(value: &Value) -> String {
 }
 
 fn known_text(value: &Value) -> String {
-    value.to_text().map_or_else(|_| value.type_name().into(), |text| secret::shown(&text).to_string())
+    value.to_text().map_or_else(|_| value.type_name().into(), |text| text.shown().to_string())
 }
 
 /// Marks stand on lines of their own around arms that are whole lines.
@@ -83,7 +83,7 @@ fn written(value: &Value) -> String {
     let value = certain(value);
     match (value.plain(), Draft::of(value)) {
         (_, Some(Draft::Expression { text, .. })) => text.to_string(),
-        (_, Some(Draft::Text(text))) | (Value::Str(text), _) => quoted(&secret::shown(text)),
+        (_, Some(Draft::Text(text))) | (Value::Str(text), _) => quoted(&text.shown()),
         (_, Some(Draft::Choice { condition, then, otherwise })) => {
             let (then, otherwise) = (operand(then), otherwise.as_ref().map(written).unwrap_or_default());
             // A value that a loop adds to would otherwise be written twice for each turn.

@@ -5,13 +5,13 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 use regex::bytes::Regex;
 
 use super::leaves::{Reach, map_leaves};
-use super::{Mark, Secrecy, mark_of};
+use super::{Mark, Secrecy, Text};
 use crate::value::Value;
 
 /// A decoy is letters and digits, which no format escapes. One for a number gets quotes that the number would not.
@@ -34,9 +34,9 @@ impl Decoys {
         mark.replace(text, |secret| self.word(secret, 'x'))
     }
 
-    pub fn text(&self, text: &Arc<str>) -> Arc<str> {
-        match mark_of(text) {
-            Some(mark) => String::from_utf8_lossy(&self.bytes(text.as_bytes(), &mark)).into(),
+    pub fn text(&self, text: &Text) -> Text {
+        match text.mark() {
+            Some(mark) => String::from_utf8_lossy(&self.bytes(text.expose().as_bytes(), mark)).into(),
             None => text.clone(),
         }
     }

@@ -5,12 +5,14 @@
 //! [rehearsal](super::decoy) shows to be public.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
 use super::decoy::{Decoys, Public, differences};
-use super::leaves::{Reach, changed_text, concealed_leaf, each_leaf, map_leaves, with_bare_numbers};
-use super::{Mark, Secrecy, mark_of, table, with_mark};
+use super::leaves::{Reach, concealed_leaf, each_leaf, map_leaves, unwrapped, wrapped};
+use super::mark::{any_secret, note_any_secret};
+use super::{Mark, Secrecy};
 use crate::diagnostic::Diagnostic;
 use crate::value::{Cause, Error, Result, Value};
 
@@ -45,7 +47,7 @@ fn note(seen: Seen) {
 /// Says that the function that is running has read a secret which is not among its operands.
 pub fn note_secret(secrecy: Secrecy) {
     if IS_WATCHING.get() {
-        table::note_use();
+        note_any_secret();
         note(Seen::Secret(secrecy));
     }
 }
@@ -74,9 +76,10 @@ fn watched(function: impl FnOnce() -> Result<Value>) -> (Result<Value>, Option<(
     let (outer, start) = (IS_WATCHING.replace(true), SEEN.with_borrow(Vec::len));
     let result = function();
     IS_WATCHING.set(outer);
-    let may_tell = table::is_used() && !matches!(result, Ok(Value::None | Value::Bool(_) | Value::Omit));
+    let may_tell = any_secret() && !matches!(result, Ok(Value::None | Value::Bool(_) | Value::Omit));
     let secret = SEEN.with_borrow_mut(|all| {
-        let secrecy = all[start..].iter().filter(|_| may_tell).filter_map(Seen::secrecy).max();
+        let secrecy =
+            all[start..].iter().filter(|_| may_tell).filter_map(Seen::secrecy).reduce(Secrecy::join);
         let seen = all.drain(start..);
         secrecy.map(|secrecy| (secrecy, seen.collect()))
     });
@@ -85,7 +88,7 @@ fn watched(function: impl FnOnce() -> Result<Value>) -> (Result<Value>, Option<(
 
 fn real(operand: &Value) -> Value {
     note(Seen::Value(operand.clone()));
-    with_bare_numbers(operand)
+    unwrapped(operand)
 }
 
 /// Calls `function`, and perhaps again with decoys, so it must change nothing.
@@ -120,7 +123,7 @@ pub fn derive_once(function: impl FnOnce(Given) -> Result<Value>) -> Result<Valu
 
 fn is_all_secret(value: &Value) -> bool {
     match value.plain() {
-        Value::Str(text) => mark_of(text).is_some_and(|mark| mark.covers(text.as_bytes())),
+        Value::Str(text) => text.mark().is_some_and(|mark| mark.covers(text.expose().as_bytes())),
         _ => value.own_secrecy().is_some(),
     }
 }
@@ -131,6 +134,16 @@ fn leaves<'a>(values: impl IntoIterator<Item = &'a Value>) -> Result<Vec<Value>>
     Ok(leaves)
 }
 
+/// Equal for an operand and the same value in a result, which the function only passed on.
+fn identity(leaf: &Value) -> Option<usize> {
+    match leaf {
+        Value::Str(text) => Some(text.identity()),
+        Value::Time(time) => Some(Arc::as_ptr(time).addr()),
+        Value::Object(object) => Some(Arc::as_ptr(object).addr()),
+        _ => None,
+    }
+}
+
 fn mark_new(
     result: Value,
     seen: &[Seen],
@@ -139,8 +152,8 @@ fn mark_new(
 ) -> Result<Value> {
     let given =
         leaves(seen.iter().filter_map(|it| if let Seen::Value(value) = it { Some(value) } else { None }))?;
-    let addresses: HashSet<_> = given.iter().filter_map(table::address).collect();
-    let is_picked = |leaf: &Value| table::address(leaf).is_some_and(|address| addresses.contains(&address));
+    let operands: HashSet<_> = given.iter().filter_map(identity).collect();
+    let is_picked = |leaf: &Value| identity(leaf).is_some_and(|it| operands.contains(&it));
     let made = leaves([&result])?;
     if made.iter().all(is_picked) {
         return Ok(result);
@@ -150,7 +163,7 @@ fn mark_new(
     let (mut public_numbers, mut secret_numbers) = (HashSet::default(), HashSet::default());
     for leaf in given.iter().chain(&rehearsed) {
         match leaf {
-            Value::Str(text) => public.add(text.as_bytes(), mark_of(text).as_ref()),
+            Value::Str(text) => public.add(text.expose().as_bytes(), text.mark()),
             _ if leaf.own_secrecy().is_some() => _ = secret_numbers.insert(leaf),
             _ => _ = public_numbers.insert(leaf),
         }
@@ -160,15 +173,11 @@ fn mark_new(
         _ if is_picked(leaf) => None,
         (Value::Str(text), twin) => {
             let twin = twin.and_then(Value::as_str).map(str::as_bytes);
-            changed_text(text, with_mark(text, public.mark(text.as_bytes(), twin, secrecy)))
+            text.with_mark(public.mark(text.expose().as_bytes(), twin, secrecy)).map(Value::Str)
         }
         (_, Some(twin)) if twin == leaf => None,
         (_, None) if public_numbers.contains(leaf) && !secret_numbers.contains(leaf) => None,
-        (Value::Object(_), _) if !leaf.is_number() => {
-            // The function made it, so nothing else holds it yet.
-            table::insert(leaf, Mark::without_parts(secrecy));
-            None
-        }
+        (Value::Object(_), _) => Some(wrapped(leaf, secrecy)),
         _ => concealed_leaf(leaf, secrecy),
     };
     Ok(map_leaves(&result, Reach::Keys, &mut mark)?.unwrap_or(result))
@@ -186,7 +195,7 @@ fn hidden(error: Error, rehearse: impl FnOnce() -> Option<Result<Value>>) -> Err
             let mark = Mark::new(
                 text.as_bytes(),
                 differences(text.as_bytes(), rehearsed?.as_bytes())?,
-                Secrecy::Certain,
+                Secrecy::CERTAIN,
             );
             Some(mark.map_or_else(
                 || text.clone(),

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Mark, REDACTED, Secrecy, mark_of, shown, table, with_mark};
+use super::mark::{any_secret, note_any_secret};
+use super::{Mark, REDACTED, Secrecy, Text};
 use crate::value::{Dict, List, Map, Object, Result, Value, check_depth};
 
-/// A number has no allocation to mark, so a secret one is wrapped.
-struct Number(Value, Secrecy);
+/// A secret number, date or object.
+struct Wrapped(Value, Secrecy);
 
 /// Most projects have none, and then no value needs searching for one.
-static ANY_NUMBER: AtomicBool = AtomicBool::new(false);
+static ANY_WRAPPED: AtomicBool = AtomicBool::new(false);
 
-impl Object for Number {
+impl Object for Wrapped {
     fn type_name(&self) -> &'static str {
         self.0.type_name()
     }
@@ -22,40 +23,47 @@ impl Object for Number {
     }
 
     fn text(&self) -> Result<String> {
+        let mut text = String::new();
+        self.0.write_text(&mut text).map(|()| text)
+    }
+
+    fn repr(&self) -> Result<String> {
         self.0.repr()
     }
 }
 
 impl Value {
-    /// The number inside a secret one, or else the value itself.
+    /// What a secret number, date or object wraps, or else the value itself.
     #[inline]
     pub fn bare(&self) -> &Self {
-        self.as_object::<Number>().map_or(self, |number| &number.0)
+        self.as_wrapped().map_or(self, |wrapped| &wrapped.0)
     }
 
-    /// The highest of anything in it. What a lazy container has yet to compute is not looked at.
+    fn as_wrapped(&self) -> Option<&Wrapped> {
+        let Self::Object(object) = self else { return None };
+        (&**object as &dyn std::any::Any).downcast_ref()
+    }
+
+    /// That of everything in it. What a lazy container has yet to compute is not looked at.
     pub fn secrecy(&self) -> Option<Secrecy> {
-        if !table::is_used() {
+        if !any_secret() {
             return None;
         }
-        let mut highest = None;
-        match each_leaf(self, &mut |leaf| highest = highest.max(leaf.own_secrecy())) {
-            Ok(()) => highest,
-            Err(_) => Some(Secrecy::Certain),
+        let mut all = None;
+        match each_leaf(self, &mut |leaf| all = Secrecy::either(all, leaf.own_secrecy())) {
+            Ok(()) => all,
+            Err(_) => Some(Secrecy::CERTAIN.outside()),
         }
     }
 
     /// That of a string, number, date or object. A list or dict has none.
     pub fn own_secrecy(&self) -> Option<Secrecy> {
-        if let Self::Object(object) = self {
-            if let Some(number) = self.as_object::<Number>() {
-                return Some(number.1);
-            }
-            if let Some(base) = object.base() {
-                return base.own_secrecy();
-            }
+        match self {
+            Self::Str(text) => text.mark().map(Mark::secrecy),
+            _ if let Some(wrapped) = self.as_wrapped() => Some(wrapped.1),
+            Self::Object(object) => object.base()?.own_secrecy(),
+            _ => None,
         }
-        table::get(table::address(self)?).map(|mark| mark.secrecy())
     }
 
     /// The same value, with every string, number and date in it secret. Keys stay as they are.
@@ -68,7 +76,23 @@ impl Value {
     pub fn shown(&self) -> Result<Self> {
         let mut hide = |leaf: &Self| {
             leaf.own_secrecy()
-                .map(|_| if let Self::Str(text) = leaf { shown(text).into() } else { REDACTED.into() })
+                .map(|_| if let Self::Str(text) = leaf { text.shown().into() } else { REDACTED.into() })
+        };
+        Ok(map_leaves(self, Reach::Lazy, &mut hide)?.unwrap_or_else(|| self.clone()))
+    }
+
+    /// As [`Self::shown`], with a digest after each secret. `trace` may first add to the mark of its text.
+    pub fn comparable(&self, trace: impl Fn(Text) -> Text) -> Result<Self> {
+        let mut hide = |leaf: &Self| {
+            let secrecy = leaf.own_secrecy()?;
+            let text = match leaf {
+                Self::Str(text) => text.clone(),
+                _ => {
+                    let text = leaf.repr().unwrap_or_else(|_| leaf.type_name().into());
+                    Text::new(&text, Mark::whole(text.as_bytes(), secrecy))
+                }
+            };
+            Some(trace(text).comparable().into())
         };
         Ok(map_leaves(self, Reach::Lazy, &mut hide)?.unwrap_or_else(|| self.clone()))
     }
@@ -78,9 +102,10 @@ impl Value {
         let mut of_leaf = |leaf: &Self| match (leaf, leaf.own_secrecy()) {
             (_, None) => {}
             (Self::Str(text), Some(secrecy)) => {
-                let mark = mark_of(text);
-                let parts = mark.iter().flat_map(Mark::parts);
-                parts.filter_map(|part| text.get(part.clone())).for_each(|part| visit(part, secrecy));
+                let parts = text.mark().into_iter().flat_map(Mark::parts);
+                parts
+                    .filter_map(|part| text.expose().get(part.clone()))
+                    .for_each(|part| visit(part, secrecy));
             }
             (_, Some(secrecy)) => {
                 let mut text = String::new();
@@ -89,16 +114,24 @@ impl Value {
                 }
             }
         };
-        if table::is_used() {
+        if any_secret() {
             // A value too deep to walk cannot be printed either.
             _ = each_leaf(self, &mut of_leaf);
+        }
+    }
+
+    /// The same value, concealed if there is a `secrecy`.
+    pub fn with_secrecy(self, secrecy: Option<Secrecy>) -> Self {
+        match secrecy {
+            Some(secrecy) => self.concealed(secrecy),
+            None => self,
         }
     }
 
     /// The same value, with what `find` marks in each of its strings added to their marks.
     pub fn with_marks(&self, find: impl Fn(&str) -> Option<Mark>) -> Self {
         let mut add = |leaf: &Self| match leaf {
-            Self::Str(text) => changed_text(text, with_mark(text, find(text))),
+            Self::Str(text) => text.with_mark(find(text.expose())).map(Self::Str),
             _ => None,
         };
         map_leaves(self, Reach::Keys, &mut add)
@@ -106,33 +139,29 @@ impl Value {
     }
 }
 
-/// `value` with bare numbers in it, for code that may match on their kind.
-pub fn with_bare_numbers(value: &Value) -> Value {
-    let mut bare = |leaf: &Value| leaf.as_object::<Number>().map(|number| number.0.clone());
+/// `value` with bare numbers, dates and objects in it, for code that may match on their kind.
+pub fn unwrapped(value: &Value) -> Value {
+    let mut bare = |leaf: &Value| leaf.as_wrapped().map(|wrapped| wrapped.0.clone());
     let changed =
-        ANY_NUMBER.load(Ordering::Acquire).then(|| map_leaves(value, Reach::Keys, &mut bare).ok()?);
+        ANY_WRAPPED.load(Ordering::Acquire).then(|| map_leaves(value, Reach::Keys, &mut bare).ok()?);
     changed.flatten().unwrap_or_else(|| value.clone())
 }
 
-pub fn changed_text(old: &Arc<str>, new: Arc<str>) -> Option<Value> {
-    (!Arc::ptr_eq(old, &new)).then(|| new.into())
+pub fn wrapped(leaf: &Value, secrecy: Secrecy) -> Value {
+    note_any_secret();
+    ANY_WRAPPED.store(true, Ordering::Release);
+    Value::Object(Arc::new(Wrapped(
+        leaf.bare().clone(),
+        leaf.own_secrecy().map_or(secrecy, |own| own.join(secrecy)),
+    )))
 }
 
 /// `None` if it is that secret already, or cannot be.
 pub fn concealed_leaf(leaf: &Value, secrecy: Secrecy) -> Option<Value> {
     match leaf.bare() {
-        Value::Str(text) => changed_text(text, with_mark(text, Mark::whole(text.as_bytes(), secrecy))),
-        _ if leaf.own_secrecy() >= Some(secrecy) => None,
-        number @ (Value::Int(_) | Value::BigInt(_) | Value::Float(_)) => {
-            table::note_use();
-            ANY_NUMBER.store(true, Ordering::Release);
-            Some(Value::Object(Arc::new(Number(number.clone(), secrecy))))
-        }
-        Value::Time(time) => {
-            let copy = Value::Time(Arc::new(**time));
-            table::insert(&copy, Mark::without_parts(secrecy));
-            Some(copy)
-        }
+        Value::Str(text) => text.with_mark(Mark::whole(text.expose().as_bytes(), secrecy)).map(Value::Str),
+        _ if leaf.own_secrecy().is_some_and(|own| own.join(secrecy) == own) => None,
+        Value::Int(_) | Value::BigInt(_) | Value::Float(_) | Value::Time(_) => Some(wrapped(leaf, secrecy)),
         _ => None,
     }
 }
@@ -188,7 +217,7 @@ impl Walk<'_> {
                     matches!(dict, Dict::Lazy(_)).then(|| Value::Dict(Dict::Plain(entries.clone())));
                 self.entries(&entries, depth)?.map(Value::from).or(computed)
             }
-            Value::Object(object) => match object.base().filter(|base| !base.is_number()) {
+            Value::Object(object) => match object.base().filter(|_| value.as_wrapped().is_none()) {
                 Some(base) => self.value(base, depth + 1)?.map(|base| object.with_base(base)),
                 None => (self.change)(value),
             },
@@ -220,7 +249,7 @@ impl Walk<'_> {
                 let mut key = new_key.unwrap_or_else(|| key.clone());
                 // Two hidden keys may look alike.
                 if copy.contains_key(&key) {
-                    key = format!("{} {}", key.to_text()?, index + 1).into();
+                    key = format!("{} {}", key.expose_text()?, index + 1).into();
                 }
                 copy.insert(key, new_item.unwrap_or_else(|| item.clone()));
             }

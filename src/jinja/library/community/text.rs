@@ -91,12 +91,12 @@ fn to_ini(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     args.none()?;
     let mut sections = Vec::new();
     for (name, entries) in input.expect_dict()?.entries()?.iter() {
-        let mut text = format!("[{}]\n", name.to_text()?);
+        let mut text = format!("[{}]\n", name.expose_text()?);
         for (key, value) in entries.expect_dict()?.entries()?.iter() {
             if value.is_none() {
                 return Err(Error::new(format!("the option {key:?} has no value")));
             }
-            text += &format!("{} = {}\n", key.to_text()?, value.to_text()?.replace('\n', "\n\t"));
+            text += &format!("{} = {}\n", key.expose_text()?, value.expose_text()?.replace('\n', "\n\t"));
             check_text(text.len())?;
         }
         match name.as_str() {

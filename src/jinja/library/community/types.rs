@@ -24,7 +24,7 @@ pub const TESTS: Table = &[("ansible_type", |context, value, args| {
 fn describe(context: &dyn Context, value: &Value, aliases: Option<&Value>) -> Result<String> {
     let aliases = aliases.map(Value::expect_dict).transpose()?;
     let alias = |name: &str| match aliases.and_then(|it| it.get_str(name)) {
-        Some(alias) => alias.to_text().map(|it| it.to_string()),
+        Some(alias) => alias.expose_text().map(|it| it.to_string()),
         None => Ok(name.to_owned()),
     };
     let is_lazy = matches!(value, Value::List(List::Lazy(_)) | Value::Dict(Dict::Lazy(_)));

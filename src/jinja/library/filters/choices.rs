@@ -47,7 +47,7 @@ fn mandatory(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [message] = args.bind(["msg"])?;
     match (value, message.given()) {
         (Value::Marker(error), Some(message)) if error.is_undefined() => {
-            Err(Error::new(&*message.to_text()?))
+            Err(Error::new(&*message.expose_text()?))
         }
         (Value::Marker(error), None) if error.is_undefined() => {
             Err(Error::new(format!("a mandatory variable is not defined: {}", error.diagnostic().message)))

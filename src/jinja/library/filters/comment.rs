@@ -26,7 +26,7 @@ fn comment(_: &dyn Context, value: &Value, mut args: Args) -> Result<Value> {
     let (newline, decoration) = (newline.str_or("\n")?, decoration.str_or(style[1])?);
     let bare = decoration.trim_end_matches(is_space);
     let line = |given: Option<Value>, default: &str| match given.unwrap_or_else(|| default.into()) {
-        text if text.truthy()? => text.to_text().map(Some),
+        text if text.truthy()? => text.expose_text().map(Some),
         _ => Ok(None),
     };
 

@@ -1,12 +1,10 @@
 //! Filters that read and write JSON and YAML.
 
-use std::sync::Arc;
-
 use crate::data::{json, yaml};
 use crate::input::ansible_version::Behaviour;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, markup};
-use crate::value::{Error, Map, Result, Value, check_depth};
+use crate::value::{Error, Map, Result, Text, Value, check_depth};
 
 pub const TABLE: Table = &[
     ("from_json", from_json),
@@ -111,7 +109,7 @@ impl yaml::Origins for &dyn Context {
         self.variables_read()
     }
 
-    fn ciphertext(&self, text: &Arc<str>) -> Option<String> {
+    fn ciphertext(&self, text: &Text) -> Option<String> {
         self.loader().ciphertext_of(text).filter(|_| !self.has(Behaviour::YamlDecryptsVaults))
     }
 }

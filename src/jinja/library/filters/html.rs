@@ -34,7 +34,7 @@ fn xmlattr(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 
 fn striptags(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
-    let text = value.to_text()?;
+    let text = value.expose_text()?;
     let (mut kept, mut rest) = (String::new(), &*text);
     while let Some((before, tag)) = rest.split_once('<') {
         let closed =

@@ -30,8 +30,8 @@ fn int(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let integer = match value.plain() {
         Value::Str(text) => base
             .map_or(Some(10), |base| base.as_int())
-            .and_then(|base| numbers::parse_integer(text, base))
-            .or_else(|| numbers::truncate(numbers::parse_float(text)?).ok()),
+            .and_then(|base| numbers::parse_integer(text.expose(), base))
+            .or_else(|| numbers::truncate(numbers::parse_float(text.expose())?).ok()),
         Value::Int(_) => return Ok(value.clone()),
         Value::Object(_) => return Err(from_object(value)),
         Value::Float(number) if number.is_infinite() => Some(numbers::truncate(*number)?),

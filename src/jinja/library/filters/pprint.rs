@@ -48,7 +48,7 @@ fn layout(value: &Value, indent: usize, closers: usize) -> Result<String> {
         return Ok(whole);
     }
     let (opening, closing, entries): (_, _, Vec<(String, Value)>) = match value {
-        Value::Str(text) => return Ok(broken_text(text, indent, closers)?.unwrap_or(whole)),
+        Value::Str(text) => return Ok(broken_text(text.expose(), indent, closers)?.unwrap_or(whole)),
         Value::List(list) => {
             ("[", "]", list.items().iter().map(|item| (String::new(), item.clone())).collect())
         }

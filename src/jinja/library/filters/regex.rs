@@ -23,7 +23,7 @@ pub fn compile(pattern: &str, ignorecase: &Option<Value>, multiline: &Option<Val
 fn regex_replace(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [pattern, replacement, ignorecase, multiline, count, mandatory] =
         args.bind(["pattern", "replacement", "ignorecase", "multiline", "count", "mandatory_count"])?;
-    let (regex, text) = (compile(pattern.str_or("")?, &ignorecase, &multiline)?, value.to_text()?);
+    let (regex, text) = (compile(pattern.str_or("")?, &ignorecase, &multiline)?, value.expose_text()?);
     let (replaced, made) = match usize::try_from(count.int_or(0)?) {
         Ok(count) => regex.sub(replacement.str_or("")?, &text, count)?,
         Err(_) => (text.to_string(), 0),
@@ -52,7 +52,7 @@ fn regex_findall(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
             (1..=count).map(|index| group(&found, index)).collect::<Result<Vec<_>>>().map(Value::tuple)
         }
     };
-    regex.find_iter(&value.to_text()?).map(result).collect::<Result<Vec<_>>>().map(Value::from)
+    regex.find_iter(&value.expose_text()?).map(result).collect::<Result<Vec<_>>>().map(Value::from)
 }
 
 fn regex_search(_: &dyn Context, value: &Value, mut args: Args) -> Result<Value> {
@@ -61,7 +61,7 @@ fn regex_search(_: &dyn Context, value: &Value, mut args: Args) -> Result<Value>
     let pattern = pattern.required("regex")?.expect_str()?;
     let regex = compile(pattern, &args.take_keyword("ignorecase"), &args.take_keyword("multiline"))?;
     let groups = args.positional.iter().map(|reference| group_index(&regex, reference.expect_str()?));
-    let (groups, text) = (groups.collect::<Result<Vec<_>>>()?, value.to_text()?);
+    let (groups, text) = (groups.collect::<Result<Vec<_>>>()?, value.expose_text()?);
     let Some(found) = regex.search(&text)? else { return Ok(Value::None) };
     if groups.is_empty() {
         return Ok(found.group(0).into());
@@ -85,7 +85,7 @@ fn group_index(regex: &Regex, reference: &str) -> Result<Option<usize>> {
 }
 
 fn regex_escape(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
-    let text = value.to_text()?;
+    let text = value.expose_text()?;
     let escape = |special: &str| {
         text.chars()
             .flat_map(|each| special.contains(each).then_some('\\').into_iter().chain([each]))

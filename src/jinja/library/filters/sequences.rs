@@ -55,7 +55,7 @@ fn reverse(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 
 fn join(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [separator, attribute] = args.bind(["d", "attribute"])?;
-    let separator = separator.map_or_else(|| Ok("".into()), |given| given.to_text())?;
+    let separator = separator.map_or_else(|| Ok("".into()), |given| given.expose_text())?;
     let path = attribute.given().map(|attribute| Path::new(context, Some(attribute)));
     let mut out = String::new();
     for (index, item) in elements::items(value)?.iter().enumerate() {

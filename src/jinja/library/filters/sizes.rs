@@ -60,7 +60,7 @@ fn human_readable(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 }
 
 fn human_to_bytes(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
-    let ([default_unit, isbits], text) = (args.bind(["default_unit", "isbits"])?, value.to_text()?);
+    let ([default_unit, isbits], text) = (args.bind(["default_unit", "isbits"])?, value.expose_text()?);
     let invalid = || Error::new(format!("cannot interpret '{text}' as a size"));
     let unit = text.trim_start_matches(|each: char| each.is_ascii_digit() || each == '.');
     let amount = Some(&text[..text.len() - unit.len()]).filter(|digits| !digits.ends_with('.'));

@@ -28,7 +28,7 @@ fn string(value: &Value) -> Result<Value> {
 
 fn change(value: &Value, args: Args, how: fn(&str) -> String) -> Result<Value> {
     args.none()?;
-    Ok(markup::like(value, how(&value.to_text()?)))
+    Ok(markup::like(value, how(&value.expose_text()?)))
 }
 
 /// Unlike `str.title`, it starts a word only after a space, a hyphen or an opening bracket.
@@ -42,13 +42,13 @@ fn title(text: &str) -> String {
 
 fn center(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let width = args.bind(["width"])?[0].int_or(80)?;
-    Ok(markup::like(value, strings::pad(&value.to_text()?, width, ' ', Align::Center)?))
+    Ok(markup::like(value, strings::pad(&value.expose_text()?, width, ' ', Align::Center)?))
 }
 
 fn trim(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [characters] = args.bind(["chars"])?;
     let goes = strings::stripped_by(characters.given().map(Value::expect_str).transpose()?);
-    Ok(markup::like(value, value.to_text()?.trim_end_matches(&goes).trim_start_matches(&goes)))
+    Ok(markup::like(value, value.expose_text()?.trim_end_matches(&goes).trim_start_matches(&goes)))
 }
 
 fn format(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
@@ -62,8 +62,8 @@ fn format(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 
 fn replace(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [old, new, count] = args.bind(["old", "new", "count"])?;
-    let (old, new) = (old.required("old")?.to_text()?, new.required("new")?.to_text()?);
-    Ok(strings::replace(&value.to_text()?, &old, &new, count.given().map_or(Ok(-1), Value::expect_int)?)?
+    let (old, new) = (old.required("old")?.expose_text()?, new.required("new")?.expose_text()?);
+    Ok(strings::replace(&value.expose_text()?, &old, &new, count.given().map_or(Ok(-1), Value::expect_int)?)?
         .into())
 }
 
@@ -105,13 +105,13 @@ fn truncate(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
 fn wordcount(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
     let is_gap = |each| each != '_' && !is_alphanumeric(each);
-    Ok(value.to_text()?.split(is_gap).filter(|word| !word.is_empty()).count().into())
+    Ok(value.expose_text()?.split(is_gap).filter(|word| !word.is_empty()).count().into())
 }
 
 /// As Python's `shlex.quote`.
 fn quote(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     args.none()?;
-    let text = if value.is_none() { "".into() } else { value.to_text()? };
+    let text = if value.is_none() { "".into() } else { value.expose_text()? };
     if !text.is_empty()
         && text.chars().all(|each| each.is_ascii_alphanumeric() || "_@%+=:,./-".contains(each))
     {

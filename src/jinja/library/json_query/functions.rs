@@ -44,16 +44,16 @@ fn apply(name: &str, arguments: &[Value]) -> Result<Value> {
         ("sum", [List(items)]) => sum(&items.items())?,
         ("min" | "max" | "sort", [List(items)]) => order(name, &items.items(), &items.items())?,
         ("contains", [subject @ (List(_) | Str(_)), part]) => subject.contains(part)?.into(),
-        ("starts_with", [Str(text), Str(start)]) => text.starts_with(&**start).into(),
-        ("ends_with", [Str(text), Str(end)]) => text.ends_with(&**end).into(),
+        ("starts_with", [Str(text), Str(start)]) => text.expose().starts_with(start.expose()).into(),
+        ("ends_with", [Str(text), Str(end)]) => text.expose().ends_with(end.expose()).into(),
         ("join", [Str(separator), List(items)]) => {
             let items = items.items();
             let parts = items.iter().map(Value::expect_str).collect::<Result<Vec<_>>>()?;
             check_text(parts.iter().map(|part| part.len() + separator.len()).sum())?;
-            parts.join(separator).into()
+            parts.join(separator.expose()).into()
         }
         ("length", [subject @ (List(_) | Str(_) | Dict(_))]) => subject.length()?.into(),
-        ("reverse", [Str(text)]) => text.chars().rev().collect::<String>().into(),
+        ("reverse", [Str(text)]) => text.expose().chars().rev().collect::<String>().into(),
         ("reverse", [List(items)]) => Value::list(items.items().iter().rev().cloned()),
         ("keys", [Dict(entries)]) => entries.keys()?.into(),
         ("values", [Dict(entries)]) => Value::list(entries.entries()?.values().cloned()),
@@ -72,9 +72,8 @@ fn apply(name: &str, arguments: &[Value]) -> Result<Value> {
                 json::EmitOptions { separators: Some((",".into(), ":".into())), ..Default::default() };
             json::emit(other, &compact)?.into()
         }
-        ("to_number", [Str(text)]) => {
-            parse_integer(text, 10).map_or_else(|| text.trim().parse::<f64>().ok().into(), Value::from)
-        }
+        ("to_number", [Str(text)]) => parse_integer(text.expose(), 10)
+            .map_or_else(|| text.expose().trim().parse::<f64>().ok().into(), Value::from),
         ("to_number", [_]) => Value::None,
         ("type", [subject]) => type_of(subject).into(),
         _ => {

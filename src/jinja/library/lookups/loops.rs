@@ -66,7 +66,7 @@ fn columns(args: Args, items: fn(&Value) -> Result<Arc<Vec<Value>>>) -> Result<V
 fn as_column(term: &Value) -> Result<Arc<Vec<Value>>> {
     match term {
         Value::List(_) | Value::Tuple(_) | Value::Dict(_) | Value::Object(_) => elements::items(term),
-        Value::Str(text) => Ok(Arc::new(vec![text.trim().into()])),
+        Value::Str(text) => Ok(Arc::new(vec![text.expose().trim().into()])),
         _ => Ok(Arc::new(vec![term.clone()])),
     }
 }
@@ -128,7 +128,7 @@ pub fn flattened(_: &dyn Context, args: Args) -> Result<Vec<Value>> {
         for term in terms.iter().take_while(|term| !ends_list(term, 0)) {
             match term.defined()? {
                 Value::List(list) => gather(&list.items(), flat, depth + 1)?,
-                Value::Str(text) => flat.push(text.trim().into()),
+                Value::Str(text) => flat.push(text.expose().trim().into()),
                 _ => flat.push(term.clone()),
             }
         }

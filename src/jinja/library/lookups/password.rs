@@ -33,7 +33,7 @@ fn one(context: &dyn Context, term: &str, mut options: Options) -> Result<String
         _ if files::is_file(&path) => {
             decode::exact_utf8(&path, &files::read(&path)?)?.trim_ascii_end().into()
         }
-        Some(seed) => generate(&seed.to_text()?, &options)?,
+        Some(seed) => generate(&seed.expose_text()?, &options)?,
         None => return Err(volatile("lookup('password') without its file or a seed")),
     };
     let (password, salt) = stored.rsplit_once(" salt=").unwrap_or((&stored, ""));
@@ -56,14 +56,14 @@ fn generate(seed: &str, options: &Options) -> Result<String> {
     let sets = match options.get("chars") {
         None => vec!["ascii_letters".into(), "digits".into(), ".,:-_".into()],
         // Two commas stand for a comma.
-        Some(Value::Str(text)) if text.contains(",,") => {
-            [","].into_iter().chain(text.split(',')).map(Value::from).collect()
+        Some(Value::Str(text)) if text.expose().contains(",,") => {
+            [","].into_iter().chain(text.expose().split(',')).map(Value::from).collect()
         }
         Some(_) => options.list("chars")?.unwrap_or_default().to_vec(),
     };
     let mut alphabet = Vec::new();
     for set in sets {
-        alphabet.extend(characters(&set.to_text()?).into_iter().filter(|it| !"\"'".contains(*it)));
+        alphabet.extend(characters(&set.expose_text()?).into_iter().filter(|it| !"\"'".contains(*it)));
     }
     let length = usize::try_from(options.integer("length")?.unwrap_or(20)).unwrap_or(0);
     check_items(length)?;

@@ -69,7 +69,7 @@ fn fixed_start(pattern: &str) -> &str {
 pub fn inventory_hostnames(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
     let mut patterns = Vec::new();
     for term in super::loops::items(context, args)? {
-        let term = term.to_text()?;
+        let term = term.expose_text()?;
         // Joined with commas, a colon would no longer separate.
         let is_list = !term.contains([',', '[']) && term.parse::<std::net::Ipv6Addr>().is_err();
         patterns.push(if is_list { term.replace(':', ",") } else { term.to_string() });

@@ -64,7 +64,7 @@ pub fn call(context: &dyn Context, value: &Value, name: &str, args: Args) -> Res
     match value.defined()?.plain() {
         Value::Str(text) if string_kinds::NAMES.contains(&name) => {
             args.none()?;
-            string_kinds::holds(text, name).map(Value::Bool)
+            string_kinds::holds(text.expose(), name).map(Value::Bool)
         }
         Value::Str(_) => string::call(context, value, name, args),
         Value::List(_) | Value::Tuple(_) => list::call(value, name, args),

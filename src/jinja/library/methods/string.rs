@@ -97,7 +97,7 @@ fn transform(value: &Value, name: &str, args: Args) -> Result<String> {
     let text = value.expect_str()?;
     let added = |part: &Value| match markup::is_markup(value) {
         true => markup::escaped(part),
-        false => part.expect_str().and_then(|_| part.to_text()),
+        false => part.expect_str().and_then(|_| part.expose_text()),
     };
     Ok(match name {
         "strip" | "lstrip" | "rstrip" => {

@@ -46,5 +46,5 @@ fn bind<const N: usize>(mut args: Args, parameters: [&str; N]) -> Result<[Option
 
 /// A parameter of type string takes any value; null is the empty string.
 fn text(value: Option<&Value>) -> Result<Arc<str>> {
-    value.filter(|value| !value.is_none()).map_or_else(|| Ok("".into()), Value::to_text)
+    value.filter(|value| !value.is_none()).map_or_else(|| Ok("".into()), Value::expose_text)
 }

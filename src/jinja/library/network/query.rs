@@ -81,7 +81,7 @@ fn answer(value: &Value, query: &str, version: Option<u8>, depth: usize) -> Resu
         return Ok(kept.into());
     }
     let subject = match value {
-        Value::Str(_) | Value::Int(1..) | Value::BigInt(_) => Subject::read(&value.to_text()?, version),
+        Value::Str(_) | Value::Int(1..) | Value::BigInt(_) => Subject::read(&value.expose_text()?, version),
         _ => None,
     };
     match subject.filter(|subject| version.is_none_or(|wanted| wanted == subject.version())) {

@@ -140,7 +140,7 @@ fn entries(input: &Value) -> Result<Vec<Value>> {
     match input {
         Value::List(list) => list.items().iter().map(|item| text(Some(item)).map(Value::from)).collect(),
         _ if input.as_str().is_some() || input.as_float().is_some() => {
-            Ok(input.to_text()?.split(',').map(Value::from).collect())
+            Ok(input.expose_text()?.split(',').map(Value::from).collect())
         }
         _ => Err(input.mismatch("a list")),
     }
@@ -149,7 +149,7 @@ fn entries(input: &Value) -> Result<Vec<Value>> {
 pub fn cidr_merge(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     let [action] = bind(args, ["action"])?;
     let parse = |entry: &Value| {
-        let entry = entry.to_text()?;
+        let entry = entry.expose_text()?;
         Net::parse(&entry).map(|net| net.0).ok_or_else(|| invalid(&entry))
     };
     let nets = entries(input)?.iter().map(parse).collect::<Result<Vec<_>>>()?;

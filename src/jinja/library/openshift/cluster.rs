@@ -65,13 +65,17 @@ fn min_cpu(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
 fn etcd_urls(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     let [uses_tls, port] = args.bind(["use_ssl", "port"])?;
     let scheme = if uses_tls.flag_or(true)? { "https" } else { "http" };
-    let port = port.unwrap_or(2379.into()).to_text()?;
-    map_items(&input.iterate()?.into(), |host| Ok(format!("{scheme}://{}:{port}", host.to_text()?).into()))
+    let port = port.unwrap_or(2379.into()).expose_text()?;
+    map_items(
+        &input.iterate()?.into(),
+        |host| Ok(format!("{scheme}://{}:{port}", host.expose_text()?).into()),
+    )
 }
 
 fn servers(hosts: &Value, port: &Value) -> Result<Value> {
     let server = |(index, host): (usize, &Value)| {
-        let address = format!("{}:{}", field(host, "openshift.common.ip")?.to_text()?, port.to_text()?);
+        let address =
+            format!("{}:{}", field(host, "openshift.common.ip")?.expose_text()?, port.expose_text()?);
         Ok(Value::dict([("name", format!("master{index}")), ("address", address), ("opts", "check".into())]))
     };
     hosts.iterate()?.iter().enumerate().map(server).collect::<Result<Vec<_>>>().map(Value::from)
@@ -97,7 +101,7 @@ fn frontend(name: &str, port: &Value, _: &Value) -> Result<Value> {
         ("name", name.into()),
         ("mode", "tcp".into()),
         ("options", Value::list(["tcplog"])),
-        ("binds", Value::list([format!("*:{}", port.to_text()?)])),
+        ("binds", Value::list([format!("*:{}", port.expose_text()?)])),
         ("default_backend", name.into()),
     ]))
 }
@@ -119,7 +123,7 @@ fn nodes_with_label(_: &dyn Context, input: &Value, args: Args) -> Result<Value>
     for node in list(input)?.iter() {
         let labels =
             match PLACES.iter().find_map(|place| dig(node, place.split('.')).transpose()).transpose()? {
-                Some(Value::Str(text)) => yaml::from_str(&text)?,
+                Some(Value::Str(text)) => yaml::from_str(text.expose())?,
                 Some(labels) => labels,
                 None => continue,
             };

@@ -77,7 +77,7 @@ fn provider(mut given: Map, names: &mut Vec<Value>) -> Result<Value> {
     let Some((_, required, optional)) = KINDS.iter().find(|(each, ..)| *each == short_kind) else {
         return Err(Error::unsupported(format_args!("the kind of identity provider {kind:?}")));
     };
-    impose(short_kind, &name.to_text()?, &mut given)?;
+    impose(short_kind, &name.expose_text()?, &mut given)?;
     for setting in required.split_whitespace() {
         settings.insert(setting.into(), take(&mut given, setting).ok_or_else(|| lacks(setting))?);
     }

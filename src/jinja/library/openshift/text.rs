@@ -81,7 +81,7 @@ fn split(context: &dyn Context, input: &Value, args: Args) -> Result<Value> {
 }
 
 fn pair(key: &Value, separator: &str, value: &Value) -> Result<String> {
-    strings::join([key.to_text()?, value.to_text()?], separator)
+    strings::join([key.expose_text()?, value.expose_text()?], separator)
 }
 
 fn pairs(input: &Value, separator: &str) -> Result<Vec<String>> {

@@ -14,12 +14,12 @@ pub const TABLE: Table = &[
     ("abs", ABSOLUTE),
     ("filter", |context, name, args| verdict(args, registry::is_filter(context, name.expect_str()?)?)),
     ("is_abs", ABSOLUTE),
-    ("lower", |_, value, args| verdict(args, is_in_case(&value.to_text()?, char::is_lowercase))),
+    ("lower", |_, value, args| verdict(args, is_in_case(&value.expose_text()?, char::is_lowercase))),
     ("match", |_, value, args| is_matched(value, args.bind(PATTERN)?, "match")),
     ("regex", regex),
     ("search", |_, value, args| is_matched(value, args.bind(PATTERN)?, "search")),
     ("test", |context, name, args| verdict(args, registry::is_test(context, name.expect_str()?)?)),
-    ("upper", |_, value, args| verdict(args, is_in_case(&value.to_text()?, char::is_uppercase))),
+    ("upper", |_, value, args| verdict(args, is_in_case(&value.expose_text()?, char::is_uppercase))),
     ("uri", |_, value, args| Ok(uri(value, args)?.is_some().into())),
     ("url", |_, value, args| Ok(uri(value, args)?.is_some_and(is_located).into())),
     ("urn", |_, value, args| {
@@ -43,7 +43,7 @@ fn is_matched(
     [pattern, ignorecase, multiline]: [Option<Value>; 3],
     how: &str,
 ) -> Result<Value> {
-    let (regex, text) = (compile(pattern.str_or("")?, &ignorecase, &multiline)?, value.to_text()?);
+    let (regex, text) = (compile(pattern.str_or("")?, &ignorecase, &multiline)?, value.expose_text()?);
     Ok(Value::Bool(match how {
         "search" | "findall" => regex.is_match(&text)?,
         "match" => regex.match_start(&text)?.is_some(),

@@ -29,7 +29,7 @@ fn version(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     };
     let kind =
         if strict.flag_or(false)? { "strict" } else { kind.given().map_or(Ok(""), Value::expect_str)? };
-    let texts = [&*value.to_text()?, &*other.to_text()?];
+    let texts = [&*value.expose_text()?, &*other.expose_text()?];
     check_items(texts[0].len().max(texts[1].len()))?;
     let order = match kind {
         "" | "loose" => loose(texts[0]).compare(&loose(texts[1])).ok().flatten(),

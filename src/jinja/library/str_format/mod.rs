@@ -18,7 +18,7 @@ fn convert(value: &Value, conversion: char) -> Result<String> {
         code => format!("\\U{code:08x}"),
     };
     let text = match conversion {
-        's' => value.to_text()?.to_string(),
+        's' => value.expose_text()?.to_string(),
         'r' => value.repr()?,
         _ => value.repr()?.chars().map(escape).collect(),
     };

@@ -27,7 +27,7 @@ pub struct Spec {
 /// As Python's `format(value, pattern)`.
 pub fn format(value: &Value, pattern: &str) -> Result<String> {
     if pattern.is_empty() {
-        return Ok(value.to_text()?.to_string());
+        return Ok(value.expose_text()?.to_string());
     }
     if let Value::Time(time) = value.defined()? {
         return dates::format(time, pattern);
