@@ -1,14 +1,13 @@
-//! The commands and options. One definition feeds parsing, `--help`, the manual and completions.
+//! The commands, and the arguments that only the command line has. One definition feeds parsing, `--help`, the manual and completions.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
 use super::common_args::{Display, Inputs};
 use super::habits::hint_at_file;
-use crate::diagnostic::{RULES, Rule};
+use crate::project::options::Given;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +31,7 @@ pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    render: Render,
+    render: Project,
     #[command(flatten)]
     display: Display,
 }
@@ -43,7 +42,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   noderender render inventory.yml -o out
   noderender render -i hosts --playbook site.yml --limit web -e @release.yml -o out")]
-    Render(Render),
+    Render(Project),
     /// Render in memory and compare with a committed golden tree
     #[command(after_help = "Examples:
   noderender check inventory.yml --golden golden --update --redact
@@ -61,12 +60,12 @@ pub enum Command {
     #[command(after_help = "Examples:
   noderender lint inventory.yml --playbook site.yml
   noderender lint inventory.yml --allow no-proxy-entry")]
-    Lint(Lint),
+    Lint(Project),
     /// Report the tasks, templates and branches that no host reaches
     #[command(after_help = "Examples:
   noderender coverage inventory.yml --playbook site.yml
   noderender coverage --lcov coverage.info --fail-under 90")]
-    Coverage(Coverage),
+    Coverage(Project),
     /// Show a variable's value, where it was set and what it overrode
     #[command(override_usage = "noderender explain [OPTIONS] INVENTORY... --host HOST VARIABLE
        noderender explain [OPTIONS] INVENTORY... --host HOST --file PATH")]
@@ -96,7 +95,9 @@ pub enum Command {
   noderender inventory hosts.ini --graph")]
     Inventory(Inventory),
     /// Put an Ansible project under `check`, or write a small new one
-    #[command(after_help = "Examples:
+    #[command(after_help = "What the options leave open is found in the project, or guessed.
+
+Examples:
   noderender init && noderender check
   noderender init my-cluster && cd my-cluster && noderender check")]
     Init(super::init::Init),
@@ -123,25 +124,10 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Render {
-    /// Inventory files or directories, and playbooks
-    #[arg(value_name = "INVENTORY")]
-    pub sources: Vec<PathBuf>,
-    /// Where to write. It is replaced whole, or not at all
-    #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub inputs: Inputs,
-}
-
-#[derive(Args)]
 pub struct Check {
     /// Inventory files or directories
     #[arg(value_name = "INVENTORY")]
     pub sources: Vec<PathBuf>,
-    /// The committed tree
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub golden: Option<PathBuf>,
     /// Accept the changes: rewrite the golden tree
     #[arg(long)]
     pub update: bool,
@@ -164,29 +150,13 @@ pub struct Diff {
     pub inputs: Inputs,
 }
 
+/// Of a command whose own options are all in the table.
 #[derive(Args)]
-pub struct Lint {
-    /// Inventory files or directories
+#[command(about = None, long_about = None)]
+pub struct Project {
+    /// Inventory files or directories, and playbooks
     #[arg(value_name = "INVENTORY")]
     pub sources: Vec<PathBuf>,
-    /// Do not report these rules
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_parser())]
-    pub allow: Vec<Rule>,
-    #[command(flatten)]
-    pub inputs: Inputs,
-}
-
-#[derive(Args)]
-pub struct Coverage {
-    /// Inventory files or directories
-    #[arg(value_name = "INVENTORY")]
-    pub sources: Vec<PathBuf>,
-    /// Also write the result to FILE in the LCOV format
-    #[arg(long, value_name = "FILE")]
-    pub lcov: Option<PathBuf>,
-    /// Exit with 1 if hosts reach less than this percentage
-    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
-    pub fail_under: Option<f64>,
     #[command(flatten)]
     pub inputs: Inputs,
 }
@@ -270,22 +240,17 @@ pub struct Inventory {
     pub inputs: Inputs,
 }
 
-fn percentage(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|it| (0.0..=100.0).contains(it)).ok_or("expected a number from 0 to 100")
-}
-
-fn rule_parser() -> impl TypedValueParser<Value = Rule> {
-    let names = RULES.map(|(_, name, help)| PossibleValue::new(name).help(help));
-    PossibleValuesParser::new(names).try_map(|name| Rule::named(&name))
-}
-
 pub fn parse(mut words: Vec<OsString>) -> Result<(Command, Display), clap::Error> {
     if let Some(at) = misplaced_command(&words) {
         words[1..=at].rotate_right(1);
     }
     let is_command = |word: &str| Cli::command().find_subcommand(word).is_some();
-    let Cli { command, render, display } = Cli::try_parse_from(&words)
+    let matches = Cli::command()
+        .try_get_matches_from(&words)
         .map_err(|error| hint_at_file(error, words.get(1).map(Path::new), is_command))?;
+    let Cli { command, render, mut display } = Cli::from_arg_matches(&matches)?;
+    let given = Given::from_arg_matches(matches.subcommand().map_or(&matches, |(_, own)| own))?;
+    (display.deny_warnings, display.redact) = (given.deny_warnings.is_some(), given.redact.is_some());
     Ok((command.unwrap_or(Command::Render(render)), display))
 }
 
@@ -330,10 +295,19 @@ mod tests {
         let (command, display) = parsed("noderender --format json --legacy -l check check inventory.yml");
         let Command::Check(check) = command else { panic!("not a check") };
         assert_eq!(
-            (check.inputs.limit.as_deref(), &*check.sources),
-            (Some("check"), &["inventory.yml".into()][..])
+            (check.inputs.given.limit, &*check.sources),
+            (Some(vec!["check".to_owned()]), &["inventory.yml".into()][..])
         );
         assert!(display.format == Format::Json);
+    }
+
+    #[test]
+    fn help_shows_only_what_matters_to_a_command_which_still_takes_the_rest() {
+        let help = |name| Cli::command().find_subcommand_mut(name).unwrap().render_help().to_string();
+        assert!(help("check").contains("--results") && help("check").contains("--golden"));
+        assert!(!help("inventory").contains("--results") && !help("lint").contains("--golden"));
+        let Command::Inventory(args) = parsed("noderender inventory --list --results r").0 else { panic!() };
+        assert_eq!(args.inputs.given.results, Some(vec!["r".into()]));
     }
 
     #[test]

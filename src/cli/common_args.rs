@@ -1,81 +1,17 @@
 //! The options that the commands have in common.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, ColorChoice, ValueEnum, ValueHint};
+use clap::{Args, ColorChoice, ValueEnum};
 
-use super::habits::AnsibleOptions;
-use crate::input::ansible_version::AnsibleVersion;
-use crate::project::settings::ProfileName;
+use crate::project::options::Given;
 
-/// What to evaluate. `noderender.yml` may hold any of these but `--plugins` and `--python`.
-#[derive(Args, Clone, Default, PartialEq)]
+/// The options of the table, and those that no other way in has.
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Input", about = None, long_about = None)]
 pub struct Inputs {
-    /// Another inventory file or directory, or a list of hosts with a comma in it
-    #[arg(short, long, value_name = "INVENTORY", alias = "inventory-file")]
-    pub inventory: Vec<PathBuf>,
-    /// Variables that beat all others: key=value, YAML or JSON, or @FILE
-    #[arg(short, long, value_name = "VARS")]
-    pub extra_vars: Vec<String>,
-    /// The project's name, under which hosts record what it deployed
-    #[arg(long, value_name = "NAME")]
-    pub name: Option<String>,
-    /// Only the hosts that match this pattern
-    #[arg(short, long, value_name = "PATTERN")]
-    pub limit: Option<String>,
-    /// Only the tasks with these tags
-    #[arg(short, long, value_delimiter = ',')]
-    pub tags: Vec<String>,
-    /// Not the tasks with these tags
-    #[arg(long, value_name = "TAGS", value_delimiter = ',')]
-    pub skip_tags: Vec<String>,
-    /// A file that holds a vault password
-    #[arg(long, value_name = "FILE", alias = "vault-pass-file")]
-    pub vault_password_file: Vec<PathBuf>,
-    /// Evaluate this playbook instead of the built-in one. It may also stand among the inventories
-    #[arg(long, value_name = "FILE")]
-    pub playbook: Vec<PathBuf>,
-    /// Run the Python plugins of the project and its collections. Only for code that you trust
-    #[arg(long)]
-    pub plugins: bool,
-    /// The Python that runs plugins [default: that of the ansible-playbook on PATH]
-    #[arg(long, value_name = "PATH", requires = "plugins", value_hint = ValueHint::ExecutablePath)]
-    pub python: Option<PathBuf>,
-    /// Whose facts and groups to compute [default: detected, or none with --playbook]
-    #[arg(long)]
-    pub profile: Option<ProfileName>,
-    /// Render DIR/<group>/etc/x.conf.j2 as /etc/x.conf on that group's hosts
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub templates: Option<PathBuf>,
-    /// What hosts hold beforehand: DIR/<host>/etc/..., or else DIR/etc/...
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub base: Option<PathBuf>,
-    /// Do as this release of ansible-core does, from 2.14 to 2.22 [default: 2.19]
-    #[arg(long, value_name = "X.Y")]
-    pub ansible_version: Option<AnsibleVersion>,
-    /// Accept what older Ansible did and 2.19 refuses
-    #[arg(long)]
-    pub legacy: bool,
-    /// Take hosts for fresh installs of a system, such as debian-12, or of one that a file describes
-    #[arg(long, value_name = "OS|FILE")]
-    pub assume: Option<PathBuf>,
-    /// The facts and results of a real run, which `noderender record` keeps
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub recording: Option<PathBuf>,
-    /// Gathered facts: Ansible's jsonfile cache, or the output of `setup --tree`
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub facts: Option<PathBuf>,
-    /// Values for registered results that cannot be known offline
-    #[arg(long, value_name = "FILE")]
-    pub results: Vec<PathBuf>,
-    /// Write the files that are decided and list the others, instead of failing
-    #[arg(long)]
-    pub allow_unknown: bool,
-    /// How many threads to use [default: one a core]
-    #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub given: Given,
     /// Read the usual arguments from FILE [default: the nearest noderender.yml]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -85,8 +21,21 @@ pub struct Inputs {
     /// Do not read noderender.yml
     #[arg(long, conflicts_with = "config")]
     pub no_config: bool,
-    #[command(flatten)]
-    pub ansible: AnsibleOptions,
+    #[arg(short = 'C', long, hide = true)]
+    pub check: bool,
+    // These options of `ansible-playbook` say only how to reach a host.
+    #[arg(long, hide = true)]
+    pub become_method: Option<String>,
+    #[arg(short = 'K', long, hide = true)]
+    pub ask_become_pass: bool,
+    #[arg(short = 'k', long, hide = true)]
+    pub ask_pass: bool,
+}
+
+impl Inputs {
+    pub fn says_what_to_evaluate(&self) -> bool {
+        self.given.says_what_to_evaluate() || self.config.is_some() || self.scenario.is_some() || self.check
+    }
 }
 
 /// How to report.
@@ -99,11 +48,10 @@ pub struct Display {
     /// When to use colour. NO_COLOR turns `auto` off
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
-    /// Fail on a warning, before anything is written
-    #[arg(long, global = true)]
+    /// As the command line has them. In `noderender.yml`, `redact` is for the golden tree alone.
+    #[arg(skip)]
     pub deny_warnings: bool,
-    /// Write <redacted> for vault values, URL passwords and cloud keys. Diffs and diagnostics always do
-    #[arg(long, global = true)]
+    #[arg(skip)]
     pub redact: bool,
 }
 

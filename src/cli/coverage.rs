@@ -7,10 +7,10 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::report::coverage::lcov;
 use crate::value::Error;
 
-pub fn coverage(args: args::Coverage, console: &mut Console) -> Outcome {
+pub fn coverage(args: args::Project, console: &mut Console) -> Outcome {
     let all = settings::all(args.sources, args.inputs)?;
-    let least = args.fail_under.or(all.iter().find_map(|it| it.fail_under));
-    let file = args.lcov.or_else(|| all.iter().find_map(|it| it.lcov.clone()));
+    let least = all.iter().find_map(|it| it.fail_under);
+    let file = all.iter().find_map(|it| it.lcov.clone());
     let mut coverage = Coverage::default();
     for settings in &all {
         if all.len() == 1 {

@@ -1,91 +1,12 @@
 //! The arguments that people bring from `ansible-playbook`.
 
 use std::io::{BufRead, BufReader, IsTerminal};
-use std::path::{Path, PathBuf};
-
-use clap::{ArgAction, Args};
+use std::path::Path;
 
 use super::{Outcome, usage};
 use crate::input::collections::split_name;
 use crate::project::Options;
-use crate::project::settings::set;
 use crate::value::Error;
-
-#[derive(Args, Clone, Default, PartialEq)]
-#[command(next_help_heading = "As in ansible-playbook", about = None, long_about = None)]
-pub struct AnsibleOptions {
-    /// A vault password: LABEL@FILE, or LABEL@prompt to be asked for it
-    #[arg(long, value_name = "ID")]
-    vault_id: Vec<String>,
-    /// Ask for a vault password
-    #[arg(short = 'J', long, alias = "ask-vault-password")]
-    ask_vault_pass: bool,
-    /// The default of `ansible_user`
-    #[arg(short, long)]
-    user: Option<String>,
-    /// The default of `ansible_connection`. No host is reached
-    #[arg(short, long)]
-    connection: Option<String>,
-    /// The default of `ansible_private_key_file`
-    #[arg(long, value_name = "FILE", alias = "key-file")]
-    private_key: Option<PathBuf>,
-    /// The default of `ansible_timeout`
-    #[arg(short = 'T', long, value_name = "SECONDS")]
-    timeout: Option<u32>,
-    /// The default of the `become` keyword
-    #[arg(short, long = "become")]
-    becomes: bool,
-    /// The default of the `become_user` keyword
-    #[arg(long, value_name = "USER")]
-    become_user: Option<String>,
-    /// The value of `ansible_forks`. For threads, see --jobs
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    forks: Option<u32>,
-    /// Add one to `ansible_verbosity`
-    #[arg(short, long, action = ArgAction::Count)]
-    verbose: u8,
-    /// Make `ansible_diff_mode` true. For a diff, see the `check` and `diff` commands
-    #[arg(short = 'D', long)]
-    diff: bool,
-    #[arg(short = 'C', long, hide = true)]
-    check: bool,
-    // These say only how to reach a host.
-    #[arg(long, hide = true)]
-    become_method: Option<String>,
-    #[arg(short = 'K', long, hide = true)]
-    ask_become_pass: bool,
-    #[arg(short = 'k', long, hide = true)]
-    ask_pass: bool,
-}
-
-impl AnsibleOptions {
-    pub fn refuse_check_mode(&self) -> Outcome<()> {
-        if !self.check {
-            return Ok(());
-        }
-        Err(usage(
-            "`--check` is not needed: noderender never changes a host",
-            "leave it out to write the files to a directory, or run `noderender check` to compare them with a golden tree",
-        ))
-    }
-
-    pub fn apply(self, options: &mut Options) {
-        self.vault_id.iter().for_each(|id| options.add_vault_id(id, Path::new("")));
-        if self.ask_vault_pass {
-            options.add_vault_id("prompt", Path::new(""));
-        }
-        let flags = &mut options.flags;
-        set(&mut flags.user, self.user);
-        set(&mut flags.connection, self.connection);
-        set(&mut flags.private_key, self.private_key);
-        set(&mut flags.timeout, self.timeout);
-        set(&mut flags.become_user, self.become_user);
-        set(&mut flags.forks, self.forks);
-        set(&mut flags.verbosity, Some(self.verbose).filter(|count| *count > 0));
-        flags.becomes |= self.becomes;
-        flags.diff |= self.diff;
-    }
-}
 
 /// Asks for each vault password once, however many scenarios want it.
 pub fn ask_for_passwords<'a>(all: impl Iterator<Item = &'a mut Options>) -> Outcome<()> {

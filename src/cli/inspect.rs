@@ -9,7 +9,6 @@ use super::{Outcome, Status, args, keep, render, settings, usage};
 use crate::commands::{credentials, explain, lint, route};
 use crate::data::json;
 use crate::data::node::{self, Node};
-use crate::diagnostic::allowance::Allowance;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::files;
@@ -26,7 +25,7 @@ use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Scope, Stack};
 
 pub fn inventory(mut args: args::Inventory, console: &mut Console) -> Outcome {
-    let has_others = args.sources.len() + args.inputs.inventory.len() > 1;
+    let has_others = args.sources.len() + args.inputs.given.inventories.as_ref().map_or(0, Vec::len) > 1;
     let is_group = |word: &mut PathBuf| {
         args.graph && has_others && !word.exists() && !word.to_string_lossy().contains([',', '.', '/'])
     };
@@ -163,11 +162,8 @@ pub fn route(mut args: args::Route, console: &mut Console) -> Outcome {
     Ok(Status::Done)
 }
 
-pub fn lint(args: args::Lint, console: &mut Console) -> Outcome {
-    settings::for_each(settings::all(args.sources, args.inputs)?, console, |mut settings, console| {
-        settings.allow.extend(args.allow.iter().map(|&rule| Allowance::from(rule)));
-        lint_one(settings, console)
-    })
+pub fn lint(args: args::Project, console: &mut Console) -> Outcome {
+    settings::for_each(settings::all(args.sources, args.inputs)?, console, lint_one)
 }
 
 fn lint_one(Settings { options, allow, .. }: Settings, console: &mut Console) -> Outcome {

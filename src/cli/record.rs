@@ -10,7 +10,7 @@ use super::console::Console;
 use super::{Outcome, Status};
 use crate::commands::record;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::plugins::Python;
+use crate::project::options::Given;
 use crate::project::settings::{self, Settings};
 use crate::report::record::Stored;
 
@@ -19,18 +19,19 @@ pub struct Record {
     /// The recording to make, or to add to
     #[arg(value_hint = ValueHint::DirPath)]
     dir: PathBuf,
-    /// Run the project's own Python plugins when rendering from the recording
-    #[arg(long)]
-    plugins: bool,
     /// The command to run, exactly as given
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
+    #[command(flatten)]
+    given: Given,
 }
 
 pub fn record(args: Record, console: &mut Console) -> Outcome {
-    let scenarios = Settings::read(settings::find().as_deref(), None)?;
-    let mut usual = <[_; 1]>::try_from(scenarios).map(|[only]| only.options).unwrap_or_default();
-    usual.python = if args.plugins { Python::OfAnsible } else { Python::Never };
+    let mut all = Settings::read(settings::find().as_deref(), None, &args.given)?;
+    if all.len() > 1 {
+        all = Settings::read(None, None, &args.given)?;
+    }
+    let usual = all.remove(0).options;
     match record::record(&args.dir, &args.command[0], &args.command[1..], usual)? {
         record::Outcome::Recorded(recorded) => {
             console.hide_secrets_of(&recorded.loader);

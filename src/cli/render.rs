@@ -19,10 +19,9 @@ use crate::report::unseen::Unseen;
 use crate::secrets::Secrets;
 use crate::value::{Error, Result};
 
-pub fn render(args: args::Render, console: &mut Console) -> Outcome {
+pub fn render(args: args::Project, console: &mut Console) -> Outcome {
     let settings = settings::one(args.sources, args.inputs, console)?;
-    let dir = args.output.or(settings.output);
-    let dir = dir.ok_or_else(|| {
+    let dir = settings.output.ok_or_else(|| {
         usage("no output directory is given", "add `-o DIR`, or `output: DIR` to noderender.yml")
     })?;
     let progress = Progress::start(console.shows_progress());
@@ -38,20 +37,15 @@ pub fn render(args: args::Render, console: &mut Console) -> Outcome {
 }
 
 pub fn check(args: args::Check, console: &mut Console) -> Outcome {
+    let names_golden = args.inputs.given.golden.is_some();
     let all = settings::all(args.sources, args.inputs)?;
-    if args.golden.is_some() && all.len() > 1 {
+    if names_golden && all.len() > 1 {
         return Err(usage(
             "each scenario has a golden tree of its own",
             "add `--scenario`, or leave out `--golden`",
         ));
     }
-    settings::for_each(all, console, |settings, console| {
-        check_one(
-            Settings { golden: args.golden.clone().or(settings.golden), ..settings },
-            args.update,
-            console,
-        )
-    })
+    settings::for_each(all, console, |settings, console| check_one(settings, args.update, console))
 }
 
 fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome {
@@ -62,8 +56,7 @@ fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome
     let (project, run) = evaluate(&settings.options, &progress, console)?;
     progress.stage("comparing");
     let golden = keep(project.install(|| check::read(&dir, update))?);
-    let redact = console.redact || settings.redact_golden;
-    let checked = keep(project.install(|| check::check(run, golden, &dir, redact, update))?);
+    let checked = keep(project.install(|| check::check(run, golden, &dir, settings.redact, update))?);
     progress.suspend(|| console.warn(check::limit_warning(run, golden, &checked.fresh).as_slice()))?;
     if update {
         progress.suspend(|| console.warn(exposed_secrets(&checked.fresh, &dir).as_slice()))?;
@@ -82,7 +75,7 @@ pub fn diff(args: args::Diff, console: &mut Console) -> Outcome {
     if let Some(revision) = &args.git {
         return super::diff_git::diff(revision, args.words, args.inputs, console);
     }
-    let ([old, new], true) = (&*args.words, args.inputs == super::common_args::Inputs::default()) else {
+    let ([old, new], false) = (&*args.words, args.inputs.says_what_to_evaluate()) else {
         let help = "give two directories, or `--git REV` with the options of a render";
         return Err(usage("there are no two trees to compare", help));
     };

@@ -1,6 +1,5 @@
 //! Joins the command line with `noderender.yml`, and runs a command for each of its scenarios.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::CommandFactory;
@@ -10,9 +9,7 @@ use super::common_args::Inputs;
 use super::console::Console;
 use super::{Outcome, Status, habits, usage};
 use crate::diagnostic::near_spelling;
-use crate::plugins::Python;
-use crate::project::Options;
-use crate::project::settings::{self, ProfileName, Settings, set};
+use crate::project::settings::{self, Settings};
 
 /// For a command that works on one set of options.
 pub fn one(sources: Vec<PathBuf>, inputs: Inputs, console: &mut Console) -> Outcome<Settings> {
@@ -49,44 +46,23 @@ pub fn for_each(
 /// The settings of every scenario that the command line leaves, or the one set of a project without scenarios.
 pub fn all(mut sources: Vec<PathBuf>, mut inputs: Inputs) -> Outcome<Vec<Settings>> {
     refuse_misspelt_command(&sources)?;
-    inputs.ansible.refuse_check_mode()?;
-    inputs.playbook.extend(sources.extract_if(.., |word| habits::is_playbook(word)));
-    sources.append(&mut inputs.inventory);
-    inputs.inventory = sources;
-    let path = inputs.config.clone().or_else(|| (!inputs.no_config).then(settings::find).flatten());
-    let mut all = Settings::read(path.as_deref(), inputs.scenario.as_deref())?;
-    all.iter_mut().for_each(|settings| apply(inputs.clone(), &mut settings.options));
+    if inputs.check {
+        return Err(usage(
+            "`--check` is not needed: noderender never changes a host",
+            "leave it out to write the files to a directory, or run `noderender check` to compare them with a golden tree",
+        ));
+    }
+    let given = &mut inputs.given;
+    for playbook in sources.extract_if(.., |word| habits::is_playbook(word)) {
+        given.playbooks.get_or_insert_default().push(playbook);
+    }
+    if !sources.is_empty() {
+        given.inventories.get_or_insert_default().splice(0..0, sources);
+    }
+    let path = inputs.config.or_else(|| (!inputs.no_config).then(settings::find).flatten());
+    let mut all = Settings::read(path.as_deref(), inputs.scenario.as_deref(), given)?;
     habits::ask_for_passwords(all.iter_mut().map(|settings| &mut settings.options))?;
     Ok(all)
-}
-
-/// An option on the command line replaces the file's, except that `-e` adds to it.
-fn apply(inputs: Inputs, options: &mut Options) {
-    set(&mut options.inventories, given(inputs.inventory));
-    options.extra_vars.extend(inputs.extra_vars);
-    set(&mut options.name, inputs.name);
-    set(&mut options.limit, inputs.limit);
-    set(&mut options.tags, given(inputs.tags));
-    set(&mut options.skip_tags, given(inputs.skip_tags));
-    set(&mut options.vault_password_files, given(inputs.vault_password_file));
-    inputs.ansible.apply(options);
-    set(&mut options.playbooks, given(inputs.playbook));
-    set(&mut options.python, inputs.plugins.then(|| inputs.python.map_or(Python::OfAnsible, Python::At)));
-    set(&mut options.profile, inputs.profile.map(ProfileName::profile));
-    set(&mut options.templates, inputs.templates);
-    set(&mut options.base, inputs.base);
-    set(&mut options.ansible_version, inputs.ansible_version);
-    options.legacy |= inputs.legacy;
-    set(&mut options.assume, inputs.assume);
-    set(&mut options.recording, inputs.recording);
-    set(&mut options.facts, inputs.facts);
-    set(&mut options.results, given(inputs.results));
-    options.allow_unknown |= inputs.allow_unknown;
-    set(&mut options.jobs, inputs.jobs.map(NonZeroUsize::get));
-}
-
-fn given<T>(values: Vec<T>) -> Option<Vec<T>> {
-    Some(values).filter(|values| !values.is_empty())
 }
 
 /// `noderender chek hosts.ini` parses as a render of two inventories.

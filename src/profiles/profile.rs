@@ -9,14 +9,19 @@ use crate::value::Result;
 use crate::vars::{Scope, Stack, VarStore};
 
 /// The installer whose facts and groups are computed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
 #[non_exhaustive]
 pub enum Profile {
     /// openshift-ansible 3.2 to 3.11.
+    #[value(help = None)]
     OpenShift,
     /// kubespray.
+    #[value(help = None)]
     Kubespray,
     /// Plain Ansible, with no built-in files.
+    #[value(help = None)]
     None,
 }
 

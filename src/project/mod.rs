@@ -1,7 +1,7 @@
 //! Joins everything: loads an inventory with its settings and facts, and renders it.
 
 mod constructed;
-mod options;
+pub mod options;
 mod recorded;
 #[cfg(test)]
 mod secret_tests;
@@ -99,7 +99,7 @@ impl Project {
         adjust: impl FnOnce(&mut Inventory) -> Result<()> + Send,
     ) -> Result<Self, Failure> {
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads(options.jobs))
+            .num_threads(threads(options.jobs.map(usize::from)))
             .stack_size(limits::STACK_BYTES)
             .build();
         let pool = pool.map_err(|error| {

@@ -153,7 +153,7 @@ static PROJECTS: LazyLock<[Project; 3]> = LazyLock::new(|| {
             playbooks: vec![write("site.yml", "[]")],
             vault_password_files: vec![write("password", "pw")],
             extra_vars: files.iter().map(|path| format!("@{}", path.display())).collect(),
-            jobs: Some(1),
+            jobs: 1.try_into().ok(),
             ..Options::default()
         };
         Project::load(&options).unwrap_or_else(|failure| panic!("{:#?}", failure.diagnostics))

@@ -96,7 +96,7 @@ fn render(root: &Path, jobs: usize, no_sharing: bool) -> BTreeMap<String, String
     let options = Options {
         inventories: vec![root.join("hosts")],
         playbooks: vec![root.join("site.yml")],
-        jobs: Some(jobs),
+        jobs: jobs.try_into().ok(),
         no_sharing,
         ..Options::default()
     };

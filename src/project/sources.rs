@@ -29,8 +29,7 @@ pub struct Sources {
 impl Sources {
     /// `for_builtin` accepts what only the Ansible of the installers' time did.
     pub fn load(options: &Options, for_builtin: bool) -> Result<Self, Failure> {
-        let mut config = Config::load(&options.environment, options.behaviours())?;
-        config.apply(&options.flags);
+        let mut config = options.config()?;
         config.allow_undeclared_children = for_builtin || config.behaviours.legacy;
         config.collections = Arc::new(collections(options, &config));
         let found = |given: &PathBuf| {

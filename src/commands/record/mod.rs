@@ -23,7 +23,6 @@ pub use proof::{Proof, Verdict};
 
 use super::credentials;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
-use crate::input::ansible_cfg::Flags;
 use crate::input::files;
 use crate::input::loader::Loader;
 use crate::project::{Failure, Options, Project};
@@ -131,7 +130,10 @@ fn options_of(invocation: &Invocation, usual: &Options, warnings: &mut Diagnosti
         tags: invocation.tags.clone(),
         skip_tags: invocation.skip_tags.clone(),
         vault_passwords: invocation.vault_passwords.iter().filter_map(|it| hex::decode(it).ok()).collect(),
-        flags: Flags { user, connection, becomes: *becomes, become_user, ..Flags::default() },
+        user,
+        connection,
+        becomes: *becomes,
+        become_user,
         environment: invocation.environment.clone(),
         ansible_version,
         allow_unknown: true,

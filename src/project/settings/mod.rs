@@ -1,80 +1,44 @@
 //! `noderender.yml`, which holds a project's usual options, and its scenarios.
 
 mod keys;
-mod values;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use keys::Keys;
-pub use keys::set;
 
-use super::{Options, environment};
-use crate::diagnostic::allowance::Allowance;
+use super::environment;
+use super::options::Given;
+pub use super::options::Settings;
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::{decode, files};
-use crate::profiles::Profile;
 use crate::value::{Error, Result};
 
 pub const FILE_NAME: &str = "noderender.yml";
 
-/// What to evaluate, and the values of the options that only some commands have.
-#[derive(Clone, Default)]
-pub struct Settings {
-    pub scenario: Option<String>,
-    pub options: Options,
-    pub output: Option<PathBuf>,
-    pub golden: Option<PathBuf>,
-    /// For the golden tree only: a redacted render could not be deployed.
-    pub redact_golden: bool,
-    pub deny_warnings: bool,
-    pub lcov: Option<PathBuf>,
-    pub fail_under: Option<f64>,
-    pub allow: Vec<Allowance>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum ProfileName {
-    Openshift,
-    Kubespray,
-    None,
-}
-
-impl ProfileName {
-    pub fn profile(self) -> Profile {
-        match self {
-            Self::Openshift => Profile::OpenShift,
-            Self::Kubespray => Profile::Kubespray,
-            Self::None => Profile::None,
-        }
-    }
-}
-
 impl Settings {
     /// The settings of each scenario in the file, or of the file alone if it has none.
-    /// With `chosen`, those of that scenario only.
-    pub fn read(path: Option<&Path>, chosen: Option<&str>) -> Result<Vec<Self>> {
+    /// With `chosen`, those of that scenario only. What is `given` beats the file.
+    pub fn read(path: Option<&Path>, chosen: Option<&str>, given: &Given) -> Result<Vec<Self>> {
         let root = path.and_then(Path::parent).unwrap_or(Path::new(""));
         let mut shared = Self::default();
         shared.options.environment = environment_in(root);
         let mut scenarios = Vec::new();
         if let Some(path) = path {
             let source = SourceFile::new(path, decode::text(path, &files::read(path)?)?);
-            let mut keys = parse(&source)?;
-            let named = std::mem::take(&mut keys.scenarios);
-            keys.apply(&mut shared, root);
-            scenarios = shared.scenarios(named, root, &source)?;
+            let keys = parse(&source)?;
+            keys.given.under(root).apply(&mut shared);
+            scenarios = shared.scenarios(keys.scenarios, root, &source)?;
         }
-        match chosen {
-            Some(name) => choose(scenarios, name).map(|settings| vec![settings]),
-            None if scenarios.is_empty() => Ok(vec![shared]),
-            None => Ok(scenarios),
-        }
+        let mut all = match chosen {
+            Some(name) => vec![choose(scenarios, name)?],
+            None if scenarios.is_empty() => vec![shared],
+            None => scenarios,
+        };
+        all.iter_mut().for_each(|settings| given.clone().apply(settings));
+        Ok(all.into_iter().map(Self::settle).collect())
     }
 
     fn scenarios(
@@ -100,7 +64,7 @@ impl Settings {
             }
             let [output, golden] = [&self.output, &self.golden].map(|dir| Some(dir.as_ref()?.join(&name)));
             let mut own = Self { scenario: Some(name.clone()), output, golden, ..self.clone() };
-            keys.apply(&mut own, root);
+            keys.given.under(root).apply(&mut own);
             if let Some(other) = all.iter().find(|other| own.shares_golden_with(other)) {
                 let problem = format!("shares its golden tree with `{}`", other.name());
                 return Err(fault(&problem).help("give each scenario a `golden` of its own").into());
@@ -181,8 +145,7 @@ fn explain(error: &serde_yaml::Error, source: &Arc<SourceFile>) -> Error {
     let message = text.split(" at line ").next().unwrap_or_default();
     let diagnostic = match message.split_once(", expected one of ") {
         Some((start, keys)) if start.contains("unknown field") => {
-            let keys: Vec<_> =
-                keys.split(", ").map(|key| key.trim_matches('`')).filter(|key| !key.contains('_')).collect();
+            let keys: Vec<_> = keys.split(", ").map(|key| key.trim_matches('`')).collect();
             let help = match near_spelling(span.text(), &keys) {
                 Some(key) => format!("did you mean `{key}`?"),
                 None => format!("the keys are {}", keys.join(", ")),
