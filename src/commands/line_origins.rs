@@ -1,6 +1,7 @@
 //! Where each line of a rendered file came from: a line of a template, a task, or the host's own file.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use similar::{DiffOp, TextDiff};
@@ -9,7 +10,7 @@ use crate::diagnostic::source::Span;
 use crate::hostfs::tree::Tree;
 use crate::jinja::observer::source_map::{LineSource, SourceMap};
 use crate::jinja::observer::{Observer, file_key};
-use crate::project::{Failure, Options, Project};
+use crate::project::{Failure, Options, Project, Run};
 use crate::value::Result;
 
 #[derive(Clone)]
@@ -30,6 +31,7 @@ impl Origin {
     }
 }
 
+#[derive(Default)]
 pub struct SourceMaps(BTreeMap<Arc<str>, Vec<SourceMap>>);
 
 impl SourceMaps {
@@ -42,14 +44,17 @@ impl SourceMaps {
             Some((tree.host().clone(), file_key(tree.entries().get(path)?.template.as_ref()?)))
         };
         let mapped: BTreeSet<_> = wanted.into_iter().filter_map(template).collect();
-        if mapped.is_empty() {
-            return Ok(Self(BTreeMap::new()));
-        }
+        if mapped.is_empty() { Ok(Self::default()) } else { Ok(Self::traced(options, mapped)?.0) }
+    }
+
+    /// The same for each host and template, with the render that they belong to.
+    pub fn traced(options: &Options, mapped: BTreeSet<(Arc<str>, PathBuf)>) -> Result<(Self, Run), Failure> {
         let observer = Arc::new(Observer { mapped, ..Observer::default() });
-        Project::load(&Options { observer: Some(observer.clone()), progress: None, ..options.clone() })?
-            .render()?;
+        let options =
+            Options { trace: true, observer: Some(observer.clone()), progress: None, ..options.clone() };
+        let run = Project::load(&options)?.render()?;
         let maps = std::mem::take(&mut observer.seen.lock().source_maps);
-        Ok(Self(maps))
+        Ok((Self(maps), run))
     }
 
     /// One for each line of the file. The tree must come from a run with `trace`.

@@ -1,12 +1,15 @@
-//! How systemd, sh and HTTP clients read the files we write. Parsing only: no policy.
+//! How systemd, sh, sshd and HTTP clients read the files we write. Parsing only: no policy.
 
 pub mod envfile;
 pub mod no_proxy;
+pub mod script;
 pub mod service;
 pub mod shell;
+pub mod sshd;
 pub mod unit;
 pub mod unit_files;
 pub mod unit_keys;
+pub mod unit_values;
 
 /// Linux starts no program with a longer `NAME=value`, counting the final NUL (4 KiB pages).
 pub const ENVIRONMENT_STRING_BYTES: usize = 131_072;

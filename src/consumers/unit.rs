@@ -33,6 +33,17 @@ pub fn parse(text: &str) -> Vec<Directive> {
     directives
 }
 
+/// The lines that are no comment, header or `Key=value`.
+pub fn stray_lines(text: &str) -> impl Iterator<Item = usize> {
+    let is_stray = |line: &str| {
+        !line.is_empty() && !line.starts_with('[') && !line.contains('=') && !line.starts_with(".include ")
+    };
+    logical_lines(text.strip_prefix('\u{feff}').unwrap_or(text))
+        .into_iter()
+        .filter(move |(_, it)| is_stray(it.trim()))
+        .map(|(number, _)| number)
+}
+
 /// Comments are dropped, even between continued lines.
 fn logical_lines(text: &str) -> Vec<(usize, String)> {
     let mut lines: Vec<(usize, String)> = Vec::new();

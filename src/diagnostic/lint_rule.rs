@@ -36,10 +36,18 @@ pub enum Rule {
     JoinedLines,
     UnstableOrder,
     Clock,
+    DockerKey,
+    UnitValue,
+    AbsentUnit,
+    PamEnvironment,
+    ShellSyntax,
+    SshdConfig,
+    IgnoredFile,
+    PythonText,
 }
 
 /// Each rule with its name and what it finds.
-pub const RULES: [(Rule, &str, &str); 30] = [
+pub const RULES: [(Rule, &str, &str); 38] = [
     (Rule::UndefinedInGroup, "undefined-in-group", "What is undefined for a host that is in one group alone"),
     (Rule::MisspeltVariable, "misspelt-variable", "An unread variable spelled almost like one that is read"),
     (Rule::FalseString, "false-string", "Text such as 'false' used as a condition, where it is true"),
@@ -82,6 +90,18 @@ pub const RULES: [(Rule, &str, &str); 30] = [
     (Rule::JoinedLines, "joined-lines", "Two lines joined because a block tag took the newline"),
     (Rule::UnstableOrder, "unstable-order", "An order that Ansible changes from run to run, in a file"),
     (Rule::Clock, "clock", "The time of the run, in a file"),
+    (Rule::DockerKey, "docker-key", "A key of daemon.json that dockerd refuses"),
+    (Rule::UnitValue, "unit-value", "A value in a unit that systemd cannot read"),
+    (Rule::AbsentUnit, "absent-unit", "A drop-in or environment file for a unit that the host does not get"),
+    (
+        Rule::PamEnvironment,
+        "pam-environment",
+        "A line of /etc/environment that only a shell would read as meant",
+    ),
+    (Rule::ShellSyntax, "shell-syntax", "A script or command line that the shell cannot parse, or misreads"),
+    (Rule::SshdConfig, "sshd-config", "A line of sshd_config that keeps sshd from starting"),
+    (Rule::IgnoredFile, "ignored-file", "A file that sudo, cron, apt or their like passes over"),
+    (Rule::PythonText, "python-text", "A list or a null that was printed as Python writes it"),
 ];
 
 impl Rule {

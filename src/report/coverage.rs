@@ -106,7 +106,7 @@ impl Report for Coverage {
     }
 }
 
-/// A line counts as hit only if all that starts on it was reached.
+/// A line counts as hit if anything that starts on it was reached, since lcov refuses a taken branch on a missed line.
 pub fn lcov(coverage: &Coverage) -> String {
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
     coverage
@@ -121,7 +121,7 @@ pub fn lcov(coverage: &Coverage) -> String {
         _ = writeln!(text, "SF:{}", files::absolute(path).display());
         let mut lines = BTreeMap::new();
         for (number, (part, item)) in items.into_iter().enumerate() {
-            *lines.entry(item.line).or_insert(true) &= item.is_reached;
+            *lines.entry(item.line).or_insert(false) |= item.is_reached;
             if part == Part::Branch {
                 _ = writeln!(text, "BRDA:{},0,{number},{}", item.line, u8::from(item.is_reached));
             }

@@ -19,3 +19,18 @@ fn genhtml_counts_the_same_lines_and_branches() {
         .prints("(1 of 2 branches)")
         .never_shows("WARNING");
 }
+
+/// lcov 2 refuses a taken branch on a line that was not hit.
+#[test]
+fn a_line_with_a_taken_branch_is_hit() {
+    let project = Sandbox::new(&[
+        ("hosts", "n1\n"),
+        ("site.yml", "- {hosts: all, gather_facts: false, tasks: [template: {src: a.j2, dest: /etc/a}]}\n"),
+        ("templates/a.j2", "a\n{% if true %}b{% else %}c{% endif %}\n"),
+    ]);
+    project.run("coverage hosts --playbook site.yml --lcov lcov.info").exits(0);
+    assert!(project.read("lcov.info").contains("\nDA:2,1\n"));
+    Outcome::of(project.command("genhtml").args(["--branch-coverage", "-o", "html", "lcov.info"]))
+        .exits(0)
+        .prints("(1 of 2 branches)");
+}

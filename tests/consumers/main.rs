@@ -20,6 +20,7 @@ mod deploy;
 mod federation;
 mod install;
 mod kubernetes;
+mod lint_rules;
 mod plugins;
 mod record;
 mod route;

@@ -1,10 +1,13 @@
 //! Finds what a passing render hides.
 
 mod false_strings;
+#[expect(dead_code)]
+mod finding;
 mod groups;
 mod joined_lines;
 mod modes;
 mod overridden;
+#[expect(dead_code)]
 pub mod rendered;
 mod revisions;
 mod spelling;
@@ -14,6 +17,7 @@ mod vars_files;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+pub use finding::Finding;
 use rayon::prelude::*;
 
 use crate::data::node::Node;
@@ -56,9 +60,12 @@ pub fn lint(options: &Options, allow: &[Allowance]) -> Result<Lint, Failure> {
     findings.extend(false_strings::check(&definitions, &run.var_store));
     findings.extend(overridden::check(&run.var_store));
     findings.extend(vars_files::check(&run.var_store, &options)?);
-    let mut in_files =
-        project.install(|| rendered::check(&traced, &run.rendered.hosts, run.var_store.loader()))?;
-    in_files.extend(project.install(|| in_tasks(&run.rendered.hosts))?);
+    let checked = rendered::Checked::default();
+    let may_install = run.skipped.iter().any(|it| !["service", "systemd"].contains(&&*it.name));
+    let mut read = project
+        .install(|| rendered::check(&run.rendered.hosts, &checked, may_install, run.var_store.loader()))?;
+    rendered::trace_lines(&mut read, &traced);
+    let mut in_files = project.install(|| in_tasks(&run.rendered.hosts))?;
     let mut seen = std::mem::take(&mut *observer.seen.lock());
     seen.joins.sort_by_key(|span, _| place(span));
     in_files.extend(
@@ -69,16 +76,18 @@ pub fn lint(options: &Options, allow: &[Allowance]) -> Result<Lint, Failure> {
         in_files.extend(unstable::check(&options, &run.rendered.hosts, &Vec::from_iter(seen.unstable)));
     }
 
-    let found = findings.len() + in_files.len();
     let all = findings
         .into_iter()
-        .map(|it| (None, it))
-        .chain(in_files.into_iter().map(|(path, it)| (Some(path), it)));
-    let is_reported = |(path, finding): &(Option<Arc<str>>, Diagnostic)| {
-        !is_allowed_by_comment(finding) && !allow.iter().any(|it| it.covers(finding, path.as_deref()))
+        .map(Finding::new)
+        .chain(read)
+        .chain(in_files.into_iter().map(Finding::about_path));
+    let is_allowed = |finding: &Finding| {
+        is_allowed_by_comment(&finding.diagnostic)
+            || allow.iter().any(|it| it.covers(&finding.diagnostic, finding.path.as_deref()))
     };
-    let findings: Vec<_> = all.filter(is_reported).map(|(_, finding)| finding).collect();
-    Ok(Lint { allowed: found - findings.len(), findings, groups, run })
+    let (allowed, findings): (Vec<_>, Vec<_>) = all.partition(is_allowed);
+    let findings = finding::merged(findings).iter().map(Finding::shown).collect();
+    Ok(Lint { allowed: allowed.len(), findings, groups, run })
 }
 
 /// What is wrong with how tasks wrote each path, once for all the hosts that have the fault.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{TaskOrigin, Tree};
 use crate::hostfs::edit::Edit;
 use crate::hostfs::store::Content;
+use crate::hostfs::system::System;
 
 #[derive(Clone)]
 pub struct Revision {
@@ -22,6 +23,11 @@ pub struct Revision {
 }
 
 impl Tree {
+    /// The assumed system as the run left it.
+    pub fn last_system(&self) -> Option<&System> {
+        self.system.as_deref()
+    }
+
     /// `edit` made what `path` now holds out of `before`.
     pub fn note_revision(
         &mut self,

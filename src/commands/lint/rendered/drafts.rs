@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Finding, Role, Rule, check_file};
+use super::{Fault, Role, Rule, check_file};
 
 /// Rules that judge a line by others, which may be in an arm that is not taken or in a hole.
-const OF_WHOLE_FILE: [Rule; 3] = [Rule::InvalidSyntax, Rule::RepeatedKey, Rule::MissingSection];
+const OF_WHOLE_FILE: [Rule; 4] =
+    [Rule::ShellSyntax, Rule::InvalidSyntax, Rule::RepeatedKey, Rule::MissingSection];
 
-pub fn check(path: &str, draft: &str, role: Role) -> Vec<Finding> {
+pub fn check(path: &str, draft: &str, role: Role) -> Vec<Fault> {
     static HOLE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("«unknown: [^»]*»").expect("the pattern is a constant"));
     static MARK: LazyLock<Regex> =
@@ -40,7 +41,7 @@ pub fn check(path: &str, draft: &str, role: Role) -> Vec<Finding> {
     // A parser may stumble one line after the cause.
     let is_near_a_hole =
         |line: usize| is_open(lines.get(line - 1)) || line > 2 && is_open(lines.get(line - 2));
-    let is_sure = |it: &Finding| {
+    let is_sure = |it: &Fault| {
         (is_whole || !OF_WHOLE_FILE.contains(&it.rule))
             && !it.line.is_some_and(|line| line > 0 && is_near_a_hole(line))
     };

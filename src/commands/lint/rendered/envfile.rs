@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Finding, Rule};
+use super::{Fault, Rule};
 use crate::consumers::shell::{self, Effect};
 use crate::consumers::{Assignment, is_variable_name};
 
@@ -41,13 +41,13 @@ pub fn is_for_init_script(line: &str, command: &str) -> bool {
     !parts.is_empty() && parts.is_subset(&taken) && !taken.contains(name.trim())
 }
 
-pub fn check(text: &str, by_systemd: &[Assignment]) -> Vec<Finding> {
+pub fn check(text: &str, by_systemd: &[Assignment]) -> Vec<Fault> {
     const QUOTE: &str = r#"put the value in double quotes, with a backslash before each \, ", $ and `"#;
     let by_shell = shell::parse(text);
     let starting_on = |all: &[Assignment], line| all.iter().rfind(|it| it.line <= line).map(|it| it.line);
     let mut findings = BTreeMap::new();
     let mut found = |line, message: String, help: &str| {
-        findings.entry(line).or_insert_with(|| Finding::new(Rule::AmbiguousEnvFile, line, message, help));
+        findings.entry(line).or_insert_with(|| Fault::new(Rule::AmbiguousEnvFile, line, message, help));
     };
 
     let lines: Vec<_> = text.lines().collect();

@@ -1,36 +1,42 @@
-//! Faults in rendered files that only systemd, sh or an HTTP client would meet. A tree in, findings out.
+//! Faults in rendered files that only the programs which read them would meet. Trees in, findings out.
 
+mod absent_unit;
 mod docker;
 mod drafts;
 mod envfile;
+mod located;
+mod pam_env;
+mod placed;
+mod script;
 mod service;
+mod sshd;
 pub mod structured;
-mod unit;
+pub mod unit;
 mod unit_keys;
 mod values;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+pub use located::trace_lines;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use crate::commands::line_origins::{Origin, SourceMaps};
+use super::finding::Finding;
 use crate::consumers::service::HostFiles;
 use crate::consumers::unit::Directive;
 use crate::consumers::{self, unit_files};
-use crate::diagnostic::{Diagnostic, Rule};
+use crate::diagnostic::Rule;
 use crate::hostfs::store::Content;
-use crate::hostfs::tree::{Entry, Kind, Tree};
+use crate::hostfs::tree::{Condition, Kind, Tree};
 use crate::input::loader::Loader;
-use crate::project::{Failure, Options};
-use crate::secrets::mask;
 use crate::value::Result;
 
-/// A fault on one line of a rendered file. The message holds no value, since that may be a secret.
+/// A fault on one line of a rendered text. The message holds no value, since that may be a secret.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct Fault {
     rule: Rule,
     /// `None` for a fault of the whole file.
     line: Option<usize>,
@@ -38,83 +44,98 @@ pub struct Finding {
     help: String,
 }
 
-impl Finding {
+impl Fault {
     fn new(rule: Rule, line: usize, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { rule, line: Some(line), message: message.into(), help: help.into() }
+        Self { line: Some(line), ..Self::of_file(rule, message, help) }
+    }
+
+    fn of_file(rule: Rule, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { rule, line: None, message: message.into(), help: help.into() }
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Role {
+pub enum Role {
     Unit,
     /// A unit names it.
     EnvironmentFile,
     /// We hold only the lines that tasks edit, so the whole cannot be parsed.
     Fragment,
+    /// A command line for the shell.
+    Script,
+    /// JSON or YAML that a command reads.
+    Document,
     Other,
 }
 
-/// What is wrong with each file alone. Hosts that share a file share its findings.
+/// What is wrong with each text alone. Hosts and renders that share a text share its faults.
 #[derive(Default)]
-struct FileFindings(Mutex<HashMap<FileKey, Arc<[Finding]>>>);
+pub struct Checked(Mutex<HashMap<u64, Arc<[Fault]>>>);
 
-/// A path, the identity of its content, and how it is read.
-type FileKey = (Arc<str>, usize, Role);
-
-impl FileFindings {
-    fn of(&self, path: &Arc<str>, content: &Content, role: Role) -> Result<Arc<[Finding]>> {
-        let key = (path.clone(), content.identity(), role);
+impl Checked {
+    pub fn of(&self, path: &str, bytes: &[u8], role: Role) -> Arc<[Fault]> {
+        let key = foldhash::quality::FixedState::default().hash_one((path, bytes, role));
         if let Some(known) = self.0.lock().get(&key) {
-            return Ok(known.clone());
+            return known.clone();
         }
-        let findings: Arc<[_]> = check_file(path, &String::from_utf8_lossy(&content.bytes()?), role).into();
-        self.0.lock().insert(key, findings.clone());
-        Ok(findings)
+        let faults: Arc<[_]> = check_file(path, &String::from_utf8_lossy(bytes), role).into();
+        self.0.lock().insert(key, faults.clone());
+        faults
     }
 }
 
-fn check_file(path: &str, text: &str, role: Role) -> Vec<Finding> {
-    let (findings, assignments) = if role == Role::Unit {
-        let directives = consumers::unit::parse(text);
-        let environment =
-            directives.iter().filter(|each| ["Environment", "DefaultEnvironment"].contains(&&*each.key));
-        (unit::check(path, text, &directives), environment.flat_map(Directive::assignments).collect())
-    } else if role == Role::EnvironmentFile || envfile::is_one(path, text) {
-        let assignments = consumers::envfile::parse(text);
-        (envfile::check(text, &assignments), assignments)
-    } else {
-        let structured = if role == Role::Fragment { Vec::new() } else { structured::check(path, text) };
-        return [structured, values::check_other(path, text)].concat();
+fn check_file(path: &str, text: &str, role: Role) -> Vec<Fault> {
+    let (faults, assignments) = match role {
+        Role::Script => return script::check(text),
+        Role::Document => return structured::check_document(text),
+        Role::Unit => {
+            let directives = consumers::unit::parse(text);
+            let environment =
+                directives.iter().filter(|each| ["Environment", "DefaultEnvironment"].contains(&&*each.key));
+            (unit::check(path, text, &directives), environment.flat_map(Directive::assignments).collect())
+        }
+        _ if path == pam_env::PATH => {
+            return [pam_env::check(text), values::check_other(path, text)].concat();
+        }
+        _ if sshd::is_config(path) => return sshd::check(text, role == Role::Fragment),
+        _ if role == Role::EnvironmentFile || envfile::is_one(path, text) => {
+            let assignments = consumers::envfile::parse(text);
+            (envfile::check(text, &assignments), assignments)
+        }
+        Role::Fragment => return values::check_other(path, text),
+        _ if script::is_one(path, text) => {
+            return [script::check(text), values::check_other(path, text)].concat();
+        }
+        _ => return [structured::check(path, text), values::check_other(path, text)].concat(),
     };
-    [findings, values::check(text, &assignments)].concat()
+    [faults, values::check(text, &assignments)].concat()
 }
 
-/// One finding for each fault, with the hosts that have it, after the path that it is about.
-pub fn check(
-    options: &Options,
-    trees: &[Tree],
-    loader: &Loader,
-) -> Result<Vec<(Arc<str>, Diagnostic)>, Failure> {
-    let of_files = FileFindings::default();
-    let by_host = trees.par_iter().map(|tree| check_host(tree, &of_files)).collect::<Result<Vec<_>>>()?;
-    let mut merged = IndexMap::<_, (&Tree, Finding, Vec<Arc<str>>)>::new();
-    for (tree, findings) in trees.iter().zip(by_host) {
-        for (path, finding) in findings {
-            let key = (path, finding.rule, finding.message.clone(), Arc::as_ptr(&tree.entries()[path].task));
-            let (.., hosts) = merged.entry(key).or_insert((tree, finding, Vec::new()));
+/// One finding for each fault, with the hosts that have it. `may_install` says that a task may bring any unit.
+pub fn check(trees: &[Tree], checked: &Checked, may_install: bool, loader: &Loader) -> Result<Vec<Finding>> {
+    let services: BTreeSet<_> = trees.iter().flat_map(absent_unit::services_written).collect();
+    let fleet = absent_unit::Fleet { services, may_install };
+    let by_host =
+        trees.par_iter().map(|tree| check_host(tree, checked, &fleet)).collect::<Result<Vec<_>>>()?;
+    let mut merged = IndexMap::<_, (&Tree, Fault, Vec<Arc<str>>)>::new();
+    for (tree, faults) in trees.iter().zip(by_host) {
+        for (path, fault) in faults {
+            let key = (path, fault.rule, fault.message.clone(), Arc::as_ptr(&tree.entries()[path].task));
+            let (.., hosts) = merged.entry(key).or_insert((tree, fault, Vec::new()));
             hosts.extend((hosts.last() != Some(tree.host())).then(|| tree.host().clone()));
         }
     }
-    let maps = SourceMaps::of(options, merged.iter().map(|((path, ..), (tree, ..))| (*tree, *path)))?;
-    let mut described = Vec::new();
-    for ((path, ..), (tree, finding, hosts)) in merged {
-        let diagnostic = describe(path, &tree.entries()[path], &finding, &maps.origins(tree, path)?, loader)?;
-        described.push((path.into(), Diagnostic { hosts, ..diagnostic }));
-    }
-    Ok(described)
+    merged
+        .into_iter()
+        .map(|((path, ..), (tree, fault, hosts))| fault.in_file(tree, path, hosts, loader))
+        .collect()
 }
 
-fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a str, Finding)>> {
+fn check_host<'a>(
+    tree: &'a Tree,
+    checked: &Checked,
+    fleet: &absent_unit::Fleet,
+) -> Result<Vec<(&'a str, Fault)>> {
     let files = || {
         tree.entries().iter().filter_map(|(path, entry)| {
             Some((path, entry, entry.content.as_ref().filter(|_| entry.kind != Kind::Undecided)?))
@@ -153,18 +174,28 @@ fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a st
             Kind::Edit if !entry.complete => Role::Fragment,
             _ => Role::Other,
         };
+        let is_whole = entry.kind == Kind::File;
+        all.extend(
+            placed::check(path, tree.last_system(), || text(path).ok().filter(|_| is_whole))
+                .filter(|_| is_whole || entry.when == Condition::Always)
+                .map(|it| (&**path, it)),
+        );
+        all.extend(absent_unit::check(path, tree, &host, fleet).map(|it| (&**path, it)));
         // A fragment of a unit lacks the headers that the host's file has.
         let is_true =
-            |it: &&Finding| entry.kind != Kind::Edit || entry.complete || it.rule != Rule::MissingSection;
-        all.extend(of_files.of(path, content, role)?.iter().filter(is_true).map(|it| (&**path, it.clone())));
+            |it: &&Fault| entry.kind != Kind::Edit || entry.complete || it.rule != Rule::MissingSection;
+        all.extend(
+            checked.of(path, &content.bytes()?, role).iter().filter(is_true).map(|it| (&**path, it.clone())),
+        );
         all.extend(together.extract_if(.., |(at, _)| **at == **path).map(|(_, it)| (&**path, it)));
     }
     for (path, _, draft) in tree.drafts().filter(|(path, ..)| tree.entries().contains_key(path)) {
+        all.extend(absent_unit::check(path, tree, &host, fleet).map(|it| (&**path, it)));
         let role = if unit::owner(path).is_some() { Role::Unit } else { Role::Other };
         let findings = drafts::check(path, &String::from_utf8_lossy(&draft.bytes()?), role);
         all.extend(findings.into_iter().map(|it| (&**path, it)));
     }
-    let is_harmless = |path: &str, finding: &Finding| {
+    let is_harmless = |path: &str, finding: &Fault| {
         let command = environment_files.get(path).filter(|_| finding.rule == Rule::AmbiguousEnvFile)?;
         let entry = &tree.entries()[path];
         let text = entry.draft.as_ref().or(entry.content.as_ref())?.as_draft().ok()?;
@@ -172,34 +203,6 @@ fn check_host<'a>(tree: &'a Tree, of_files: &FileFindings) -> Result<Vec<(&'a st
     };
     all.retain(|(path, finding)| is_harmless(path, finding) != Some(true));
     Ok(all)
-}
-
-/// A rendered line is quoted up to this length.
-const QUOTED_BYTES: usize = 140;
-
-fn describe(
-    path: &str,
-    entry: &Entry,
-    finding: &Finding,
-    origins: &[Origin],
-    loader: &Loader,
-) -> Result<Diagnostic> {
-    let content = entry.draft.as_ref().or(entry.content.as_ref());
-    let text = content.map(Content::as_draft).transpose()?.unwrap_or_default();
-    // A parser that meets the end too early names the line after the last.
-    let number = finding.line.map(|number| number.min(text.lines().count()));
-    let line = number.and_then(|number| Some((number, text.lines().nth(number.checked_sub(1)?)?)));
-    let origin =
-        line.filter(|_| entry.draft.is_none()).and_then(|(number, _)| origins.get(number - 1)?.span());
-    let span = origin.unwrap_or(&entry.task.span).clone();
-    let mut diagnostic = finding.rule.finding(format!("{path}: {}", finding.message)).at(&span);
-    if let Some((number, line)) = line {
-        let shown = mask::line(loader.secrets(), line);
-        let end = shown.floor_char_boundary(QUOTED_BYTES);
-        let more = if end < shown.len() { "..." } else { "" };
-        diagnostic = diagnostic.note(format!("line {number} is rendered as: {}{more}", &shown[..end]));
-    }
-    Ok(diagnostic.help(&finding.help))
 }
 
 #[cfg(test)]

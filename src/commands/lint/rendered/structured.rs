@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Finding, Rule, docker};
+use super::{Fault, Rule, docker};
 use crate::data::yaml::outline::{Outline, Scalar, outline};
 use crate::data::yaml::scalar::Type;
 use crate::diagnostic::Code;
@@ -65,8 +65,16 @@ impl Format {
     }
 }
 
-pub fn check(path: &str, text: &str) -> Vec<Finding> {
-    let Some(format) = Format::of(path) else { return Vec::new() };
+pub fn check(path: &str, text: &str) -> Vec<Fault> {
+    Format::of(path).map(|format| check_as(format, path, text)).unwrap_or_default()
+}
+
+/// For a reader that takes both JSON and YAML, as kubectl does.
+pub fn check_document(text: &str) -> Vec<Fault> {
+    check_as(if read(Format::Json, text).is_ok() { Format::Json } else { Format::Yaml }, "", text)
+}
+
+fn check_as(format: Format, path: &str, text: &str) -> Vec<Fault> {
     let found = match read(format, text) {
         Ok(found) => found,
         // Helm, Traefik and Telegraf fill in their own templates first, and some programs allow comments in JSON.
@@ -75,11 +83,12 @@ pub fn check(path: &str, text: &str) -> Vec<Finding> {
     };
     let repeated = found.repeated_keys.iter().map(|(key, line)| {
         let help = "a reader takes the last one, or refuses the file; write the key once";
-        Finding::new(Rule::RepeatedKey, *line, format!("the key `{key}` is given twice"), help)
+        Fault::new(Rule::RepeatedKey, *line, format!("the key `{key}` is given twice"), help)
     });
     let is_manifest = found.scalars.iter().any(|it| it.keys == ["apiVersion"]);
     let mistyped = found.scalars.iter().filter_map(|scalar| mistyped(path, format, is_manifest, scalar));
-    repeated.chain(mistyped).collect()
+    let of_docker = if path == docker::CONFIG { docker::refused_keys(&found.scalars) } else { Vec::new() };
+    repeated.chain(mistyped).chain(of_docker).collect()
 }
 
 fn is_dialect(format: Format, text: &str) -> bool {
@@ -90,9 +99,9 @@ fn is_dialect(format: Format, text: &str) -> bool {
         || format == Format::Toml && text.contains("${")
 }
 
-pub fn read(format: Format, text: &str) -> Result<Outline, Finding> {
+pub fn read(format: Format, text: &str) -> Result<Outline, Fault> {
     const HELP: &str = "print values with `| to_json`, or build the whole file as data and use `| to_nice_json` or `| to_nice_yaml`";
-    let invalid = |line, message: String| Finding::new(Rule::InvalidSyntax, line, message, HELP);
+    let invalid = |line, message: String| Fault::new(Rule::InvalidSyntax, line, message, HELP);
     match format {
         Format::Json => {
             let mut documents = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
@@ -118,7 +127,7 @@ pub fn read(format: Format, text: &str) -> Result<Outline, Finding> {
     }
 }
 
-fn mistyped(path: &str, format: Format, is_manifest: bool, scalar: &Scalar) -> Option<Finding> {
+fn mistyped(path: &str, format: Format, is_manifest: bool, scalar: &Scalar) -> Option<Fault> {
     const QUOTE: &str = "quote it, or print it with `| string | to_json`";
     let keys: Vec<_> = scalar.keys.iter().map(String::as_str).collect();
     let name = keys.iter().rfind(|key| **key != "[]")?;
@@ -156,7 +165,7 @@ fn mistyped(path: &str, format: Format, is_manifest: bool, scalar: &Scalar) -> O
     } else {
         return None;
     };
-    Some(Finding::new(Rule::MistypedValue, scalar.line, message, help))
+    Some(Fault::new(Rule::MistypedValue, scalar.line, message, help))
 }
 
 /// As `1.30` does, which comes back as `1.3`.

@@ -1,7 +1,8 @@
 //! Faults within one systemd unit or drop-in.
 
-use super::{Finding, Rule, unit_keys};
+use super::{Fault, Rule, unit_keys};
 use crate::consumers::unit::{self, Directive, LINE_BYTES, OLD_LINE_BYTES};
+use crate::consumers::unit_values::Form;
 
 const TYPES: [&str; 10] =
     ["service", "socket", "timer", "mount", "automount", "path", "target", "slice", "swap", "scope"];
@@ -22,7 +23,7 @@ pub fn owner(path: &str) -> Option<Owner<'_>> {
     }
 }
 
-pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Finding> {
+pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Fault> {
     let mut findings = Vec::new();
     let is_misnamed = owner(path).and_then(|it| it.drop_in).is_some_and(|name| !name.ends_with(".conf"));
     // An environment file may be kept beside the drop-ins.
@@ -33,30 +34,35 @@ pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Finding> {
     }
     if is_misnamed {
         let finding =
-            Finding::new(Rule::DropInName, 0, "systemd ignores this drop-in", "end its name in `.conf`");
-        findings.push(Finding { line: None, ..finding });
+            Fault::new(Rule::DropInName, 0, "systemd ignores this drop-in", "end its name in `.conf`");
+        findings.push(Fault { line: None, ..finding });
     }
     if let Some(Directive { key, line, .. }) = directives.iter().find(|each| each.section.is_none()) {
         let message = format!("systemd ignores {key}=, which is in no section");
-        findings.push(Finding::new(
+        findings.push(Fault::new(
             Rule::MissingSection,
             *line,
             message,
             "start each file with its header, such as [Service]",
         ));
     }
+    findings.extend(unit::stray_lines(text).next().map(|line| {
+        let help = "if it continues the line above, end that with a backslash; if it is a comment, start it with `#`";
+        Fault::new(Rule::UnitKey, line, "systemd ignores a line that does not start with a key", help)
+    }));
     findings.extend(owner(path).into_iter().flat_map(|owner| unit_keys::check(owner.unit, directives)));
     let is_read = |it: &&Directive| {
         !it.key.starts_with("X-") && !it.section.as_ref().is_some_and(|it| it.starts_with("X-"))
     };
     for directive @ Directive { key, value, line, .. } in directives.iter().filter(is_read) {
+        findings.extend(value_fault(directive).filter(|_| owner(path).is_some()));
         // `%s` is the user's shell, which makes sense only as the program to run.
         let has_format =
             key.starts_with("Exec") && value.replace("%%", "").match_indices("%s").any(|(at, _)| at > 1);
         if has_format || has_bare_percent(value) {
             let message =
                 format!("systemd takes a `%` in {key}= for a specifier, and drops or changes the value");
-            findings.push(Finding::new(
+            findings.push(Fault::new(
                 Rule::BarePercent,
                 *line,
                 message,
@@ -66,7 +72,7 @@ pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Finding> {
             && words(value) > directive.assignments().len()
         {
             let help = r#"write Environment="NAME=value", with a backslash before each \ and ""#;
-            findings.push(Finding::new(
+            findings.push(Fault::new(
                 Rule::BrokenEnvironment,
                 *line,
                 "systemd drops part of Environment=",
@@ -82,7 +88,7 @@ pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Finding> {
             }
             _ => format!("systemd drops a line of over {LINE_BYTES} bytes, and the rest of the file"),
         };
-        findings.push(Finding::new(
+        findings.push(Fault::new(
             Rule::LongLine,
             number,
             message,
@@ -90,6 +96,17 @@ pub fn check(path: &str, text: &str, directives: &[Directive]) -> Vec<Finding> {
         ));
     }
     findings
+}
+
+fn value_fault(Directive { section, key, value, line }: &Directive) -> Option<Fault> {
+    if let Some(form) = Form::of(section.as_deref()?, key).filter(|it| !it.takes(value)) {
+        let message = format!("systemd cannot read the value of {key}=");
+        return Some(Fault::new(Rule::UnitValue, *line, message, format!("it takes {}", form.expected())));
+    }
+    let is_plain = ["User", "Group"].contains(&&**key) || key.starts_with("Exec");
+    let mut words =
+        value.split_whitespace().filter(|_| is_plain).map(|it| it.rsplit('=').next().unwrap_or(it));
+    words.find_map(|word| super::values::python_text(&format!("{key}="), word, *line))
 }
 
 /// A specifier that systemd does not know, or one that is plainly a URL's escape or a date's format.

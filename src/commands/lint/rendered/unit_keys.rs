@@ -1,12 +1,12 @@
 //! Keys and sections of a unit that systemd ignores.
 
-use super::{Finding, Rule};
+use super::{Fault, Rule};
 use crate::consumers::unit::Directive;
 use crate::consumers::unit_keys::SECTIONS_OF;
 use crate::diagnostic::near_spelling;
 
 /// `unit` is a name such as `docker.service`.
-pub fn check(unit: &str, directives: &[Directive]) -> Vec<Finding> {
+pub fn check(unit: &str, directives: &[Directive]) -> Vec<Fault> {
     let kind = unit.rsplit('.').next().unwrap_or_default();
     let own = kind[..1].to_uppercase() + &kind[1..];
     let sections = ["Unit", &own, "Install"];
@@ -45,7 +45,7 @@ pub fn check(unit: &str, directives: &[Directive]) -> Vec<Finding> {
                 (format!("systemd ignores {key}=, which is no key of a {kind}"), help)
             }
         };
-        findings.push(Finding::new(Rule::UnitKey, *line, message, help));
+        findings.push(Fault::new(Rule::UnitKey, *line, message, help));
     }
     findings
 }

@@ -4,19 +4,20 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Finding, Rule};
+use super::{Fault, Rule};
 use crate::consumers::no_proxy::{self, Kind};
 use crate::consumers::{Assignment, ENVIRONMENT_STRING_BYTES, shell};
 
 /// For a unit or an environment file.
-pub fn check(text: &str, assignments: &[Assignment]) -> Vec<Finding> {
+pub fn check(text: &str, assignments: &[Assignment]) -> Vec<Fault> {
     let mut findings = boolean_flags(text);
     for Assignment { name, value, line } in assignments {
+        findings.extend(python_text(name, value, *line).filter(|_| name.to_lowercase().ends_with("_proxy")));
         if name.len() + value.len() + "=\0".len() > ENVIRONMENT_STRING_BYTES {
             let message = format!(
                 "{name} is over {ENVIRONMENT_STRING_BYTES} bytes, so Linux will not start the program"
             );
-            findings.push(Finding::new(
+            findings.push(Fault::new(
                 Rule::LongLine,
                 *line,
                 message,
@@ -28,8 +29,23 @@ pub fn check(text: &str, assignments: &[Assignment]) -> Vec<Finding> {
     findings
 }
 
+/// A list or a null that was printed as Python writes it, where neither can be meant.
+pub fn python_text(subject: &str, value: &str, line: usize) -> Option<Fault> {
+    let (what, help) = match value {
+        "None" => ("None", "leave the setting out when its value is null"),
+        _ if value.starts_with("['") || value.starts_with("[u'") => ("a list", "print it with `| join`"),
+        _ => return None,
+    };
+    Some(Fault::new(
+        Rule::PythonText,
+        line,
+        format!("{subject} holds {what}, printed as Python writes it"),
+        help,
+    ))
+}
+
 /// For any other file: a profile script may set NO_PROXY, and a static pod has flags.
-pub fn check_other(path: &str, text: &str) -> Vec<Finding> {
+pub fn check_other(path: &str, text: &str) -> Vec<Fault> {
     let mut findings = if path.starts_with("/etc/kubernetes/") { boolean_flags(text) } else { Vec::new() };
     if text.contains("no_proxy") || text.contains("NO_PROXY") {
         let literal = |(number, line): (usize, &str)| {
@@ -41,7 +57,7 @@ pub fn check_other(path: &str, text: &str) -> Vec<Finding> {
     findings
 }
 
-fn boolean_flags(text: &str) -> Vec<Finding> {
+fn boolean_flags(text: &str) -> Vec<Fault> {
     static FLAG: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?m)(?:^|[\s"'=])(--[A-Za-z0-9][A-Za-z0-9._-]*)(?:[ \t]|\\\n)+["']?(?:false|False|FALSE)(?:$|[\s"'\\])"#;
         Regex::new(pattern).expect("the pattern is a constant")
@@ -52,7 +68,7 @@ fn boolean_flags(text: &str) -> Vec<Finding> {
         let before = &text[..flag.start()];
         if !before.rsplit('\n').next().unwrap_or_default().trim_start().starts_with(['#', ';']) {
             let message = format!("`{} false` turns the flag on in a Go program", flag.as_str());
-            findings.push(Finding::new(
+            findings.push(Fault::new(
                 Rule::BooleanFlag,
                 before.matches('\n').count() + 1,
                 message,
@@ -63,7 +79,7 @@ fn boolean_flags(text: &str) -> Vec<Finding> {
     findings
 }
 
-fn no_proxy_entries(assignments: &[Assignment]) -> Vec<Finding> {
+fn no_proxy_entries(assignments: &[Assignment]) -> Vec<Fault> {
     let last = |name: &str| assignments.iter().rfind(|each| each.name == name);
     let mut findings = Vec::new();
     for Assignment { name, value, line } in ["NO_PROXY", "no_proxy"].into_iter().filter_map(last) {
@@ -80,7 +96,7 @@ fn no_proxy_entries(assignments: &[Assignment]) -> Vec<Finding> {
         }
         for (entry, (verdict, help)) in faults {
             let message = format!("the {name} entry `{}` {verdict}", &entry[..entry.floor_char_boundary(80)]);
-            findings.push(Finding::new(Rule::NoProxyEntry, *line, message, help));
+            findings.push(Fault::new(Rule::NoProxyEntry, *line, message, help));
         }
     }
     if let (Some(upper), Some(lower)) = (last("NO_PROXY"), last("no_proxy"))
@@ -88,7 +104,7 @@ fn no_proxy_entries(assignments: &[Assignment]) -> Vec<Finding> {
     {
         let message =
             "NO_PROXY and no_proxy differ: Go reads only the first, curl and Python only the second";
-        findings.push(Finding::new(
+        findings.push(Fault::new(
             Rule::NoProxyEntry,
             upper.line.max(lower.line),
             message,
