@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::node::Node;
-use crate::value::{Cause, Error, Input, Result, Value, draft};
+use crate::value::{Cause, Condition, Error, Input, Result, Value, draft};
 use crate::vars::{Scope, maybe_defined};
 
 /// Why a task may or may not run. The default is that it certainly runs.
@@ -13,8 +13,8 @@ pub struct Uncertainty(Option<Arc<Reason>>);
 #[derive(Debug, PartialEq, Eq)]
 struct Reason {
     inputs: Vec<Input>,
-    /// What must hold for it to happen, as drafts show it.
-    conditions: Vec<Arc<str>>,
+    /// What must hold for it to happen. It always holds if no more is known than the inputs.
+    condition: Condition,
     /// We are following a path that no host may ever take, so its faults prove nothing.
     speculative: bool,
 }
@@ -23,7 +23,7 @@ impl Reason {
     fn includes(&self, other: &Self) -> bool {
         (self.speculative || !other.speculative)
             && other.inputs.iter().all(|it| self.inputs.binary_search(it).is_ok())
-            && other.conditions.iter().all(|it| self.conditions.contains(it))
+            && self.condition.implies(&other.condition) == Some(true)
     }
 }
 
@@ -34,7 +34,11 @@ impl Uncertainty {
     }
 
     pub fn about(inputs: Vec<Input>) -> Self {
-        Self(Some(Arc::new(Reason { speculative: inputs.is_empty(), inputs, conditions: Vec::new() })))
+        Self(Some(Arc::new(Reason {
+            speculative: inputs.is_empty(),
+            inputs,
+            condition: Condition::always(),
+        })))
     }
 
     /// The inputs that `error` lacks, or certainty if it is not an unknown value.
@@ -42,14 +46,15 @@ impl Uncertainty {
         match error.cause() {
             Cause::Unknown(inputs) => {
                 let value = Value::from(error.clone());
-                let conditions = match draft::condition(&value) {
-                    _ if matches!(draft::certain(&value), Value::Bool(true)) => Vec::new(),
-                    truth => vec![truth.err().unwrap_or_else(|| draft::expression(&value).into())],
+                let condition = match draft::condition(&value) {
+                    _ if matches!(draft::certain(&value), Value::Bool(true)) => Condition::always(),
+                    Err(text) => Condition::test(text.clone(), text.contains(' ')),
+                    Ok(_) => Condition::test(draft::expression(&value), false),
                 };
                 Self(Some(Arc::new(Reason {
                     speculative: inputs.is_empty(),
                     inputs: inputs.clone(),
-                    conditions,
+                    condition,
                 })))
             }
             _ => Self::default(),
@@ -70,55 +75,51 @@ impl Uncertainty {
     }
 
     pub fn speculative(&self) -> Self {
-        let (inputs, conditions) = (self.inputs().to_vec(), self.conditions().to_vec());
-        Self(Some(Arc::new(Reason { inputs, conditions, speculative: true })))
+        let condition = self.0.as_ref().map(|it| it.condition.clone()).unwrap_or_default();
+        Self(Some(Arc::new(Reason { inputs: self.inputs().to_vec(), condition, speculative: true })))
     }
 
-    /// Each is an expression, with its known values filled in.
-    pub fn conditions(&self) -> &[Arc<str>] {
-        self.0.as_ref().map_or(&[], |reason| &reason.conditions)
-    }
-
-    /// All of them as one expression. `None` if it is certain.
-    pub fn condition(&self) -> Option<Arc<str>> {
-        Some(match self.conditions() {
-            _ if !self.exists() => return None,
-            [] => draft::expression(&Error::unknown(self.inputs().to_vec()).into()).into(),
-            [only] => only.clone(),
-            all => format!("({})", all.join(") and (")).into(),
+    /// `None` if it is certain.
+    pub fn condition(&self) -> Option<Condition> {
+        let reason = self.0.as_ref()?;
+        Some(match reason.condition.settled() {
+            Some(true) => Condition::test(draft::expression(&self.marker()), reason.inputs.len() > 1),
+            _ => reason.condition.clone(),
         })
     }
 
-    /// The same inputs, with `condition` in place of the conditions. Those may hold a task's name or line.
-    pub fn described(&self, condition: &str) -> Self {
-        self.with_conditions(vec![condition.into()])
+    /// The same inputs, with `words` in place of the condition. That may hold a task's name or line.
+    pub fn described(&self, words: &str) -> Self {
+        self.with_condition(Condition::test(words, true))
     }
 
     /// The uncertainty that it does not happen.
     pub fn negated(&self) -> Self {
-        self.condition().map_or_else(Self::default, |condition| self.described(&format!("not ({condition})")))
+        self.condition().map_or_else(Self::default, |condition| self.with_condition(condition.not()))
     }
 
-    /// The uncertainty that either of two things happens. It keeps only the conditions that both need.
+    /// The uncertainty that either of two things happens.
     fn or(&self, other: &Self) -> Self {
-        if self.conditions().is_empty() && other.conditions().is_empty() {
-            return self.and(other);
+        let both = self.and(other);
+        match (&self.0, &other.0) {
+            (Some(left), Some(right)) => both.with_condition(left.condition.or(&right.condition)),
+            _ => both,
         }
-        let common = self.conditions().iter().filter(|it| other.conditions().contains(it));
-        self.and(other).with_conditions(common.cloned().collect())
     }
 
-    pub fn with_conditions(&self, conditions: Vec<Arc<str>>) -> Self {
-        Self(self.0.as_ref().map(|it| {
-            Arc::new(Reason { inputs: it.inputs.clone(), conditions, speculative: it.speculative })
-        }))
+    pub fn with_condition(&self, condition: Condition) -> Self {
+        Self(
+            self.0.as_ref().map(|it| {
+                Arc::new(Reason { inputs: it.inputs.clone(), condition, speculative: it.speculative })
+            }),
+        )
     }
 
     /// That of `host`, as any other host sees it.
     pub fn naming(&self, host: &Arc<str>) -> Self {
         Self(self.0.as_ref().map(|it| {
             let inputs = Input::naming(&it.inputs, host);
-            Arc::new(Reason { inputs, conditions: it.conditions.clone(), speculative: it.speculative })
+            Arc::new(Reason { inputs, condition: it.condition.clone(), speculative: it.speculative })
         }))
     }
 
@@ -130,11 +131,9 @@ impl Uncertainty {
         match (&self.0, &other.0) {
             (Some(left), Some(right)) if !Arc::ptr_eq(left, right) && !left.includes(right) => {
                 let inputs = Input::union(&left.inputs, &right.inputs);
-                let further = right.conditions.iter().filter(|it| !left.conditions.contains(it));
-                let conditions = left.conditions.iter().chain(further).cloned().collect();
                 Self(Some(Arc::new(Reason {
                     inputs,
-                    conditions,
+                    condition: left.condition.and(&right.condition),
                     speculative: left.speculative || right.speculative,
                 })))
             }
@@ -162,7 +161,9 @@ impl Uncertainty {
     /// The same for a definition whose templates are expanded only when it is read.
     pub fn maybe_define(&self, node: Arc<Node>, name: &str, scope: &Scope) -> Arc<Node> {
         match self.condition() {
-            Some(condition) => maybe_defined(self.error(), condition, node, scope.definition(name)),
+            Some(condition) => {
+                maybe_defined(self.error(), condition.to_string().into(), node, scope.definition(name))
+            }
             None => node,
         }
     }
@@ -171,7 +172,7 @@ impl Uncertainty {
     pub fn maybe_set(&self, node: Arc<Node>, name: &str, scope: &Scope) -> Arc<Node> {
         let Some(condition) = self.condition() else { return node };
         let earlier = scope.definition(name).map_or_else(draft::undefined, |it| scope.draft(&it));
-        let either = draft::choice(&condition, &scope.draft(&node), &earlier);
+        let either = draft::choice(&condition.to_string().into(), &scope.draft(&node), &earlier);
         Node::computed(Value::from(draft::attach(self.error(), &either)), &node.span)
     }
 }

@@ -7,6 +7,7 @@ mod boolean;
 pub mod budget;
 mod bytes;
 mod compare;
+mod condition;
 mod container;
 mod convert;
 pub mod draft;
@@ -23,6 +24,7 @@ use num_bigint::BigInt;
 
 pub use boolean::boolean_word;
 pub use bytes::Bytes;
+pub use condition::Condition;
 pub use container::{Dict, LazyDict, LazyList, List, Map};
 pub use error::{Cause, Error, Missing, Result};
 pub use input::Input;

@@ -76,6 +76,9 @@ const EVERYWHERE: OwnPlaces = OwnPlaces { set_by_tasks: true, facts: true };
 impl Evaluator {
     pub(super) fn resolve(&self, name: &str) -> Definition {
         self.note_lookup(name);
+        if let Some(stand_in) = self.stand_in(name) {
+            return stand_in;
+        }
         if let Some(fact) = name.strip_prefix(FACT_READ) {
             return self.fact(fact).unwrap_or(Definition::Absent);
         }

@@ -14,6 +14,16 @@ use crate::data::node::Vars;
 pub struct Stack {
     layers: Arc<[Arc<Layer>]>,
     in_common: Option<Arc<InCommon>>,
+    pub(super) hidden: Hidden,
+}
+
+/// How much of what was read from a host is taken to be unknown. Each hides all that the one before it does.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hidden {
+    #[default]
+    Nothing,
+    /// All that tasks have set, all facts but the lasting ones, and all of other hosts.
+    Everything,
 }
 
 /// What the hosts of one task work out once.
@@ -38,6 +48,7 @@ impl Stack {
         Self {
             layers: below.iter().cloned().chain([layer]).chain(above.iter().cloned()).collect(),
             in_common: None,
+            hidden: self.hidden,
         }
     }
 
@@ -59,7 +70,11 @@ impl Stack {
 
     /// The same layers, for use only while no host's variables change.
     pub(super) fn for_one_task(&self) -> Self {
-        Self { layers: self.layers.clone(), in_common: Some(Arc::default()) }
+        Self { layers: self.layers.clone(), in_common: Some(Arc::default()), hidden: self.hidden }
+    }
+
+    pub(super) fn hiding(&self, hidden: Hidden) -> Self {
+        Self { layers: self.layers.clone(), in_common: None, hidden: hidden.max(self.hidden) }
     }
 
     pub(super) fn shortcuts(&self) -> Option<&Shortcuts> {

@@ -178,3 +178,12 @@ fn unpacking_beside_the_project_leaves_its_templates_known() {
     project.run(RENDER).exits(0);
     assert_eq!(project.read("out/a/f"), "known");
 }
+
+#[test]
+fn each_unknown_end_of_a_host_adds_one_test_to_the_condition() {
+    let ends: String = (0..30).map(|it| format!("- {{meta: end_host, when: r.rc == {it}}}\n")).collect();
+    let project = project(&(ends + &writing("x")));
+    project.run(&format!("{RENDER} --allow-unknown")).exits(0);
+    let tests: Vec<_> = (0..30).map(|it| format!("(not (r.rc == {it}))")).collect();
+    assert_eq!(project.read("out/.review/drafts/a/f"), format!("«if {}»x«end if»", tests.join(" and ")));
+}

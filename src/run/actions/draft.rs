@@ -27,7 +27,7 @@ impl FileTask<'_> {
         others: &[Arc<str>],
         is_only_path: bool,
     ) -> Result<()> {
-        let step = self.module.draft(&self.call, self.reached.condition().as_ref(), !is_only_path);
+        let step = self.module.draft(&self.call, self.condition().as_ref(), !is_only_path);
         self.in_tree(worker, |tree| {
             let reference = format!("«as in the draft of {}»\n", tree.with_marks(first).shown());
             let reference = Content::new(reference.into_bytes());
@@ -46,7 +46,7 @@ impl FileTask<'_> {
         let given = ["dest", "path"].into_iter().find_map(|name| args.get(name));
         let would_be =
             given.map(draft::certain).filter(|it| it.as_str().is_some()).map(|it| Arc::from(draft::text(it)));
-        let step = self.module.draft(&self.call, self.reached.condition().as_ref(), would_be.is_none());
+        let step = self.module.draft(&self.call, self.condition().as_ref(), would_be.is_none());
         let delegate = worker.delegate.as_ref().filter(|it| it.defined().is_err());
         let heading = delegate
             .map(|it| Content::new(format!("«delegated to {}»\n", draft::expression(it)).into_bytes()));
@@ -55,6 +55,10 @@ impl FileTask<'_> {
                 tree.extend_draft(would_be.as_ref().unwrap_or(written), text, false, self.call.task)
             })
         })
+    }
+
+    fn condition(&self) -> Option<Arc<str>> {
+        self.reached.condition().map(|it| it.to_string().into())
     }
 
     /// Where the delegate is unknown, the draft stays with the host that delegates.

@@ -13,9 +13,6 @@ use crate::secrets::{REDACTED, signs};
 use crate::value::{Map, Result, Value, draft};
 use crate::vars::Scope;
 
-const LONGEST_CONDITION: usize = 400;
-const WORDS_OF_A_CONDITION: usize = 8;
-
 pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dry_run: bool) -> Result<()> {
     let step = worker.context.step;
     let is_hidden = flag(scope, step.keywords.no_log.as_ref()).unwrap_or(true);
@@ -32,24 +29,9 @@ pub fn list_task(worker: &Worker, scope: &Scope, module: &str, args: &Map, is_dr
     entry.extend(is_hidden.then(|| ("no_log".into(), true.into())));
     entry.extend(is_dry_run.then(|| ("check_mode".into(), true.into())));
     entry.extend(step.frame.handlers.then(|| ("handler".into(), true.into())));
-    entry.extend(condition(worker)?.map(|text| ("when".into(), text.into())));
+    entry.extend(worker.uncertainty.condition().map(|it| ("when".into(), it.to_string().into())));
     worker.own_tree().list_task(&worker.context.listed.entry(entry)?);
     Ok(())
-}
-
-/// A long condition gets an entry of its own, since many tasks are often under it.
-fn condition(worker: &Worker) -> Result<Option<Arc<str>>> {
-    let mut parts = Vec::new();
-    for part in worker.uncertainty.conditions() {
-        if part.len() <= LONGEST_CONDITION {
-            parts.push(part.clone());
-            continue;
-        }
-        let words = part.split_whitespace().take(WORDS_OF_A_CONDITION).collect::<Vec<_>>().join(" ");
-        parts.push(format!("the condition that begins {words}").into());
-        worker.own_tree().list_task(&worker.context.listed.condition(part)?);
-    }
-    Ok(worker.uncertainty.with_conditions(parts).condition())
 }
 
 /// `become` and `become_user`. A variable wins over the keyword, and that over the settings.

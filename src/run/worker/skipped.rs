@@ -3,19 +3,15 @@
 //! A file that a render lacks is taken off the host. That would be wrong if its task was skipped only because of
 //! what the host holds, as with a key that is written while `stat` finds none.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Worker;
 use super::context::TaskContext;
-use crate::data::node::{Kind, Node};
+use crate::data::node::Node;
 use crate::modules::{ModuleKind, module_named};
 use crate::run::plan::step::{Meta, Step, TaskStep};
-use crate::vars::{GATHERED, Level, Scope};
-
-/// No deploy changes these facts, so a task that they skip never ran on the host.
-const LASTING_FACTS: &[&str] =
-    &["os_family", "distribution", "system", "architecture", "service_mgr", "pkg_mgr"];
+use crate::value::{Error, draft};
+use crate::vars::{Hidden, Scope};
 
 /// Call it when a condition has skipped the task, or one item of it.
 pub fn note_skipped(worker: &Worker, scope: &Scope) {
@@ -23,11 +19,8 @@ pub fn note_skipped(worker: &Worker, scope: &Scope) {
     if !matters(worker, step) || step.meta.is_some() {
         return;
     }
-    let conditions = &step.keywords.when;
-    let is_false = |condition: &&Arc<Node>| matches!(scope.condition(condition), Ok(false));
-    if !conditions.iter().any(|it| reads_host(scope, it, true))
-        || !conditions.iter().find(is_false).is_none_or(|it| reads_host(scope, it, true))
-    {
+    let hidden = scope.hiding(Hidden::Everything);
+    if step.keywords.when.iter().any(|it| matches!(hidden.condition(it), Ok(false))) {
         return;
     }
     let text = |node: &Arc<Node>| scope.expand(node).ok()?.expose_text().ok();
@@ -53,14 +46,16 @@ pub fn note_reach(worker: &Worker, scope: &Scope) {
     if !(ends || step.task.loop_spec.is_some()) || !matters(worker, step) {
         return;
     }
-    let conditions = &step.keywords.when;
+    let (conditions, hidden) = (&step.keywords.when, scope.hiding(Hidden::Everything));
     let is_ended = || {
-        conditions.iter().any(|it| reads_host(scope, it, true))
+        conditions.iter().any(|it| hidden.condition(it).is_err())
             && conditions.iter().all(|it| scope.condition(it).unwrap_or(true))
     };
-    if (ends && is_ended())
-        || step.task.loop_spec.as_ref().is_some_and(|it| reads_host(scope, &it.items, false))
-    {
+    let is_of_host = |items| match hidden.expand_items(items) {
+        Ok(items) => draft::holds_marker(&items, Error::is_unknown),
+        Err(error) => error.is_unknown(),
+    };
+    if (ends && is_ended()) || step.task.loop_spec.as_ref().is_some_and(|it| is_of_host(&it.items)) {
         note_unknown_paths(worker, scope);
     }
 }
@@ -113,44 +108,4 @@ fn note_unknown_paths(worker: &Worker, scope: &Scope) {
     if step.runs_once() {
         var_store.inventory().hosts().for_each(note);
     }
-}
-
-/// Whether a template, or with `is_bare` an expression, names a fact, a result or something that `set_fact` made,
-/// itself or through other variables. It goes by words alone, so it errs towards yes.
-fn reads_host(scope: &Scope, node: &Arc<Node>, is_bare: bool) -> bool {
-    let (mut pending, mut seen) = (vec![(node.clone(), is_bare)], HashSet::new());
-    while let Some((node, is_bare)) = pending.pop() {
-        let text = match &node.kind {
-            Kind::Template(text) => text.expose(),
-            Kind::List(items) => {
-                pending.extend(items.iter().map(|item| (item.clone(), false)));
-                continue;
-            }
-            Kind::Map(entries) => {
-                pending.extend(entries.iter().map(|entry| (entry.value.clone(), false)));
-                continue;
-            }
-            _ => node.as_str().filter(|_| is_bare).unwrap_or_default(),
-        };
-        let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty());
-        while let Some(word) = words.next() {
-            let is_lasting = |fact: &str| LASTING_FACTS.iter().any(|lasting| fact.starts_with(lasting));
-            if word == "ansible_facts" && words.next().is_some_and(is_lasting) {
-                continue;
-            }
-            if matches!(word, "hostvars" | "vars" | "ansible_facts" | "ansible_local") {
-                return true;
-            }
-            if !word.strip_prefix("ansible_").is_some_and(is_lasting)
-                && seen.insert(word.to_owned())
-                && let Some(source) = scope.definitions(word).into_iter().next()
-            {
-                if [Level::SetFact.name(), Level::Facts.name(), GATHERED].contains(&source.level) {
-                    return true;
-                }
-                pending.push((source.node, false));
-            }
-        }
-    }
-    false
 }

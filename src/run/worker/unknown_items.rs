@@ -1,11 +1,9 @@
 //! The items of a loop that is not known: those that it may have, or else one that stands for them all.
 
-use std::sync::Arc;
-
 use crate::playbook::Loop;
 use crate::run::uncertainty::Uncertainty;
 use crate::value::draft::{self, Draft};
-use crate::value::{Error, Value};
+use crate::value::{Condition, Error, Value};
 
 /// A longer loop is run once, with its whole list as the condition.
 const MOST_ITEMS: usize = 200;
@@ -18,29 +16,29 @@ pub fn unknown_items(
     uncertainty: &Uncertainty,
 ) -> Vec<(Uncertainty, Value)> {
     let (source, mut items) = (Value::from(error.clone()), Vec::new());
-    let is_listed = collect(loop_spec.lookup.as_deref(), &source, &[], &mut items).is_some();
+    let is_listed = collect(loop_spec.lookup.as_deref(), &source, &Condition::always(), &mut items).is_some();
     if !is_listed || !(1..=MOST_ITEMS).contains(&items.len()) {
         let condition = format!("{variable} in {}", draft::operand(&source));
         return vec![(uncertainty.described(&condition), uncertainty.marker())];
     }
-    let drafted = |(conditions, item)| {
-        (uncertainty.with_conditions(conditions), draft::attach(uncertainty.error(), &item).into())
+    let drafted = |(condition, item)| {
+        (uncertainty.with_condition(condition), draft::attach(uncertainty.error(), &item).into())
     };
     items.into_iter().map(drafted).collect()
 }
 
-/// Adds the items of each list that `source` may be, with the conditions for it. `None` if one is not a list.
+/// Adds the items of each list that `source` may be, with the condition for it. `None` if one is not a list.
 fn collect(
     lookup: Option<&str>,
     source: &Value,
-    conditions: &[Arc<str>],
-    items: &mut Vec<(Vec<Arc<str>>, Value)>,
+    reached: &Condition,
+    items: &mut Vec<(Condition, Value)>,
 ) -> Option<()> {
     let source = draft::certain(source);
     if let Some(Draft::Choice { condition, then, otherwise: Some(otherwise) }) = Draft::of(source) {
-        let under = |more: Arc<str>| [conditions, &[more]].concat();
-        collect(lookup, then, &under(condition.clone()), items)?;
-        return collect(lookup, otherwise, &under(format!("not ({condition})").into()), items);
+        let condition = Condition::test(condition.clone(), condition.contains(' '));
+        collect(lookup, then, &reached.and(&condition), items)?;
+        return collect(lookup, otherwise, &reached.and(&condition.not()), items);
     }
     let listed = match lookup {
         None | Some("list") => source.as_sequence()?.to_vec(),
@@ -58,6 +56,6 @@ fn collect(
         }
         Some(_) => return None,
     };
-    items.extend(listed.into_iter().map(|item| (conditions.to_vec(), item)));
+    items.extend(listed.into_iter().map(|item| (reached.clone(), item)));
     Some(())
 }
