@@ -12,3 +12,4 @@ pub mod lint;
 pub mod record;
 pub mod render;
 pub mod route;
+pub mod unreached;

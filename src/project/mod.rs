@@ -98,7 +98,9 @@ impl Project {
         options: &Options,
         adjust: impl FnOnce(&mut Inventory) -> Result<()> + Send,
     ) -> Result<Self, Failure> {
+        let source = crate::input::files::Source::current();
         let pool = rayon::ThreadPoolBuilder::new()
+            .start_handler(move |_| source.adopt())
             .num_threads(threads(options.jobs.map(usize::from)))
             .stack_size(limits::STACK_BYTES)
             .build();

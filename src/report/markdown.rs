@@ -9,7 +9,7 @@ const COMMENT_BYTES: usize = 65_000;
 /// One long diff must not crowd out the others.
 const FOLD_BYTES: usize = 8_000;
 /// A table cell names this many things.
-const NAMES_A_CELL: usize = 8;
+pub(super) const NAMES_A_CELL: usize = 8;
 const NAME_BYTES: usize = 200;
 
 #[derive(Default)]

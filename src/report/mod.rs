@@ -16,6 +16,7 @@ pub mod record;
 pub mod route;
 pub mod style;
 pub mod summary;
+mod unreached;
 pub mod unseen;
 pub mod value;
 

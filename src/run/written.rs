@@ -163,7 +163,7 @@ pub fn files_under(dir: &Path) -> Vec<PathBuf> {
     let entries = files::list(dir).unwrap_or_default().into_iter().filter(is_shown);
     // A link to a directory could lead in a circle.
     let within = |path: PathBuf| match files::is_dir(&path) {
-        true if path.is_symlink() => Vec::new(),
+        true if files::is_link(&path) => Vec::new(),
         true => files_under(&path),
         false => vec![path],
     };

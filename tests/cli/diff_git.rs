@@ -94,3 +94,98 @@ fn a_fault_says_on_which_side_it_is() {
     sandbox.run("diff one").exits(2).says("--git REV");
     sandbox.run("diff repo repo --limit web1").exits(2).says("--git REV");
 }
+
+#[test]
+fn a_hook_with_gits_variables_reaches_into_a_submodule() {
+    let sandbox = Sandbox::new(&[("repo/site.yml", SITE), ("repo/roles/app/tasks/main.yml", TASKS)]);
+    let commit = "git init -q && git add . && git commit -qm first";
+    shell(&sandbox, &format!("cd repo/roles/app && {commit} && cd ../.. && {commit}"));
+    shell(
+        &sandbox,
+        &format!("cd repo && GIT_INDEX_FILE=.git/index {BINARY} diff --git HEAD h, site.yml -e port=1"),
+    );
+}
+
+#[test]
+fn an_absolute_path_in_the_project_is_read_at_the_revision() {
+    let site =
+        "- {hosts: all, gather_facts: false, roles: [app], vars_files: [\"{{ playbook_dir }}/more.yml\"]}\n";
+    let sandbox = repository(&[("repo/site.yml", site), ("repo/more.yml", "port: 90\n")]);
+    let config = r#"printf '[defaults]\nroles_path = %s/shared\n' "$PWD" > ansible.cfg"#;
+    shell(
+        &sandbox,
+        &format!("cd repo && mv roles shared && {config} && git add -A && git commit -qm second"),
+    );
+    sandbox.write("repo/more.yml", "port: 91\n");
+    sandbox.write("repo/shared/app/tasks/main.yml", TASKS.replace("port=", "listen="));
+    diff(&sandbox, "repo", "HEAD").exits(1).prints("-port=90\n+listen=91");
+}
+
+#[test]
+fn an_ignored_link_to_tracked_files_leads_to_their_past() {
+    let site = SITE.replace("[app]", "[acme.base.app]");
+    let sandbox = repository(&[("repo/site.yml", &site), ("repo/.gitignore", "collections/\n")]);
+    let dir = "repo/collections/ansible_collections/acme";
+    shell(&sandbox, &format!("mkdir -p {dir} && ln -s ../../.. {dir}/base"));
+    sandbox.write("repo/roles/app/tasks/main.yml", TASKS.replace("port=", "listen="));
+    diff(&sandbox, "repo", "HEAD").exits(1).prints("-port=80\n+listen=80");
+}
+
+#[test]
+fn a_clean_work_tree_has_no_difference() {
+    let tasks = "- copy: {dest: /etc/origin, content: \"{{ playbook_dir }} {{ role_path }}\"}\n\
+                 - copy: {dest: /etc/tree/, src: tree/, mode: preserve}\n";
+    let sandbox = repository(&[("repo/roles/app/tasks/main.yml", tasks), ("repo/files/tree/key", "1\n")]);
+    shell(&sandbox, "cd repo/files/tree && chmod 600 key && mkdir empty");
+    diff(&sandbox, "repo", "HEAD").exits(0).never_shows("reached by no host");
+    sandbox.write("repo/files/tree/key", "2\n");
+    diff(&sandbox, "repo", "HEAD").exits(1).prints("-1\n+2").never_shows("0644");
+    shell(&sandbox, "cd repo && git checkout -q . && chmod 700 files/tree/key");
+    diff(&sandbox, "repo", "HEAD").exits(1).prints("0700");
+}
+
+#[test]
+fn changed_lines_that_no_host_reached_are_listed() {
+    let tasks = "- copy:\n    dest: /etc/on\n    content: 'on'\n\
+                 - template:\n    src: off.j2\n    dest: /etc/off\n  when: false\n\
+                 - {command: gone, when: false}\n";
+    let sandbox = repository(&[
+        ("repo/roles/app/tasks/main.yml", tasks),
+        ("repo/roles/app/templates/off.j2", "a\nb\n"),
+    ]);
+    let changed = tasks.replace("'on'", "\"on\"").replace("/etc/off", "/etc/other");
+    sandbox.write("repo/roles/app/tasks/main.yml", changed.replace("- {command: gone, when: false}\n", ""));
+    sandbox.write("repo/roles/app/templates/off.j2", "a\nc\nd\n");
+    sandbox.write("repo/group_vars/absent.yml", "port: 1\n");
+    sandbox.write("repo/README.md", "Words\n");
+    let listed = "  group_vars/absent.yml:1\n  roles/app/tasks/main.yml:6\n  roles/app/tasks/main.yml:8 (removed)\n  \
+                  roles/app/templates/off.j2:2-3\n";
+    diff(&sandbox, "repo", "HEAD").exits(0).prints(listed).never_shows("README");
+    diff(&sandbox, "repo", "HEAD --format markdown").prints("<code>roles/app/templates/off.j2:2-3</code>");
+    let document = diff(&sandbox, "repo", "HEAD --format json").json();
+    assert_eq!(document["unreached"][3]["lines"], serde_json::json!([2, 3]));
+}
+
+#[test]
+fn a_line_that_one_scenario_reaches_is_not_listed() {
+    let settings =
+        "inventory: hosts\nplaybook: site.yml\nscenarios: {a: {extra-vars: x=a}, b: {extra-vars: x=b}}\n";
+    let tasks = "- {copy: {dest: /a, content: one}, when: x == 'b'}\n- {copy: {dest: /c, content: one}, when: x == 'c'}\n";
+    let sandbox = repository(&[("repo/noderender.yml", settings), ("repo/roles/app/tasks/main.yml", tasks)]);
+    sandbox.write("repo/roles/app/tasks/main.yml", tasks.replace("one", "two"));
+    diff(&sandbox, "repo", "HEAD").exits(1).prints("  roles/app/tasks/main.yml:2\n");
+}
+
+#[test]
+fn the_copy_of_the_revision_is_private_and_does_not_stay() {
+    let sandbox = repository(&[("repo/.gitattributes", "site.yml filter=look\n")]);
+    let look = r#"git config filter.look.smudge "stat -c %a $TMPDIR/* > $TMPDIR/../seen; cat""#;
+    let diff = format!("{BINARY} diff --git HEAD");
+    shell(
+        &sandbox,
+        &format!(
+            "mkdir scratch && export TMPDIR=$PWD/scratch && cd repo && {look} && {diff} && rmdir $TMPDIR"
+        ),
+    );
+    assert_eq!(sandbox.read("seen"), "700\n");
+}

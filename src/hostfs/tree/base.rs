@@ -1,7 +1,6 @@
 //! What hosts hold before any task runs: the `--base` directory, read as it is needed, over what is assumed.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -33,7 +32,7 @@ impl Base {
         dir: Option<&Path>,
         assumed: Arc<foldhash::HashMap<Arc<str>, System>>,
     ) -> Result<Option<Arc<Self>>> {
-        if let Some(dir) = dir.filter(|dir| !dir.is_dir()) {
+        if let Some(dir) = dir.filter(|dir| !files::is_dir(dir)) {
             let message = format!("--base {} is not a directory", dir.display());
             return Err(Diagnostic::error(Code::MissingFile, message).into());
         }
@@ -78,7 +77,7 @@ impl BaseNode {
     /// The bytes of a regular file.
     pub fn content(&self) -> Result<Content> {
         let read = || {
-            if !self.path.is_file() {
+            if !files::is_file(&self.path) {
                 return Err(Error::unsupported(format_args!(
                     "reading the special file {}",
                     self.path.display()
@@ -99,25 +98,20 @@ impl BaseNode {
     }
 
     fn children(&self) -> Result<&BTreeMap<String, Self>> {
-        let read = || self.read_children().map_err(|error| Error::io("read", &self.path, &error));
-        self.children.get_or_init(read).as_ref().map_err(Error::clone)
+        self.children.get_or_init(|| self.read_children()).as_ref().map_err(Error::clone)
     }
 
-    fn read_children(&self) -> io::Result<BTreeMap<String, Self>> {
+    fn read_children(&self) -> Result<BTreeMap<String, Self>> {
         if !self.is_dir {
             return Ok(BTreeMap::new());
         }
-        let child = |entry: io::Result<std::fs::DirEntry>| {
-            let entry = entry?;
-            let metadata = entry.metadata()?;
-            let target = metadata.is_symlink().then(|| entry.path().read_link()).transpose()?;
+        let child = |path: PathBuf| {
+            let metadata = files::link_metadata(&path).map_err(|error| Error::io("read", &path, &error))?;
+            let target = metadata.is_symlink().then(|| files::link_target(&path)).flatten();
             let target = target.map(|target| target.to_string_lossy().into());
-            let mode = metadata.permissions().mode() & 0o7777;
-            Ok((
-                entry.file_name().to_string_lossy().into(),
-                Self::new(entry.path(), mode, metadata.is_dir(), target),
-            ))
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+            Ok((name, Self::new(path, metadata.permissions().mode() & 0o7777, metadata.is_dir(), target)))
         };
-        self.path.read_dir()?.map(child).collect()
+        files::list(&self.path)?.into_iter().map(child).collect()
     }
 }

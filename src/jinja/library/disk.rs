@@ -28,10 +28,10 @@ pub const TESTS: Table = &[
     ("is_dir", |_, input, args| test(input, args, files::is_dir)),
     ("file", |_, input, args| test(input, args, files::is_file)),
     ("is_file", |_, input, args| test(input, args, files::is_file)),
-    ("link", |_, input, args| test(input, args, Path::is_symlink)),
-    ("is_link", |_, input, args| test(input, args, Path::is_symlink)),
+    ("link", |_, input, args| test(input, args, files::is_link)),
+    ("is_link", |_, input, args| test(input, args, files::is_link)),
     ("exists", |_, input, args| test(input, args, files::exists)),
-    ("link_exists", |_, input, args| test(input, args, |path| path.is_symlink() || files::exists(path))),
+    ("link_exists", |_, input, args| test(input, args, |path| files::is_link(path) || files::exists(path))),
     ("mount", |_, input, args| test(input, args, is_mount)),
     ("is_mount", |_, input, args| test(input, args, is_mount)),
     ("same_file", same_file),
@@ -52,11 +52,11 @@ fn test(input: &Value, args: Args, holds: fn(&Path) -> bool) -> Result<Value> {
 }
 
 fn identity(path: &Path) -> Option<(u64, u64)> {
-    path.metadata().ok().map(|it| (it.dev(), it.ino()))
+    files::metadata(path).ok().map(|it| (it.dev(), it.ino()))
 }
 
 fn is_mount(path: &Path) -> bool {
-    let both = identity(path).zip(identity(&path.join(".."))).filter(|_| !path.is_symlink());
+    let both = identity(path).zip(identity(&path.join(".."))).filter(|_| !files::is_link(path));
     both.is_some_and(|(own, parent)| own.0 != parent.0 || own.1 == parent.1)
 }
 
@@ -71,7 +71,7 @@ fn realpath(_: &dyn Context, input: &Value, args: Args) -> Result<Value> {
     let [strict] = args.bind(["strict"])?;
     let path = Path::new(input.expect_str()?);
     let resolved = follow(files::absolute(Path::new("")), path, &mut 0)?;
-    if strict.flag_or(false)? && !resolved.exists() {
+    if strict.flag_or(false)? && !files::exists(&resolved) {
         return Err(Error::new(format!("{} does not exist", path.display())));
     }
     Ok(path_value(&resolved))
@@ -85,7 +85,7 @@ fn follow(mut resolved: PathBuf, path: &Path, links: &mut usize) -> Result<PathB
             Component::ParentDir => _ = resolved.pop(),
             _ => resolved.push(component),
         }
-        if let Ok(target) = resolved.read_link() {
+        if let Some(target) = files::link_target(&resolved) {
             *links += 1;
             if *links > limits::DIRECTORY_DEPTH {
                 return Err(Error::limit("a chain of links", limits::DIRECTORY_DEPTH));

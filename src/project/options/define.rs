@@ -50,7 +50,7 @@ macro_rules! options {
             $(#[$doc])*
             #[derive(Clone, Default)]
             pub struct $holder {
-                $(#[doc = $help] pub $field: <$kind<$item> as Kind>::Setting,)*
+                $(#[doc = $help] pub $field: options!(@setting $kind $item),)*
                 $($other)*
             }
         )*
@@ -128,6 +128,10 @@ macro_rules! options {
         }
         pub(crate) use option_methods;
     };
+    // As `Kind::Setting` has it, but spelt out: rustc fails on a closure that captures a field of an associated type.
+    (@setting One $item:ty) => { Option<$item> };
+    (@setting Switch $item:ty) => { $item };
+    (@setting $list:ident $item:ty) => { Vec<$item> };
     (@name $name:literal $condition:ident) => { $name };
 }
 pub(super) use options;

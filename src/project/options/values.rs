@@ -7,6 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser, Value
 use crate::diagnostic::allowance::Allowance;
 use crate::diagnostic::{RULES, Rule};
 use crate::input::collections::split_name;
+use crate::input::files;
 use crate::profiles::assumed;
 
 pub fn as_written<T>(value: T, _root: &Path) -> T {
@@ -18,11 +19,15 @@ pub fn path(path: PathBuf, root: &Path) -> PathBuf {
 }
 
 pub fn path_or_hosts(word: PathBuf, root: &Path) -> PathBuf {
-    if word.to_string_lossy().contains(',') && !root.join(&word).exists() { word } else { root.join(word) }
+    if word.to_string_lossy().contains(',') && !files::exists(&root.join(&word)) {
+        word
+    } else {
+        root.join(word)
+    }
 }
 
 pub fn path_or_collection(word: PathBuf, root: &Path) -> PathBuf {
-    let is_name = word.to_str().and_then(split_name).is_some() && !root.join(&word).exists();
+    let is_name = word.to_str().and_then(split_name).is_some() && !files::exists(&root.join(&word));
     if is_name { word } else { root.join(word) }
 }
 

@@ -103,10 +103,10 @@ fn choose(scenarios: Vec<Settings>, name: &str) -> Result<Settings> {
 pub fn find() -> Option<PathBuf> {
     let mut dir = PathBuf::new();
     for _ in std::env::current_dir().ok()?.ancestors() {
-        if dir.join(FILE_NAME).is_file() {
+        if files::is_file(&dir.join(FILE_NAME)) {
             return Some(dir.join(FILE_NAME));
         }
-        if dir.join(".git").exists() {
+        if files::exists(&dir.join(".git")) {
             break;
         }
         dir.push("..");
@@ -118,7 +118,7 @@ pub fn find() -> Option<PathBuf> {
 pub fn environment_in(root: &Path) -> BTreeMap<String, String> {
     let mut environment = environment();
     let config = root.join("ansible.cfg");
-    if root != Path::new("") && config.is_file() {
+    if root != Path::new("") && files::is_file(&config) {
         environment.entry("ANSIBLE_CONFIG".to_owned()).or_insert_with(|| config.to_string_lossy().into());
     }
     environment

@@ -197,7 +197,7 @@ pub fn filetree(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
 /// A directory's folders, then its files, then what is in each folder.
 fn walk(root: &Path, inner: &Path, found: &mut Map) -> Result<()> {
     let entries = files::list(&root.join(inner)).unwrap_or_default();
-    let (folders, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|path| path.is_dir());
+    let (folders, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|path| files::is_dir(path));
     let relative = |path: &Path| inner.join(path.file_name().unwrap_or_default());
     for path in folders.iter().chain(&others) {
         if let Some(description) = describe(root, &relative(path)) {
@@ -205,14 +205,17 @@ fn walk(root: &Path, inner: &Path, found: &mut Map) -> Result<()> {
         }
     }
     check_items(found.len())?;
-    folders.iter().filter(|path| !path.is_symlink()).try_for_each(|path| walk(root, &relative(path), found))
+    folders
+        .iter()
+        .filter(|path| !files::is_link(path))
+        .try_for_each(|path| walk(root, &relative(path), found))
 }
 
 fn describe(root: &Path, inner: &Path) -> Option<Value> {
     let path = root.join(inner);
-    let metadata = path.symlink_metadata().ok()?;
+    let metadata = files::link_metadata(&path).ok()?;
     let (state, source) = match metadata.file_type() {
-        kind if kind.is_symlink() => ("link", path.read_link().ok()),
+        kind if kind.is_symlink() => ("link", files::link_target(&path)),
         kind if kind.is_dir() => ("directory", None),
         kind => ("file", Some(kind.is_file().then_some(path)?)),
     };

@@ -1,11 +1,17 @@
-//! Reads input from the disk and from the embedded `templates/` alike.
+//! The one way to the files of a project: on disk, at a git revision, or in the embedded `templates/`.
+
+mod source;
 
 use std::borrow::Cow;
+use std::fs::Metadata;
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
+
+pub use source::{Source, real_path};
+use source::{note_read, on_disk};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -23,9 +29,10 @@ pub fn read(path: &Path) -> Result<Cow<'static, [u8]>> {
             EMBEDDED.get_file(inner).ok_or_else(|| unreadable(path, &io::ErrorKind::NotFound.into()))?;
         return Ok(file.contents().into());
     }
+    note_read(path);
     let mut bytes = Vec::new();
     let most = limits::TEXT_BYTES as u64 + 1;
-    let read = std::fs::File::open(path).and_then(|file| {
+    let read = std::fs::File::open(on_disk(path, true)).and_then(|file| {
         bytes.reserve(file.metadata()?.len().min(most) as usize);
         file.take(most).read_to_end(&mut bytes)
     });
@@ -37,15 +44,34 @@ pub fn read(path: &Path) -> Result<Cow<'static, [u8]>> {
 }
 
 pub fn is_file(path: &Path) -> bool {
-    embedded_path(path).map_or_else(|| path.is_file(), |inner| EMBEDDED.get_file(inner).is_some())
+    embedded_path(path)
+        .map_or_else(|| on_disk(path, true).is_file(), |inner| EMBEDDED.get_file(inner).is_some())
 }
 
 pub fn is_dir(path: &Path) -> bool {
-    embedded_path(path).map_or_else(|| or_current(path).is_dir(), |inner| embedded_dir(&inner).is_some())
+    embedded_path(path)
+        .map_or_else(|| metadata(path).is_ok_and(|it| it.is_dir()), |inner| embedded_dir(&inner).is_some())
 }
 
 pub fn exists(path: &Path) -> bool {
-    embedded_path(path).map_or_else(|| or_current(path).exists(), |_| is_file(path) || is_dir(path))
+    embedded_path(path).map_or_else(|| metadata(path).is_ok(), |_| is_file(path) || is_dir(path))
+}
+
+pub fn is_link(path: &Path) -> bool {
+    on_disk(path, false).is_symlink()
+}
+
+pub fn link_target(path: &Path) -> Option<PathBuf> {
+    on_disk(path, false).read_link().ok()
+}
+
+pub fn metadata(path: &Path) -> io::Result<Metadata> {
+    on_disk(or_current(path), true).metadata()
+}
+
+/// Of a link itself, where `path` is one.
+pub fn link_metadata(path: &Path) -> io::Result<Metadata> {
+    on_disk(path, false).symlink_metadata()
 }
 
 /// The entries of a directory, each joined to `dir`, sorted by name.
@@ -56,7 +82,7 @@ pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
                 embedded_dir(&inner).ok_or_else(|| unreadable(dir, &io::ErrorKind::NotFound.into()))?;
             found.entries().iter().map(DirEntry::path).filter_map(Path::file_name).map(Into::into).collect()
         }
-        None => std::fs::read_dir(or_current(dir))
+        None => std::fs::read_dir(on_disk(or_current(dir), true))
             .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect())
             .map_err(|error| unreadable(dir, &error))?,
     };
@@ -69,7 +95,7 @@ pub fn mode(path: &Path) -> Result<u32> {
     if embedded_path(path).is_some() {
         return Ok(if is_dir(path) { 0o755 } else { 0o644 });
     }
-    let metadata = or_current(path).metadata().map_err(|error| unreadable(path, &error))?;
+    let metadata = metadata(path).map_err(|error| unreadable(path, &error))?;
     Ok(metadata.permissions().mode() & 0o7777)
 }
 

@@ -1,0 +1,133 @@
+//! The lines that have changed since a revision, and that no host reached. A diff of two renders says nothing of them.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::RangeInclusive;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use similar::DiffTag;
+
+use crate::diagnostic::source::Span;
+use crate::input::files::{self, Source, real_path};
+use crate::input::git_revision::Revision;
+use crate::jinja::observer::{Observer, place};
+use crate::project::settings::Settings;
+use crate::project::{Project, Run};
+use crate::run::written::Written;
+
+#[derive(Default)]
+pub struct Unreached {
+    /// By real path. Lines that were added or rewritten have today's numbers, and those that were removed their old ones.
+    lines: BTreeMap<(PathBuf, Side), BTreeSet<usize>>,
+    /// What lies elsewhere in the repository is not the project's.
+    homes: BTreeSet<PathBuf>,
+    pub has_several_scenarios: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    New,
+    Old,
+}
+
+impl Unreached {
+    /// Every changed line, until a run has reached it.
+    pub fn since(revision: &Arc<Revision>, scenarios: &[Settings]) -> Self {
+        let outputs = scenarios.iter().flat_map(|it| [&it.golden, &it.output]).flatten();
+        let outputs: Vec<_> =
+            outputs.map(|dir| real_path(dir).unwrap_or_else(|| files::absolute(dir))).collect();
+        // Python reads its own files.
+        let runs_plugins = scenarios.iter().any(|it| it.plugins);
+        let (old, mut this) = (
+            Source::watched(Some(revision)),
+            Self { has_several_scenarios: scenarios.len() > 1, ..Self::default() },
+        );
+        for path in &revision.changed {
+            let inner = path.strip_prefix(&revision.work_tree).unwrap_or(path);
+            if is_for_people(inner)
+                || outputs.iter().any(|dir| path.starts_with(dir))
+                || runs_plugins && path.extension().is_some_and(|it| it == "py")
+            {
+                continue;
+            }
+            let text = || String::from_utf8_lossy(&files::read(path).unwrap_or_default()).into_owned();
+            let texts = [old.reading(text), text()];
+            let [before, after] = [0, 1].map(|side| texts[side].lines().collect::<Vec<_>>());
+            for change in similar::capture_diff_slices(similar::Algorithm::Myers, &before, &after) {
+                let (side, lines, range) = match change.as_tag_tuple() {
+                    (DiffTag::Equal, ..) => continue,
+                    (DiffTag::Delete, range, _) => (Side::Old, &before, range),
+                    (_, _, range) => (Side::New, &after, range),
+                };
+                let numbers = range.filter(|&at| !lines[at].trim().is_empty()).map(|at| at + 1);
+                this.lines.entry((path.clone(), side)).or_default().extend(numbers);
+            }
+        }
+        this
+    }
+
+    /// What a run of that side must be watched by, if it could still reach anything.
+    pub fn observer(&self, side: Side) -> Option<Arc<Observer>> {
+        self.lines.iter().any(|((_, its), lines)| *its == side && !lines.is_empty()).then(Arc::default)
+    }
+
+    /// Strikes out what a run has reached. Call it with the run's source.
+    pub fn add(&mut self, side: Side, project: &Project, run: &Run) {
+        let Some(observer) = &run.var_store.settings().observer else { return };
+        let (read, seen) = (Source::current().files_read(), observer.seen.lock());
+        let playbooks = project.playbooks();
+        let dirs: Vec<_> = playbooks.iter().filter_map(|it| it.parent()).collect();
+        let roles = seen.role_dirs.iter().chain(&run.var_store.settings().config.roles_path);
+        let homes = roles.map(PathBuf::as_path).chain(dirs.iter().copied()).chain([Path::new("")]);
+        self.homes
+            .extend(homes.filter_map(|dir| real_path(&files::absolute(dir))).chain(read.iter().cloned()));
+
+        let mut written = Written::new(&run.var_store, dirs.first().copied().unwrap_or(Path::new("")));
+        playbooks.iter().for_each(|playbook| written.add_playbook(playbook));
+        seen.role_dirs.iter().for_each(|dir| written.add_role(dir));
+        seen.tasks.iter().for_each(|task| written.add_task_file(task.file().path(), None, false));
+        let reached: HashSet<_> = seen.tasks.iter().map(place).collect();
+        let tasks =
+            written.tasks.iter().map(|it| &it.task.span).filter(|span| !reached.contains(&place(span)));
+        let mut passed_over = BTreeMap::<_, Vec<_>>::new();
+        for span in tasks {
+            passed_over.entry(real_path(span.file().path())).or_default().push(lines_of_task(span));
+        }
+        for ((path, _), lines) in
+            self.lines.iter_mut().filter(|((path, its), _)| *its == side && read.contains(path))
+        {
+            let ranges = passed_over.remove(&Some(path.clone())).unwrap_or_default();
+            lines.retain(|line| ranges.iter().any(|range| range.contains(line)));
+        }
+    }
+
+    /// Each file as messages name it, with its runs of lines.
+    pub fn files(&self) -> impl Iterator<Item = (PathBuf, Side, Vec<RangeInclusive<usize>>)> {
+        let is_ours = |path: &Path| path.ancestors().any(|dir| self.homes.contains(dir));
+        self.lines.iter().filter(move |((path, _), lines)| !lines.is_empty() && is_ours(path)).map(
+            |((path, side), lines)| {
+                let lines = Vec::from_iter(lines.iter().copied());
+                let runs = lines.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]);
+                (files::relative(path), *side, runs.collect())
+            },
+        )
+    }
+}
+
+/// Documents, and the settings of other tools.
+fn is_for_people(path: &Path) -> bool {
+    let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
+    let is_sent =
+        path.components().any(|part| part.as_os_str() == "files" || part.as_os_str() == "templates");
+    !is_sent
+        && (path.components().any(is_hidden) || path.extension().is_some_and(|it| it == "md" || it == "rst"))
+}
+
+/// A task goes on for as long as its lines are indented as far as its first key.
+fn lines_of_task(task: &Span) -> RangeInclusive<usize> {
+    let is_within = |line: &&str| {
+        let text = line.trim_start();
+        text.is_empty() || text.starts_with('#') || line.len() - text.len() + 1 >= task.column()
+    };
+    task.line()..=task.line() + task.file().text().lines().skip(task.line()).take_while(is_within).count()
+}
