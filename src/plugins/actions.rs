@@ -12,7 +12,7 @@ use super::wire::garbled;
 use super::{Plugins, takes_builtin_name};
 use crate::input::collections::split_name;
 use crate::input::files;
-use crate::jinja::plugin::{PluginCaller, PluginKind};
+use crate::jinja::plugin::{PluginCaller, PluginKind, PluginSource};
 use crate::value::{Bytes, Error, Map, Result, Value, draft};
 
 /// What a task's module name stands for.
@@ -101,12 +101,11 @@ impl Plugins {
         file_modules: &mut dyn FnMut(Handover) -> Result<Option<Value>>,
     ) -> Result<Option<Value>> {
         let loader = caller.resolver.loader();
+        // Finding it loads it, once for all forks.
+        self.provider(PluginKind::Action, name, false, loader)?;
         let mut exchange = Exchange::new(self, PluginKind::Action, name, loader).on_behalf_of(caller);
         exchange.file_modules = Some(file_modules);
-        exchange.run_unless_host_needed(
-            "action",
-            &[self.added_directories(), args.clone().into(), check_mode.into()],
-        )
+        exchange.run_unless_host_needed("action", &[args.clone().into(), check_mode.into()])
     }
 
     /// Runs a plugin that has met an unknown value again, with holes, and writes nothing.
@@ -122,8 +121,7 @@ impl Plugins {
         exchange.file_modules = Some(&mut note);
         exchange.wire.holes = Some(Holes::default());
         // With holes for values it may well fail, and the draft then says so.
-        let _ = exchange
-            .run_unless_host_needed("action", &[self.added_directories(), args.clone().into(), true.into()]);
+        let _ = exchange.run_unless_host_needed("action", &[args.clone().into(), true.into()]);
         let holes = exchange.wire.holes.take().unwrap_or_default();
         let Some(mut copy) = handed else {
             let given = draft::expression(&args.clone().into());

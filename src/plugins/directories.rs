@@ -63,8 +63,8 @@ impl Directories {
         Ok(holds_plugins)
     }
 
-    pub fn added(&self) -> impl Iterator<Item = &Path> {
-        self.added.iter().map(PathBuf::as_path)
+    pub fn added(&self) -> &[PathBuf] {
+        &self.added
     }
 
     pub fn has_files(&self) -> bool {

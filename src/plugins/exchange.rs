@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::actions::FileModules;
-use super::process::Line;
+use super::forks::Purpose;
 use super::wire::{Wire, garbled, parts};
 use super::{Plugins, questions};
 use crate::diagnostic::{Code, Diagnostic};
@@ -12,9 +12,6 @@ use crate::input::files;
 use crate::input::loader::Loader;
 use crate::jinja::plugin::{PluginCaller, PluginKind, warn_at_call};
 use crate::value::{Cause, Error, Input, Result, Value};
-
-/// No host can have this name.
-const REHEARSAL: &str = "/rehearsal";
 
 pub struct Exchange<'a> {
     plugins: &'a Plugins,
@@ -84,14 +81,18 @@ impl<'a> Exchange<'a> {
     ) -> Result<Option<Value>> {
         self.request = (handler, arguments.to_vec());
         let host = self.caller.and_then(|it| it.resolver.variable(&"inventory_hostname".into()));
-        // Python keeps a plugin's state by this name. A rehearsal must not find the real secret in a cache.
-        let host = if self.wire.decoy.is_some() { Some(REHEARSAL.into()) } else { host };
         let trusts_everything = self.plugins.config.behaviours.has(Behaviour::TrustingPlugins);
         let heading = [handler.into(), self.name.into(), host.unwrap_or("".into()), trusts_everything.into()];
         let mut message = self.message(b'C', &[&heading, arguments].concat().into())?;
-        let line: Line = self.plugins.process.as_ref().ok_or_else(garbled)?.line();
+        let purpose = match (handler, self.wire.decoy) {
+            ("find", _) => Purpose::Finding,
+            (_, Some(_)) => Purpose::Rehearsing,
+            (_, None) => Purpose::Calling,
+        };
+        let (plugins, who) = (self.plugins, self.who.clone());
+        let line = plugins.process.as_ref().ok_or_else(garbled)?.line(purpose, &plugins.directories, &who)?;
         loop {
-            let reply = line.converse(&message, &self.who)?;
+            let reply = line.converse(&message)?;
             let (letter, body) = reply.split_first().ok_or_else(garbled)?;
             let body = self.wire.decode(body);
             if *letter == b'O' {

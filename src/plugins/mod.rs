@@ -4,13 +4,14 @@
 //! a name may be a plugin's, and so the Python process starts only when one is needed. Without `--plugins` it
 //! never starts, and the same reading finds a plugin that takes the name of one of ours, which is refused.
 //!
-//! There is one process, and one thread talks to it at a time. A plugin gets its arguments as data, and asks for
+//! Each thread talks to its own fork of that process. A plugin gets its arguments as data, and asks for
 //! anything else, such as a variable or a rendered template. We answer on the same thread, which may call another
 //! plugin before the first has returned. A plugin may be impure, so no result that involves one is shared.
 
 mod actions;
 mod directories;
 mod exchange;
+mod forks;
 mod holes;
 mod interpreter;
 mod process;
@@ -25,11 +26,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use actions::{Action, Handover};
 use foldhash::HashMap;
+pub use forks::in_own_fork;
 use parking_lot::RwLock;
 
 use self::directories::{Claim, Directories};
 use self::exchange::Exchange;
-use self::process::SideProcess;
+use self::forks::Forks;
+use self::process::Launcher;
 use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
 use crate::jinja::library::{self, Args};
@@ -54,7 +57,7 @@ pub struct Plugins {
     has_files: AtomicBool,
     providers: RwLock<HashMap<(PluginKind, String), Provider>>,
     /// `None` without `--plugins`.
-    process: Option<SideProcess>,
+    process: Option<Forks>,
 }
 
 impl std::fmt::Debug for Plugins {
@@ -73,7 +76,7 @@ impl Plugins {
     ) -> Result<Self> {
         let directories = Directories::configured(config)?;
         let process = (!matches!(python, Python::Never))
-            .then(|| SideProcess::new(python, config, environment, playbook_dirs));
+            .then(|| Forks::new(Launcher::new(python, config, environment, playbook_dirs)));
         let plugins = Self {
             config: config.clone(),
             has_files: directories.has_files().into(),
@@ -121,7 +124,7 @@ impl Plugins {
         if !self.may_run() {
             return Ok(Provider::Native);
         }
-        let arguments = [kind.name().into(), name.into(), self.added_directories()];
+        let arguments = [kind.name().into(), name.into()];
         let answer = Exchange::new(self, kind, name, loader).run("find", &arguments)?.iterate()?;
         let notes = answer[1].iterate()?.iter().filter_map(Value::as_str).map(String::from).collect();
         Ok(match (answer[0].truthy()?, is_native) {
@@ -129,10 +132,6 @@ impl Plugins {
             (false, true) => Provider::Native,
             (false, false) => Provider::Nobody(notes),
         })
-    }
-
-    fn added_directories(&self) -> Value {
-        Value::list(self.directories.read().added().map(path_text))
     }
 }
 

@@ -1,16 +1,17 @@
-//! The Python process: starting it, and one line at a time to it and from it.
+//! The Python processes: starting them, and one line at a time to them and from them.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::fd::OwnedFd;
+use std::io::{self, BufRead, BufReader, IoSlice, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
-use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use tempfile::TempDir;
 
 use super::{Python, interpreter};
@@ -29,8 +30,8 @@ const PROGRAM: [(&str, &str); 10] = sources![
     "side_process/__init__.py",
     "side_process/actions.py",
     "side_process/channel.py",
-    "side_process/host_state.py",
     "side_process/loading.py",
+    "side_process/state.py",
     "side_process/templar.py",
     "side_process/templating.py",
     "side_process/values.py",
@@ -39,26 +40,30 @@ const PROGRAM: [(&str, &str); 10] = sources![
 /// Where the process's own output goes, in its directory.
 const LOG: &str = "output.log";
 
-pub struct SideProcess {
+/// How to start Python.
+pub struct Launcher {
     python: Python,
     environment: BTreeMap<String, String>,
     playbook_dirs: Vec<PathBuf>,
-    /// `None` until it is needed. A process that has failed is not started again.
-    state: ReentrantMutex<RefCell<Option<Result<Running>>>>,
 }
 
-struct Running {
+/// The first process. It loads Ansible and the plugins, and forks the processes that run them.
+pub struct Parent {
     child: Child,
-    socket: BufReader<UnixStream>,
+    pub channel: Channel,
     /// Python removes it when the socket closes. It is ours to remove if Python is killed.
     _scratch: TempDir,
     log: File,
 }
 
-/// The sole right to talk to the process. The thread that has it may take it again.
-pub struct Line<'a>(ReentrantMutexGuard<'a, RefCell<Option<Result<Running>>>>);
+/// Our end of the socket to one process.
+pub struct Channel {
+    socket: BufReader<UnixStream>,
+    /// How many directories of plugins it has been told of.
+    known_directories: usize,
+}
 
-impl SideProcess {
+impl Launcher {
     pub fn new(
         python: &Python,
         config: &Config,
@@ -81,32 +86,26 @@ impl SideProcess {
         // The order of a set of strings would otherwise differ from run to run.
         environment.entry("PYTHONHASHSEED".into()).or_insert("0".into());
         let playbook_dirs = playbook_dirs.iter().map(|dir| files::absolute(dir)).collect();
-        Self { python: python.clone(), environment, playbook_dirs, state: ReentrantMutex::default() }
+        Self { python: python.clone(), environment, playbook_dirs }
     }
 
-    pub fn line(&self) -> Line<'_> {
-        let state = self.state.lock();
-        state.borrow_mut().get_or_insert_with(|| self.start());
-        Line(state)
-    }
-
-    fn start(&self) -> Result<Running> {
+    pub fn start(&self) -> Result<Parent> {
         let python = match &self.python {
             Python::At(path) => path.clone(),
             _ => interpreter::of_ansible(&self.environment)?,
         };
-        let mut running = self.spawn(&python).map_err(|error| {
+        let mut parent = self.spawn(&python).map_err(|error| {
             interpreter::unusable(&format!("{} cannot be started: {error}", python.display()))
         })?;
         // It sends an empty line once Ansible is imported.
-        running.receive().map_err(|_| {
-            let reason = running.last_output().unwrap_or_else(|| "it says nothing".into());
+        parent.channel.receive().map_err(|_| {
+            let reason = parent.last_output().unwrap_or_else(|| "it says nothing".into());
             interpreter::unusable(&format!("{} cannot load Ansible: {reason}", python.display()))
         })?;
-        Ok(running)
+        Ok(parent)
     }
 
-    fn spawn(&self, python: &Path) -> io::Result<Running> {
+    fn spawn(&self, python: &Path) -> io::Result<Parent> {
         let mut private = tempfile::Builder::new();
         private.prefix("noderender-").permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let scratch = private.tempdir()?;
@@ -114,8 +113,7 @@ impl SideProcess {
         PROGRAM.iter().try_for_each(|(name, text)| std::fs::write(scratch.path().join(name), text))?;
         let output = File::create(scratch.path().join(LOG))?;
         let log = File::open(scratch.path().join(LOG))?;
-        let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(Duration::from_secs(limits::PLUGIN_SECONDS)))?;
+        let (channel, theirs) = Channel::pair(0)?;
         let child = Command::new(python)
             .arg(scratch.path())
             .args(&self.playbook_dirs)
@@ -125,23 +123,38 @@ impl SideProcess {
             .stdout(output.try_clone()?)
             .stderr(output)
             .spawn()?;
-        Ok(Running { child, socket: BufReader::new(ours), _scratch: scratch, log })
+        Ok(Parent { child, channel, _scratch: scratch, log })
     }
 }
 
-impl Line<'_> {
-    /// Sends a message and waits for the next. `who` names the plugin, for the error if none comes.
-    pub fn converse(&self, message: &[u8], who: &str) -> Result<Vec<u8>> {
-        let mut state = self.0.borrow_mut();
-        let state = state.as_mut().expect("taking the line starts the process");
-        let running = state.as_mut().map_err(|error| error.clone())?;
-        let reply = running.socket.get_mut().write_all(message).and_then(|()| running.receive());
-        let reply = reply.map_err(|error| running.stopped(&error, who));
-        reply.inspect_err(|error| *state = Err(error.clone()))
+impl Channel {
+    fn pair(known_directories: usize) -> io::Result<(Self, UnixStream)> {
+        let (ours, theirs) = UnixStream::pair()?;
+        ours.set_read_timeout(Some(Duration::from_secs(limits::PLUGIN_SECONDS)))?;
+        Ok((Self { socket: BufReader::new(ours), known_directories }, theirs))
     }
-}
 
-impl Running {
+    /// `directories` only ever grows.
+    pub fn tell_of(&mut self, directories: &[PathBuf]) -> io::Result<()> {
+        let new = &directories[std::mem::replace(&mut self.known_directories, directories.len())..];
+        if new.is_empty() {
+            return Ok(());
+        }
+        let new: serde_json::Value =
+            new.iter().map(|dir| files::absolute(dir).display().to_string()).collect();
+        self.socket.get_mut().write_all(format!("D{new}\n").as_bytes())
+    }
+
+    /// Sends a message and waits for the next.
+    pub fn converse(&mut self, message: &[u8]) -> io::Result<Vec<u8>> {
+        self.socket.get_mut().write_all(message)?;
+        self.receive()
+    }
+
+    fn receive_number(&mut self) -> io::Result<i32> {
+        Ok(serde_json::from_slice(&self.receive()?)?)
+    }
+
     fn receive(&mut self) -> io::Result<Vec<u8>> {
         let mut line = Vec::new();
         self.socket.by_ref().take(4 * limits::TEXT_BYTES as u64).read_until(b'\n', &mut line)?;
@@ -151,16 +164,39 @@ impl Running {
             _ => Err(io::ErrorKind::UnexpectedEof.into()),
         }
     }
+}
 
-    fn stopped(&mut self, error: &io::Error, who: &str) -> Error {
+impl Parent {
+    /// The child's process id, and the way to it.
+    pub fn fork(&mut self) -> io::Result<(i32, Channel)> {
+        let (channel, theirs) = Channel::pair(self.channel.known_directories)?;
+        self.channel.converse(b"F\n")?;
+        let (descriptors, mut space) =
+            ([theirs.as_fd()], [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))]);
+        let mut enclosed = SendAncillaryBuffer::new(&mut space);
+        enclosed.push(SendAncillaryMessage::ScmRights(&descriptors));
+        sendmsg(self.channel.socket.get_ref(), &[IoSlice::new(b"F")], &mut enclosed, SendFlags::empty())?;
+        Ok((self.channel.receive_number()?, channel))
+    }
+
+    pub fn kill(&mut self, fork: i32) -> io::Result<ExitStatus> {
+        self.channel.socket.get_mut().write_all(format!("K{fork}\n").as_bytes())?;
+        self.channel.receive_number().map(ExitStatus::from_raw)
+    }
+
+    /// Ends the process that failed with `error`, which is `fork` or else this one. `who` names the plugin.
+    pub fn stop(&mut self, fork: Option<i32>, error: &io::Error, who: &str) -> Error {
+        let status = match fork {
+            Some(fork) => self.kill(fork),
+            None => self.child.kill().and_then(|()| self.child.wait()),
+        };
         let message = match error.kind() {
             io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
                 format!("{who} gave no answer in {} seconds, and was stopped", limits::PLUGIN_SECONDS)
             }
             io::ErrorKind::FileTooLarge => format!("{who} gave a value that is too large"),
             _ => {
-                let status =
-                    self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+                let status = status.map_or_else(|error| error.to_string(), |status| status.to_string());
                 format!("{who} ended the Python process ({status})")
             }
         };
@@ -179,7 +215,7 @@ impl Running {
     }
 }
 
-impl Drop for Running {
+impl Drop for Parent {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

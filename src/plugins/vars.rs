@@ -53,7 +53,6 @@ impl VarsPlugins for Plugins {
             ])
         };
         let arguments = [
-            self.added_directories(),
             path_text(dir),
             Value::list(groups.iter().map(describe)),
             Value::list(hosts.iter().map(describe)),

@@ -12,6 +12,7 @@ use super::worker::effect::HostReport;
 use super::worker::lead::Lead;
 use super::worker::report::run_on_host;
 use crate::hostfs::tree::TreeChange;
+use crate::plugins::in_own_fork;
 use crate::value::Value;
 
 /// Each host is compared with the leaders in turn, and leaders do not run in parallel, so there must be few.
@@ -69,7 +70,7 @@ impl<'a> Leaders<'a> {
         let lead = Lead::new(traits.delegates_to_itself);
         let tree = &self.context.hosts[target.host].tree;
         tree.lock().begin_watch();
-        let report = run_on_host(self.context, target, Some(&lead));
+        let report = in_own_fork(|| run_on_host(self.context, target, Some(&lead)));
         match (tree.lock().end_watch(), lead.footprint.take_names(), report.for_follower()) {
             (Some(change), Some(names), Some(report)) => {
                 self.all.push(Leader { target, traits, names, lead, change, report, is_followed: false });

@@ -55,6 +55,7 @@ class FilterModule:
         return {
             "read": jinja2.pass_context(lambda context, name: context[name]),
             "chance": lambda _: os.urandom(8).hex(),
+            "process": lambda _: os.getpid(),
             "careless": careless,
             "keys_of": list,
             "backwards": lambda text: text[::-1],
@@ -83,7 +84,7 @@ fn project(hosts: &str, templates: &[&str]) -> Sandbox {
 const RENDER: &str = "-i hosts site.yml -o out --plugins";
 
 #[test]
-fn one_process_serves_parallel_hosts_and_none_gets_anothers_answer() {
+fn plugins_are_loaded_once_for_parallel_hosts_and_none_gets_anothers_answer() {
     let sandbox = project("web[01:40]\n", &["{{ 'outer' | read }} {{ 0 | chance }}"]);
     sandbox.write(
         "group_vars/all.yml",
@@ -98,6 +99,40 @@ fn one_process_serves_parallel_hosts_and_none_gets_anothers_answer() {
     }
     assert_eq!(sandbox.read("starts"), "started\n");
     assert!(!sandbox.path("filter_plugins/__pycache__").exists());
+}
+
+/// Each `next` gives how often it has been called before, and keeps that in another place.
+const COUNTERS: [&str; 9] = [
+    "SEEN = []\ndef next(_):\n    SEEN.append(1)\n    return len(SEEN) - 1",
+    "N = -1\ndef next(_):\n    global N\n    N += 1\n    return N",
+    "def next(_, seen=[]):\n    seen.append(1)\n    return len(seen) - 1",
+    "import itertools\nCOUNT = itertools.count()\nnext = lambda _: COUNT.__next__()",
+    "def make():\n    n = -1\n    def next(_):\n        nonlocal n\n        n += 1\n        return n\n    return next\nnext = make()",
+    "import os\ndef next(_):\n    os.environ['N'] = str(int(os.environ.get('N', -1)) + 1)\n    return os.environ['N']",
+    "class Kept:\n    n = -1\ndef next(_):\n    Kept.n += 1\n    return Kept.n",
+    "class Kept:\n    def next(self, _):\n        self.n = getattr(self, 'n', -1) + 1\n        return self.n\nnext = Kept().next",
+    "import sys\nsys.path.append('lib')\ndef next(_):\n    import helper\n    helper.n += 1\n    return helper.n",
+];
+
+#[test]
+fn what_a_plugin_keeps_lasts_for_one_task_on_one_host() {
+    for counter in COUNTERS {
+        let sandbox = project("web[1:3]\n", &["{{ 0 | next }} {{ 0 | next }}"; 2]);
+        let class = "class FilterModule:\n    def filters(self):\n        return {'next': next}\n";
+        sandbox.write("filter_plugins/own.py", format!("{counter}\n{class}"));
+        sandbox.write("lib/helper.py", "n = -1\n");
+        sandbox.run(&format!("{RENDER} --jobs 2")).exits(0);
+        for path in ["web1/etc/0", "web1/etc/1", "web2/etc/0", "web3/etc/0", "web3/etc/1"] {
+            assert_eq!(sandbox.read(&format!("out/{path}")), "first line\n0 1\n", "{path} with {counter}");
+        }
+    }
+}
+
+#[test]
+fn a_plugin_that_keeps_nothing_costs_no_fork() {
+    let sandbox = project("web[1:3]\n", &["{{ 0 | process }}"; 2]);
+    sandbox.run(&format!("{RENDER} --jobs 1")).exits(0);
+    assert_eq!(sandbox.read("out/web1/etc/0"), sandbox.read("out/web3/etc/1"));
 }
 
 #[test]

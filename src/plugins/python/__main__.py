@@ -30,7 +30,8 @@ def main() -> None:
             "lookup": templating.call_lookup,
             "action": actions.call_action,
             "vars": vars_plugins.call_all,
-        }
+        },
+        loading.add_directories,
     )
 
 

@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 from ansible import constants
 from ansible.plugins import loader as plugin_loaders
 
-from . import channel, host_state, loading
+from . import channel, loading
 from .channel import Call
 from .templar import Templar, Variables, given_by_plugin
 
@@ -59,8 +59,8 @@ class Connection:
         needs_host()
 
 
-def call_action(call: Call, directories: list[str], args: dict[str, Any], check_mode: bool) -> Any:
-    loading.add_directories(directories)
+def call_action(call: Call, args: dict[str, Any], check_mode: bool) -> Any:
+    loading.get("action", call.plugin)
     _disconnect_actions()
     variables = Variables(call)
     role_path = variables.get("role_path")
@@ -75,17 +75,16 @@ def call_action(call: Call, directories: list[str], args: dict[str, Any], check_
     )
     loader = loading.data_loader(variables["playbook_dir"])
     play_context = SimpleNamespace(check_mode=check_mode, diff=False, no_log=False, remote_user=None, verbosity=0)
-    with host_state.of_host(loading.get("action", call.plugin), call.host):
-        action = plugin_loaders.action_loader.get(
-            call.plugin,
-            task=task,
-            connection=Connection(),
-            play_context=play_context,
-            loader=loader,
-            templar=Templar(call, loader, variables),
-            shared_loader_obj=plugin_loaders,
-        )
-        return action.run(task_vars=variables)
+    action = plugin_loaders.action_loader.get(
+        call.plugin,
+        task=task,
+        connection=Connection(),
+        play_context=play_context,
+        loader=loader,
+        templar=Templar(call, loader, variables),
+        shared_loader_obj=plugin_loaders,
+    )
+    return action.run(task_vars=variables)
 
 
 def _hand_over(module: str, args: dict[str, Any], variables: Any, is_made: bool) -> dict[str, Any]:

@@ -1,28 +1,37 @@
 """The conversation with noderender: one line of JSON for each message, after a letter that says what it is.
 
 noderender sends a call (C). While it runs, the plugin may send questions (Q), each of which gets an answer (A).
-To find that answer noderender may have to send another call first, so calls nest. A call ends with its outcome (O).
+To find that answer noderender may have to send another call first, so calls nest. A call ends with its outcome (O),
+or with U in place of that letter if a plugin has left something behind. Directories of plugins (D) get no reply.
+
+The first process only looks for plugins. It is also asked to fork (F), with a socket for the child that will run
+them, and to kill such a child (K).
 """
 
 from __future__ import annotations
 
 import atexit
 import contextlib
+import gc
 import io
 import json
 import os
+import signal
 import socket
 import sys
 import traceback
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from . import values
+from . import state, values
 
 Handler = Callable[..., Any]
 NETWORK_EVENTS = {"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"}
 
+_socket: socket.socket
 _stream: io.BufferedRWPair
+_add_directories: Callable[[list[str]], None]
+_is_fork = False
 _handlers: Mapping[str, Handler] = {}
 _open_calls: list[Call] = []
 # The plugins that have failed on the network. Each further try would wait for the same timeout.
@@ -74,25 +83,59 @@ def current() -> Call:
 
 def connect() -> None:
     """Takes the socket off standard input, where a plugin or its child could read from it."""
-    global _stream
-    _stream = socket.socket(fileno=os.dup(0)).makefile("rwb")
+    _talk_over(os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
 
-def serve(handlers: Mapping[str, Handler]) -> None:
-    global _handlers
-    _handlers = handlers
+def _talk_over(descriptor: int) -> None:
+    global _socket, _stream
+    os.set_inheritable(descriptor, False)
+    _socket = socket.socket(fileno=descriptor)
+    _stream = _socket.makefile("rwb")
+
+
+def serve(handlers: Mapping[str, Handler], add_directories: Callable[[list[str]], None]) -> None:
+    global _handlers, _add_directories
+    _handlers, _add_directories = handlers, add_directories
     sys.addaudithook(_watch)
     _send(b"", b"")
     while True:
-        _run(_receive()[1])
+        letter, message = _receive()
+        if letter == b"F":
+            _fork()
+        elif letter == b"K":
+            os.kill(int(message), signal.SIGKILL)
+            _send(b"", b"%d" % os.waitpid(int(message), 0)[1])
+        else:
+            _run(message)
+
+
+def _fork() -> None:
+    global _is_fork
+    # A buffered read would lose the socket, so it comes only once we say that we are ready.
+    _send(b"", b"")
+    [descriptor] = socket.recv_fds(_socket, 1, 1)[1]
+    # The collector would otherwise touch, and so copy, every page in the child.
+    gc.freeze()
+    child = os.fork()
+    if child:
+        os.close(descriptor)
+        _send(b"", b"%d" % child)
+    else:
+        _is_fork = True
+        _stream.close()
+        _socket.close()
+        _talk_over(descriptor)
+        state.forget_use()
 
 
 def _receive() -> tuple[bytes, bytes]:
-    line = _stream.readline()
+    while (line := _stream.readline()).startswith(b"D"):
+        _add_directories(json.loads(line[1:]))
     if not line:
         # noderender has ended. A plugin's threads must not keep this process alive.
-        atexit._run_exitfuncs()
+        if not _is_fork:
+            atexit._run_exitfuncs()
         os._exit(0)
     return line[:1], line[1:]
 
@@ -122,7 +165,7 @@ def _run(message: bytes) -> None:
         outcome = _dump(call.aborted, call)
     traces = _dump([_clean(printed.getvalue()), [_clean(path) for path in dict.fromkeys(call.read)]], call)
     _open_calls.pop()
-    _send(b"O", b"[" + outcome + b"," + traces + b"]")
+    _send(b"U" if _is_fork and state.is_used() else b"O", b"[" + outcome + b"," + traces + b"]")
 
 
 def _outcome_of(error: BaseException, call: Call) -> tuple[str, Any]:

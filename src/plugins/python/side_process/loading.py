@@ -6,6 +6,7 @@ import contextlib
 import io
 import sys
 import tempfile
+from collections.abc import Iterator
 from typing import Any
 
 from ansible import constants
@@ -15,10 +16,9 @@ from ansible.plugins import loader as plugin_loaders
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.display import Display
 
-from . import channel
+from . import channel, state
 from .channel import Call
 
-_directories: list[str] = []
 _warnings: list[str] = []
 _found: dict[tuple[str, str], Any] = {}
 
@@ -45,15 +45,13 @@ def _decrypt(_: Any, ciphertext: Any, *__: Any, **___: Any) -> tuple[bytes, None
 
 def add_directories(directories: list[str]) -> None:
     """Each is a playbook's or a role's, and may hold `filter_plugins` and its like."""
-    for directory in directories[len(_directories) :]:
+    for directory in directories:
         plugin_loaders.add_all_plugin_dirs(directory)
-        _directories.append(directory)
+        _found.clear()
 
 
-def find(_: Call, kind: str, name: str, directories: list[str]) -> tuple[bool, list[str]]:
+def find(_: Call, kind: str, name: str) -> tuple[bool, list[str]]:
     """Whether there is such a plugin outside Ansible itself, and why files could not be loaded."""
-    add_directories(directories)
-    _found.pop((kind, name), None)
     try:
         plugin = get(kind, name)
     except KeyError:
@@ -64,12 +62,19 @@ def find(_: Call, kind: str, name: str, directories: list[str]) -> tuple[bool, l
 
 
 def get(kind: str, name: str) -> Any:
-    """A filter or a test, or the class of a lookup or an action. What a file prints as it loads is dropped."""
+    """A filter or a test, or the class of a lookup or an action."""
     if _found.get((kind, name)) is None:
         options = {"class_only": True} if kind in ("lookup", "action") else {}
-        with contextlib.redirect_stdout(io.StringIO()):
+        with importing():
             _found[kind, name] = getattr(plugin_loaders, f"{kind}_loader").get(name, **options)
     return _found[kind, name]
+
+
+@contextlib.contextmanager
+def importing() -> Iterator[None]:
+    """What a file prints as it loads is dropped."""
+    with state.loading(_found), contextlib.redirect_stdout(io.StringIO()):
+        yield
 
 
 def data_loader(basedir: str) -> DataLoader:

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2.runtime
 from ansible.plugins import loader as plugin_loaders
 
-from . import host_state, loading, values
+from . import loading, values
 from .channel import Call
 from .templar import Environment, Templar, Variables
 
@@ -30,9 +30,8 @@ def _apply(call: Call, plugin: Any, arguments: list[Any], keywords: dict[str, An
         variables: Any = Variables(call, fails_on_reading=True)
         context = jinja2.runtime.Context(environment, variables, None, {})
         arguments.insert(0, {"context": context, "eval_context": context.eval_ctx, "environment": environment}[wanted])
-    with host_state.of_host(function, call.host):
-        result = function(*arguments, **keywords)
-        return list(result) if isinstance(result, Iterator) else result
+    result = function(*arguments, **keywords)
+    return list(result) if isinstance(result, Iterator) else result
 
 
 def call_lookup(call: Call, terms: list[Any], keywords: dict[str, Any]) -> list[Any]:
@@ -40,12 +39,11 @@ def call_lookup(call: Call, terms: list[Any], keywords: dict[str, Any]) -> list[
     terms, keywords = _checked(call, kind, terms, keywords)
     variables = Variables(call)
     loader = loading.data_loader(variables["playbook_dir"])
-    with host_state.of_host(kind, call.host):
-        lookup = plugin_loaders.lookup_loader.get(call.plugin, loader=loader, templar=Templar(call, loader, variables))
-        lookup._subdir = keywords.pop("_subdir", None)
-        found = lookup.run(terms, variables=variables, **keywords)
-        if isinstance(found, Iterable) and not isinstance(found, (str, bytes, dict)):
-            return found if isinstance(found, list) else list(found)
+    lookup = plugin_loaders.lookup_loader.get(call.plugin, loader=loader, templar=Templar(call, loader, variables))
+    lookup._subdir = keywords.pop("_subdir", None)
+    found = lookup.run(terms, variables=variables, **keywords)
+    if isinstance(found, Iterable) and not isinstance(found, (str, bytes, dict)):
+        return found if isinstance(found, list) else list(found)
     if call.trusts_everything:
         return [] if found is None else [found]
     raise TypeError(f"a lookup must return a list, not {type(found).__name__}")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import io
 from typing import Any
 
 from . import loading, values
@@ -14,7 +12,7 @@ from .templar import is_trusted
 FILES = {"group_vars and host_vars": None}
 
 
-def call_all(call: Call, directories: list[str], path: str, groups: list[Any], hosts: list[Any]) -> list[Any]:
+def call_all(call: Call, path: str, groups: list[Any], hosts: list[Any]) -> list[Any]:
     """For each group and host that is asked for: what the inventory stage gives, and what the task stage gives
     before and after `host_group_vars`."""
     from ansible.inventory.group import Group
@@ -22,8 +20,7 @@ def call_all(call: Call, directories: list[str], path: str, groups: list[Any], h
     from ansible.plugins.loader import vars_loader
     from ansible.vars import plugins
 
-    loading.add_directories(directories)
-    with contextlib.redirect_stdout(io.StringIO()):
+    with loading.importing():
         list(vars_loader.all(class_only=True))
         getattr(plugins, "_prime_vars_loader", lambda: None)()
     loading.raise_if_skipped("vars")
