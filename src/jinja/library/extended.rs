@@ -15,7 +15,7 @@ fn find(tables: &[Table], name: &str) -> Option<Function> {
 /// By the name as written, short or qualified.
 pub fn filter(name: &str) -> Option<Function> {
     match short(name).rsplit_once('.') {
-        Some(("ansible.utils", name)) => find(&[network::FILTERS, utils::FILTERS], name),
+        Some(("ansible.utils", name)) => find(utils::TABLES, name),
         Some(("community.general", name)) => find(community::TABLES, name),
         Some(_) => None,
         None if REDIRECTED.contains(&short(name)) => find(community::TABLES, short(name)),

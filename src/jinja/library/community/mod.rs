@@ -3,6 +3,7 @@
 mod containers;
 mod text;
 mod types;
+mod unicode;
 
 pub use text::csv_rows;
 pub use types::TESTS;
@@ -15,4 +16,5 @@ pub const TABLES: &[Table] = &[
     types::FILTERS,
     super::filters::data::COMMUNITY,
     &[("json_query", super::json_query::json_query), ("path_join", super::filters::paths::path_join)],
+    &[("unicode_normalize", unicode::unicode_normalize)],
 ];
