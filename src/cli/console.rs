@@ -12,7 +12,7 @@ use super::{Outcome, Status};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::loader::Loader;
 use crate::project::settings::Settings;
-use crate::report::github::Annotation;
+use crate::report::github::{self, Allowance, Annotation};
 use crate::report::markdown::Comment;
 use crate::report::style::{self, Page};
 use crate::report::{self, Report};
@@ -41,6 +41,7 @@ pub struct Console {
     diagnostics: Vec<Json>,
     /// What `--format markdown` prints at the end.
     comment: Comment,
+    annotations: Allowance,
     printed: bool,
     write_error: Option<io::Error>,
 }
@@ -64,6 +65,7 @@ impl Console {
             result: serde_json::Map::new(),
             diagnostics: Vec::new(),
             comment: Comment::default(),
+            annotations: Allowance::default(),
             printed: false,
             write_error: None,
         }
@@ -131,7 +133,7 @@ impl Console {
         }
         let mut page = Page::new(self.color_out);
         report.write(&mut page, self.secrets());
-        self.print(page.into_text().as_bytes());
+        self.print(self.for_log(page).as_bytes());
         if self.format == Format::Github {
             self.annotate(report.annotations(self.secrets()));
         }
@@ -183,6 +185,9 @@ impl Console {
             let comment = std::mem::take(&mut self.comment).into_text(command);
             self.print(comment.as_bytes());
         }
+        for total in std::mem::take(&mut self.annotations).totals() {
+            self.print(total.command(None).as_bytes());
+        }
         let Some(error) = self.write_error.take() else { return status };
         self.diagnose(&[Error::io("write", Path::new("standard output"), &error).into_diagnostic()]);
         Status::Trouble
@@ -213,7 +218,7 @@ impl Console {
         let mut page = Page::new(self.color_err);
         all.clone().for_each(|each| report::diagnostic::write(&mut page, each, secrets));
         // There is nowhere left to report a failure to write to standard error.
-        _ = io::stderr().write_all(page.into_text().as_bytes());
+        _ = io::stderr().write_all(self.for_log(page).as_bytes());
         match self.format {
             Format::Human => {}
             Format::Markdown => {
@@ -226,7 +231,12 @@ impl Console {
         }
     }
 
-    fn annotate(&mut self, annotations: Vec<Annotation>) {
+    fn for_log(&self, page: Page) -> String {
+        if self.format == Format::Github { github::inert(&page.into_text()) } else { page.into_text() }
+    }
+
+    fn annotate(&mut self, mut annotations: Vec<Annotation>) {
+        annotations.retain(|each| self.annotations.admits(each));
         let workspace = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
         let commands: String = annotations.iter().map(|each| each.command(workspace.as_deref())).collect();
         self.print(commands.as_bytes());

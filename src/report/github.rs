@@ -1,6 +1,10 @@
 //! GitHub Actions' workflow commands, which put a message on a line of a pull request.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::diagnostic::source::Span;
 
@@ -40,6 +44,37 @@ impl Annotation {
     }
 }
 
+/// Counts a step's annotations, since GitHub drops those past its limit without a word.
+#[derive(Default)]
+pub struct Allowance(BTreeMap<&'static str, usize>);
+
+impl Allowance {
+    /// GitHub shows ten of each level. The last place is kept for the count of the rest.
+    const SHOWN: usize = 9;
+
+    pub fn admits(&mut self, annotation: &Annotation) -> bool {
+        let count = self.0.entry(annotation.level).or_default();
+        *count += 1;
+        *count <= Self::SHOWN
+    }
+
+    pub fn totals(self) -> impl Iterator<Item = Annotation> {
+        self.0.into_iter().filter(|(_, count)| *count > Self::SHOWN).map(|(level, count)| Annotation {
+            level,
+            title: format!("{count} {level}s in all"),
+            message: format!("Only the first {} are annotated. The log has the rest.", Self::SHOWN),
+            place: None,
+        })
+    }
+}
+
+/// The runner obeys a line of the log that starts with `::` or holds `##[`. A zero-width space stops that.
+pub fn inert(text: &str) -> String {
+    static COMMAND: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?mR)^(\s*:)(:)|(##)(\[)").expect("it is valid"));
+    COMMAND.replace_all(text, "${1}${3}\u{200b}${2}${4}").into()
+}
+
 fn escape(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
@@ -47,6 +82,24 @@ fn escape(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_line_of_a_file_reads_as_a_command() {
+        let text = inert(" ::warning::x\n+a ##[error]b\r::stop-commands::c\nlisten ::1\n");
+        assert_eq!(
+            text.replace('\u{200b}', "_"),
+            " :_:warning::x\n+a ##_[error]b\r:_:stop-commands::c\nlisten ::1\n"
+        );
+    }
+
+    #[test]
+    fn annotations_past_githubs_limit_are_counted() {
+        let of = |level| Annotation { level, title: String::new(), message: String::new(), place: None };
+        let mut allowance = Allowance::default();
+        assert_eq!((0..30).filter(|_| allowance.admits(&of("error"))).count(), 9);
+        assert!(allowance.admits(&of("warning")));
+        assert_eq!(Vec::from_iter(allowance.totals().map(|it| it.title)), ["30 errors in all"]);
+    }
 
     #[test]
     fn text_cannot_end_a_property_or_start_another_command() {
