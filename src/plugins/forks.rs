@@ -41,10 +41,12 @@ pub struct Forks {
     launcher: Launcher,
     /// Started when it is first needed.
     parent: OnceLock<Result<Mutex<Parent>>>,
-    of_threads: Mutex<HashMap<(ThreadId, Purpose), Arc<Mutex<Fork>>>>,
+    of_threads: Mutex<HashMap<(ThreadId, Purpose), SharedFork>>,
     /// Once a plugin has hung, the other hosts do not each wait for it too.
     failure: OnceLock<Error>,
 }
+
+type SharedFork = Arc<Mutex<Fork>>;
 
 struct Fork {
     id: i32,
@@ -57,7 +59,7 @@ struct Fork {
 pub struct Line<'a> {
     forks: &'a Forks,
     parent: &'a Mutex<Parent>,
-    fork: Option<Arc<Mutex<Fork>>>,
+    fork: Option<SharedFork>,
     directories: &'a RwLock<Directories>,
     /// Names the plugin, for the error if no answer comes.
     who: &'a str,
@@ -83,7 +85,7 @@ impl Forks {
         Ok(line)
     }
 
-    fn fork_for(&self, purpose: Purpose, parent: &Mutex<Parent>) -> io::Result<Arc<Mutex<Fork>>> {
+    fn fork_for(&self, purpose: Purpose, parent: &Mutex<Parent>) -> io::Result<SharedFork> {
         let key = (thread::current().id(), purpose);
         let current = self.of_threads.lock().get(&key).cloned();
         if let Some(fork) = current {

@@ -34,10 +34,12 @@
     {{ flat | ansible.utils.replace_keys([{'before': 'eth', 'after': 'mtu'}], 'starts_with') }}
 
 - name: utils-keys-by-prefix-of-a-number
+  error_names: [remove_keys]
   vars: *tree
   template: "{{ tree | ansible.utils.remove_keys(['n'], 'starts_with') }}"
 
 - name: utils-keys-of-text
+  error_names: [keep_keys]
   template: "{{ 'text' | ansible.utils.keep_keys(['a']) }}"
 
 - name: utils-consolidate
@@ -50,6 +52,7 @@
     {{ sources | ansible.utils.consolidate(false, false, fail_duplicate=false) }}
 
 - name: utils-consolidate-with-a-repeat
+  error_names: [two items]
   vars: *sources
   template: "{{ sources | ansible.utils.consolidate(false, false) }}"
 
@@ -69,6 +72,7 @@
     {{ {'a': [1, 2], 'b': {'c': false}} | ansible.utils.to_xml(full_document=false) }}
 
 - name: utils-to-xml-with-two-roots
+  error_names: [one root]
   template: "{{ {'a': 1, 'b': 2} | ansible.utils.to_xml }}"
 
 - name: utils-from-xml
@@ -80,6 +84,7 @@
   template: "{{ text | ansible.utils.from_xml }}"
 
 - name: utils-from-xml-unclosed
+  error_names: [not valid]
   template: "{{ '<a><b></b>' | ansible.utils.from_xml }}"
 
 - name: unicode-normalize
