@@ -106,7 +106,7 @@ impl Rendering {
         Err(Error::new(page.into_text()))
     }
 
-    /// Makes or updates a golden tree, as `noderender check --update` does. A redacted one stays redacted.
+    /// Makes or updates a golden tree, as `noderender check --update` does. It is always redacted.
     ///
     /// # Errors
     ///
@@ -123,7 +123,7 @@ impl Rendering {
     }
 
     fn compare(&self, dir: &Path, for_update: bool) -> value::Result<check::Checked> {
-        check::check(&self.run, &check::read(dir, for_update)?, dir, self.snapshot.redacted, for_update)
+        check::check(&self.run, &check::read(dir, for_update)?, dir, for_update)
     }
 
     fn attempt<T: Send>(&self, work: impl FnOnce() -> value::Result<T> + Send) -> Result<T, Error> {

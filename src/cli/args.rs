@@ -45,7 +45,7 @@ pub enum Command {
     Render(Project),
     /// Render in memory and compare with a committed golden tree
     #[command(after_help = "Examples:
-  noderender check inventory.yml --golden golden --update --redact
+  noderender check inventory.yml --golden golden --update
   noderender check --format github")]
     Check(Check),
     /// Show what differs between two trees, and which services restart

@@ -13,7 +13,6 @@ use crate::project::settings::Settings;
 use crate::project::{Options, Project, Run};
 use crate::report::assumed::Assumed;
 use crate::report::changes::{Changes, Golden};
-use crate::report::style;
 use crate::report::summary::Summary;
 use crate::report::unseen::Unseen;
 use crate::secrets::Secrets;
@@ -56,10 +55,9 @@ fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome
     let (project, run) = evaluate(&settings.options, &progress, console)?;
     progress.stage("comparing");
     let golden = keep(project.install(|| check::read(&dir, update))?);
-    let checked = keep(project.install(|| check::check(run, golden, &dir, settings.redact, update))?);
+    let checked = keep(project.install(|| check::check(run, golden, &dir, update))?);
     progress.suspend(|| console.warn(check::limit_warning(run, golden, &checked.fresh).as_slice()))?;
     if update {
-        progress.suspend(|| console.warn(exposed_secrets(&checked.fresh, &dir).as_slice()))?;
         project.install(|| render::write(&checked.fresh, &dir, &settings.options, run))?;
         progress.suspend(|| console.warn(git_drops::warning(&checked.fresh, &dir).as_slice()))?;
     }
@@ -109,16 +107,4 @@ pub fn evaluate(
     let run = keep(project.render()?);
     progress.suspend(|| console.warn(&run.warnings))?;
     Ok((project, run))
-}
-
-/// The warning for an update that would write secrets.
-fn exposed_secrets(fresh: &Snapshot, dir: &Path) -> Option<Diagnostic> {
-    let drafts =
-        fresh.review.iter().flat_map(|review| review.hosts.values()).flat_map(|host| host.drafts.values());
-    let items = fresh.hosts.values().flat_map(|host| host.paths.values()).chain(drafts);
-    let files = items.filter(|item| !item.secret_lines.is_empty()).count();
-    let message = format!("{} holds secrets in {}", dir.display(), style::count(files, "file"));
-    (files > 0 && !fresh.redacted).then(|| {
-        Diagnostic::warning(Code::SecretInGoldenTree, message).help("add --redact before you commit it")
-    })
 }

@@ -28,10 +28,13 @@ pub fn read(dir: &Path, for_update: bool) -> Result<Snapshot> {
     Ok(golden)
 }
 
-pub fn check(run: &Run, golden: &Snapshot, dir: &Path, redact: bool, for_update: bool) -> Result<Checked> {
-    // Forgetting the flag once must not put secrets into version control.
-    let mut fresh = render::snapshot(run, redact || golden.redacted)?;
-    fresh.make_portable(&render::checkout(run), Some(golden).filter(|_| !for_update))?;
+/// A golden tree is made to be committed, so an update redacts. One that holds its secrets is compared with them.
+pub fn check(run: &Run, golden: &Snapshot, dir: &Path, for_update: bool) -> Result<Checked> {
+    let portable = |redact| {
+        let mut fresh = render::snapshot(run, redact)?;
+        fresh.make_portable(&render::checkout(run), Some(golden).filter(|_| !for_update)).map(|()| fresh)
+    };
+    let fresh = portable(golden.redacted || !golden.has_manifest)?;
     let manifest = dir.join("manifest.json").metadata().ok();
     let checkout_mode = manifest.map(|file| Mode(file.permissions().mode() & 0o7777));
     let differences =
@@ -39,6 +42,7 @@ pub fn check(run: &Run, golden: &Snapshot, dir: &Path, redact: bool, for_update:
     if !differences.is_empty() {
         credentials::register_variables(&run.var_store);
     }
+    let fresh = if for_update && !fresh.redacted { portable(true)? } else { fresh };
     Ok(Checked { comparison: differences.describe(run.var_store.loader().secrets())?, fresh })
 }
 

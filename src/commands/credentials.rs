@@ -20,12 +20,17 @@ pub fn register_with_vault_values(var_store: &VarStore) {
 
 fn register(var_store: &VarStore, loader: Option<&Loader>) {
     let (inventory, secrets) = (var_store.inventory(), var_store.loader().secrets());
+    let variable = |(name, node): (&Arc<str>, &Arc<Node>)| match var_store.loader().declared.is_secret(name) {
+        Some(true) => node.each_text(&mut |text| secrets.add(text)),
+        Some(false) => {}
+        None => in_variable(name, node, secrets, loader),
+    };
     let mut seen = HashSet::new();
     let layers = inventory.hosts().flat_map(|host| inventory.layers(host));
     for layer in layers.filter(|layer| seen.insert(Arc::as_ptr(&layer.vars))) {
-        layer.vars.iter().for_each(|(name, node)| in_variable(name, node, secrets, loader));
+        layer.vars.iter().for_each(variable);
     }
-    var_store.extra_vars().iter().for_each(|(name, node)| in_variable(name, node, secrets, loader));
+    var_store.extra_vars().iter().for_each(variable);
 }
 
 fn in_variable(name: &str, node: &Node, secrets: &Secrets, loader: Option<&Loader>) {

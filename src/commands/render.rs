@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files;
-use crate::output::review::{Checkout, Review};
+use crate::output::review::{Checkout, Review, Unopened};
 use crate::output::{self, Changes, Snapshot, WriteOptions};
 use crate::project::{Options, Run};
 use crate::value::Result;
@@ -17,7 +17,8 @@ pub fn snapshot(run: &Run, redact: bool) -> Result<Snapshot> {
         return Err(error.help("for a playbook that needs none but this machine, give `localhost,`").into());
     }
     let secrets = run.var_store.loader().secrets();
-    let review = Review::of(&run.rendered.hosts, &checkout(run), redact)?;
+    let vaults = Unopened::of(run.var_store.loader().sealed.met(), &run.rendered.playbook);
+    let review = Review { vaults, ..Review::of(&run.rendered.hosts, &checkout(run), redact)? };
     Ok(Snapshot { review: Some(review), ..Snapshot::of(&run.rendered, secrets, redact)? })
 }
 

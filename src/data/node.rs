@@ -118,6 +118,17 @@ impl Node {
         self.as_map()?.iter().find(|entry| entry.key == *key).map(|entry| &entry.value)
     }
 
+    /// Gives `visit` each text and number in it, templates too.
+    pub fn each_text(&self, visit: &mut dyn FnMut(&str)) {
+        match &self.kind {
+            Kind::List(items) => items.iter().for_each(|item| item.each_text(visit)),
+            Kind::Map(entries) => entries.iter().for_each(|entry| entry.value.each_text(visit)),
+            Kind::Final(Value::None | Value::Bool(_)) | Kind::Vault(_) => {}
+            Kind::Final(value) => visit(&value.expose_text().unwrap_or_default()),
+            Kind::Template(text) => visit(text.expose()),
+        }
+    }
+
     /// The data with templates and ciphertext left as text.
     pub fn unexpanded(&self) -> Value {
         match &self.kind {

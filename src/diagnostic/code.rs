@@ -69,7 +69,6 @@ pub enum Code {
     Recording,
     RecursiveVariable,
     RegistryAddress,
-    SecretInGoldenTree,
     GitDropsPath,
     LimitChangesFiles,
     Settings,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, RwLock};
 
 use crate::data::json;
-use crate::data::node::{Kind, Node, Vars};
+use crate::data::node::{Node, Vars};
 use crate::data::yaml;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
@@ -17,14 +17,19 @@ use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::input::decode;
 use crate::input::files;
 use crate::input::localhost_changes::ChangedFiles;
+use crate::input::passwords::Passwords;
+use crate::input::sealed::{self, SOPS_EXTENSIONS, Sealed};
+use crate::input::untracked::{Standing, Untracked};
 use crate::limits;
-use crate::secrets::Secrets;
-use crate::secrets::vault::{self, Password};
+use crate::secrets::{Declared, Secrets, vault};
 use crate::value::secret::{self, Mark, Secrecy};
 use crate::value::{Error, Result, Text, Value};
 
 pub struct Loader {
-    vault_passwords: Vec<Password>,
+    passwords: Passwords,
+    pub sealed: Sealed,
+    pub declared: Declared,
+    pub untracked: Untracked,
     behaviours: Behaviours,
     duplicate_keys: Reaction,
     /// Of variables files, each with its dot.
@@ -40,18 +45,25 @@ pub struct Loader {
 
 impl Default for Loader {
     fn default() -> Self {
-        Self::new(Vec::new())
+        Self::configured(&Config::default())
     }
 }
 
 impl Loader {
-    pub fn new(vault_passwords: Vec<Password>) -> Self {
-        let config = Config::default();
+    /// One that has no vault password. It stays for callers that only look at files.
+    pub fn new(_: Vec<Vec<u8>>) -> Self {
+        Self::default()
+    }
+
+    pub fn configured(config: &Config) -> Self {
         Self {
-            vault_passwords,
+            passwords: Passwords::default(),
+            sealed: Sealed::default(),
+            declared: Declared::default(),
+            untracked: Untracked::default(),
             behaviours: config.behaviours,
             duplicate_keys: config.duplicate_keys,
-            extensions: config.yaml_extensions,
+            extensions: config.yaml_extensions.clone(),
             secrets: Secrets::default(),
             changed: ChangedFiles::default(),
             bytes: Cache::default(),
@@ -62,14 +74,9 @@ impl Loader {
         }
     }
 
-    /// With the `typed` passwords, those in `password_files` and in the files that `config` names, and its YAML settings.
-    pub fn configured(typed: &[Vec<u8>], password_files: &[PathBuf], config: &Config) -> Result<Self> {
-        let mut passwords = typed.iter().cloned().map(Password::new).collect::<Vec<_>>();
-        for path in config.vault_password_files.iter().chain(password_files) {
-            passwords.push(Password::new(read_password(path, &passwords)?));
-        }
-        let (duplicate_keys, extensions) = (config.duplicate_keys, config.yaml_extensions.clone());
-        Ok(Self { behaviours: config.behaviours, duplicate_keys, extensions, ..Self::new(passwords) })
+    /// With the `typed` passwords and those in `files`.
+    pub fn with_passwords<'a>(self, typed: &[Vec<u8>], files: impl Iterator<Item = &'a PathBuf>) -> Self {
+        Self { passwords: Passwords::read(typed, files), ..self }
     }
 
     pub fn secrets(&self) -> &Secrets {
@@ -103,7 +110,7 @@ impl Loader {
         let text = decode::text(path, &files::read(path)?)?;
         match self.open_vault(path, text.as_bytes())? {
             Some((plain, secrecy)) => Ok(source_file(path, decode::text(path, &plain)?, Some(secrecy))),
-            None => Ok(source_file(path, text, None)),
+            None => Ok(source_file(path, text, self.secrecy_of(path))),
         }
     }
 
@@ -121,18 +128,21 @@ impl Loader {
             Ok::<_, Error>(document.root)
         })?;
         self.conceal(&root);
-        Ok(root)
+        Ok(if self.sealed.is_on { self.sealed.values(&root) } else { root })
     }
 
     /// A file of variables.
     pub fn vars(&self, path: &Path) -> Result<Vars> {
-        variables(&*self.data(path)?)
+        self.data(path).map_or_else(|error| self.sealed.variables(path, error), |data| variables(&data))
     }
 
     /// The text of a `!vault` value.
     pub fn decrypt(&self, ciphertext: &str) -> Result<Text> {
         self.decrypted.get(ciphertext, || {
-            let (plain, secrecy) = vault::decrypt(ciphertext.as_bytes(), &self.vault_passwords)?;
+            if self.sealed.is_on {
+                return Err(sealed::value(ciphertext));
+            }
+            let (plain, secrecy) = self.passwords.decrypt(ciphertext.as_bytes())?;
             let text = String::from_utf8(plain)
                 .map_err(|_| Error::unsupported("a vault value that is not UTF-8"))?;
             self.secrets.add(&text);
@@ -149,31 +159,45 @@ impl Loader {
         found.map(|(ciphertext, _)| ciphertext.clone())
     }
 
-    /// Has messages searched for the text and numbers in `node`, if it came out of a vault.
+    /// Has messages searched for the text and numbers in `node` if its file is secret, and notes any from outside.
     pub fn conceal(&self, node: &Node) {
-        match &node.kind {
-            _ if !node.span.file().is_secret() => {}
-            Kind::List(items) => items.iter().for_each(|item| self.conceal(item)),
-            Kind::Map(entries) => entries.iter().for_each(|entry| self.conceal(&entry.value)),
-            Kind::Final(Value::None | Value::Bool(_)) | Kind::Vault(_) => {}
-            Kind::Final(value) => self.secrets.add(&value.expose_text().unwrap_or_default()),
-            Kind::Template(text) => self.secrets.add(text.expose()),
+        let file = node.span.file();
+        match file.secrecy() {
+            Some(secrecy) if secrecy.is_certain => node.each_text(&mut |text| self.secrets.add(text)),
+            Some(_) => node.each_text(&mut |text| self.secrets.add_distinctive(text)),
+            None if self.untracked.standing(file.path()) == Standing::Elsewhere => {
+                node.each_text(&mut |text| self.secrets.note_outside(text));
+            }
+            None => {}
         }
+    }
+
+    /// That of a file which is no vault.
+    pub fn secrecy_of(&self, path: &Path) -> Option<Secrecy> {
+        (self.untracked.standing(path) == Standing::KeptOut).then_some(Secrecy::SUSPECTED.outside())
     }
 
     /// The files that `dir/name` stands for: `name`, `name.yml` and so on, or all in a directory `name/`.
     pub fn vars_files(&self, dir: &Path, name: &str) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
-        match self.vars_file_names(name).map(|name| dir.join(name)).find(|path| files::exists(path)) {
+        let present =
+            self.vars_file_names(name).map(|name| dir.join(name)).filter(|path| files::exists(path));
+        let is_sops = |path: &PathBuf| SOPS_EXTENSIONS.iter().any(|it| path.ends_with(format!("{name}{it}")));
+        let (of_sops, others): (Vec<_>, Vec<_>) = present.partition(is_sops);
+        match others.into_iter().next() {
             Some(path) if files::is_dir(&path) => self.collect_vars_files(&path, &mut found, 0)?,
             path => found.extend(path),
         }
+        found.extend(of_sops);
         Ok(found)
     }
 
     /// What the variables file for `name` may be called. The first that exists is the only one read.
     pub fn vars_file_names(&self, name: &str) -> impl Iterator<Item = String> {
-        std::iter::once(name.to_owned()).chain(self.extensions.iter().map(move |it| format!("{name}{it}")))
+        // With sealed vaults, the sops vars plugin is not run.
+        let of_sops = SOPS_EXTENSIONS.into_iter().filter(|_| self.sealed.is_on);
+        let extensions = [""].into_iter().chain(self.extensions.iter().map(String::as_str)).chain(of_sops);
+        extensions.map(move |it| format!("{name}{it}"))
     }
 
     fn collect_vars_files(&self, dir: &Path, found: &mut Vec<PathBuf>, depth: usize) -> Result<()> {
@@ -211,10 +235,15 @@ impl Loader {
         std::mem::take(&mut *self.warnings.lock()).into_vec()
     }
 
-    /// The contents, and whether they came out of a vault, which makes each line a secret.
+    /// The contents and their secrecy. Each line of a vault is a secret.
     fn whole(&self, path: &Path) -> Result<(Cow<'static, [u8]>, Option<Secrecy>)> {
         let bytes = files::read(path)?;
-        let Some((plain, secrecy)) = self.open_vault(path, &bytes)? else { return Ok((bytes, None)) };
+        let Some((plain, secrecy)) = self.open_vault(path, &bytes)? else {
+            if let (Standing::Elsewhere, Ok(text)) = (self.untracked.standing(path), str::from_utf8(&bytes)) {
+                self.secrets.note_outside(text);
+            }
+            return Ok((bytes, self.secrecy_of(path)));
+        };
         let text = String::from_utf8_lossy(&plain);
         text.lines()
             .filter(|line| line.contains(char::is_alphanumeric))
@@ -223,7 +252,11 @@ impl Loader {
     }
 
     fn open_vault(&self, path: &Path, bytes: &[u8]) -> Result<Option<(Vec<u8>, Secrecy)>> {
-        vault::is_encrypted(bytes).then(|| decrypt_file(path, bytes, &self.vault_passwords)).transpose()
+        match vault::is_encrypted(bytes) {
+            true if self.sealed.is_on => Err(self.sealed.file(path, bytes)),
+            true => self.passwords.decrypt_file(path, bytes).map(Some),
+            false => Ok(None),
+        }
     }
 }
 
@@ -257,37 +290,6 @@ pub fn check_directory_depth(dir: &Path, depth: usize) -> Result<()> {
 
 fn source_file(path: &Path, text: String, secrecy: Option<Secrecy>) -> Arc<SourceFile> {
     SourceFile::with_secrecy(files::relative(path), text, secrecy)
-}
-
-fn decrypt_file(path: &Path, bytes: &[u8], passwords: &[Password]) -> Result<(Vec<u8>, Secrecy)> {
-    vault::decrypt(bytes, passwords).map_err(|error| {
-        let header = bytes.split(u8::is_ascii_whitespace).next().unwrap_or_default();
-        error.at(&SourceFile::new(path, String::from_utf8_lossy(header)).whole())
-    })
-}
-
-/// A password file may itself be a vault, which an `earlier` password opens.
-fn read_password(path: &Path, earlier: &[Password]) -> Result<Vec<u8>> {
-    if files::is_file(path) && files::mode(path)? & 0o111 != 0 {
-        return Err(Error::unsupported(format_args!(
-            "running the executable password file {}",
-            path.display()
-        ))
-        .help(
-            "save the password in a file that is not executable; if it is one already, run `chmod -x` on it",
-        ));
-    }
-    let mut bytes = files::read(path)?.into_owned();
-    if vault::is_encrypted(&bytes) {
-        bytes = decrypt_file(path, &bytes, earlier)?.0;
-    }
-    match bytes.trim_ascii() {
-        [] => {
-            Err(Diagnostic::error(Code::Vault, format!("the password file {} is empty", path.display()))
-                .into())
-        }
-        password => Ok(password.into()),
-    }
 }
 
 /// Failures are kept too, or a wrong password would be tried again for every host.

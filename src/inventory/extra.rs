@@ -1,5 +1,7 @@
 //! The variables of `-e` arguments.
 
+use std::sync::Arc;
+
 use crate::data::keyvalue;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::SourceFile;
@@ -12,14 +14,28 @@ use crate::value::Result;
 pub fn extra_vars(arguments: &[String], loader: &Loader, config: &Config) -> Result<Vars> {
     let mut vars = Vars::default();
     for argument in arguments {
-        config.hash_behaviour.combine(&mut vars, &one_argument(argument, loader)?);
+        let mut given = one_argument(argument, loader)?;
+        if !argument.starts_with('@') {
+            given.values_mut().for_each(|node| from_outside(node, loader));
+        }
+        config.hash_behaviour.combine(&mut vars, &given);
     }
     Ok(vars)
 }
 
+/// What is typed on a command line is in no repository.
+fn from_outside(node: &mut Arc<Node>, loader: &Loader) {
+    node.each_text(&mut |text| loader.secrets().note_outside(text));
+    if let Some(value) = node.constant().filter(|value| value.secrecy().is_some()) {
+        *node =
+            Node::computed(value.map_texts(|text| loader.secrets().traced_text(text.clone())), &node.span);
+    }
+}
+
 fn one_argument(argument: &str, loader: &Loader) -> Result<Vars> {
     if let Some(path) = argument.strip_prefix('@') {
-        return mapping(&*loader.data(path.as_ref())?);
+        let sealed = |error| loader.sealed.variables(path.as_ref(), error);
+        return loader.data(path.as_ref()).map_or_else(sealed, |data| mapping(&data));
     }
     let source = SourceFile::new("<extra vars>", argument);
     let span = source.whole();

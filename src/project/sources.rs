@@ -9,6 +9,8 @@ use crate::data::node::Vars;
 use crate::input::ansible_cfg::Config;
 use crate::input::collections::Collections;
 use crate::input::loader::Loader;
+use crate::input::sealed::Sealed;
+use crate::input::untracked::Untracked;
 use crate::input::{files, installed};
 use crate::inventory::{self, Extensions, Inventory};
 use crate::plugins::{Plugins, Python};
@@ -40,8 +42,10 @@ impl Sources {
             of_collection.map_or_else(|| given.clone(), |path| files::relative(&path))
         };
         let playbooks: Vec<_> = options.playbooks.iter().map(found).collect();
-        let loader =
-            Arc::new(Loader::configured(&options.vault_passwords, &options.vault_password_files, &config)?);
+        if options.sealed_vaults {
+            config.other_vars_plugins.retain(|name| name != "community.sops.sops");
+        }
+        let loader = Arc::new(loader(options, &config, &playbooks));
         config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
         // The built-in playbook has no plugins beside it, wherever it is run.
         let is_builtin = for_builtin && matches!(options.python, Python::Never);
@@ -65,6 +69,21 @@ impl Sources {
     /// Where `ansible-inventory` would look for a playbook's `group_vars`.
     pub fn playbook_dir(&self) -> PathBuf {
         plugin_dirs(&self.playbooks, &self.settings.config).into_iter().next().unwrap_or_default()
+    }
+}
+
+fn loader(options: &Options, config: &Config, playbooks: &[PathBuf]) -> Loader {
+    let mut loader = Loader::configured(config);
+    let cache = config.fact_cache.iter().map(|cache| &cache.dir);
+    let from_hosts = options.facts.iter().chain(&options.results).chain(&options.assume).chain(cache);
+    loader.untracked = Untracked::new(&plugin_dirs(playbooks, config), from_hosts);
+    loader.sealed = Sealed::new(options.sealed_vaults);
+    match options.sealed_vaults {
+        true => loader,
+        false => {
+            let files = config.vault_password_files.iter().chain(&options.vault_password_files);
+            loader.with_passwords(&options.vault_passwords, files)
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::secrets::signs::{is_credential, is_harmless};
 use crate::secrets::{REDACTED, Secrets};
 
 /// How the name of a password, a token or a cloud key ends, as [`is_credential`] has it.
-const CREDENTIAL: &str = r"password|passwd|passphrase|[_.-]pass|secret|token|(?:secret|access|account|api|private)[_-]?key(?:[_-]?id)?";
+const CREDENTIAL: &str = r"password|passwd|passphrase|[a-z]*[_.-]pass|secret|token|(?:secret|access|account|api|private)[_-]?key(?:[_-]?id)?";
 const AWS_KEY_ID: &str = r"(?-u:\b)A[KS]IA[0-9A-Z]{16}";
 
 fn pattern(text: &str) -> Regex {
@@ -23,23 +23,35 @@ pub fn credentials(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
         let all = format!(r#"(?-u)(?i:{CREDENTIAL})["']?[ \t]*[:=][ \t]*(?:{value})|({AWS_KEY_ID})"#);
         regex::bytes::Regex::new(&all).expect("the pattern is a constant")
     });
-    let values = VALUE.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
+    let values = VALUE
+        .captures_iter(text)
+        .filter(|found| !is_upstream(&found[0]))
+        .filter_map(|found| found.iter().skip(1).flatten().next());
     // A short word under such a name is more likely a setting, such as `passwd: files` or `min_password=8`.
-    let is_secret = |value: &[u8]| value.len() >= 8 && !is_harmless(&String::from_utf8_lossy(value));
+    let is_secret = |value: &[u8]| {
+        let value = String::from_utf8_lossy(value);
+        value.len() >= 8 && !is_harmless(&value)
+    };
     values.filter(move |value| is_secret(value.as_bytes())).map(|value| value.range())
+}
+
+/// Whether an assignment is to a name such as `proxy_pass`.
+fn is_upstream(assignment: &[u8]) -> bool {
+    let name = assignment.split(|byte| b"\"' \t:=".contains(byte)).next().unwrap_or_default();
+    name.to_ascii_lowercase().ends_with(b"_pass") && !is_credential(&String::from_utf8_lossy(name))
 }
 
 /// For one line of an input, where a secret may be known only by its look.
 pub fn line(secrets: &Secrets, text: &str) -> String {
-    by_look(secrets.hide(text).into_owned())
+    by_look(secrets, secrets.hide(text).into_owned())
 }
 
 /// The same for a line of a rendered file.
 pub fn line_of_file(secrets: &Secrets, text: &str) -> String {
-    by_look(secrets.hide_in_file(text).into_owned())
+    by_look(secrets, secrets.hide_in_file(text).into_owned())
 }
 
-fn by_look(mut text: String) -> String {
+fn by_look(secrets: &Secrets, mut text: String) -> String {
     // Wider than `Secrets`, which cannot allow for spaces in a password or a missing scheme.
     static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r#"(://[^\s:/@]*:|(?i:proxy)["']?\s*[:=]\s*["']?[^\s:/@"']+:)([^/](?:[^:]|:[^/])*)@"#)
@@ -64,7 +76,11 @@ fn by_look(mut text: String) -> String {
     }
     let text = ASSIGNMENT.replace_all(&text, |found: &Captures| {
         let is_url = found[2].starts_with(&format!("{REDACTED}@"));
-        if is_url || is_harmless(&found[2]) {
+        if is_url
+            || is_harmless(&found[2])
+            || secrets.is_public(&found[2])
+            || is_upstream(found[0].as_bytes())
+        {
             found[0].to_owned()
         } else {
             format!("{}{REDACTED}", &found[1])
@@ -131,6 +147,7 @@ mod tests {
             "password: \"{{ vault_password }}\"",
             "password_file: /etc/htpasswd",
             "use_token: false",
+            "proxy_pass: http://backend:8080",
             "proxy: http://p:3128 # ask ops@example.com",
             "proxy: http://me@p:3128",
             "url: http://{{ user }}:{{ word }}@p",

@@ -1,18 +1,18 @@
 //! Where secrets come from, and the search that hides them in printed text which has lost its marks.
 
+mod declared;
 pub mod mask;
 mod names;
+mod outside;
+mod search;
 pub mod signs;
 pub mod vault;
 
 use std::borrow::Cow;
-use std::ops::Range;
-use std::sync::Arc;
 
-use aho_corasick::AhoCorasick;
-use parking_lot::{Mutex, RwLock};
-
+pub use declared::Declared;
 pub use names::SecretNames;
+use search::{Counts, Texts};
 
 use crate::value::Value;
 pub use crate::value::secret::REDACTED;
@@ -21,19 +21,30 @@ use crate::value::secret::{Mark, Secrecy};
 /// Texts to search for. What a search finds is hidden where it is printed, and makes no file secret.
 #[derive(Debug, Default)]
 pub struct Secrets {
-    /// Each text, and whether it is hidden in the lines of files too.
-    known: RwLock<indexmap::IndexMap<Box<str>, bool, foldhash::fast::RandomState>>,
-    /// Built when it is first needed, and again once more is known.
-    searcher: Mutex<Option<Arc<AhoCorasick>>>,
+    known: Texts,
+    outside: Texts,
+    /// The values of `not-secrets`, which are shown even where they look like a password.
+    public: Texts,
 }
-
-/// Whether to look for a text, given whether it is one for files too.
-type Counts<'a> = &'a dyn Fn(&str, bool) -> bool;
 
 impl Secrets {
     /// Each line counts alone, so that a key is still found once it is indented or shown in a diff.
     pub fn add(&self, text: &str) {
         text.lines().map(str::trim).for_each(|line| self.insert(line, is_distinctive(line)));
+    }
+
+    /// For a text that may well be a common word.
+    pub fn add_distinctive(&self, text: &str) {
+        text.lines().map(str::trim).filter(|it| is_distinctive(it)).for_each(|line| self.insert(line, false));
+    }
+
+    #[allow(dead_code)]
+    pub fn note_public(&self, text: &str) {
+        self.public.insert(text, true);
+    }
+
+    pub fn is_public(&self, text: &str) -> bool {
+        self.public.get(text.trim().trim_end_matches([';', ',']).trim_matches(['"', '\''])).is_some()
     }
 
     /// Adds the secret parts of a value that a message may go on to quote.
@@ -46,27 +57,20 @@ impl Secrets {
     }
 
     fn insert(&self, text: &str, in_files: bool) {
-        if text.is_empty() || self.known.read().get(text).is_some_and(|known| *known >= in_files) {
+        if text.is_empty() || self.known.get(text) >= Some(in_files) {
             return;
         }
         // Messages quote text as Python or Rust would.
         let quoted = text.contains(|each: char| !each.is_ascii_graphic() || "\\'\"".contains(each));
         let quoted = quoted.then(|| [Value::from(text).repr().unwrap_or_default(), format!("{text:?}")]);
-        let mut known = self.known.write();
         for form in quoted.iter().flatten().filter_map(|it| it.get(1..it.len().checked_sub(1)?)).chain([text])
         {
-            *known.entry(form.into()).or_default() |= in_files;
+            self.known.insert(form, in_files);
         }
     }
 
-    /// `value` with `<redacted>` and a digest in place of each secret, or no digest for one from outside.
-    #[allow(dead_code)]
-    pub fn comparable(&self, value: &Value) -> crate::value::Result<Value> {
-        value.comparable(|text| text)
-    }
-
     pub fn is_empty(&self) -> bool {
-        self.known.read().is_empty()
+        self.known.is_empty()
     }
 
     /// For a message.
@@ -86,7 +90,7 @@ impl Secrets {
 
     fn hidden<'a>(&self, text: &'a str, counts: Counts) -> Cow<'a, str> {
         let bytes = text.as_bytes();
-        let found = Mark::new(bytes, self.places(bytes, counts), Secrecy::CERTAIN);
+        let found = Mark::new(bytes, self.known.places(bytes, counts), Secrecy::CERTAIN);
         match Mark::union(bytes, found, signs::url_passwords(bytes)) {
             Some(mark) => String::from_utf8_lossy(&mark.hide(bytes)).into_owned().into(),
             None => text.into(),
@@ -95,47 +99,13 @@ impl Secrets {
 
     /// Wherever one of the texts is in `text`.
     pub fn find(&self, text: &[u8], secrecy: Secrecy) -> Option<Mark> {
-        Mark::new(text, self.places(text, &|_, _| true), secrecy)
-    }
-
-    fn places(&self, bytes: &[u8], counts: Counts) -> Vec<Range<usize>> {
-        let known = self.known.read();
-        if known.is_empty() {
-            return Vec::new();
-        }
-        let searcher = {
-            let mut searcher = self.searcher.lock();
-            if searcher.as_ref().is_none_or(|it| it.patterns_len() != known.len()) {
-                let mut builder = AhoCorasick::builder();
-                builder.kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
-                *searcher = builder.build(known.keys().map(|it| it.as_bytes())).ok().map(Arc::new);
-            }
-            searcher.clone()
-        };
-        let Some(searcher) = searcher else { return std::iter::once(0..bytes.len()).collect() };
-        let found = searcher.find_overlapping_iter(bytes).filter(|it| {
-            known
-                .get_index(it.pattern().as_usize())
-                .is_some_and(|(secret, in_files)| counts(secret, *in_files))
-        });
-        found
-            .map(|it| it.range())
-            .filter(|place| place.len() >= SHORT || stands_alone(bytes, place))
-            .collect()
+        Mark::new(text, self.known.places(text, &|_, _| true), secrecy)
     }
 }
-
-/// A secret shorter than this turns up inside unrelated words by chance.
-const SHORT: usize = 6;
 
 /// Whether it is unlikely to be in a file by chance, as `root`, `localhost` and `5432` are.
 fn is_distinctive(text: &str) -> bool {
     text.len() >= 8 && !text.bytes().all(|byte| byte.is_ascii_lowercase())
-}
-
-fn stands_alone(bytes: &[u8], place: &Range<usize>) -> bool {
-    let neighbours = [place.start.checked_sub(1), Some(place.end)];
-    !neighbours.into_iter().flatten().any(|at| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric))
 }
 
 #[cfg(test)]

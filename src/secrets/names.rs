@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{SHORT, stands_alone};
+use super::search::is_no_accident;
 use crate::value::Value;
 use crate::value::secret::{Mark, Secrecy};
 
@@ -23,7 +23,7 @@ impl SecretNames {
     pub fn find(&self, text: &str) -> Option<Mark> {
         self.0.iter().fold(None, |all, (name, secrecy)| {
             let places = text.match_indices(&**name).map(|(at, _)| at..at + name.len());
-            let places = places.filter(|place| place.len() >= SHORT || stands_alone(text.as_bytes(), place));
+            let places = places.filter(|place| is_no_accident(text.as_bytes(), place));
             Mark::union(text.as_bytes(), all, Mark::new(text.as_bytes(), places, *secrecy))
         })
     }

@@ -1,9 +1,16 @@
-//! How a secret that is in no vault gives itself away: by its name, or by its place in a URL.
+//! How a secret that is in no vault gives itself away: by its name, its place in a URL or its form.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use crate::value::secret::{Mark, REDACTED, Secrecy};
 use crate::value::{Dict, List, Map, Value};
+
+/// The directives with which nginx passes a request on.
+const UPSTREAMS: [&str; 6] =
+    ["proxy_pass", "fastcgi_pass", "uwsgi_pass", "scgi_pass", "grpc_pass", "memcached_pass"];
 
 /// Whether a variable or key of this name holds a password, a token or a cloud key.
 pub fn is_credential(name: &str) -> bool {
@@ -26,7 +33,7 @@ pub fn is_credential(name: &str) -> bool {
                 || before(name, "id").map(without_joint).is_some_and(is_key)
         }
         Some(b'y') => is_key(name),
-        Some(b's') => ends_with_any(name, &["_pass", ".pass", "-pass"]),
+        Some(b's') => ends_with_any(name, &["_pass", ".pass", "-pass"]) && !ends_with_any(name, &UPSTREAMS),
         Some(b'e' | b't' | b'n') => ends_with_any(name, &["passphrase", "secret", "token"]),
         _ => false,
     }
@@ -55,6 +62,7 @@ pub fn is_harmless(value: &str) -> bool {
         || bare.starts_with("{{")
         || bare.starts_with("{%")
         || bare.starts_with("«unknown:")
+        || bare.strip_prefix(REDACTED).is_some_and(|rest| rest.len() == 9 && rest.starts_with('#'))
 }
 
 /// `value`, marked if `name` is a credential's.
@@ -94,20 +102,51 @@ pub fn credential(value: &Value) -> Option<Value> {
     }
 }
 
-/// `value`, with the password marked if it is text that holds a URL with one.
-pub fn with_url_passwords(value: Value) -> Value {
-    match &value {
-        Value::Str(text) if memchr::memchr(b'@', text.expose().as_bytes()).is_some() => {
-            text.with_mark(url_passwords(text.expose().as_bytes())).map_or(value, Value::Str)
-        }
-        _ => value,
-    }
+/// Whether a lookup, filter or other plugin of this name reads a store of secrets, as that of sops or Bitwarden does.
+#[allow(dead_code)]
+pub fn is_secret_store(plugin: &str) -> bool {
+    const WORDS: &str = "sops vault secret pass warden keyring conjur credstash ssm akeyless doppler \
+        infisical cyberark delinea lockbox .dsv .tss";
+    WORDS.split(' ').any(|word| plugin.contains(word))
 }
 
-/// The password in each `scheme://user:password@host`, also where it holds a raw `#` or `/`.
+/// `value`, with its URLs' passwords and its private keys marked if it is text.
+pub fn with_url_passwords(value: Value) -> Value {
+    let Value::Str(text) = &value else { return value };
+    let bytes = text.expose().as_bytes();
+    if bytes.len() < SHORTEST_KEY && memchr::memchr(b'@', bytes).is_none() {
+        return value;
+    }
+    text.with_mark(url_passwords(bytes)).map_or(value, Value::Str)
+}
+
+/// What is secret by its form: a private key, and the password in `scheme://user:password@host`.
 pub fn url_passwords(bytes: &[u8]) -> Option<Mark> {
-    let places = memchr::memmem::find_iter(bytes, b"://").filter_map(|at| url_password(bytes, at + 3));
-    Mark::new(bytes, places, Secrecy::CERTAIN)
+    static FINDERS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["://", "PRIVATE KEY"].map(Finder::new));
+    let [url, key] = &*FINDERS;
+    let passwords = url.find_iter(bytes).filter_map(|at| url_password(bytes, at + 3));
+    let keys = key.find(bytes).into_iter().flat_map(|_| private_keys(bytes));
+    Mark::new(bytes, passwords.chain(keys), Secrecy::CERTAIN)
+}
+
+/// Counted from 1.
+pub fn private_key_lines(bytes: &[u8]) -> Vec<u32> {
+    Mark::new(bytes, private_keys(bytes), Secrecy::CERTAIN).map(|mark| mark.lines(bytes)).unwrap_or_default()
+}
+
+/// No shorter text has both lines of a key's armour.
+const SHORTEST_KEY: usize = 52;
+
+/// What lies between the lines of armour, in the forms of PEM, OpenSSH and PGP.
+fn private_keys(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    static KEY: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+        let kind = "[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?";
+        regex::bytes::Regex::new(&format!("(?s-u)-----BEGIN {kind}-----(.*?)-----END {kind}-----"))
+            .expect("the pattern is a constant")
+    });
+    let bodies = KEY.captures_iter(bytes).filter_map(|found| found.get(1));
+    let is_hidden = |body: &[u8]| body.trim_ascii().starts_with(REDACTED.as_bytes());
+    bodies.filter(move |body| !is_hidden(body.as_bytes())).map(|body| body.range())
 }
 
 fn url_password(bytes: &[u8], start: usize) -> Option<Range<usize>> {
@@ -120,7 +159,7 @@ fn url_password(bytes: &[u8], start: usize) -> Option<Range<usize>> {
     // `host:5000/image@sha256` has a port where the password would be.
     let digits = password.iter().take_while(|byte| byte.is_ascii_digit()).count();
     let is_port = digits > 0 && password.get(digits) == Some(&b'/');
-    let is_hidden = password.is_empty() || password == REDACTED.as_bytes();
+    let is_hidden = password.is_empty() || password.starts_with(REDACTED.as_bytes());
     (!is_port && !is_hidden).then(|| start + colon + 1..start + colon + 1 + password.len())
 }
 
@@ -135,9 +174,16 @@ mod tests {
         {
             assert!(is_credential(name), "{name}");
         }
-        for name in
-            ["fernet_token_expiry", "PASS_MAX_DAYS", "bypass", "password_file", "public_key", "id", ""]
-        {
+        for name in [
+            "fernet_token_expiry",
+            "PASS_MAX_DAYS",
+            "bypass",
+            "password_file",
+            "public_key",
+            "id",
+            "",
+            "site_proxy_pass",
+        ] {
             assert!(!is_credential(name), "{name}");
         }
     }

@@ -140,7 +140,8 @@ impl Evaluator {
             let facts = &self.var_store.host(self.host?).facts;
             return facts.discovered_interpreter(self.named_host()).map(Definition::Value);
         }
-        let (host, setting) = (self.host?, name.strip_prefix("ansible_")?);
+        let Some(setting) = name.strip_prefix("ansible_") else { return self.in_sealed_vault(name) };
+        let host = self.host?;
         if name == "ansible_managed" {
             return self.ansible_managed();
         }

@@ -11,6 +11,7 @@ use parking_lot::RwLock;
 use super::identity::{identify, key_of};
 use super::resolve::Definition;
 use super::sharing::Read;
+use crate::input::sealed::ANY_NAME;
 use crate::jinja::Piece;
 use crate::value::Value;
 
@@ -58,7 +59,7 @@ impl Shortcuts {
         let mut to_compare = Vec::new();
         for read in reads.iter() {
             let Read::Name(name, definition) = read else { return };
-            if may_differ(name) || is_special(name) {
+            if may_differ(name) || is_special(name) || may_differ(ANY_NAME) {
                 let Some(key) = key_of(definition) else { return };
                 to_compare.push((name.clone(), key));
             }

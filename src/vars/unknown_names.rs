@@ -1,9 +1,11 @@
-//! Variables that a task may have set, though only a live host could tell their names.
+//! Variables that a task may have set or a sealed vault may define, though we cannot tell their names.
 
 use std::sync::Arc;
 
 use super::evaluate::Evaluator;
 use super::layer::Level;
+use super::resolve::Definition;
+use crate::input::sealed::{self, ANY_NAME};
 use crate::jinja::Resolver;
 use crate::secrets::signs;
 use crate::value::{Dict, Error, Value, draft};
@@ -23,6 +25,11 @@ const FUNCTIONS: &[&str] = &[
     "range",
     "undef",
 ];
+
+/// Whether it is the name of no fact, connection setting or function.
+pub(super) fn is_ordinary(name: &str) -> bool {
+    !(name.starts_with("ansible_") || FUNCTIONS.contains(&name))
+}
 
 #[derive(Clone)]
 pub enum PossibleNames {
@@ -52,8 +59,8 @@ impl UnknownNames {
     }
 
     pub(super) fn covers(&self, name: &str) -> bool {
-        // Facts, connection settings and functions count only if the name's known part points to them.
-        let is_ordinary = !(name.starts_with("ansible_") || FUNCTIONS.contains(&name));
+        // Any other name counts only if the known part points to it.
+        let is_ordinary = is_ordinary(name);
         let is_possible = match &self.names {
             PossibleNames::Any => is_ordinary,
             PossibleNames::Like(pattern) => {
@@ -73,6 +80,12 @@ impl UnknownNames {
 }
 
 impl Evaluator {
+    /// For a name that nothing else defines.
+    pub(super) fn in_sealed_vault(&self, name: &str) -> Option<Definition> {
+        let may_be = self.var_store.loader().sealed.is_on && self.host.is_some() && is_ordinary(name);
+        (may_be && self.winner(ANY_NAME).is_some()).then(|| Definition::Value(sealed::hole(name).into()))
+    }
+
     pub(super) fn may_have_been_set(&self, name: &str) -> bool {
         self.host.is_some_and(|host| self.var_store.host(host).unknown_names.iter().any(|it| it.covers(name)))
     }

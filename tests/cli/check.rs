@@ -107,7 +107,7 @@ fn github_annotations_point_at_the_template_line_from_the_workspace_root() {
 fn neither_the_old_nor_the_new_secret_is_shown() {
     let project = fleet(1);
     project.write("group_vars/all.yml", FIRST_SECRET.0);
-    project.run("check --update").exits(0).says("secret-in-golden-tree").never_shows(FIRST_SECRET.1);
+    project.run("render -o golden").exits(0).never_shows(FIRST_SECRET.1);
     project.write("group_vars/all.yml", SECOND_SECRET.0);
     for format in ["human", "json", "github"] {
         let outcome = project.run(&format!("check --format {format}")).exits(1).prints("-login=<redacted>");

@@ -33,7 +33,7 @@ fn it_holds_no_path_of_the_checkout() {
     fs::rename(first.path(""), second.path("moved")).unwrap();
     Outcome::of(second.command(BINARY).current_dir(second.path("moved")).args(CHECK.split(' '))).exits(0);
     assert!(
-        second.read("moved/golden/deploy.yml").contains("check --update"),
+        second.read("moved/golden/deploy.yml").contains("cannot be deployed"),
         "a deploy would write the stand-ins"
     );
 }

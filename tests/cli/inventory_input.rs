@@ -62,8 +62,9 @@ fn programs_are_refused_without_being_run() {
     let sandbox = Sandbox::new(&[("cloud.sh", script), ("password", script), ("hosts", INI)]);
     ["cloud.sh", "password", "hosts"].into_iter().for_each(|path| make_executable(&sandbox, path));
     sandbox.run("inventory cloud.sh --list").exits(1).says("cloud.sh").says("ansible-inventory");
+    sandbox.write("secret.yml", "$ANSIBLE_VAULT;1.1;AES256\n30300a30300a3030\n");
     sandbox
-        .run("inventory hosts --list --vault-password-file password")
+        .run("inventory hosts --list --vault-password-file password -e @secret.yml")
         .exits(1)
         .says("executable password file");
     sandbox.run("inventory hosts --list").exits(0).prints("node1");

@@ -1,5 +1,8 @@
 //! Secrets stay out of redacted trees and of all that is printed, and what lies beside them stays readable.
 
+mod kept_out;
+mod sealed;
+
 use std::os::unix::fs::PermissionsExt;
 
 use pretty_assertions::assert_eq;
@@ -42,7 +45,7 @@ fn vault(sandbox: &Sandbox, path: &str, text: &str) {
 /// Makes the redacted tree `golden`, in which there must be no secret, plain or in Base64.
 #[track_caller]
 fn redact(sandbox: &Sandbox, more: &str) -> Outcome {
-    let outcome = sandbox.run(&format!("check {PLAY} --golden golden --update --redact {more}")).exits(0);
+    let outcome = sandbox.run(&format!("check {PLAY} --golden golden --update {more}")).exits(0);
     for (path, text) in tree(&sandbox.path("golden")) {
         let all = format!("{path}\n{text}");
         assert!(!all.to_uppercase().contains("SEKRET") && !all.contains("U0VLUkVU"), "a secret is in {all}");

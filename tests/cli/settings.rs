@@ -17,7 +17,7 @@ fn paths_are_relative_to_the_file_wherever_a_command_runs() {
         Outcome::of(project.command(BINARY).args(line.split(' ')).current_dir(project.path("templates")))
     };
     below("check").exits(0);
-    below("render").exits(0);
+    below("render --redact").exits(0);
     assert!(project.read("out/node001/etc/app.conf").contains("level=ours\n"));
     assert_eq!(tree(&project.path("out")), tree(&project.path("golden")));
     below("check --no-config").exits(2).says("--golden");

@@ -11,6 +11,8 @@ pub struct Masked<'a> {
     pub lines: Vec<&'a str>,
     secrets: &'a Secrets,
     pub is_fresh: bool,
+    /// The lines of private keys, which a tree of an earlier release does not list.
+    evident: Vec<u32>,
     doubt: Doubt<'a>,
     /// What the other side says of keys, for a line that holds a secret that we cannot point to.
     keys: Keys,
@@ -46,7 +48,8 @@ impl<'a> Masked<'a> {
         };
         let rendered = if let Secrecy::Unknown(Some(rendered)) = &side.secrecy { rendered } else { other };
         let is_fresh = matches!(side.secrecy, Secrecy::Fresh(_));
-        Ok(Self { lines, secrets, is_fresh, doubt, keys: Keys::of(listed(rendered)) })
+        let evident = signs::private_key_lines(text.as_bytes());
+        Ok(Self { lines, secrets, is_fresh, evident, doubt, keys: Keys::of(listed(rendered)) })
     }
 
     pub fn holds_secret(&self, at: usize) -> bool {
@@ -69,6 +72,7 @@ impl<'a> Masked<'a> {
         let line = self.lines[at].trim_end_matches('\n');
         let hidden = match self.recorded(at) {
             Some(shown) => shown.to_owned(),
+            None if self.evident.binary_search(&(at as u32 + 1)).is_ok() => REDACTED.into(),
             None if whole_value && !line.contains(REDACTED) => {
                 mask::value(line, |key| self.keys.may_show(key))
             }

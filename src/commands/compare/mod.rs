@@ -8,6 +8,7 @@ mod masked;
 mod pair;
 mod review;
 mod shown;
+mod unopened;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -173,6 +174,15 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
             comparison.differing_tasks += usize::from(matches!(difference.subject, Subject::Task(_)));
             by_path.entry((difference.subject, difference.path.clone())).or_default().push(difference);
         }
+    }
+    let no_vaults = Default::default();
+    let [before, after] = [old, new].map(|tree| tree.review.as_ref().map_or(&no_vaults, |it| &it.vaults));
+    let of_vaults =
+        unopened::differences(before, after, matches!(basis, Basis::Golden { limited: true, .. }));
+    for difference in of_vaults.into_iter().filter(|_| old.has_manifest && new.has_manifest) {
+        comparison.differing += 1;
+        comparison.differing_hosts = comparison.differing_hosts.max(1);
+        by_path.entry((difference.subject, difference.path.clone())).or_default().push(difference);
     }
     comparison.compared_tasks = tasks.len();
     Ok(Differences { comparison, by_path })

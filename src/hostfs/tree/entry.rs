@@ -132,7 +132,8 @@ impl PartialEq for Entry {
 }
 
 impl Entry {
-    fn texts(&self) -> impl Iterator<Item = &Text> {
+    /// All that may hold a secret, apart from its contents.
+    pub fn texts(&self) -> impl Iterator<Item = &Text> {
         self.target
             .iter()
             .chain(self.attributes.values())

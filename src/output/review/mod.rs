@@ -6,6 +6,7 @@
 mod checkout;
 mod stored;
 mod task_list;
+mod unopened;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 
 pub use checkout::Checkout;
 pub(super) use stored::ReviewFiles;
+pub use unopened::Unopened;
 
 use super::Item;
 use super::hiding::Hiding;
@@ -36,6 +38,7 @@ const LONGEST_NAME: usize = crate::limits::NAME_BYTES - 15;
 #[derive(Debug, Default)]
 pub struct Review {
     pub hosts: BTreeMap<Arc<str>, HostReview>,
+    pub vaults: Unopened,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,7 +75,7 @@ impl Review {
         // As in the manifest, the implicit host is there only if something happens on it.
         hosts
             .retain(|name, host| &**name != "localhost" || !host.drafts.is_empty() || !host.tasks.is_empty());
-        Ok(Self { hosts })
+        Ok(Self { hosts, vaults: Unopened::default() })
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustix::fs::FileType;
 use serde::{Deserialize, Serialize};
 
-use super::{DRAFTS_DIR, REVIEW_DIR, Review, TASKS_FILE, task_list};
+use super::{DRAFTS_DIR, REVIEW_DIR, Review, TASKS_FILE, Unopened, task_list};
 use crate::hostfs::store::Content;
 use crate::limits::TEXT_BYTES;
 use crate::output::dir::{Dir, Visit};
@@ -20,6 +20,8 @@ const FORMAT: u32 = 1;
 #[derive(Serialize, Deserialize)]
 struct Index {
     format: u32,
+    #[serde(rename = "sealed-vaults", default, skip_serializing_if = "Unopened::is_empty")]
+    vaults: Unopened,
     /// For each host that is covered, its drafts, and the lines of each that hold a secret.
     hosts: BTreeMap<Arc<str>, BTreeMap<Arc<str>, Vec<u32>>>,
 }
@@ -43,8 +45,8 @@ impl Review {
             return Err(refusal(format!("{path} has format {format}, and this version reads {FORMAT}"))
                 .help("upgrade noderender"));
         }
-        let mut review =
-            Self { hosts: index.hosts.keys().map(|name| (name.clone(), Default::default())).collect() };
+        let hosts = index.hosts.keys().map(|name| (name.clone(), Default::default())).collect();
+        let mut review = Self { hosts, vaults: index.vaults.clone() };
         task_list::read(&String::from_utf8_lossy(&read(TASKS_FILE)?.0), &mut review)
             .map_err(|line| damaged(TASKS_FILE, &format_args!("line {line} does not belong in it")))?;
         if dir.kind_of(DRAFTS_DIR)? == Some(FileType::Directory) {
@@ -85,7 +87,9 @@ impl ReviewFiles {
         hosts.extend(&review.hosts);
         names::check(hosts.iter().filter(|(_, host)| !host.drafts.is_empty()).map(|(name, _)| &***name))?;
 
-        let (mut files, mut index) = (Vec::new(), Index { format: FORMAT, hosts: BTreeMap::new() });
+        let mut vaults = review.vaults.clone();
+        vaults.fill_from(&kept.vaults);
+        let (mut files, mut index) = (Vec::new(), Index { format: FORMAT, vaults, hosts: BTreeMap::new() });
         for (name, host) in &hosts {
             let listed = index.hosts.entry(Arc::clone(name)).or_default();
             for (path, draft) in &host.drafts {

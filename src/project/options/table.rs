@@ -72,6 +72,9 @@ options! {
         vault_password_files: List<PathBuf> = "vault-password-file", file(path),
             api(vault_password_file: impl Into<PathBuf>),
             cli(INPUT: READS, "init").value_name("FILE").alias("vault-pass-file");
+        /// Open no vault or sops file, with or without a key. What they hold is unknown
+        sealed_vaults: Switch<bool> = "sealed-vaults", file(as_written), api(sealed_vaults: bool),
+            cli(INPUT: READS, "init");
         /// A playbook to evaluate after any given before, in place of the built-in one
         playbooks: List<PathBuf> = "playbook", file(path_or_collection), api(then_playbook: impl Into<PathBuf>),
             cli(INPUT: READS, "init").value_name("FILE");
@@ -168,8 +171,8 @@ options! {
 
         /// Fail on a warning, before anything is written
         deny_warnings: Switch<bool> = "deny-warnings", file(as_written), cli(REPORTING: READS, "init record");
-        /// Hide vault values, URL passwords and cloud keys in files too, as diffs and diagnostics always do
+        /// Hide secrets in files too, as diffs, diagnostics and golden trees always do
         redact: Switch<bool> = "redact", file(as_written), api(redact: bool),
-            cli(REPORTING: "render check template inventory");
+            cli(REPORTING: "render template inventory");
     }
 }

@@ -8,7 +8,7 @@ use crate::data::merge::merge;
 use crate::data::node::{Node, Vars};
 use crate::data::yaml;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::files;
+use crate::input::{files, sealed};
 use crate::jinja::library::lookups::find_file;
 use crate::limits;
 use crate::modules::RAW;
@@ -64,7 +64,8 @@ pub fn include_vars(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<Mo
         vars.extend(loader.vars(path)?);
     }
     if let Some(name) = name {
-        vars = Vars::from_iter([(name, mapping_of(&vars, worker.span()))]);
+        let mapping = vars.get(sealed::ANY_NAME).cloned().unwrap_or_else(|| mapping_of(&vars, worker.span()));
+        vars = Vars::from_iter([(name, mapping)]);
     }
     let merges = args.get("hash_behaviour").and_then(Value::as_str) == Some("merge");
     let mut facts = Map::default();

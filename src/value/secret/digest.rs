@@ -1,6 +1,7 @@
 //! What is kept of a secret so that a change to it is noticed, though it is never shown.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -11,6 +12,8 @@ use super::{Mark, REDACTED, Secrecy};
 
 const BYTES: usize = 4;
 
+type Portable<'a> = &'a dyn Fn(&[u8]) -> Vec<u8>;
+
 /// Of any number of secrets, in order. Those from outside the repository are left out.
 #[derive(Clone, Default)]
 pub struct Digest {
@@ -19,13 +22,14 @@ pub struct Digest {
 }
 
 impl Digest {
-    pub fn add(&mut self, text: &[u8], mark: &Mark) {
-        mark.parts().iter().for_each(|part| self.add_part(text, mark, part.clone()));
+    /// `portable` takes out of a piece whatever differs from one checkout to another.
+    pub fn add(&mut self, text: &[u8], mark: &Mark, portable: Portable) {
+        mark.parts().iter().for_each(|part| self.add_part(text, mark, part.clone(), portable));
     }
 
-    pub(super) fn add_part(&mut self, text: &[u8], mark: &Mark, part: std::ops::Range<usize>) {
+    pub(super) fn add_part(&mut self, text: &[u8], mark: &Mark, part: Range<usize>, portable: Portable) {
         self.secrecy = Secrecy::either(self.secrecy, Some(mark.secrecy()));
-        for piece in mark.without_outside(part).map(|range| &text[range]) {
+        for piece in mark.without_outside(part).map(|range| portable(&text[range])) {
             let hash = self.compared.get_or_insert_default();
             hash.update((piece.len() as u64).to_le_bytes());
             hash.update(piece);

@@ -68,8 +68,7 @@ impl Value {
 
     /// The same value, with every string, number and date in it secret. Keys stay as they are.
     pub fn concealed(&self, secrecy: Secrecy) -> Self {
-        let changed = map_leaves(self, Reach::Elements, &mut |leaf| concealed_leaf(leaf, secrecy));
-        changed.map_or_else(Self::from, |changed| changed.unwrap_or_else(|| self.clone()))
+        self.changed(Reach::Elements, &mut |leaf| concealed_leaf(leaf, secrecy))
     }
 
     /// Plain data with `<redacted>` in place of every secret.
@@ -130,12 +129,37 @@ impl Value {
 
     /// The same value, with what `find` marks in each of its strings added to their marks.
     pub fn with_marks(&self, find: impl Fn(&str) -> Option<Mark>) -> Self {
-        let mut add = |leaf: &Self| match leaf {
-            Self::Str(text) => text.with_mark(find(text.expose())).map(Self::Str),
+        self.map_texts(|text| text.with_mark(find(text.expose())).unwrap_or_else(|| text.clone()))
+    }
+
+    /// The same value, with `change` made to each of its strings.
+    pub fn map_texts(&self, change: impl Fn(&Text) -> Text) -> Self {
+        self.changed(Reach::Keys, &mut |leaf| match leaf {
+            Self::Str(old) => Some(change(old)).filter(|new| new.identity() != old.identity()).map(Self::Str),
             _ => None,
-        };
-        map_leaves(self, Reach::Keys, &mut add)
-            .map_or_else(Self::from, |it| it.unwrap_or_else(|| self.clone()))
+        })
+    }
+
+    /// As [`Self::concealed`], also with what a lazy container has yet to compute.
+    #[allow(dead_code)]
+    pub fn concealed_whole(&self, secrecy: Secrecy) -> Self {
+        self.changed(Reach::Lazy, &mut |_| None).concealed(secrecy)
+    }
+
+    /// Without the marks that only a guess has made. `note` is given each text that now has none.
+    #[allow(dead_code)]
+    pub fn without_suspicion(&self, note: &dyn Fn(&str)) -> Self {
+        self.changed(Reach::Lazy, &mut |leaf| {
+            if leaf.own_secrecy().is_some_and(|it| it.is_certain) {
+                return None;
+            }
+            note(&leaf.expose_text().ok()?);
+            leaf.own_secrecy().map(|_| leaf.as_str().map_or_else(|| leaf.bare().clone(), Self::from))
+        })
+    }
+
+    fn changed(&self, reach: Reach, change: &mut dyn FnMut(&Self) -> Option<Self>) -> Self {
+        map_leaves(self, reach, change).map_or_else(Self::from, |it| it.unwrap_or_else(|| self.clone()))
     }
 }
 

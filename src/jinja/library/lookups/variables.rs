@@ -15,6 +15,7 @@ pub fn env(context: &dyn Context, args: Args) -> Result<Vec<Value>> {
             term.expect_str()?.split_whitespace().next().ok_or_else(|| Error::new("the name is empty"))?;
         Ok(context
             .environment_variable(name)
+            .inspect(|text| context.loader().secrets().note_outside(text))
             .map(Value::from)
             .or(options.get("default").cloned())
             .unwrap_or("".into()))
