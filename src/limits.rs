@@ -34,6 +34,8 @@ pub const DIRECTORY_DEPTH: usize = 32;
 pub const PRECISION: i64 = 10_000;
 /// Variables, lookups and templates that evaluate one another.
 pub const EVALUATION_DEPTH: usize = 400;
+/// Macro calls, includes, blocks and operators that are running inside one another.
+pub const TEMPLATE_DEPTH: usize = 5_000;
 /// Processor time for one template, with all that it evaluates.
 pub const EVALUATION_SECONDS: u64 = 4;
 /// How long a plugin, or the start of Python, may keep us waiting.

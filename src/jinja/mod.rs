@@ -1,26 +1,26 @@
-//! Jinja as Ansible runs it: minijinja's parser and VM, with Python's values and our own undefined.
+//! Jinja as Ansible runs it: minijinja's parser and our own interpreter, with Python's values and our own undefined.
 
-mod compile;
 mod draft;
 mod engine;
 mod finish;
+mod interpreter;
 mod joining;
 pub mod library;
 pub mod observer;
+mod parse;
 pub mod plugin;
-mod program;
-mod runtime;
 mod syntax;
+pub mod tree;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use compile::Form;
 pub use engine::Engine;
 pub use finish::{Finish, finish};
+pub use interpreter::lookup_terms;
 pub use joining::{Joining, OMIT_TEXT, refuse_omit_in};
-pub use runtime::lookup_terms;
 pub use syntax::Syntax;
+pub use tree::Form;
 
 use self::library::Function;
 use crate::diagnostic::source::Span;
@@ -90,8 +90,6 @@ pub struct Dialect {
     pub allow_unknown: bool,
     /// A name that we lack may be a plugin's.
     pub plugins: bool,
-    /// An observer is told of each branch that is reached.
-    pub marks_branches: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -5,28 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::library::{Args, Context};
+pub use super::library::{PluginKind, RUN_PLUGINS};
 use super::{Form, Resolver, Syntax};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
 use crate::input::loader::Loader;
 use crate::value::{Error, Map, Result, Value};
-
-/// As Ansible spells it in `filter_plugins/` and `plugins/filter/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum PluginKind {
-    Filter,
-    Test,
-    Lookup,
-    Action,
-    Vars,
-}
-
-impl PluginKind {
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
 
 /// Who answers to a name.
 #[derive(Clone)]
@@ -57,10 +41,6 @@ impl Provider {
         })
     }
 }
-
-/// The help for a name that may be a plugin's.
-pub const RUN_PLUGINS: &str =
-    "if a plugin of the project or of a collection provides it, pass --plugins to run that Python";
 
 pub trait PluginSource: Send + Sync {
     /// `is_native` says that we have a function of that name, which a plugin may still replace.
@@ -105,5 +85,5 @@ pub fn place_warnings(loader: &Loader, call: impl Fn() -> Span) {
 
 /// Gives `call` what a plugin needs to ask `resolver` its questions.
 pub fn with_caller<T>(resolver: &dyn Resolver, call: impl FnOnce(PluginCaller) -> T) -> T {
-    call(PluginCaller { resolver, context: &super::runtime::Caller(resolver) })
+    call(PluginCaller { resolver, context: &super::interpreter::Caller(resolver) })
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::compile::decode_escapes;
+use super::parse::decode_escapes;
 use crate::value::{Error, Result, Value};
 
 const HEADER: &str = "#jinja2:";
@@ -21,8 +21,6 @@ pub struct Syntax {
     pub lstrip_blocks: bool,
     pub keep_trailing_newline: bool,
     pub newline_sequence: &'static str,
-    /// It is read for a draft, as are the templates that it includes. See [`super::draft`].
-    pub drafts: bool,
     /// Whether the `template` lookup reads text back as data, in the releases that do so.
     pub convert_data: bool,
 }
@@ -42,7 +40,6 @@ impl Default for Syntax {
             lstrip_blocks: false,
             keep_trailing_newline: false,
             newline_sequence: "\n",
-            drafts: false,
             convert_data: true,
         }
     }

@@ -46,6 +46,9 @@ pub struct Missing {
     pub key: Option<Value>,
     /// The keys that the dict does have.
     pub container: Option<Value>,
+    /// What the key was looked for in.
+    #[allow(dead_code)]
+    pub within: Option<Value>,
     /// Whose variables were read, when that is another host's through `hostvars`.
     pub owner: Option<Arc<str>>,
 }

@@ -232,7 +232,7 @@ impl Evaluator {
                     form,
                     &Syntax::default(),
                     &node.span,
-                    self.arc(),
+                    self,
                 ))
             })
         })

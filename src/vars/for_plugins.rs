@@ -38,7 +38,7 @@ impl Evaluator {
             }
         };
         let _evaluation = Evaluation::begin()?;
-        finish(&self.engine().render(text, *form, syntax, origin, inner), Finish::KeepUnknown)
+        finish(&self.engine().render(text, *form, syntax, origin, &*inner), Finish::KeepUnknown)
             .map_err(|it| it.at(origin))
     }
 

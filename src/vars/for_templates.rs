@@ -93,7 +93,7 @@ impl Resolver for Evaluator {
         // What the inner evaluation reads is not in this one's record.
         self.mark_volatile();
         let inner = self.derive(|inner| inner.stack = stack);
-        let value = self.engine().render(expression, Form::Expression, &Syntax::default(), &span, inner);
+        let value = self.engine().render(expression, Form::Expression, &Syntax::default(), &span, &*inner);
         Ok(views::settle(value.defined()?)?.unwrap_or(value))
     }
 

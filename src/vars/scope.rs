@@ -224,9 +224,8 @@ impl Scope {
             Some(value) => return value,
             None => {}
         }
-        let render = |text: &str, form| {
-            self.0.engine().render(text, form, &Syntax::default(), &node.span, self.0.clone())
-        };
+        let render =
+            |text: &str, form| self.0.engine().render(text, form, &Syntax::default(), &node.span, &*self.0);
         match render(text, Form::Inline) {
             Value::Str(built) if is_text_first && built.is_empty() => false.into(),
             Value::Str(built)

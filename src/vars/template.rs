@@ -108,7 +108,7 @@ impl Evaluator {
         self.shared(
             [Arc::as_ptr(source).addr(), options, usize::MAX],
             || Definition::Absent,
-            || self.engine().render(source.text(), Form::File, syntax, &source.whole(), self.arc()),
+            || self.engine().render(source.text(), Form::File, syntax, &source.whole(), self),
         )
     }
 

@@ -105,7 +105,6 @@ impl Fixed {
             openshift: settings.openshift,
             plugins: settings.plugins.may_run(),
             allow_unknown: settings.allow_unknown,
-            marks_branches: settings.observer.is_some(),
             do_tag: has_extension("jinja2.ext.do"),
             loop_controls: has_extension("jinja2.ext.loopcontrols"),
         };

@@ -1,4 +1,4 @@
-//! What templates can call: filters, tests, methods and lookups. None of it knows minijinja.
+//! What templates can call: filters, tests, methods and lookups. It reaches its caller only through [`Context`].
 
 mod args;
 mod bytes;
@@ -18,6 +18,7 @@ mod numbers;
 mod openshift;
 pub mod operators;
 mod options;
+mod plugin_kind;
 mod predicates;
 mod random;
 mod registry;
@@ -31,10 +32,10 @@ use std::sync::Arc;
 pub use args::{Args, Slot};
 pub use extended::{legacy_filter, openshift_filter};
 pub use openshift::replaces_plugin;
+pub use plugin_kind::{PluginKind, RUN_PLUGINS};
 pub use registry::{absence, filter, missing_filter, missing_test, test};
 
 use crate::input::ansible_version::Behaviour;
-use crate::jinja::plugin::PluginKind;
 use crate::value::{Result, Value};
 
 /// What a filter, test or lookup may ask of the evaluation that called it.

@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::{Call, Context, Function, extended, filters, predicates};
+use super::{Call, Context, Function, PluginKind, RUN_PLUGINS, extended, filters, predicates};
 use crate::input::ansible_version::{Behaviour, Behaviours};
-use crate::jinja::plugin::{PluginKind, RUN_PLUGINS};
 use crate::value::{Error, Result};
 
 pub(super) type Table = &'static [(&'static str, Call)];

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::jinja::program::Program;
+use crate::jinja::tree::Template;
 
 #[derive(Debug)]
 pub struct Join {
@@ -20,28 +20,29 @@ pub struct Join {
 pub struct JoinFinder {
     /// Since the last newline.
     line: String,
-    /// The program that printed last, and where that piece ends in it.
-    last: Option<(String, usize)>,
+    /// The address of the template that printed last, and where that piece ends in it.
+    last: Option<(usize, usize)>,
 }
 
 impl JoinFinder {
-    /// If `text`, printed by the site at `range`, goes on a line that it should not: the offset of the lost newline,
+    /// If `text`, printed at `range`, goes on a line that it should not: the offset of the lost newline,
     /// and what was printed around it.
     pub fn printed(
         &mut self,
-        program: &Program,
+        template: &Template,
         range: &Range<usize>,
         text: &str,
     ) -> Option<(usize, String)> {
         if text.is_empty() {
             return None;
         }
-        let last = self.last.replace((program.name.clone(), range.end));
+        let address = std::ptr::from_ref(template).addr();
+        let last = self.last.replace((address, range.end));
         let next = text.lines().next().unwrap_or_default();
-        let end = last.filter(|(name, end)| *name == program.name && *end <= range.start).map(|(_, end)| end);
+        let end = last.filter(|(last, end)| *last == address && *end <= range.start).map(|(_, end)| end);
         let lost = end
             .filter(|_| is_own_line(&self.line, next))
-            .and_then(|end| lost_newline(program, end..range.start));
+            .and_then(|end| lost_newline(template, end..range.start));
         let found = lost.map(|at| (at, [&self.line, next].concat()));
         match text.rsplit_once('\n') {
             Some((_, rest)) => self.line = rest.into(),
@@ -52,8 +53,8 @@ impl JoinFinder {
 }
 
 /// The newline of a line that ends in a tag, unless a `-` asks for it to go.
-fn lost_newline(program: &Program, gap: Range<usize>) -> Option<usize> {
-    let (syntax, between) = (&program.syntax, program.text.get(gap.clone())?);
+fn lost_newline(template: &Template, gap: Range<usize>) -> Option<usize> {
+    let (syntax, between) = (&template.syntax, template.text.get(gap.clone())?);
     let at = between.find('\n')?;
     let first = between[..at].trim_end_matches('\r');
     let tag = first

@@ -16,7 +16,7 @@ pub(super) use joins::JoinFinder;
 use source_map::SourceMap;
 pub use variation::{Instability, Variation};
 
-use super::program::{Op, Program};
+use super::tree::Template;
 use crate::diagnostic::source::Span;
 use crate::input::files;
 use crate::value::Text;
@@ -62,11 +62,11 @@ impl Observer {
         }
     }
 
-    pub(super) fn note_branch(&self, program: &Program, file: &Path, offset: usize) {
+    pub(super) fn note_branch(&self, template: &Template, file: &Path, offset: usize) {
         let mut seen = self.seen.lock();
         let branches = seen.branches.entry(file.into());
         branches
-            .or_insert_with(|| branch_offsets(program).map(|it| (it, false)).collect())
+            .or_insert_with(|| template.branches.iter().map(|it| (*it, false)).collect())
             .insert(offset, true);
     }
 
@@ -88,9 +88,4 @@ impl Observer {
         }
         text
     }
-}
-
-/// Where each body of statements starts: the template's own, and those of its branches, loops and macros.
-pub(super) fn branch_offsets(program: &Program) -> impl Iterator<Item = usize> {
-    program.sites.iter().filter(|site| matches!(site.op, Op::Branch)).map(|site| site.range.start)
 }

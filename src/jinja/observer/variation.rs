@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 
 use super::{Observer, Place, place};
 use crate::diagnostic::source::Span;
-use crate::jinja::program::Op;
+use crate::jinja::tree::Op;
 use crate::value::{Time, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ fn instability(op: &Op, value: &Value) -> Option<Instability> {
         Op::Filter(..) | Op::Call(_) if crate::jinja::library::dates::take_clock_read() => {
             Some(Instability::Clock)
         }
-        Op::Name(name) if is_date_fact(Some(name)) => Some(Instability::Clock),
+        Op::Name(variable) if is_date_fact(Some(&variable.name)) => Some(Instability::Clock),
         Op::Attribute(name, _) if is_date_fact(name.as_str()) => Some(Instability::Clock),
         Op::Item(_) if is_date_fact(Some("date_time")) => Some(Instability::Clock),
         _ => None,

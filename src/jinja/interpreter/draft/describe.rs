@@ -1,0 +1,175 @@
+//! Writes an operation that has an unknown result as an expression, with its known operands filled in.
+
+use crate::jinja::interpreter::expressions::split;
+use crate::jinja::library::operators::Operator;
+use crate::jinja::tree::{Argument, Comparison, Op, Shape};
+use crate::value::draft::{self, Draft, expression, operand};
+use crate::value::{Cause, Error, Input, Value};
+
+/// Filters and methods whose result is one of the values that they were given, or a part of one.
+const PICKERS: &[&str] = &["d", "default", "extract", "first", "get", "last", "mandatory", "ternary"];
+
+pub fn gives_value(op: &Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        Name(_)
+            | Dict
+            | Attribute(..)
+            | Item(_)
+            | Slice
+            | Binary(_)
+            | Concat
+            | Negate
+            | Positive
+            | Compare(_)
+            | Not
+            | Filter(..)
+            | Test(..)
+            | Method(..)
+            | Call(_)
+    )
+}
+
+/// Without its collection. It is empty for what is no filter.
+pub fn filter_name(op: &Op) -> &str {
+    match op {
+        Op::Filter(callee, _) => callee.name.rsplit('.').next().unwrap_or_default(),
+        _ => "",
+    }
+}
+
+/// The value of an operation that gave `error`. `written` is its source.
+pub fn failure(op: &Op, operands: &[Value], error: Error, written: &str) -> Value {
+    let (input, others) = split(operands);
+    let is_unknown = |value: &Value| value.defined().is_err_and(|it| !it.is_undefined());
+    let picks = match op {
+        Op::Name(_) => true,
+        Op::Attribute(..) | Op::Item(_) => !is_unknown(input) && !others.iter().any(is_unknown),
+        Op::Method(name, _) => {
+            !is_unknown(input) && PICKERS.contains(&&**name) && !is_unknown(others.first().unwrap_or(input))
+        }
+        Op::Filter(..) => !is_unknown(input) && PICKERS.contains(&filter_name(op)),
+        Op::Call(_) => {
+            let plugin = others.first().and_then(Value::as_str).and_then(|it| it.rsplit('.').next());
+            matches!(plugin, Some("template" | "vars")) && !others.iter().any(is_unknown)
+        }
+        _ => false,
+    };
+    let is_text =
+        |value: &Value| value.as_str().is_some() || matches!(Draft::of(value), Some(Draft::Text(_)));
+    match (op, draft::condition(input)) {
+        _ if error.is_undefined() => error.into(),
+        _ if picks && error.draft().is_some() => {
+            Error::unknown(Vec::new()).with_draft(error.draft().cloned()).into()
+        }
+        (Op::Name(it), _) if error.is_unknown() => source(&error, &it.name, written),
+        (Op::Attribute(key, _), _) if picks => source(&error, &draft::text(key), written),
+        (Op::Item(_), _) if picks => source(&error, &draft::text(&others[0]), written),
+        (Op::Concat, _) => concatenated(input, &others[0]),
+        (Op::Binary(Operator::Add), _) if is_text(input) || is_text(&others[0]) => {
+            concatenated(input, &others[0])
+        }
+        (Op::Filter(_, shape), Err(condition))
+            if filter_name(op) == "ternary"
+                && matches!(shape[..], [Argument::Positional, Argument::Positional]) =>
+        {
+            draft::choice(&condition, &others[0], &others[1])
+        }
+        // A task's whole result would say nothing more, and holds checksums.
+        (Op::Test(_, shape), _) if shape.is_empty() && input.as_dict().is_some() => {
+            Draft::compound(one_line(written)).marker()
+        }
+        _ => operation(op, operands, written),
+    }
+}
+
+/// An unknown value as it is read from a fact or a result, under the name that would supply it.
+fn source(error: &Error, key: &str, written: &str) -> Value {
+    let inputs = if let Cause::Unknown(inputs) = error.cause() { &inputs[..] } else { &[] };
+    let name = match inputs {
+        [Input::Fact { host, name } | Input::Result { host, name, .. }] if name.ends_with(key) => {
+            let other = host.as_ref().filter(|_| written.contains("hostvars"));
+            other.map_or_else(|| name.to_string(), |host| format!("hostvars['{host}'].{name}"))
+        }
+        _ => one_line(written),
+    };
+    Draft::name(name).marker()
+}
+
+fn one_line(written: &str) -> String {
+    written.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn concatenated(left: &Value, right: &Value) -> Value {
+    Draft::Text((draft::text(left) + &draft::text(right)).into()).marker()
+}
+
+pub fn infix(left: &Value, operator: &str, right: &Value) -> Value {
+    Draft::compound(format!("{} {operator} {}", operand(left), operand(right))).marker()
+}
+
+pub fn operation(op: &Op, operands: &[Value], written: &str) -> Value {
+    let (input, others) = split(operands);
+    let with_arguments = |name: &str, shape: &Shape| match shape.is_empty() {
+        true => name.to_owned(),
+        false => call(name, shape, others),
+    };
+    let bound =
+        |index: usize| Some(&others[index]).filter(|it| !it.is_none()).map(operand).unwrap_or_default();
+    match op {
+        Op::Binary(operator) => return infix(input, operator.symbol(), &others[0]),
+        Op::Compare(it) => return infix(input, symbol(*it), &others[0]),
+        Op::Attribute(name, _) => Draft::name(format!("{}.{}", operand(input), draft::text(name))),
+        Op::Item(_) => Draft::name(format!("{}[{}]", operand(input), expression(&others[0]))),
+        Op::Slice if others[2].is_none() => {
+            Draft::name(format!("{}[{}:{}]", operand(input), bound(0), bound(1)))
+        }
+        Op::Slice => Draft::name(format!("{}[{}:{}:{}]", operand(input), bound(0), bound(1), bound(2))),
+        Op::Negate => Draft::compound(format!("-{}", operand(input))),
+        Op::Not => Draft::compound(format!("not {}", operand(input))),
+        Op::Filter(callee, shape) => {
+            Draft::name(format!("{} | {}", operand(input), with_arguments(&callee.name, shape)))
+        }
+        Op::Test(callee, shape) => {
+            Draft::compound(format!("{} is {}", operand(input), with_arguments(&callee.name, shape)))
+        }
+        Op::Method(name, shape) => Draft::name(format!("{}.{}", operand(input), call(name, shape, others))),
+        Op::Call(shape) => Draft::name(call(before_call(written), shape, others)),
+        Op::Dict => {
+            let items: Vec<_> = operands.iter().map(expression).collect();
+            Draft::name(format!(
+                "{{{}}}",
+                items.chunks(2).map(|pair| pair.join(": ")).collect::<Vec<_>>().join(", ")
+            ))
+        }
+        _ => Draft::name(one_line(written)),
+    }
+    .marker()
+}
+
+/// A call of a method that changes its receiver, which is named as the template names it.
+pub fn change(op: &Op, operands: &[Value], written: &str) -> String {
+    match op {
+        Op::Method(_, shape) => call(before_call(written), shape, &operands[1..]),
+        _ => one_line(written),
+    }
+}
+
+fn before_call(written: &str) -> &str {
+    written.split('(').next().unwrap_or_default().trim()
+}
+
+fn call(name: &str, shape: &Shape, others: &[Value]) -> String {
+    let argument = |(kind, value): (&Argument, &Value)| match kind {
+        Argument::Positional => expression(value),
+        Argument::Keyword(name) => format!("{name}={}", expression(value)),
+        Argument::Splat => format!("*{}", operand(value)),
+        Argument::KeywordSplat => format!("**{}", operand(value)),
+    };
+    format!("{name}({})", shape.iter().zip(others.iter()).map(argument).collect::<Vec<_>>().join(", "))
+}
+
+fn symbol(comparison: Comparison) -> &'static str {
+    ["==", "!=", "<", "<=", ">", ">=", "in", "not in"][comparison as usize]
+}
