@@ -7,6 +7,7 @@ use super::console::Console;
 use super::progress::Progress;
 use super::{Outcome, keep, render, settings};
 use crate::commands::compare::{self, Basis};
+use crate::commands::credentials;
 use crate::commands::render::snapshot;
 use crate::commands::unreached::{Side, Unreached};
 use crate::diagnostic::{Code, Diagnostic};
@@ -18,6 +19,7 @@ use crate::project::{Failure, Options, Project};
 use crate::report::assumed::Assumed;
 use crate::report::changes::Changes;
 use crate::report::unseen::Unseen;
+use crate::secrets::Secrets;
 
 pub fn diff(name: &str, sources: Vec<PathBuf>, inputs: Inputs, console: &mut Console) -> Outcome {
     let (revision, _scratch) = Revision::check_out(name)?;
@@ -61,13 +63,17 @@ pub fn diff(name: &str, sources: Vec<PathBuf>, inputs: Inputs, console: &mut Con
             unreached.add(Side::New, project, run);
             Ok((run, new))
         })?;
+        let secrets = run.var_store.loader().secrets();
+        credentials::register_names(&run.rendered.hosts, secrets);
         let old = match before.iter().find(|old| old.scenario == settings.scenario || old.scenario.is_none())
         {
-            Some(old) => past.reading(|| render_old(&old.options, &mut unreached)).map_err(at_revision)?,
+            Some(old) => {
+                past.reading(|| render_old(&old.options, secrets, &mut unreached)).map_err(at_revision)?
+            }
             None => keep(Snapshot { has_manifest: true, ..Snapshot::default() }),
         };
         let differences = compare::differences(old, new, Basis::Directories { ignore_modes: false })?;
-        let comparison = differences.describe(run.var_store.loader().secrets())?;
+        let comparison = differences.describe(secrets)?;
         console.report(&Changes { comparison: &comparison, golden: None });
         console.report(&Unseen { run, snapshot: new, is_compared: true });
         console.report(&Assumed::of(run));
@@ -79,11 +85,13 @@ pub fn diff(name: &str, sources: Vec<PathBuf>, inputs: Inputs, console: &mut Con
 }
 
 /// Its warnings are left out: the change under review cannot be blamed for them.
-fn render_old(options: &Options, unreached: &mut Unreached) -> Outcome<&'static Snapshot> {
+fn render_old(options: &Options, secrets: &Secrets, unreached: &mut Unreached) -> Outcome<&'static Snapshot> {
     let project =
         keep(Project::load(&Options { observer: unreached.observer(Side::Old), ..options.clone() })?);
     let run = keep(project.render()?);
     let old = keep(project.install(|| snapshot(run, false))?);
+    secrets.add_all(run.var_store.loader().secrets());
+    credentials::register_names(&run.rendered.hosts, secrets);
     unreached.add(Side::Old, project, run);
     Ok(old)
 }

@@ -4,10 +4,22 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::data::node::{Kind, Node};
+use crate::hostfs::tree::{Entry, Tree};
 use crate::input::loader::Loader;
 use crate::secrets::Secrets;
 use crate::secrets::signs;
+use crate::value::Value;
 use crate::vars::VarStore;
+
+/// A tree that is not redacted has its paths, owners, targets and services as plain text.
+pub fn register_names(trees: &[Tree], secrets: &Secrets) {
+    for tree in trees {
+        tree.secrets_in_paths.iter().for_each(|part| secrets.add_name(part));
+        for text in tree.entries().values().flat_map(Entry::texts).filter(|text| text.mark().is_some()) {
+            Value::from(text.clone()).each_secret(&mut |part, _| secrets.add_name(part));
+        }
+    }
+}
 
 pub fn register_variables(var_store: &VarStore) {
     register(var_store, None);

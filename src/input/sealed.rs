@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::data::node::{Entry, Kind, Node, Vars};
 use crate::diagnostic::source::SourceFile;
 use crate::input::files;
+use crate::input::loader::check_directory_depth;
 use crate::value::{Cause, Error, Input};
 
 /// The one variable of a sealed file. Where it is defined, so may any name be that nothing else defines.
@@ -43,6 +44,18 @@ impl Sealed {
 
     pub fn note_file(&self, path: &Path, ciphertext: &[u8]) {
         self.met.lock().files.insert(files::absolute(path), digest(ciphertext));
+    }
+
+    /// For when sops itself opens them, since no digest of what it gives can be kept.
+    pub fn note_sops_files(&self, dir: &Path, depth: usize) -> Result<(), Error> {
+        check_directory_depth(dir, depth)?;
+        for path in if files::is_dir(dir) { files::list(dir)? } else { Vec::new() } {
+            match SOPS_EXTENSIONS.iter().any(|it| path.to_string_lossy().ends_with(it)) {
+                true => self.note_file(&path, &files::read(&path)?),
+                false => self.note_sops_files(&path, depth + 1)?,
+            }
+        }
+        Ok(())
     }
 
     /// For a variable that was read and has no known value.

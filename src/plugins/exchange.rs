@@ -8,9 +8,11 @@ use super::wire::{Wire, garbled, parts};
 use super::{Plugins, questions};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_version::Behaviour;
-use crate::input::files;
 use crate::input::loader::Loader;
+use crate::input::{files, sealed};
 use crate::jinja::plugin::{PluginCaller, PluginKind, warn_at_call};
+use crate::secrets::signs;
+use crate::value::secret::Secrecy;
 use crate::value::{Cause, Error, Input, Result, Value};
 
 pub struct Exchange<'a> {
@@ -79,6 +81,9 @@ impl<'a> Exchange<'a> {
         handler: &'static str,
         arguments: &[Value],
     ) -> Result<Option<Value>> {
+        if self.loader.sealed.is_on && self.reads_secret_store() {
+            return Err(sealed::hole(&format!("what {} gives", self.who)));
+        }
         self.request = (handler, arguments.to_vec());
         let host = self.caller.and_then(|it| it.resolver.variable(&"inventory_hostname".into()));
         let trusts_everything = self.plugins.config.behaviours.has(Behaviour::TrustingPlugins);
@@ -106,6 +111,13 @@ impl<'a> Exchange<'a> {
         }
     }
 
+    fn reads_secret_store(&self) -> bool {
+        match self.kind {
+            PluginKind::Lookup => signs::is_secret_store(self.name),
+            _ => self.name.starts_with("community.sops."),
+        }
+    }
+
     fn message(&mut self, letter: u8, value: &Value) -> Result<Vec<u8>> {
         let mut message = vec![letter];
         serde_json::to_writer(&mut message, &self.wire.encode(value)?).map_err(|_| garbled())?;
@@ -130,6 +142,9 @@ impl<'a> Exchange<'a> {
         }
         match kind.expect_str()? {
             "value" if is_rehearsal || matches!(detail, Value::Marker(_)) => Ok(Some(detail)),
+            "value" if self.reads_secret_store() => {
+                self.marked(detail).map(|value| Some(value.concealed(Secrecy::CERTAIN.outside())))
+            }
             // A lookup may act on what it is given, so it is not rehearsed. An action is, where it hands over a file.
             "value" if matches!(self.kind, PluginKind::Lookup | PluginKind::Action) => {
                 self.marked(detail).map(Some)

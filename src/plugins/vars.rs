@@ -7,12 +7,14 @@ use super::exchange::Exchange;
 use super::wire::parts;
 use super::{Plugins, path_text};
 use crate::data::node::{Entry, Kind, Node};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::{SourceFile, Span};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::loader::{Loader, variables};
 use crate::inventory::{Entity, PluginVars, VarsPlugins};
 use crate::jinja::plugin::{PluginKind, place_warnings};
-use crate::value::{Error, Result, Value};
+use crate::secrets::signs;
+use crate::value::secret::Secrecy;
+use crate::value::{Cause, Error, Result, Value};
 
 impl Plugins {
     /// The files of the project's, and the names of those that `vars_plugins_enabled` adds.
@@ -36,13 +38,30 @@ impl VarsPlugins for Plugins {
         loader: &Loader,
     ) -> Result<Vec<PluginVars>> {
         let names = self.vars_plugin_names();
+        let is_store = |name: &&String| signs::is_secret_store(name.rsplit('/').next().unwrap_or_default());
+        let store = names.iter().find(is_store);
+        if let Some(name) = store.filter(|name| !self.may_run() && name.contains("sops")) {
+            let refusal =
+                Diagnostic::error(Code::Vault, format!("the vars plugin {name} needs --plugins and a key"));
+            return Err(Error::with_cause(
+                Cause::Refused,
+                refusal.help("or do without both: --sealed-vaults"),
+            ));
+        }
         if !self.may_run() {
             return Err(Error::unsupported(format_args!("without --plugins, the vars plugin {}", names[0]))
                 .amend(|it| it.note("Ansible would run it, and it could define any variable"))
                 .help("pass --plugins to run it"));
         }
-        let origin =
-            SourceFile::new(if let [only] = &names[..] { only } else { "<vars plugins>" }, "").whole();
+        // One answer holds the variables of all the plugins, so all are secret if any may be.
+        let secrecy = store.map(|_| Secrecy::CERTAIN.outside());
+        let label = if let [only] = &names[..] { only } else { "<vars plugins>" };
+        let origin = SourceFile::with_secrecy(label, "", secrecy).whole();
+        if store.is_some() {
+            ["group_vars", "host_vars"]
+                .iter()
+                .try_for_each(|it| loader.sealed.note_sops_files(&dir.join(it), 0))?;
+        }
         let describe = |entity: &Entity| {
             let vars = Value::dict(entity.vars.iter().map(|(name, node)| (name.clone(), node.unexpanded())));
             Value::list([
@@ -65,7 +84,11 @@ impl VarsPlugins for Plugins {
         let answer = answer
             .and_then(|it| it.iterate())
             .map_err(|error| if error.is_final() { error } else { error.amend(failed) })?;
-        let vars = |value: &Value| variables(&*node(value, &exchange, &origin)?);
+        let vars = |value: &Value| {
+            let node = node(value, &exchange, &origin)?;
+            loader.conceal(&node);
+            variables(&node)
+        };
         let of_entity = |found: &Value| {
             let [early, late, under, over] = parts(found)?;
             let mut at_inventory_stage = vars(&early)?;

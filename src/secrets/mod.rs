@@ -14,14 +14,16 @@ pub use declared::Declared;
 pub use names::SecretNames;
 use search::{Counts, Texts};
 
-use crate::value::Value;
 pub use crate::value::secret::REDACTED;
 use crate::value::secret::{Mark, Secrecy};
+use crate::value::{Text, Value};
 
 /// Texts to search for. What a search finds is hidden where it is printed, and makes no file secret.
 #[derive(Debug, Default)]
 pub struct Secrets {
     known: Texts,
+    /// Those that are known to be in a path, or in the name of an owner or a service.
+    in_names: Texts,
     outside: Texts,
     /// The values of `not-secrets`, which are shown even where they look like a password.
     public: Texts,
@@ -31,6 +33,15 @@ impl Secrets {
     /// Each line counts alone, so that a key is still found once it is indented or shown in a diff.
     pub fn add(&self, text: &str) {
         text.lines().map(str::trim).for_each(|line| self.insert(line, is_distinctive(line)));
+    }
+
+    pub fn add_name(&self, part: &str) {
+        self.in_names.insert(part, true);
+    }
+
+    /// For printing what two renders have made.
+    pub fn add_all(&self, other: &Self) {
+        self.known.extend(&other.known);
     }
 
     /// For a text that may well be a common word.
@@ -85,7 +96,12 @@ impl Secrets {
 
     /// For a path or the name of an owner or a service, which a task may have made from a secret.
     pub fn hide_in_name<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.hidden(text, &|secret, _| is_distinctive(secret) && !secret.contains('/'))
+        let places = self.in_names.places(text.as_bytes(), &|_, _| true);
+        let counts = |secret: &str, _| is_distinctive(secret) && !secret.contains('/');
+        match Mark::new(text.as_bytes(), places, Secrecy::CERTAIN) {
+            Some(mark) => self.hidden(&Text::new(text, Some(mark)).shown(), &counts).into_owned().into(),
+            None => self.hidden(text, &counts),
+        }
     }
 
     fn hidden<'a>(&self, text: &'a str, counts: Counts) -> Cow<'a, str> {

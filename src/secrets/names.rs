@@ -28,6 +28,10 @@ impl SecretNames {
         })
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|name| &**name)
+    }
+
     pub fn mark(&self, value: &Value) -> Value {
         if self.0.is_empty() { value.clone() } else { value.with_marks(|text| self.find(text)) }
     }

@@ -31,6 +31,10 @@ impl Texts {
         }
     }
 
+    pub fn extend(&self, other: &Self) {
+        other.known.read().iter().for_each(|(text, in_files)| self.insert(text, *in_files));
+    }
+
     pub fn is_empty(&self) -> bool {
         self.known.read().is_empty()
     }

@@ -103,7 +103,6 @@ pub fn credential(value: &Value) -> Option<Value> {
 }
 
 /// Whether a lookup, filter or other plugin of this name reads a store of secrets, as that of sops or Bitwarden does.
-#[allow(dead_code)]
 pub fn is_secret_store(plugin: &str) -> bool {
     const WORDS: &str = "sops vault secret pass warden keyring conjur credstash ssm akeyless doppler \
         infisical cyberark delinea lockbox .dsv .tss";

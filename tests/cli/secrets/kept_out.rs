@@ -2,7 +2,7 @@
 
 use pretty_assertions::assert_eq;
 
-use super::{PLAY, project, redact};
+use super::{PLAY, project, redact, vault};
 use crate::support::{Outcome, Sandbox};
 
 pub fn git(sandbox: &Sandbox, arguments: &str) {
@@ -82,6 +82,18 @@ fn a_tree_that_was_stored_in_clear_is_compared_in_clear_until_an_update_redacts_
     sandbox.run(&format!("check {PLAY} --golden golden")).exits(0);
     redact(&sandbox, "").prints("is up to date");
     sandbox.run(&format!("check {PLAY} --golden golden")).exits(0);
+}
+
+#[test]
+fn a_diff_against_a_revision_hides_the_paths_and_names_of_both_sides() {
+    let tasks = "{copy: {dest: '/hooks/{{ word }}/run', content: x}}, {copy: {dest: /x, content: x, owner: '{{ word }}'}}";
+    let sandbox = project("word: sekretold", tasks);
+    ["init -q", "add -A", "commit -qm first"].iter().for_each(|it| git(&sandbox, it));
+    vault(&sandbox, "group_vars/all/vault.yml", "word: sekretnew");
+    for format in ["human", "json", "markdown"] {
+        let diff = sandbox.run(&format!("diff --git HEAD {PLAY} --format {format}"));
+        diff.exits(1).prints("/hooks/").never_shows("sekret");
+    }
 }
 
 #[test]
