@@ -1,11 +1,12 @@
 //! `assemble`: one file from the fragments in a directory.
 
-use super::support::args::{Args, COMMON, Parameter, VALIDATE_AND_BACKUP};
+use super::support::args::Args;
 use super::support::attributes::RequestedAttributes;
 use super::support::call::failure;
 use super::support::disk::Disk;
 use super::support::install::{base_name, read_source};
-use super::support::module::Module;
+use super::support::module::{Family, Module};
+use super::support::parameters::{FILE_ATTRIBUTES, VALIDATE_AND_BACKUP};
 use super::support::{draft, inspect};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::Shape;
@@ -14,11 +15,14 @@ use crate::python::re::{Flags, Regex};
 use crate::value::secret::{Mark, MarkBuilder};
 use crate::value::{Map, Result, check_text};
 
-pub const MODULE: Module = Module::file("assemble", &[PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
+pub const MODULE: Module = Module::file("assemble", Family::WholeFile, run)
+    .takes(&[
+        "src, dest, delimiter, regexp:regex, remote_src:bool=yes, ignore_hidden:bool=no, decrypt:bool=yes",
+        VALIDATE_AND_BACKUP,
+        FILE_ATTRIBUTES,
+    ])
+    .uses_local(|args| args.local("src").filter(|_| !args.is_on("remote_src")))
     .drafted_by(|args, call| draft::of_project_files(args, call, true));
-
-const PARAMETERS: &[Parameter] =
-    &[&["src"], &["dest"], &["delimiter"], &["regexp"], &["remote_src"], &["ignore_hidden"], &["decrypt"]];
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let dest = args.path("dest")?;

@@ -1,27 +1,28 @@
 //! `blockinfile`: a marked block of lines in a file.
 
-use super::support::args::{Args, COMMON, Parameter, VALIDATE_AND_BACKUP};
+use super::support::args::Args;
 use super::support::disk::Disk;
-use super::support::editing::{EDITED_PATH, edit_file, edit_state, edit_text};
-use super::support::module::Module;
+use super::support::editing::{edit_file, edit_state, edit_text};
+use super::support::module::{Family, Module};
+use super::support::parameters::{FILE_ATTRIBUTES, VALIDATE_AND_BACKUP};
 use crate::hostfs::edit::{Block, Change, Edit};
+use crate::input::ansible_version::Behaviour;
 use crate::value::{Map, Result};
 
-pub const MODULE: Module = Module::file("blockinfile", &[PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
-
-const PARAMETERS: &[Parameter] = &[
-    EDITED_PATH,
-    &["state"],
-    &["block", "content"],
-    &["marker"],
-    &["marker_begin"],
-    &["marker_end"],
-    &["insertafter"],
-    &["insertbefore"],
-    &["prepend_newline"],
-    &["append_newline"],
-    &["create"],
-];
+pub const MODULE: Module = Module::file("blockinfile", Family::Edit, run)
+    .takes(&[
+        "path|dest|destfile|name, state=present, block|content=, marker=# {mark} ANSIBLE MANAGED BLOCK, \
+        marker_begin=BEGIN, marker_end=END, insertafter:regex, insertbefore:regex, prepend_newline:bool=no, \
+        append_newline:bool=no, create:bool=no, encoding=utf-8",
+        VALIDATE_AND_BACKUP,
+        FILE_ATTRIBUTES,
+    ])
+    .dated(&[
+        ("append_newline", Behaviour::BlockNewlineOptions),
+        ("prepend_newline", Behaviour::BlockNewlineOptions),
+        ("encoding", Behaviour::EditsReadText),
+    ])
+    .gives(&["backup_file"]);
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let python = disk.python();

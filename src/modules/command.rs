@@ -1,52 +1,12 @@
-//! `command`, `shell`, `raw` and `script`. We run none, but read what they plainly write and restart.
+//! What a command line plainly writes.
 
-use std::sync::Arc;
-
-use super::support::module::{Module, Writes, Written};
-use super::support::shell::{Command, commands};
-use crate::value::{Map, Value};
-
-pub const COMMAND: Module = Module {
-    restarts: |args| restarted_by(&commands(args, false)),
-    ..command_line("command").writes(|args| written_by(args, &commands(args, false)))
-};
-pub const SHELL: Module = Module {
-    restarts: |args| restarted_by(&commands(args, true)),
-    ..command_line("shell").writes(|args| written_by(args, &commands(args, true)))
-};
-pub const RAW_SHELL: Module = Module { name: "raw", ..SHELL };
-pub const SCRIPT: Module = command_line("script").writes(|args| written_by(args, &[]));
-
-const RESTARTING_VERBS: &[&str] = &[
-    "restart",
-    "reload",
-    "try-restart",
-    "condrestart",
-    "reload-or-restart",
-    "try-reload-or-restart",
-    "force-reload",
-];
-
-const fn command_line(name: &'static str) -> Module {
-    Module { always_changes: true, ..Module::remote(name).free_form() }
-}
-
-fn restarted_by(commands: &[Command]) -> Vec<Arc<str>> {
-    let of_command = |command: &Command| match &command.operands()[..] {
-        [verb, units @ ..] if command.program() == "systemctl" && RESTARTING_VERBS.contains(verb) => {
-            units.iter().map(|&unit| Arc::from(unit)).collect()
-        }
-        [name, verb] if command.program() == "service" && RESTARTING_VERBS.contains(verb) => {
-            vec![Arc::from(*name)]
-        }
-        _ => Vec::new(),
-    };
-    commands.iter().flat_map(of_command).collect()
-}
+use super::support::parameters::Given;
+use super::support::shell::Command;
+use super::support::writes::{Writes, Written};
 
 /// What `creates` and `removes` name, and what the commonest commands plainly change.
-fn written_by(args: &Map, commands: &[Command]) -> Writes {
-    let text = |key: &str| args.get(key).and_then(Value::as_str);
+pub fn written_by(args: Given, commands: &[Command]) -> Writes {
+    let text = |key: &str| args.text(key);
     let mut paths: Vec<_> =
         ["creates", "removes"].into_iter().filter_map(text).map(|it| (it.to_owned(), false)).collect();
     for command in commands {
@@ -67,16 +27,22 @@ fn written_by(args: &Map, commands: &[Command]) -> Writes {
         }
         paths.extend(command.redirections.iter().map(|path| (path.clone(), false)));
     }
-    let place = |(path, recursive): (String, bool)| {
-        let path = if path.starts_with('/') {
-            path
-        } else {
-            format!("{}/{path}", text("chdir")?.trim_end_matches('/'))
+    let mut writes = Writes::none();
+    for (path, recursive) in paths {
+        let path = match text("chdir") {
+            _ if path.starts_with(['/', '~']) || path.starts_with("$HOME/") => path,
+            Some(dir) => format!("{}/{path}", dir.trim_end_matches('/')),
+            None => continue,
         };
+        if path.starts_with("/dev/") {
+            continue;
+        }
         // A pattern stands for anything in its directory.
         let dir = path.find(['*', '?']).map(|at| path[..path[..at].rfind('/').unwrap_or(0)].to_owned());
-        (!path.starts_with("/dev/"))
-            .then(|| Written { recursive: recursive || dir.is_some(), path: dir.unwrap_or(path) })
-    };
-    Some(paths.into_iter().filter_map(place).collect::<Vec<_>>()).filter(|it| !it.is_empty())
+        writes.changed.extend(dir.is_some().then(|| path.clone()));
+        writes.changed.extend(recursive.then(|| format!("{}/**", path.trim_end_matches('/'))));
+        writes.paths.push(Written { recursive: recursive || dir.is_some(), path: dir.unwrap_or(path) });
+        writes.is_its_job = true;
+    }
+    writes
 }

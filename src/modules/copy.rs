@@ -2,18 +2,22 @@
 
 use std::sync::Arc;
 
-use super::support::args::{Args, COMMON, VALIDATE_AND_BACKUP};
+use super::support::args::Args;
 use super::support::call::failure;
 use super::support::disk::Disk;
-use super::support::install::{COPY_PARAMETERS, Source, base_name, install, read_source};
-use super::support::module::Module;
+use super::support::install::{COPY_PARAMETERS, COPY_RESULT, Source, base_name, install, read_source};
+use super::support::module::{Family, Module};
+use super::support::parameters::{FILE_ATTRIBUTES, VALIDATE_AND_BACKUP};
 use super::support::{copy_tree, draft};
 use crate::data::json;
 use crate::hostfs::tree::Shape;
 use crate::input::files;
 use crate::value::{Bytes, Error, Map, Result, Text, Value, secret};
 
-pub const MODULE: Module = Module::file("copy", &[COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
+pub const MODULE: Module = Module::file("copy", Family::WholeFile, run)
+    .takes(&[COPY_PARAMETERS, VALIDATE_AND_BACKUP, FILE_ATTRIBUTES])
+    .gives(COPY_RESULT)
+    .uses_local(|args| args.local("src").filter(|_| !args.is_on("remote_src")))
     .drafted_by(|args, call| {
         draft::argument(args, "content").or_else(|| draft::of_project_files(args, call, false))
     });

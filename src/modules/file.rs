@@ -2,34 +2,29 @@
 
 use std::sync::Arc;
 
-use super::support::args::{Args, COMMON, Parameter};
+use super::support::args::Args;
 use super::support::attributes::RequestedAttributes;
 use super::support::call::failure;
 use super::support::disk::{Disk, unless_unknown};
 use super::support::entries::{directory, put_link};
 use super::support::inspect;
 use super::support::install::base_name;
-use super::support::module::Module;
+use super::support::module::{Family, Module};
+use super::support::parameters::FILE_ATTRIBUTES;
+use super::support::results::PATH_INFO;
 use crate::hostfs::edit::{Change, Edit};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::journal::Action;
 use crate::hostfs::tree::{Condition, Entry, Kind, Shape, join, parent};
 use crate::value::{Error, Map, Result, Text};
 
-pub const MODULE: Module = Module::file("file", &[PARAMETERS, COMMON], run);
-
-const PARAMETERS: &[Parameter] = &[
-    &["path", "dest", "name"],
-    &["state"],
-    &["src"],
-    &["recurse"],
-    &["force"],
-    &["follow"],
-    &["modification_time"],
-    &["modification_time_format"],
-    &["access_time"],
-    &["access_time_format"],
-];
+pub const MODULE: Module = Module::file("file", Family::PathState, run)
+    .takes(&[
+        "path|dest|name, state, src, recurse:bool=no, force:bool=no, follow:bool=yes, modification_time, \
+        modification_time_format=%Y%m%d%H%M.%S, access_time, access_time_format=%Y%m%d%H%M.%S",
+        FILE_ATTRIBUTES,
+    ])
+    .gives(&["path dest src", PATH_INFO]);
 
 const STATES: &[&str] = &["absent", "directory", "file", "hard", "link", "touch"];
 

@@ -1,33 +1,23 @@
 //! `ini_file`: an option or a section of an INI file.
 
-use super::support::args::{Args, COMMON, Parameter, text_of};
+use super::support::args::{Args, text_of};
 use super::support::call::failure;
 use super::support::disk::Disk;
 use super::support::editing::{edit_file, edit_state, edit_text};
-use super::support::module::Module;
+use super::support::module::{Family, Module};
+use super::support::parameters::FILE_ATTRIBUTES;
+use super::support::results::PATH_INFO;
 use crate::hostfs::edit::{Change, Edit, Ini, Requirement, State, Text};
 use crate::value::{Error, Map, Result, Value};
 
-pub const MODULE: Module =
-    Module::file("ini_file", &[PARAMETERS, COMMON], run).also_named(&["community.general.ini_file"]);
-
-const PARAMETERS: &[Parameter] = &[
-    &["path", "dest"],
-    &["state"],
-    &["section"],
-    &["section_has_values"],
-    &["option"],
-    &["value"],
-    &["values"],
-    &["exclusive"],
-    &["no_extra_spaces"],
-    &["ignore_spaces"],
-    &["allow_no_value"],
-    &["modify_inactive_option"],
-    &["create"],
-    &["follow"],
-    &["backup"],
-];
+pub const MODULE: Module = Module::file("community.general.ini_file", Family::Edit, run)
+    .takes(&[
+        "path|dest, state=present, section, section_has_values:any, option, value, values:list, \
+        exclusive:bool=yes, no_extra_spaces:bool=no, ignore_spaces:bool=no, allow_no_value:bool=no, \
+        modify_inactive_option:bool=yes, create:bool=yes, follow:bool=no, backup:bool=no",
+        FILE_ATTRIBUTES,
+    ])
+    .gives(&["path backup_file", PATH_INFO]);
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     edit_file(args, disk, || {
@@ -75,6 +65,6 @@ fn ini_values(args: &Args) -> Result<Vec<Text>> {
 
 fn requirement(value: &Value) -> Result<Requirement> {
     let map = value.as_dict().ok_or_else(|| value.mismatch("a dict in section_has_values"))?.entries()?;
-    let args = Args::bind("ini_file", &map, &[&[&["option"], &["value"], &["values"]]])?;
+    let args = Args::bind("ini_file", &map, ["option", "value", "values"].into_iter())?;
     Ok(Requirement { option: args.required("option")?.into(), values: ini_values(&args)? })
 }

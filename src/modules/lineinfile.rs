@@ -1,27 +1,25 @@
 //! `lineinfile`: one line of a file.
 
-use super::support::args::{Args, COMMON, Parameter, VALIDATE_AND_BACKUP};
+use super::support::args::Args;
 use super::support::call::failure;
 use super::support::disk::Disk;
-use super::support::editing::{EDITED_PATH, edit_file, edit_state, edit_text};
-use super::support::module::Module;
+use super::support::editing::{edit_file, edit_state, edit_text};
+use super::support::module::{Family, Module};
+use super::support::parameters::{FILE_ATTRIBUTES, VALIDATE_AND_BACKUP};
 use crate::hostfs::edit::{Change, Edit, Line, State};
+use crate::input::ansible_version::Behaviour;
 use crate::value::{Map, Result};
 
-pub const MODULE: Module = Module::file("lineinfile", &[PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
-
-const PARAMETERS: &[Parameter] = &[
-    EDITED_PATH,
-    &["state"],
-    &["regexp", "regex"],
-    &["search_string"],
-    &["line", "value"],
-    &["insertafter"],
-    &["insertbefore"],
-    &["backrefs"],
-    &["firstmatch"],
-    &["create"],
-];
+pub const MODULE: Module = Module::file("lineinfile", Family::LineEdit, run)
+    .takes(&[
+        "path|dest|destfile|name, state=present, regexp|regex:regex, search_string, line|value, \
+        insertafter:regex, insertbefore:regex, backrefs:bool=no, firstmatch:bool=no, create:bool=no, \
+        encoding=utf-8",
+        VALIDATE_AND_BACKUP,
+        FILE_ATTRIBUTES,
+    ])
+    .dated(&[("encoding", Behaviour::EditsReadText)])
+    .gives(&["backup found"]);
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let python = disk.python();

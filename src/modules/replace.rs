@@ -1,16 +1,20 @@
 //! `replace`: every match of a regular expression in a file.
 
-use super::support::args::{Args, COMMON, Parameter, VALIDATE_AND_BACKUP};
+use super::support::args::Args;
 use super::support::disk::Disk;
-use super::support::editing::{EDITED_PATH, edit_file, edit_text};
-use super::support::module::Module;
+use super::support::editing::{edit_file, edit_text};
+use super::support::module::{Family, Module};
+use super::support::parameters::{FILE_ATTRIBUTES, VALIDATE_AND_BACKUP};
 use crate::hostfs::edit::{Change, Edit, Replace};
 use crate::value::{Map, Result};
 
-pub const MODULE: Module = Module::file("replace", &[PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run);
-
-const PARAMETERS: &[Parameter] =
-    &[EDITED_PATH, &["regexp"], &["replace"], &["after"], &["before"], &["encoding"]];
+pub const MODULE: Module = Module::file("replace", Family::Replace, run)
+    .takes(&[
+        "path|dest|destfile|name, regexp:regex, replace=, after:regex, before:regex, encoding=utf-8",
+        VALIDATE_AND_BACKUP,
+        FILE_ATTRIBUTES,
+    ])
+    .gives(&["backup_file"]);
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let python = disk.python();

@@ -1,17 +1,41 @@
-//! `service` and the modules like it. We run none, but read what they restart.
+//! The services that a task restarts or reloads.
 
 use std::sync::Arc;
 
-use super::support::module::Module;
-use super::support::writes::text_argument;
-use crate::value::Map;
+use super::support::module::{Family, Module};
+use super::support::shell::{Command, commands};
+use crate::value::{Map, Value};
 
-pub const fn service_module(name: &'static str) -> Module {
-    Module { manages_services: true, restarts: restarted, ..Module::remote(name) }
+const RESTARTING_VERBS: &[&str] = &[
+    "restart",
+    "reload",
+    "try-restart",
+    "condrestart",
+    "reload-or-restart",
+    "try-reload-or-restart",
+    "force-reload",
+];
+
+pub fn restarted_by(module: &Module, args: &Map) -> Vec<Arc<str>> {
+    let text = |key: &str| args.get(key).and_then(Value::as_str);
+    match module.family {
+        Family::Service if matches!(text("state"), Some("restarted" | "reloaded")) => {
+            Vec::from_iter(text("name").map(Arc::from))
+        }
+        Family::Command | Family::Shell => by_commands(&commands(args, module.family == Family::Shell)),
+        _ => Vec::new(),
+    }
 }
 
-fn restarted(args: &Map) -> Vec<Arc<str>> {
-    let name = ["name", "service", "unit"].into_iter().find_map(|key| text_argument(args, key));
-    let restarts = matches!(text_argument(args, "state"), Some("restarted" | "reloaded"));
-    name.filter(|_| restarts).map(Arc::from).into_iter().collect()
+fn by_commands(commands: &[Command]) -> Vec<Arc<str>> {
+    let of_command = |command: &Command| match &command.operands()[..] {
+        [verb, units @ ..] if command.program() == "systemctl" && RESTARTING_VERBS.contains(verb) => {
+            units.iter().map(|&unit| Arc::from(unit)).collect()
+        }
+        [name, verb] if command.program() == "service" && RESTARTING_VERBS.contains(verb) => {
+            vec![Arc::from(*name)]
+        }
+        _ => Vec::new(),
+    };
+    commands.iter().flat_map(of_command).collect()
 }

@@ -1,23 +1,29 @@
 //! `stat`: what is at a path.
 
-use super::support::args::{Args, Parameter};
+use super::support::args::Args;
 use super::support::call::result_of;
 use super::support::disk::Disk;
 use super::support::inspect::{checksum, from_bytes, known_only_to_host, ownership, size};
-use super::support::module::Module;
-use crate::hostfs::tree::Shape;
+use super::support::module::{Family, Module};
+use crate::hostfs::tree::{Shape, join, parent};
+use crate::input::ansible_version::Behaviour;
 use crate::value::{Map, Result, Value};
 
-pub const MODULE: Module = Module::file("stat", &[PARAMETERS], run).read_only().nested_result("stat");
-
-const PARAMETERS: &[Parameter] = &[
-    &["path", "dest", "name"],
-    &["follow"],
-    &["get_checksum"],
-    &["checksum_algorithm", "checksum", "checksum_algo"],
-    &["get_mime", "mime", "mime_type", "mime-type"],
-    &["get_attributes", "attr", "attributes"],
-];
+pub const MODULE: Module = Module::file("stat", Family::Stat, run)
+    .takes(&["path|dest|name, follow:bool=no, get_checksum:bool=yes, get_md5:bool=no, \
+        checksum_algorithm|checksum|checksum_algo=sha1, get_mime|mime|mime_type|mime-type:bool=yes, \
+        get_attributes|attr|attributes:bool=yes, get_selinux_context:bool=no"])
+    .dated(&[("get_md5", Behaviour::StatGetsMd5), ("get_selinux_context", Behaviour::StatGetsSelinuxContext)])
+    .gives(&["stat"])
+    .nested_result(
+        "stat",
+        "exists path mode isdir ischr isblk isreg isfifo islnk issock uid gid size inode dev nlink atime mtime \
+        ctime rusr wusr xusr rgrp wgrp xgrp roth woth xoth isuid isgid blocks block_size device_type readable \
+        writeable executable lnk_source lnk_target pw_name gr_name checksum md5 mimetype charset version \
+        attributes attr_flags selinux_context disk_usage_bytes flags generation birthtime file_type attrs \
+        object_type real_size creator",
+    )
+    .read_only();
 
 const PERMISSIONS: [(&str, u32); 11] = [
     ("rusr", 0o400),
@@ -38,7 +44,12 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let algorithms = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
     let algorithm = args.choice("checksum_algorithm", &algorithms)?.unwrap_or("sha1");
     let path = disk.tree.resolve(&given, args.flag("follow", false)? || given.ends_with('/'))?;
-    let found = disk.tree.find(&path)?;
+    let mut found = disk.tree.find(&path)?;
+    let is_followed = args.flag("follow", false)? || given.ends_with('/');
+    let assumed_link = disk.tree.assumed_link(&path).filter(|_| !is_followed);
+    if let Some(target) = &assumed_link {
+        found.shape = Shape::Link(target.clone().unwrap_or_default().into());
+    }
     let mut stat = result_of([("exists", (found.shape != Shape::Absent).into())]);
     match found.shape {
         Shape::Unknown => return Ok(result_of([("stat", disk.tree.unknown(&path).into())])),
@@ -76,6 +87,16 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     if found.shape == Shape::File && args.flag("get_checksum", true)? {
         add("checksum", from_bytes(disk, &path, |bytes| checksum(algorithm, bytes).into())?);
     }
+    if let Some(target) = assumed_link {
+        let source = target.as_ref().and_then(|it| disk.tree.resolve(&join(parent(&path)?, it), true).ok());
+        add("lnk_source", source.map_or_else(|| disk.tree.unknown(&path).into(), Value::from));
+        if target.is_none() {
+            ["lnk_target", "size"].into_iter().for_each(|name| add(name, disk.tree.unknown(&path).into()));
+        }
+    }
+    if found.shape == Shape::File && args.flag("get_md5", false)? {
+        add("md5", from_bytes(disk, &path, |bytes| checksum("md5", bytes).into())?);
+    }
     let [owner, group, uid, gid] = ownership(disk, &path);
     [("pw_name", owner), ("gr_name", group), ("uid", uid), ("gid", gid)]
         .into_iter()
@@ -87,6 +108,12 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     }
     if args.flag("get_attributes", true)? {
         live.extend(["version", "attributes", "attr_flags"]);
+    }
+    if args.flag("get_selinux_context", false)? {
+        live.push("selinux_context");
+    }
+    if disk.call.scope.has(Behaviour::StatGivesDiskUsage) {
+        live.push("disk_usage_bytes");
     }
     live.into_iter().for_each(|name| add(name, known_only_to_host(name, &path)));
     Ok(result_of([("stat", stat.into())]))

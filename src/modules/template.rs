@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::support::args::{Args, COMMON, Parameter, VALIDATE_AND_BACKUP};
+use super::support::args::Args;
 use super::support::call::Call;
 use super::support::disk::Disk;
 use super::support::draft;
-use super::support::install::{COPY_PARAMETERS, Source, base_name, install};
-use super::support::module::Module;
+use super::support::install::{COPY_PARAMETERS, COPY_RESULT, Source, base_name, install};
+use super::support::module::{Family, LocalFile, Module};
+use super::support::parameters::{FILE_ATTRIBUTES, VALIDATE_AND_BACKUP};
 use crate::hostfs::store::Content;
 use crate::input::files;
 use crate::jinja::Syntax;
@@ -15,22 +16,18 @@ use crate::python::codecs::Encoding;
 use crate::secrets::signs;
 use crate::value::{self, Error, Map, Result, Value};
 
-pub const MODULE: Module =
-    Module::file("template", &[PARAMETERS, COPY_PARAMETERS, VALIDATE_AND_BACKUP, COMMON], run)
-        .drafted_by(drafted);
-
-const PARAMETERS: &[Parameter] = &[
-    &["trim_blocks"],
-    &["lstrip_blocks"],
-    &["newline_sequence"],
-    &["variable_start_string"],
-    &["variable_end_string"],
-    &["block_start_string"],
-    &["block_end_string"],
-    &["comment_start_string"],
-    &["comment_end_string"],
-    &["output_encoding"],
-];
+pub const MODULE: Module = Module::file("template", Family::WholeFile, run)
+    .takes(&[
+        "trim_blocks:bool=yes, lstrip_blocks:bool=no, newline_sequence=\n, variable_start_string={{, \
+        variable_end_string=}}, block_start_string={%, block_end_string=%}, comment_start_string={#, \
+        comment_end_string=#}, output_encoding=utf-8",
+        COPY_PARAMETERS,
+        VALIDATE_AND_BACKUP,
+        FILE_ATTRIBUTES,
+    ])
+    .gives(COPY_RESULT)
+    .uses_local(|args| Some(LocalFile { subdir: "templates", ..args.local("src")? }))
+    .drafted_by(drafted);
 
 fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     let (Some(src), Some(dest)) = (args.text("src")?, args.text("dest")?) else {
@@ -60,10 +57,8 @@ fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Resul
     let mut syntax = Syntax::default();
     syntax.trim_blocks = args.loose_flag("trim_blocks", syntax.trim_blocks)?;
     syntax.lstrip_blocks = args.loose_flag("lstrip_blocks", syntax.lstrip_blocks)?;
-    for name in PARAMETERS
-        .iter()
-        .map(|names| names[0])
-        .filter(|name| name.ends_with("_string") || *name == "newline_sequence")
+    for name in
+        call.module.argument_names().filter(|name| name.ends_with("_string") || *name == "newline_sequence")
     {
         args.value(name)?.map(|value| syntax.set(name, value)).transpose()?;
     }

@@ -59,6 +59,8 @@ pub struct Play {
     pub serial: Option<Arc<Node>>,
     pub order: Option<Arc<Node>>,
     pub strategy: Option<Arc<Node>>,
+    pub fact_path: Option<Arc<Node>>,
+    pub validate_argspec: Option<Arc<Node>>,
     /// Of each inner list, the first file that exists is read.
     pub vars_files: Vec<Vec<Arc<Node>>>,
     pub prompts: Vec<Prompt>,
@@ -115,7 +117,8 @@ fn play(node: &Node, entries: &[Entry], behaviours: Behaviours) -> Result<Play> 
     let span = entries.first().map_or(&node.span, |entry| &entry.key_span).clone();
     let mut keywords = Keywords::default();
     for entry in entries {
-        if !(PLAY.contains(&key(entry)) || keywords.take(entry, Owner::Play, behaviours)?) {
+        let is_dated = key(entry) == "validate_argspec" && behaviours.has(Behaviour::PlaysValidateArguments);
+        if !(is_dated || PLAY.contains(&key(entry)) || keywords.take(entry, Owner::Play, behaviours)?) {
             return Err(unknown_keyword(entry, "a play", Owner::Play.keywords().chain(PLAY.iter().copied())));
         }
     }
@@ -136,6 +139,8 @@ fn play(node: &Node, entries: &[Entry], behaviours: Behaviours) -> Result<Play> 
         serial: option("serial"),
         order: option("order"),
         strategy: option("strategy"),
+        fact_path: option("fact_path"),
+        validate_argspec: option("validate_argspec"),
         vars_files: many("vars_files").iter().map(one_or_many).collect(),
         prompts: many("vars_prompt").iter().map(|it| prompt(it)).collect::<Result<_>>()?,
         roles: roles.iter().map(|it| RoleEntry::parse(it, behaviours)).collect::<Result<_>>()?,

@@ -69,6 +69,8 @@ pub struct Role {
     /// The `options` of the entry point's argument specification.
     /// With the name of the task that validates them.
     pub arguments: Option<(String, Arc<Node>)>,
+    /// The name of its first file of tasks, which is also that of their argument specification.
+    pub entry_point: Arc<str>,
 }
 
 impl Role {
@@ -101,6 +103,7 @@ impl Role {
         let specifications = own_file.map(|file| catalog.loader.data(&file)).transpose()?.or(meta);
         let entry_point = from.tasks.as_deref().unwrap_or("main");
         let specification = specifications.and_then(|it| it.get("argument_specs")?.get(entry_point).cloned());
+        role.entry_point = entry_point.into();
         role.arguments = specification.and_then(|it| {
             let description = it.get("short_description").and_then(|text| text.as_str());
             let ending = description.map(|text| format!(" - {text}")).unwrap_or_default();

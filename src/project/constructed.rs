@@ -29,7 +29,7 @@ impl Constructor<'_> {
     pub fn apply(&self, rules: &Node, inventory: &mut Inventory) -> Result<()> {
         let rules = Rules(rules);
         let hosts: Vec<_> = inventory.hosts().collect();
-        let uses_extra = rules.flag("use_extra_vars", false);
+        let uses_extra = rules.flag("use_extra_vars", self.settings.config.inventory_uses_extra_vars);
         let store = self.store(&rules, inventory, uses_extra)?;
         for &host in &hosts {
             let scope = Scope::of_inventory(&store, host);

@@ -3,15 +3,22 @@
 use crate::hostfs::tree::journal::Manner;
 use crate::run::convert::flag;
 use crate::run::plan::step::TaskStep;
+use crate::run::privileges::Privileges;
 use crate::value::Value;
 use crate::vars::Scope;
 
-/// As in Ansible, a variable beats the keyword.
 pub fn manner(step: &TaskStep, scope: &Scope) -> Manner {
-    let given =
-        |variable, keyword| scope.definition(variable).or_else(|| step.keywords.connection_keyword(keyword));
-    let config = &scope.var_store().settings().config;
-    let mut manner = Manner {
+    let Privileges { becomes, is_stated, user, .. } = Privileges::of(step, scope);
+    let become_user = user.as_ref().map(Value::to_text);
+    let is_unknown = becomes.defined().is_err() || matches!(become_user, Some(Err(_)));
+    let become_user = become_user.and_then(Result::ok);
+    Manner {
+        // A deploy runs as root already.
+        becomes: becomes
+            .as_ansible_boolean()
+            .filter(|becomes| is_stated && (!becomes || become_user.is_some())),
+        become_user,
+        unknown: is_unknown.then_some("become_user"),
         no_diff: step
             .keywords
             .connection_keyword("diff")
@@ -19,23 +26,5 @@ pub fn manner(step: &TaskStep, scope: &Scope) -> Manner {
         no_log: flag(scope, step.keywords.no_log.as_ref()).unwrap_or(true),
         handler: step.frame.handlers,
         ..Manner::default()
-    };
-    let mut value = |variable, keyword| match given(variable, keyword).map(|node| scope.expand(&node)) {
-        Some(Err(_)) => {
-            manner.unknown = Some("become_user");
-            None
-        }
-        Some(Ok(Value::Omit | Value::None)) | None => None,
-        Some(Ok(value)) => Some(value),
-    };
-    let becomes = value("ansible_become", "become").and_then(|it| it.as_ansible_boolean());
-    let becomes = becomes.or(config.becomes.then_some(true));
-    if becomes != Some(false) {
-        let user = value("ansible_become_user", "become_user").and_then(|it| it.to_text().ok());
-        let user = user.or_else(|| config.become_user.as_deref().map(Into::into));
-        manner.become_user = user.filter(|it| !matches!(it.expose(), "" | "root"));
     }
-    // A deploy runs as root already.
-    manner.becomes = becomes.filter(|becomes| !becomes || manner.become_user.is_some());
-    manner
 }

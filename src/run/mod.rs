@@ -38,7 +38,9 @@ mod missing;
 mod outcome;
 mod plan;
 mod play;
+mod play_arguments;
 mod plugin_dirs;
+mod privileges;
 mod progress;
 pub mod recording;
 mod request;
@@ -81,6 +83,7 @@ pub use tags::Tags;
 /// Call it on a thread pool whose stacks have `limits::STACK_BYTES`.
 pub fn run(var_store: Arc<VarStore>, request: &Request) -> Outcome {
     let mut state = RunState::new(var_store, request);
+    state.log.diagnostics.extend(request.assumptions.warnings());
     let finished = run_all(&mut state);
     collect_outcome(state, finished)
 }

@@ -7,6 +7,7 @@ use super::convert::{boolean, integer, listed, magic, texts};
 use super::plan::frame::Frame;
 use super::plan::locate;
 use super::plan::step::Step;
+use super::play_arguments::validation_task;
 use super::state::hosts::{HostPlayState, TargetHost};
 use super::state::play_hosts::PlayHosts;
 use super::state::{PlayState, RunState};
@@ -123,9 +124,17 @@ fn plan_play(state: &mut RunState, play: &Play, imported: &Keywords) -> Result<[
     }
 
     let mut sections: [Vec<Step>; 3] = Default::default();
+    let mut first_tasks = Vec::new();
     if gathers_facts(state, play)? {
-        let mut task = Task::implied("gather_facts", Vec::new(), &play.span);
+        let args = Vec::from_iter(play.fact_path.clone().map(|dir| ("fact_path", dir)));
+        let mut task = Task::implied("gather_facts", args, &play.span);
         task.keywords.run_once = Some(Node::computed(false, &play.span));
+        first_tasks.push(task);
+    }
+    if let Some(wanted) = play_keyword(state, play.validate_argspec.as_ref())? {
+        first_tasks.extend(validation_task(&state.var_store, play, &wanted)?);
+    }
+    for mut task in first_tasks {
         task.keywords
             .tags
             .extend(frame.keywords.tags.is_empty().then(|| Node::computed("always", &play.span)));
@@ -158,7 +167,8 @@ fn gathers_facts(state: &mut RunState, play: &Play) -> Result<bool> {
 }
 
 fn is_unordered(state: &mut RunState, play: &Play) -> Result<bool> {
-    let Some(name) = play_keyword(state, play.strategy.as_ref())? else { return Ok(false) };
+    let usual = state.var_store.settings().config.strategy.as_deref().map(Value::from);
+    let Some(name) = play_keyword(state, play.strategy.as_ref())?.or(usual) else { return Ok(false) };
     match short_name(&name.expose_text()?).trim_start_matches("mitogen_") {
         "linear" | "debug" => Ok(false),
         "free" | "host_pinned" => Ok(true),

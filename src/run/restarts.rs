@@ -13,7 +13,7 @@ use super::worker::context::TaskContext;
 use super::worker::loops::loop_scopes;
 use crate::data::node::Vars;
 use crate::inventory::HostId;
-use crate::modules::{ModuleKind, module_named};
+use crate::modules::{ModuleKind, module_named, restarted_by};
 use crate::value::{Text, Value, secret};
 use crate::vars::Scope;
 
@@ -96,9 +96,11 @@ fn effects_of(context: &TaskContext, host: HostId) -> HandlerEffects {
         .ok()
         .filter(|_| !elsewhere)
         {
-            let (restarts, args) = (module_named(step.task.action.name()).restarts, Value::from(args));
-            let names =
-                secret::derive(|given| Ok(Value::list(restarts(&*given(&args).expect_dict()?.entries()?))));
+            let module = module_named(step.task.action.name());
+            let args = Value::from(module.normalised(args));
+            let names = secret::derive(|given| {
+                Ok(Value::list(restarted_by(module, &*given(&args).expect_dict()?.entries()?)))
+            });
             let names = names.and_then(|names| names.iterate()).unwrap_or_default();
             effects.services.extend(names.iter().filter_map(|name| name.to_text().ok()));
         }

@@ -37,7 +37,9 @@ impl Evaluator {
                         .map(|it| Definition::Value(super::magic::path_value(it)))
                 });
             }
-            "shell_executable" => "/bin/sh".into(),
+            "shell_executable" => config.shell_executable.as_str().into(),
+            "module_compression" => config.module_compression.as_str().into(),
+            "local" => return self.local_facts(),
             "delegated_vars" => {
                 let name = self.delegate()?;
                 let host = name.as_str().and_then(|name| self.var_store.inventory().host_id(name));
@@ -49,7 +51,7 @@ impl Evaluator {
                     Value::dict([(name.clone(), Value::Dict(Dict::Lazy(Arc::new(Variables(theirs)))))])
                 })
             }
-            "current_hosts" | "failed_hosts" | "module_compression" => refused(),
+            "current_hosts" | "failed_hosts" => refused(),
             _ => return None,
         }))
     }

@@ -5,6 +5,8 @@ use std::sync::{Arc, Weak};
 use super::evaluate::Evaluator;
 use super::host_facts::{HostFacts, unknown_fact};
 use super::resolve::Definition;
+use super::var_store::VarStore;
+use crate::inventory::HostId;
 use crate::jinja::Resolver;
 use crate::value::{Dict, LazyDict, Result, Value};
 
@@ -20,7 +22,24 @@ struct FactsView {
     reader: Weak<Evaluator>,
 }
 
+impl VarStore {
+    pub fn mark_other_interfaces(&mut self, host: HostId) {
+        self.host_mut(host).facts.has_other_interfaces = true;
+    }
+
+    /// As the host's preset has it, whatever tasks have made of it since.
+    pub fn assumed_fact(&self, host: HostId, name: &str) -> Option<Value> {
+        self.host(host).facts.assumed(name)
+    }
+}
+
 impl Evaluator {
+    /// `ansible_local` is a variable even where the other facts are not.
+    pub(super) fn local_facts(&self) -> Option<Definition> {
+        let view = self.facts_view().filter(|_| !self.var_store.settings().config.inject_facts_as_vars)?;
+        view.as_dict()?.get_str(LOCAL).map(Definition::Value)
+    }
+
     pub(super) fn facts_view(&self) -> Option<Value> {
         let view = FactsView {
             facts: self.var_store.host(self.host?).facts.clone(),
@@ -38,7 +57,7 @@ impl Evaluator {
 fn fact(facts: &HostFacts, named_host: Option<&Arc<str>>, name: &str) -> Option<Value> {
     match facts.fact(name) {
         Some((node, _)) => node.constant().cloned(),
-        None => facts.is_open().then(|| unknown_fact(named_host, name).into()),
+        None => facts.may_have(name).then(|| unknown_fact(named_host, name).into()),
     }
 }
 

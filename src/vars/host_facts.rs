@@ -46,6 +46,7 @@ pub struct HostFacts {
     gathered: bool,
     /// A module that we do not run has added facts of its own.
     has_other_facts: bool,
+    pub(super) has_other_interfaces: bool,
     hidden: bool,
 }
 
@@ -213,6 +214,16 @@ impl HostFacts {
             || (self.gathered && !self.is_supplied_in_full() && !self.sources().any(|it| it.is_complete()))
     }
 
+    /// Whether the host may have this fact, which we were not given.
+    pub fn may_have(&self, bare: &str) -> bool {
+        self.is_open() || self.has_other_interfaces && self.gathered && may_name_interface(bare)
+    }
+
+    /// As the preset has it, whatever tasks have made of it since.
+    pub fn assumed(&self, bare: &str) -> Option<Value> {
+        self.assumed.as_ref()?.get(bare)?.0.constant().cloned()
+    }
+
     /// They may hold any fact.
     pub fn has_unread_files(&self) -> bool {
         self.unread.is_some()
@@ -220,7 +231,9 @@ impl HostFacts {
 
     /// Whether the two say the same of each fact that they lack.
     pub fn lacks_alike(&self, other: &Self) -> bool {
-        self.gathered == other.gathered && self.is_open() == other.is_open()
+        self.gathered == other.gathered
+            && self.is_open() == other.is_open()
+            && self.has_other_interfaces == other.has_other_interfaces
     }
 
     /// Ansible finds the host's Python when it first runs a module there, apart from the facts that `setup` gives.
@@ -231,13 +244,21 @@ impl HostFacts {
 
     /// The marker for a variable that nothing defines, if the host might.
     pub fn unknown(&self, host: Option<&Arc<str>>, name: &str) -> Option<Value> {
-        let bare = name.strip_prefix(PREFIX).filter(|_| is_fact_name(name) && self.is_open())?;
+        let bare = name.strip_prefix(PREFIX).filter(|bare| is_fact_name(name) && self.may_have(bare))?;
         Some(unknown_fact(host, bare).into())
     }
 }
 
 pub(super) fn unknown_fact(host: Option<&Arc<str>>, bare: &str) -> Error {
     Error::unknown(vec![Input::Fact { host: host.cloned(), name: format!("{PREFIX}{bare}").into() }])
+}
+
+/// Nearly all have a number, and the others start with their kind.
+fn may_name_interface(bare: &str) -> bool {
+    const KINDS: [&str; 12] =
+        ["bond", "br_", "docker", "enx", "lan", "tap", "tun", "veth", "vlan", "vpn", "wan", "wg"];
+    let is_numbered = bare.contains(|it: char| it.is_ascii_digit()) && !bare.contains("_ipv");
+    is_numbered || KINDS.iter().any(|kind| bare.starts_with(kind))
 }
 
 /// Interfaces are facts under any name, so it is the settings and special variables that are listed.

@@ -301,7 +301,7 @@ impl VarStore {
         &self.hosts[host.index()]
     }
 
-    fn host_mut(&mut self, host: HostId) -> &mut HostState {
+    pub(super) fn host_mut(&mut self, host: HostId) -> &mut HostState {
         self.generation = next_generation();
         &mut self.hosts[host.index()]
     }

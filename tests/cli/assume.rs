@@ -46,12 +46,13 @@ fn each_host_has_the_facts_of_its_preset_and_says_so() {
 fn a_printed_preset_gives_the_facts_of_the_embedded_one() {
     let sandbox = Sandbox::new(&[]);
     let names = sandbox.run("assume").exits(0).stdout;
-    assert_eq!(names.lines().count(), 10);
+    assert_eq!(names.lines().count(), 21);
     for name in names.lines() {
         sandbox.write("copy.yml", sandbox.run(&format!("assume {name}")).exits(0).stdout);
-        let facts =
-            |choice| sandbox.run(&format!("template h1, --assume {choice} --host h1 --expr ansible_facts"));
-        assert_eq!(facts("copy.yml").exits(0).prints("distribution_release").stdout, facts(name).stdout);
+        let facts = |choice| {
+            sandbox.run(&format!("template h1, --assume {choice} --host h1 --expr ansible_facts.os_family~ansible_facts.default_ipv4~ansible_facts.env~ansible_facts.selinux"))
+        };
+        assert_eq!(facts("copy.yml").exits(0).prints("gateway").stdout, facts(name).stdout);
     }
 }
 

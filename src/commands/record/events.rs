@@ -7,6 +7,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use crate::modules::{ModuleKind, module_named};
+
 pub type Object = serde_json::Map<String, Json>;
 
 #[derive(Deserialize)]
@@ -73,7 +75,7 @@ impl Invocation {
 
 impl Report {
     pub fn gathers(&self) -> bool {
-        matches!(&*self.module, "setup" | "gather_facts")
+        module_named(&self.module).kind == ModuleKind::GatherFacts
     }
 
     /// The host that the module ran on.

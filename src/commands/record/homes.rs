@@ -3,13 +3,14 @@
 use serde_json::Value as Json;
 
 use super::events::Report;
+use crate::modules::{Family, module_named};
 
 /// `given` is the path in the argument `key`, such as `~app/.profile`.
 pub fn home_in(report: &Report, key: &str, given: &str) -> Option<String> {
     report.arguments.get(key).filter(|theirs| theirs.as_str() == Some(given))?;
     let rest = given.find('/').map_or("", |at| &given[at..]).trim_end_matches('/');
     // The result of these may name a file inside the path that was given.
-    let may_be_inside = matches!(&*report.module, "copy" | "template");
+    let may_be_inside = module_named(&report.module).family == Family::WholeFile;
     let names: &[&str] = if key == "src" { &["src", "source"] } else { &["path", "dest"] };
     let result = Json::Object(report.result.clone());
     let places = [&result, &result["stat"], &result["invocation"]["module_args"]];

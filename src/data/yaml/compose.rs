@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
 use libyaml_safer::{EventData, ScalarStyle};
 
 use super::Document;
@@ -44,8 +43,6 @@ pub struct Composer<'a> {
     values: usize,
     aliased_values: usize,
     deepest: usize,
-    /// For a mapping that overrides what it inherits, by where it starts: all its entries, the losers too.
-    with_overridden: HashMap<usize, Vec<Entry>>,
     duplicate_keys: Vec<Diagnostic>,
 }
 
@@ -60,7 +57,6 @@ impl<'a> Composer<'a> {
             values: 0,
             aliased_values: 0,
             deepest: 0,
-            with_overridden: HashMap::default(),
             duplicate_keys: Vec::new(),
         })
     }
@@ -165,8 +161,7 @@ impl<'a> Composer<'a> {
             _ if tag == "!unsafe" && self.trust != Trust::Data => self.trust = Trust::Unsafe,
             _ => return Err(unknown_tag(tag, &span)),
         }
-        let (mut kind, end) =
-            if is_list { self.list(depth + 1)? } else { self.map(span.range().start, depth + 1)? };
+        let (mut kind, end) = if is_list { self.list(depth + 1)? } else { self.map(depth + 1)? };
         self.trust = outer_trust;
         if self.has_shallow_unsafe && outer_trust == Trust::Unsafe && tag != "!unsafe" {
             kind = if is_list { Kind::List(Vec::new()) } else { Kind::Map(Vec::new()) };
@@ -229,9 +224,9 @@ impl<'a> Composer<'a> {
         }
     }
 
-    fn map(&mut self, start: usize, depth: usize) -> Result<(Kind, usize)> {
+    fn map(&mut self, depth: usize) -> Result<(Kind, usize)> {
         let mut own = Entries::default();
-        let mut merge: Option<Entry> = None;
+        let mut inherited = Entries::default();
         let end = loop {
             let (event, key_span) = self.events.next()?;
             let key = match event {
@@ -248,11 +243,7 @@ impl<'a> Composer<'a> {
             let (event, span) = self.events.next()?;
             let value = self.node(event, span, depth)?;
             match key {
-                None => {
-                    let later = Entry { key: "<<".into(), key_span, value };
-                    self.duplicate_keys
-                        .extend(merge.replace(later.clone()).map(|earlier| duplicate_key(&earlier, &later)));
-                }
+                None => inherit(&mut inherited, &value, &key_span)?,
                 Some(key) => {
                     if let Some((earlier, later)) = own.insert(Entry { key, key_span, value }) {
                         self.duplicate_keys.push(duplicate_key(&earlier, later));
@@ -260,32 +251,15 @@ impl<'a> Composer<'a> {
                 }
             }
         };
-        let mut entries = own.into_vec();
-        let end = end_of(&end, entries.last().map(|entry| &entry.value));
-        if let Some(merge) = merge {
-            let written = [self.inherited(&merge)?, entries].concat();
-            let mut merged = Entries::default();
-            merged.extend(written.iter().cloned());
-            entries = merged.into_vec();
-            if written.len() > entries.len() {
-                self.with_overridden.insert(start, written);
-            }
+        let own = own.into_vec();
+        let end = end_of(&end, own.last().map(|entry| &entry.value));
+        let entries = inherited.into_vec();
+        if entries.is_empty() {
+            return Ok((Kind::Map(own), end));
         }
-        Ok((Kind::Map(entries), end))
-    }
-
-    /// Of several mappings after `<<` the first wins, except with an entry that a later one has inherited too.
-    fn inherited(&self, merge: &Entry) -> Result<Vec<Entry>> {
-        let mut by_place = indexmap::IndexMap::<usize, &Entry, RandomState>::default();
-        for source in merge.value.as_list().unwrap_or(std::slice::from_ref(&merge.value)).iter().rev() {
-            let visible = source
-                .as_map()
-                .ok_or_else(|| syntax_error("`<<` takes a mapping or a list of mappings", &merge.key_span))?;
-            for entry in self.with_overridden.get(&source.span.range().start).map_or(visible, Vec::as_slice) {
-                by_place.entry(entry.key_span.range().start).or_insert(entry);
-            }
-        }
-        Ok(by_place.into_values().cloned().collect())
+        let mut merged = Entries::default();
+        merged.extend(entries.into_iter().chain(own));
+        Ok((Kind::Map(merged.into_vec()), end))
     }
 
     fn key(&mut self, event: EventData, span: &Span, depth: usize) -> Result<Value> {
@@ -298,6 +272,16 @@ impl<'a> Composer<'a> {
             }
         }
     }
+}
+
+/// Of the mappings after one `<<` the first wins, and a later `<<` wins over an earlier one.
+fn inherit(inherited: &mut Entries, sources: &Arc<Node>, key: &Span) -> Result<()> {
+    for source in sources.as_list().unwrap_or(std::slice::from_ref(sources)).iter().rev() {
+        let entries =
+            source.as_map().ok_or_else(|| syntax_error("`<<` takes a mapping or a list of mappings", key))?;
+        inherited.extend(entries.iter().cloned());
+    }
+    Ok(())
 }
 
 const STANDARD_TAG: &str = "tag:yaml.org,2002:";

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::value::{Error, Input};
 pub use accounts::{Account, Group};
 pub use paths::Presence;
 pub use table::{Row, Rows, Table};
@@ -20,6 +21,10 @@ pub struct Image {
     pub name: Arc<str>,
     /// Whether each is a directory.
     pub paths: foldhash::HashMap<Box<str>, bool>,
+    /// With their targets, where those are known. Only `stat` tells them from what they lead to.
+    pub links: BTreeMap<String, Option<String>>,
+    /// What it does not list is unknown, not absent.
+    pub is_partial: bool,
     /// The text of `/etc/os-release`. It is empty if that is unknown.
     pub os_release: String,
     pub same_directories: BTreeMap<String, String>,
@@ -56,6 +61,10 @@ pub struct System {
     pub knows_files: bool,
     /// Whether a task that we do not run may have made files or accounts that we know nothing of.
     pub has_unseen_changes: bool,
+    /// Whether a task has failed here in a way for which the assumption may be to blame.
+    pub is_suspect: bool,
+    /// Whether all that a task which we do not run may have brought is unknown, and not taken to be absent.
+    pub is_doubted: bool,
     /// Paths that the preset lacks and that a task needed. They are unknown, with all that lies in them.
     admitted: Arc<BTreeSet<Box<str>>>,
     /// The secrets in the names that tasks gave to accounts, packages and services.
@@ -72,12 +81,15 @@ impl PartialEq for System {
             groups,
             knows_files,
             has_unseen_changes,
+            is_suspect,
+            is_doubted,
             admitted,
             secret_names,
         } = self;
         Arc::ptr_eq(image, &other.image)
             && (packages, services, users, groups)
                 == (&other.packages, &other.services, &other.users, &other.groups)
+            && (*is_suspect, *is_doubted) == (other.is_suspect, other.is_doubted)
             && (*knows_files, *has_unseen_changes, admitted, secret_names)
                 == (other.knows_files, other.has_unseen_changes, &other.admitted, &other.secret_names)
     }
@@ -85,7 +97,9 @@ impl PartialEq for System {
 
 impl System {
     pub fn new(image: Arc<Image>) -> Self {
-        Self {
+        let mut system = Self {
+            is_suspect: false,
+            is_doubted: false,
             packages: Table::over(&image.packages),
             services: Table::over(&image.services),
             users: Table::over(&image.users),
@@ -95,6 +109,23 @@ impl System {
             has_unseen_changes: false,
             secret_names: SecretNames::default(),
             admitted: Arc::default(),
+        };
+        system.doubt_what_is_unlisted();
+        system
+    }
+
+    /// Whether the host may have paths, packages, services and accounts that neither the image nor a task names.
+    pub fn lists_only_some(&self) -> bool {
+        self.image.is_partial || self.is_doubted && self.has_unseen_changes
+    }
+
+    pub fn doubt_what_is_unlisted(&mut self) {
+        if self.lists_only_some() && self.packages.unnamed_change.is_none() {
+            let unknown = |kind| {
+                Error::unknown(vec![Input::Volatile { what: format!("which {kind} the host has").into() }])
+            };
+            self.packages.unnamed_change = Some(unknown("packages"));
+            self.services.unnamed_change.get_or_insert_with(|| unknown("services"));
         }
     }
 

@@ -46,8 +46,18 @@ impl System {
         if let Some(presence) = self.in_a_home(path) {
             return presence;
         }
-        let is_unknown = image.unknown_directories.iter().any(|dir| rest_within(path, dir).is_some());
+        let is_unknown = self.lists_only_some()
+            || image.unknown_directories.iter().any(|dir| rest_within(path, dir).is_some());
         if is_unknown || self.may_come_with_a_package(path) { Presence::Unknown } else { Presence::Absent }
+    }
+
+    /// For a path that the preset lists as a link: its target, if that is known.
+    pub fn link(&self, path: &str) -> Option<Option<&str>> {
+        let links = &self.image.links;
+        let is_inside_alias = !self.image.same_directories.contains_key(path);
+        let found =
+            links.get(path).or_else(|| links.get(&*self.image.canonical(path)).filter(|_| is_inside_alias));
+        found.map(Option::as_deref)
     }
 
     /// Whether the preset would list `path`, had the system come with it, and no task could have made it since.
@@ -63,7 +73,7 @@ impl System {
         let (image, dir) = (&self.image, self.image.canonical(dir));
         let holds_unknown =
             image.unknown_directories.iter().any(|it| &*dir == "/" || rest_within(it, &dir).is_some());
-        if holds_unknown || self.packages.unnamed_change.is_some() {
+        if holds_unknown || self.lists_only_some() || self.packages.unnamed_change.is_some() {
             return None;
         }
         let listed = image.paths.keys().filter_map(|path| rest_within(path, &dir)?.rsplit('/').next());

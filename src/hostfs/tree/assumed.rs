@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Shape, Tree, parent};
+use super::{Kind, Shape, Tree, parent};
 use crate::hostfs::store::Content;
 use crate::hostfs::system::{Presence, System};
 use crate::value::Result;
@@ -69,6 +69,18 @@ impl Tree {
             self.touched_inside(&dir)?.flat_map(|path| path[dir.len()..].split('/')).map(String::from),
         );
         Some(names)
+    }
+
+    /// If the preset has a link at `path` that no task has touched: its target, where that is known.
+    pub fn assumed_link(&self, path: &str) -> Option<Option<Arc<str>>> {
+        let system = self.system.as_ref().filter(|it| it.knows_files && self.base.is_none())?;
+        let is_untouched = || {
+            self.entries
+                .get(path)
+                .is_none_or(|it| matches!(it.kind, Kind::Directory | Kind::Attributes | Kind::Edit))
+                && self.find(path).is_ok_and(|found| matches!(found.shape, Shape::File | Shape::Directory))
+        };
+        system.link(path).filter(|_| is_untouched()).map(|target| target.map(Arc::from))
     }
 
     /// A preset lists links as files, so one that a task wants for a link may be one already.

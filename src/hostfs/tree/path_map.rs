@@ -64,10 +64,7 @@ impl<T: Clone + PartialEq> PathMap<T> {
     }
 
     /// Those that lie in `dir`, at any depth.
-    pub(super) fn inside<'a>(
-        &'a self,
-        dir: &str,
-    ) -> impl Iterator<Item = (&'a Arc<str>, &'a T)> + use<'a, T> {
+    pub fn inside<'a>(&'a self, dir: &str) -> impl Iterator<Item = (&'a Arc<str>, &'a T)> + use<'a, T> {
         self.note_directory(dir);
         inside(&self.items, dir).map(|(path, item)| (path, &**item))
     }

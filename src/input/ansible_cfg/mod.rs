@@ -3,6 +3,8 @@
 mod fact_cache;
 mod file;
 mod flags;
+mod read;
+mod refused;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -11,12 +13,14 @@ use std::sync::Arc;
 
 use crate::data::merge::HashBehaviour;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::ansible_version::{Behaviour, Behaviours};
+use crate::input::ansible_version::Behaviours;
 use crate::input::collections::Collections;
 use crate::input::files;
 use crate::value::Result;
 pub use fact_cache::FactCache;
 pub use flags::Flags;
+use read::home;
+use refused::refuse_what_we_cannot_honour;
 use settings::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,9 +90,23 @@ pub struct Config {
     pub timeout: i64,
     pub pipelining: bool,
     pub private_key_file: Option<PathBuf>,
-    /// The defaults of the keywords `become` and `become_user`.
+    pub shell_executable: String,
+    pub module_compression: String,
+    /// The defaults of `become` and the keywords that go with it.
     pub becomes: bool,
     pub become_user: Option<String>,
+    pub become_method: Option<String>,
+    pub become_flags: Option<String>,
+    pub become_exe: Option<String>,
+    pub strategy: Option<String>,
+    /// The host's Python, unless Ansible is to discover it.
+    pub interpreter: Option<String>,
+    /// Where `ansible_local` comes from, if not from the usual directory.
+    pub fact_path: Option<String>,
+    /// Whether gathering runs other modules than `setup`.
+    pub gathers_other_facts: bool,
+    /// The default of `use_extra_vars` in a constructed inventory.
+    pub inventory_uses_extra_vars: bool,
     /// `ansible_forks`, `ansible_verbosity` and `ansible_diff_mode`.
     pub forks: i64,
     pub verbosity: i64,
@@ -140,7 +158,7 @@ impl Config {
         if let Some(path) = &file {
             settings.read(path)?;
         }
-        refuse_what_we_cannot_honour(&settings)?;
+        refuse_what_we_cannot_honour(&settings, behaviours)?;
         let fact_cache = FactCache::from_settings(&settings, &mut warnings)?;
         Ok(Self { file, fact_cache, warnings, ..Self::from_settings(&settings, behaviours)? })
     }
@@ -161,155 +179,9 @@ impl Config {
         };
         self.settings.paths((&variable, &key), &[':']).unwrap_or_else(usual)
     }
-
-    fn from_settings(settings: &Settings, behaviours: Behaviours) -> Result<Self> {
-        use {Gathering::*, HashBehaviour::*, Reaction::*};
-        let list = |names, default: &str| {
-            settings.list(names).unwrap_or_else(|| default.split_whitespace().map(String::from).collect())
-        };
-        let home = home(settings);
-        let path = |names| settings.paths(names, &[]).and_then(|mut paths| paths.pop());
-        let search_path = |names, name: &str, system: &[&str]| {
-            let default =
-                || [home.as_path()].into_iter().chain(system.iter().map(Path::new)).map(|dir| dir.join(name));
-            settings.paths(names, &[':']).unwrap_or_else(|| default().collect())
-        };
-        let (singular, plural) = (
-            ("COLLECTIONS_PATH", "defaults.collections_path"),
-            ("COLLECTIONS_PATHS", "defaults.collections_paths"),
-        );
-        let is_plural = behaviours.has(Behaviour::PluralCollectionsPath) && settings.text(singular).is_none();
-        let collections_key = if is_plural { plural } else { singular };
-        let identities = list(("VAULT_IDENTITY_LIST", "defaults.vault_identity_list"), "");
-        let identity_files =
-            identities.iter().map(|it| it.split_once('@').map_or(it.as_str(), |(_, file)| file));
-        let password_file = settings.paths(("VAULT_PASSWORD_FILE", "defaults.vault_password_file"), &[]);
-        let plugins = list(("INVENTORY_ENABLED", "inventory.enable_plugins"), "");
-        let ini = if behaviours.has(Behaviour::IniFilesIgnored) { " .ini" } else { "" };
-        let ignored_endings = [IGNORED_ENDINGS, ini].concat();
-        let yaml_extensions =
-            list(("YAML_FILENAME_EXT", "defaults.yaml_valid_extensions"), ".yml .yaml .json");
-        let at_start = settings.choice(
-            ("RUN_VARS_PLUGINS", "defaults.run_vars_plugins"),
-            &[("demand", false), ("start", true)],
-        )?;
-        let stage = settings.text(("VARS_PLUGIN_STAGE", "vars_host_group_vars.stage"));
-        let mut other_vars_plugins = list(("VARS_ENABLED", "defaults.vars_plugins_enabled"), "");
-        other_vars_plugins.retain(|name| !is_host_group_vars(name));
-        Ok(Self {
-            behaviours,
-            file: None,
-            inventory: settings.paths(("INVENTORY", "defaults.inventory"), &[',']).unwrap_or_default(),
-            roles_path: search_path(
-                ("ROLES_PATH", "defaults.roles_path"),
-                "roles",
-                &["/usr/share/ansible", "/etc/ansible"],
-            ),
-            collections_path: search_path(collections_key, "collections", &["/usr/share/ansible"]),
-            scans_python_path: settings
-                .flag(("COLLECTIONS_SCAN_SYS_PATH", "defaults.collections_scan_sys_path"), true),
-            collections: Arc::default(),
-            playbook_dir: path(("PLAYBOOK_DIR", "defaults.playbook_dir")),
-            fact_cache: None,
-            reads_vars_files_early: stage.map_or(at_start, |stage| stage == "inventory"),
-            other_vars_plugins,
-            vault_password_files: identity_files
-                .filter(|file| !file.starts_with("prompt"))
-                .map(|file| settings.expand(file))
-                .chain(password_file.unwrap_or_default())
-                .collect(),
-            hash_behaviour: settings.choice(
-                ("HASH_BEHAVIOUR", "defaults.hash_behaviour"),
-                &[("replace", Replace), ("merge", Merge)],
-            )?,
-            ansible_managed: settings.text(("", "defaults.ansible_managed")),
-            gathering: settings.choice(
-                ("GATHERING", "defaults.gathering"),
-                &[("implicit", Implicit), ("explicit", Explicit), ("smart", Smart)],
-            )?,
-            jinja2_extensions: list(("JINJA2_EXTENSIONS", "defaults.jinja2_extensions"), ""),
-            jinja2_native: settings.flag(("JINJA2_NATIVE", "defaults.jinja2_native"), false),
-            playbook_vars_root: settings.choice(
-                ("PLAYBOOK_VARS_ROOT", "defaults.playbook_vars_root"),
-                &[("top", VarsRoot::Top), ("bottom", VarsRoot::Bottom), ("all", VarsRoot::All)],
-            )?,
-            private_role_vars: settings.flag(("PRIVATE_ROLE_VARS", "defaults.private_role_vars"), false),
-            inject_facts_as_vars: settings.flag(("INJECT_FACT_VARS", "defaults.inject_facts_as_vars"), true),
-            allow_broken_conditionals: settings
-                .flag(("ALLOW_BROKEN_CONDITIONALS", "defaults.allow_broken_conditionals"), false),
-            error_on_missing_handler: settings
-                .flag(("ERROR_ON_MISSING_HANDLER", "defaults.error_on_missing_handler"), true),
-            force_handlers: settings.flag(("FORCE_HANDLERS", "defaults.force_handlers"), false),
-            any_errors_fatal: settings.flag(("ANY_ERRORS_FATAL", "defaults.any_errors_fatal"), false),
-            remote_user: settings.text(("REMOTE_USER", "defaults.remote_user")),
-            remote_port: settings.integer(("REMOTE_PORT", "defaults.remote_port"))?,
-            transport: settings.text(("TRANSPORT", "defaults.transport")).unwrap_or_else(|| "ssh".into()),
-            timeout: settings.integer(("TIMEOUT", "defaults.timeout"))?.unwrap_or(10),
-            pipelining: ["defaults.pipelining", "connection.pipelining"]
-                .iter()
-                .any(|key| settings.flag(("PIPELINING", key), false)),
-            private_key_file: path(("PRIVATE_KEY_FILE", "defaults.private_key_file")),
-            becomes: settings.flag(("BECOME", "privilege_escalation.become"), false),
-            become_user: settings.text(("BECOME_USER", "privilege_escalation.become_user")),
-            forks: settings.integer(("FORKS", "defaults.forks"))?.unwrap_or(5),
-            verbosity: settings.integer(("VERBOSITY", "defaults.verbosity"))?.unwrap_or(0),
-            diff: settings.flag(("DIFF_ALWAYS", "diff.always"), false),
-            run_tags: list(("RUN_TAGS", "tags.run"), ""),
-            skip_tags: list(("SKIP_TAGS", "tags.skip"), ""),
-            duplicate_keys: settings.choice(
-                ("DUPLICATE_YAML_DICT_KEY", "defaults.duplicate_dict_key"),
-                &[("warn", Warn), ("error", Error), ("ignore", Ignore)],
-            )?,
-            unmatched_patterns: settings.choice(
-                ("HOST_PATTERN_MISMATCH", "inventory.host_pattern_mismatch"),
-                &[("warning", Warn), ("error", Error), ("ignore", Ignore)],
-            )?,
-            yaml_inventory_extensions: settings
-                .list(("INVENTORY_PLUGIN_EXTS", "inventory_plugin_yaml.yaml_valid_extensions"))
-                .unwrap_or_else(|| yaml_extensions.clone()),
-            yaml_extensions,
-            ignored_endings: settings
-                .list(("INVENTORY_IGNORE", "inventory.ignore_extensions"))
-                .unwrap_or_else(|| list(("", "defaults.inventory_ignore_extensions"), &ignored_endings)),
-            ignored_patterns: settings
-                .list(("INVENTORY_IGNORE_REGEX", "inventory.ignore_patterns"))
-                .unwrap_or_else(|| list(("", "defaults.inventory_ignore_patterns"), "")),
-            force_valid_group_names: settings.choice(
-                ("TRANSFORM_INVALID_GROUP_CHARS", "defaults.force_valid_group_names"),
-                &[("never", false), ("ignore", false), ("always", true), ("silently", true)],
-            )?,
-            ranges_in_host_lists: plugins
-                .iter()
-                .find(|it| it.ends_with("host_list"))
-                .is_some_and(|it| it.ends_with("advanced_host_list")),
-            allow_undeclared_children: false,
-            warnings: Vec::new(),
-            settings: Arc::new(settings.clone()),
-        })
-    }
-}
-
-fn home(settings: &Settings) -> PathBuf {
-    let given = settings.paths(("HOME", "defaults.home"), &[]).and_then(|mut paths| paths.pop());
-    given.unwrap_or_else(|| settings.expand("~/.ansible"))
-}
-
-fn is_host_group_vars(name: &str) -> bool {
-    name.trim_start_matches("ansible.builtin.") == "host_group_vars"
 }
 
 const FILE_NAME: &str = "ansible.cfg";
-const IGNORED_ENDINGS: &str = "~ .bak .cfg .md .orig .pyc .pyo .retry .rpm .rst .swp .txt";
-
-fn refuse_what_we_cannot_honour(settings: &Settings) -> Result<()> {
-    const PRECEDENCE: &str = "all_inventory groups_inventory all_plugins_inventory all_plugins_play \
-                              groups_plugins_inventory groups_plugins_play";
-    settings.refuse_unless(("PRECEDENCE", "defaults.precedence"), |it| it.join(" ") == PRECEDENCE)?;
-    settings.refuse_unless(("NULL_REPRESENTATION", "defaults.null_representation"), |_| false)?;
-    settings.refuse_unless(("VARS_ENABLED", "defaults.vars_plugins_enabled"), |it| {
-        it.iter().any(|name| is_host_group_vars(name))
-    })
-}
 
 #[cfg(test)]
 mod tests {

@@ -155,15 +155,46 @@ behaviours! {
     SkippedDebugHasMessage: [since(22)],
     /// An undefined value is reported in the words that 2.19 brought.
     NewUndefinedWording: [since(19)],
+    /// Every failed result has `exception`, unless `failed_when` clears the failure.
+    FailuresHaveException: [since(19)],
     /// `blockinfile` has `append_newline` and `prepend_newline`.
     BlockNewlineOptions: [since(16)],
     /// `X`, and `u` after `=`, in a symbolic mode look at the mode that the earlier clauses made.
     ModeClausesBuildOnEachOther: [since(16)],
     /// `lineinfile`, `blockinfile` and `replace` read a file as text in an `encoding`, not as bytes.
     EditsReadText: [since(20)],
+    /// `stat` has `get_md5`.
+    StatGetsMd5: [until(15)],
+    /// `stat` has `get_selinux_context`.
+    StatGetsSelinuxContext: [since(20)],
+    /// The result of `stat` has `disk_usage_bytes`.
+    StatGivesDiskUsage: [since(21)],
+    /// `slurp` has `armor`.
+    SlurpArmor: [since(21)],
+    /// `include_role` has `rescuable`.
+    RescuableRoles: [since(21)],
+    /// A play has the keyword `validate_argspec`.
+    PlaysValidateArguments: [since(20)],
 
-    // Inventories.
+    // Facts.
 
+    /// `ansible_locally_reachable_ips`.
+    ReachableAddressesFact: [since(15)],
+    /// `dump` and `passno` in `ansible_mounts`.
+    FstabFieldsInMounts: [since(17)],
+    /// The discovered interpreter is the one with a version in its name, not the distribution's `python3`.
+    DiscoversVersionedPython: [since(17)],
+    /// A host needs Python 3.7 or later.
+    HostsNeedNewerPython: [since(17)],
+    /// `ansible_flags` and `ansible_systemd`, and a disk's `sectors` is a number.
+    FlagsAndSystemdFacts: [since(18)],
+    /// `ansible_distribution_cpe_name`.
+    CpeNameFact: [since(22)],
+
+    // Settings and inventories.
+
+    /// The setting `fact_path`.
+    FactPathSetting: [until(17)],
     /// The setting `collections_path` may be spelled `collections_paths`.
     PluralCollectionsPath: [until(18)],
     /// An inventory directory passes over files that end in `.ini`.

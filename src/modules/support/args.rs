@@ -11,52 +11,30 @@ use crate::value::{Error, Input, Map, Result, Text, Value};
 /// The key of what `key=value` text holds besides its pairs, such as a command line.
 pub const RAW: &str = "_raw_params";
 
-/// A parameter's name, then its aliases.
-pub type Parameter = &'static [&'static str];
-
-/// What every module that writes takes.
-pub const COMMON: &[Parameter] = &[
-    &["mode"],
-    &["owner"],
-    &["group"],
-    &["seuser"],
-    &["serole"],
-    &["setype"],
-    &["selevel"],
-    &["attributes", "attr"],
-    &["unsafe_writes"],
-];
-
-pub const VALIDATE_AND_BACKUP: &[Parameter] = &[&["backup"], &["validate"]];
-
-pub struct Args<'a> {
-    /// By the parameters' own names.
-    given: Vec<(&'static str, &'a Value)>,
-}
+/// They have been normalised, so each is under its parameter's own name.
+pub struct Args<'a>(&'a Map);
 
 impl<'a> Args<'a> {
-    pub fn bind(module: &str, map: &'a Map, parameters: &[&[Parameter]]) -> Result<Self> {
-        let parameters = || parameters.iter().copied().flatten().copied();
-        let mut given = Vec::with_capacity(map.len());
-        for (key, value) in map {
+    pub fn bind(
+        module: &str,
+        map: &'a Map,
+        names: impl Iterator<Item = &'static str> + Clone,
+    ) -> Result<Self> {
+        for key in map.keys() {
             let key = key.expose_text()?;
-            let rank = |names: Parameter| Some((names.iter().position(|name| **name == *key)?, names[0]));
-            let Some((rank, name)) = parameters().find_map(rank) else {
+            if !names.clone().any(|name| *name == *key) {
                 let error = failure(format!("Unsupported parameters for ({module}) module: {key}"));
-                return Err(match near_spelling(&key, parameters().flatten()) {
+                return Err(match near_spelling(&key, names) {
                     Some(near) => error.help(format!("did you mean `{near}`?")),
                     None => error,
                 });
-            };
-            given.push((rank, name, value));
+            }
         }
-        // An alias beats the name itself, and a later alias an earlier one.
-        given.sort_by_key(|(rank, ..)| std::cmp::Reverse(*rank));
-        Ok(Self { given: given.into_iter().map(|(_, name, value)| (name, value)).collect() })
+        Ok(Self(map))
     }
 
     fn get(&self, name: &str) -> Option<&'a Value> {
-        self.given.iter().find(|(given, _)| *given == name).map(|(_, value)| *value)
+        self.0.get(name)
     }
 
     /// A null counts as absent.

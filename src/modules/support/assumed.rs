@@ -4,15 +4,17 @@
 //! assumption, we take the playbook's word that something is there, and the path becomes unknown.
 
 use super::args::Args;
+use super::call::Call;
+use super::module::Family;
 use crate::diagnostic::Code;
 use crate::hostfs::tree::{Tree, join, parent};
 use crate::value::{Error, Result, Text};
 
 /// An argument that is unknown or wrong is for the module to report.
-pub fn admit_needed_paths(module: &str, args: &Args, tree: &mut Tree) {
+pub fn admit_needed_paths(call: &Call, args: &Args, tree: &mut Tree) {
     if tree.assumption().is_some() {
-        let _ = admit_source(module, args, tree);
-        let _ = admit_destination(module, args, tree);
+        let _ = admit_source(call, args, tree);
+        let _ = admit_destination(call, args, tree);
     }
 }
 
@@ -26,12 +28,10 @@ pub fn with_assumption(error: Error, tree: &Tree) -> Error {
     }
 }
 
-fn admit_source(module: &str, args: &Args, tree: &mut Tree) -> Result<()> {
-    let is_on_host = match module {
-        "slurp" => true,
-        "copy" => args.loose_flag("remote_src", false)?,
-        "assemble" => args.loose_flag("remote_src", true)?,
-        "file" => !args.flag("force", false)?,
+fn admit_source(call: &Call, args: &Args, tree: &mut Tree) -> Result<()> {
+    let is_on_host = match call.module.family {
+        Family::Slurp | Family::WholeFile => call.module.has_source_on_host(call.args),
+        Family::PathState => !args.flag("force", false)?,
         _ => false,
     };
     if !is_on_host {
@@ -41,14 +41,14 @@ fn admit_source(module: &str, args: &Args, tree: &mut Tree) -> Result<()> {
     tree.admit(&join(parent(&beside).unwrap_or("/"), &args.path("src")?))
 }
 
-fn admit_destination(module: &str, args: &Args, tree: &mut Tree) -> Result<()> {
-    let path = args.path("dest").or_else(|_| args.path("path"))?;
+fn admit_destination(call: &Call, args: &Args, tree: &mut Tree) -> Result<()> {
+    let path = args.path(call.module.path_argument())?;
     let dir = parent(&path).unwrap_or("/");
-    match (module, args.text("state")?.as_ref().map(Text::expose)) {
-        ("stat", _) | ("file", Some("directory" | "absent")) => Ok(()),
-        ("file", Some("link")) => tree.admit_link(&path).and_then(|()| tree.admit(dir)),
-        ("template" | "copy" | "assemble", _) | ("file", Some("touch" | "hard")) => tree.admit(dir),
-        (_, state) if state != Some("absent") && args.flag("create", module == "ini_file")? => Ok(()),
+    match (call.module.family, args.text("state")?.as_ref().map(Text::expose)) {
+        (Family::Stat | Family::Slurp, _) | (Family::PathState, Some("directory" | "absent")) => Ok(()),
+        (Family::PathState, Some("link")) => tree.admit_link(&path).and_then(|()| tree.admit(dir)),
+        (Family::WholeFile, _) | (Family::PathState, Some("touch" | "hard")) => tree.admit(dir),
+        (_, state) if state != Some("absent") && call.module.given(call.args).is_on("create") => Ok(()),
         _ => tree.admit(&path),
     }
 }

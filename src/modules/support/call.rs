@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::module::Module;
 use super::sources::Sources;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Store;
@@ -13,7 +14,8 @@ use crate::vars::Scope;
 
 /// One task on one host, or one item of its loop.
 pub struct Call<'a> {
-    /// Expanded. An unknown value may stay inside as a marker.
+    pub module: &'static Module,
+    /// Expanded and normalised. An unknown value may stay inside as a marker.
     pub args: &'a Map,
     pub scope: &'a Scope,
     pub loader: &'a Loader,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::attributes::{RequestedAttributes, either_changed};
 use super::call::{Call, failure};
+use super::module::Family;
 use crate::hostfs::edit::Edit;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::journal::{Action, Manner, Step};
@@ -22,7 +23,6 @@ const STANDARD_DIRECTORIES: &str = "/bin /boot /etc /etc/default /etc/init.d /et
 
 /// One module's access to one host. Paths given to its methods are resolved, unless they say otherwise.
 pub struct Disk<'a> {
-    pub module: &'static str,
     pub call: &'a Call<'a>,
     pub tree: &'a mut Tree,
     /// `None` if only the host could tell.
@@ -32,6 +32,10 @@ pub struct Disk<'a> {
 }
 
 impl Disk<'_> {
+    pub fn is(&self, family: Family) -> bool {
+        self.call.module.family == family
+    }
+
     /// Adds a step to what a deploy does.
     pub fn journal(&mut self, path: &Arc<str>, action: Action, requested: Option<&RequestedAttributes>) {
         if !self.call.check_mode {
@@ -56,9 +60,9 @@ impl Disk<'_> {
 
     /// Whether the task's attributes go to the target of a link that only the host knows of.
     pub fn follows(&self) -> bool {
-        self.manner
-            .as_ref()
-            .map_or(self.module == "file", |it| it.follow || (self.module == "file" && !it.stays_at_link))
+        self.manner.as_ref().map_or(self.is(Family::PathState), |it| {
+            it.follow || (self.is(Family::PathState) && !it.stays_at_link)
+        })
     }
 
     /// For a file that the task leaves alone because the base has it. An earlier deploy may have put it there.
@@ -122,7 +126,7 @@ impl Disk<'_> {
     /// Makes `dir` and its parents, giving `requested` to each one that is new.
     pub fn make_directories(&mut self, dir: &Arc<str>, requested: &RequestedAttributes) -> Result<()> {
         self.make_absent_directories(dir, requested)?;
-        let follow = self.module != "file" || self.follows();
+        let follow = !self.is(Family::PathState) || self.follows();
         self.journal(dir, Action::Directory { follow }, Some(requested));
         Ok(())
     }
@@ -236,7 +240,7 @@ impl Disk<'_> {
             self.record_change(name, changed);
             self.journal(
                 name,
-                Action::Attributes { follow: self.follows(), of_replace: self.module == "replace" },
+                Action::Attributes { follow: self.follows(), of_replace: self.is(Family::Replace) },
                 Some(requested),
             );
         }

@@ -23,23 +23,21 @@ pub struct DraftStep {
     pub replaces: bool,
 }
 
-const PATH_ARGUMENTS: [&str; 4] = ["dest", "path", "destfile", "name"];
-
 /// `names_path` keeps the task's own path among the arguments, for a draft whose place does not tell it.
 pub fn step(
-    module: &str,
     call: &Call,
     content: Option<Value>,
     condition: Option<&Arc<str>>,
     names_path: bool,
 ) -> DraftStep {
+    let (module, own_path) = (call.module.name, call.module.path_argument());
     let content = content.as_ref().map(draft::text);
     let shown = |(name, value): (&Value, &Value)| match (name.as_str()?, value) {
         ("src" | "content", _) if content.is_some() => None,
         ("_original_basename", _) => None,
-        (name, _) if !names_path && PATH_ARGUMENTS.contains(&name) => None,
+        (name, _) if !names_path && name == own_path => None,
         // What is unknown has no mark, though the text around its hole may be secret.
-        (name, Value::Marker(_)) if call.manner.no_log && !PATH_ARGUMENTS.contains(&name) => {
+        (name, Value::Marker(_)) if call.manner.no_log && name != own_path => {
             Some(format!("{name}: {REDACTED}"))
         }
         (name, Value::Int(bits)) if name.ends_with("mode") => Some(format!("{name}: {bits:04o}")),

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::args::{Args, Parameter};
+use super::args::Args;
 use super::attributes::RequestedAttributes;
 use super::call::{failure, result_of};
 use super::disk::{Disk, unless_unknown};
 use super::inspect;
+use super::module::Family;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::edit::{Block, Change, Edit, Edited, Line, State, Text};
 use crate::hostfs::store::{Applied, Content};
@@ -14,8 +15,6 @@ use crate::hostfs::tree::journal::Action;
 use crate::hostfs::tree::{Condition, Entry, Kind, Shape, parent};
 use crate::input::ansible_version::Behaviour;
 use crate::value::{Cause, Error, Map, Result, Value};
-
-pub const EDITED_PATH: Parameter = &["path", "dest", "destfile", "name"];
 
 pub fn edit_file(args: &Args, disk: &mut Disk, edit: impl FnOnce() -> Result<Edit>) -> Result<Map> {
     let given = args.path("path")?;
@@ -54,16 +53,16 @@ pub fn edit_file(args: &Args, disk: &mut Disk, edit: impl FnOnce() -> Result<Edi
         reported.as_ref().map(|reported| reported.message.replace("{}", &reported.count.to_string()));
     result.insert("msg".into(), message.map_or_else(unknown, Value::from));
     let backup = inspect::backup(args, disk)?;
-    result.extend(match disk.module {
-        "lineinfile" => {
+    result.extend(match disk.call.module.family {
+        Family::LineEdit => {
             let mut extra = result_of([("backup", backup.unwrap_or_else(|| "".into()))]);
             if unless_unknown(args.text("state"))?.flatten() == Some("absent".into()) {
                 extra.insert("found".into(), reported.map_or_else(unknown, |reported| reported.count.into()));
             }
             extra
         }
-        module => {
-            let code = (module == "replace").then(|| ("rc", 0.into()));
+        family => {
+            let code = (family == Family::Replace).then(|| ("rc", 0.into()));
             result_of(code.into_iter().chain(backup.map(|name| ("backup_file", name))))
         }
     });

@@ -2,31 +2,26 @@
 
 use std::sync::Arc;
 
-use super::args::{Args, Parameter};
+use super::args::Args;
 use super::assumed::{admit_needed_paths, with_assumption};
 use super::call::{Call, Outcome, failure};
 use super::disk::{Disk, unless_unknown};
 use super::draft::{self, DraftContent, DraftStep};
+use super::module::Family;
 use crate::hostfs::tree::journal::Manner;
 use crate::hostfs::tree::{Kind, Tree};
 use crate::value::{Map, Result, Text, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub struct FileModule {
-    name: &'static str,
-    parameters: &'static [&'static [Parameter]],
     /// It returns the result, but for `changed`.
     body: fn(&Args, &mut Disk) -> Result<Map>,
     pub(super) content: DraftContent,
 }
 
 impl FileModule {
-    pub const fn new(
-        name: &'static str,
-        parameters: &'static [&'static [Parameter]],
-        body: fn(&Args, &mut Disk) -> Result<Map>,
-    ) -> Self {
-        Self { name, parameters, body, content: |_, _| None }
+    pub const fn new(body: fn(&Args, &mut Disk) -> Result<Map>) -> Self {
+        Self { body, content: |_, _| None }
     }
 
     /// Where a value is unknown, the path becomes undecided and so does `changed`.
@@ -36,40 +31,28 @@ impl FileModule {
         if !call.check_mode
             && call.args.get("validate").and_then(Value::as_str).is_some_and(|it| !it.contains("%s"))
         {
-            let trial = Disk {
-                module: self.name,
-                call,
-                tree: &mut tree.clone(),
-                changed: Some(false),
-                paths: Vec::new(),
-                manner: None,
-            };
+            let trial =
+                Disk { call, tree: &mut tree.clone(), changed: Some(false), paths: Vec::new(), manner: None };
             self.run_on(trial).map_err(|error| error.at(&call.task.span))?;
         }
         // Copying a tree is dear, and a module that only reads leaves it alone, unless it corrects an assumption.
-        let only_reads = self.name == "stat" || (self.name == "slurp" && tree.assumption().is_none());
+        let only_reads =
+            call.module.is_read_only && (call.module.family == Family::Stat || tree.assumption().is_none());
         let mut scratch = (call.check_mode && !only_reads).then(|| tree.clone());
         let tree = scratch.as_mut().unwrap_or(tree);
-        self.run_on(Disk {
-            module: self.name,
-            call,
-            tree,
-            changed: Some(false),
-            paths: Vec::new(),
-            manner: None,
-        })
-        .map_err(|error| error.at(&call.task.span))
+        self.run_on(Disk { call, tree, changed: Some(false), paths: Vec::new(), manner: None })
+            .map_err(|error| error.at(&call.task.span))
     }
 
     /// What it would do to an undecided path, if `condition` holds.
     pub fn draft(self, call: &Call, condition: Option<&Arc<str>>, names_path: bool) -> DraftStep {
-        let args = Args::bind(self.name, call.args, self.parameters).ok();
-        draft::step(self.name, call, args.and_then(|args| (self.content)(&args, call)), condition, names_path)
+        let args = bind(call).ok();
+        draft::step(call, args.and_then(|args| (self.content)(&args, call)), condition, names_path)
     }
 
     fn run_on(self, mut disk: Disk) -> Result<Outcome> {
-        let args = Args::bind(self.name, disk.call.args, self.parameters)?;
-        admit_needed_paths(self.name, &args, disk.tree);
+        let args = bind(disk.call)?;
+        admit_needed_paths(disk.call, &args, disk.tree);
         disk.manner = manner(&args, &disk);
         let mut result = (self.body)(&args, &mut disk).map_err(|error| with_assumption(error, disk.tree))?;
         super::secrecy::mark(&mut disk, &mut result)?;
@@ -84,13 +67,17 @@ impl FileModule {
     }
 }
 
+fn bind<'a>(call: &Call<'a>) -> Result<Args<'a>> {
+    Args::bind(call.module.name, call.args, call.module.argument_names())
+}
+
 /// An argument that is not valid is for the module to report.
 fn manner(args: &Args, disk: &Disk) -> Option<Arc<Manner>> {
     let is_on = |name| args.loose_flag(name, false).unwrap_or(false);
     let validate = args.text("validate");
     let manner = Manner {
-        follow: disk.module != "file" && is_on("follow"),
-        stays_at_link: disk.module == "file" && !args.loose_flag("follow", true).unwrap_or(true),
+        follow: !disk.is(Family::PathState) && is_on("follow"),
+        stays_at_link: disk.is(Family::PathState) && !args.loose_flag("follow", true).unwrap_or(true),
         backup: is_on("backup"),
         unsafe_writes: is_on("unsafe_writes"),
         unknown: validate.is_err().then_some("validate").or(disk.call.manner.unknown),

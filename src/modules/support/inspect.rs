@@ -18,7 +18,8 @@ pub fn written(args: &Args, disk: &Disk, dest: &str, path: &str) -> Result<Map> 
     }
     let mut result = described(disk, "dest", dest, path)?;
     result.insert("checksum".into(), from_bytes(disk, path, |bytes| checksum("sha1", bytes).into())?);
-    if disk.changed == Some(false) && disk.module != "assemble" {
+    // `assemble`, which takes no `content`, reports alike whether or not it changes anything.
+    if disk.changed == Some(false) && !disk.call.module.rejects("content") {
         result.insert("path".into(), dest.into());
     } else {
         result.insert("md5sum".into(), from_bytes(disk, path, |bytes| checksum("md5", bytes).into())?);

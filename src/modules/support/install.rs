@@ -3,32 +3,25 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::args::{Args, Parameter};
+use super::args::Args;
 use super::attributes::RequestedAttributes;
 use super::call::{Call, failure};
 use super::disk::Disk;
 use super::inspect;
 use super::mode::Mode;
+use super::results::{OUTPUT, PATH_INFO};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::journal::{Action, Step};
 use crate::hostfs::tree::{Shape, join};
 use crate::input::files;
 use crate::value::{Map, Result, Value};
 
-pub const COPY_PARAMETERS: &[Parameter] = &[
-    &["src"],
-    &["dest"],
-    &["content"],
-    &["force"],
-    &["follow"],
-    &["local_follow"],
-    &["remote_src"],
-    &["decrypt"],
-    &["directory_mode"],
-    &["checksum"],
-    // An action plugin gives the name of the file that it made.
-    &["_original_basename"],
-];
+/// With the last, an action plugin gives the name of the file that it made.
+pub const COPY_PARAMETERS: &str = "src, dest, content:any, force:bool=yes, follow:bool=no, local_follow:bool, \
+    remote_src:bool=no, decrypt:bool=yes, directory_mode:mode, checksum, _original_basename";
+
+pub const COPY_RESULT: &[&str] =
+    &["dest path src checksum md5sum backup_file exit_status", PATH_INFO, OUTPUT];
 
 /// A file to put on the host.
 pub struct Source<'a> {

@@ -14,6 +14,8 @@ pub mod inspect;
 pub mod install;
 pub mod mode;
 pub mod module;
+pub mod parameters;
+pub mod results;
 pub mod secrecy;
 pub mod shell;
 pub mod sources;

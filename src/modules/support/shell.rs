@@ -38,7 +38,7 @@ impl Command {
 
 /// The commands in a task's arguments. `through_shell` says that a shell reads the line.
 pub fn commands(args: &Map, through_shell: bool) -> Vec<Command> {
-    let line = args.get(RAW).or_else(|| args.get("cmd")).and_then(Value::as_str);
+    let line = args.get(RAW).and_then(Value::as_str);
     let commands = match (line, args.get("argv")) {
         (Some(line), _) => split(line, through_shell),
         (None, Some(argv)) if !through_shell => {
@@ -55,6 +55,10 @@ pub fn commands(args: &Map, through_shell: bool) -> Vec<Command> {
         _ => vec![command],
     };
     commands.into_iter().flat_map(open).collect()
+}
+
+pub fn words(line: &str) -> Vec<String> {
+    split(line, false).into_iter().flat_map(|command| command.words).collect()
 }
 
 /// Without a `shell`, operators are ordinary characters.

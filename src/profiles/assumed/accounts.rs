@@ -7,7 +7,7 @@ use crate::hostfs::system::{Account, Group, Row, System, Table};
 use crate::value::{Result, Value};
 
 pub fn user(task: &Task, system: &mut System) -> Answer {
-    let Some(name) = name_in(task, &["name", "user"], &mut system.users) else { return Answer::default() };
+    let Some(name) = name_in(task, "name", &mut system.users) else { return Answer::default() };
     let mut after = system.clone();
     let wanted = wanted_user(task, &name, &mut after);
     let mut answer = Answer::changed(task.set(&mut system.users, &name, wanted.clone()));
@@ -24,14 +24,14 @@ pub fn user(task: &Task, system: &mut System) -> Answer {
 }
 
 fn wanted_user(task: &Task, name: &Arc<str>, system: &mut System) -> Result<Option<Account>> {
-    if task.text(&["state"])?.as_deref() == Some("absent") {
+    if task.text("state")?.as_deref() == Some("absent") {
         return Ok(None);
     }
     let old = known(system.users.get(name))?;
-    let is_system = task.flag(&["system"])?.unwrap_or(false);
+    let is_system = task.flag("system")?.unwrap_or(false);
     let uid =
         number(task, "uid")?.or(old.as_ref().map(|it| it.uid)).unwrap_or_else(|| system.free_uid(is_system));
-    let gid = match (task.text(&["group"])?, &old) {
+    let gid = match (task.text("group")?, &old) {
         // A group that we do not know of came with a package.
         (Some(group), _) => {
             group.parse().unwrap_or_else(|_| system.add_own_group(&group, system.free_gid(true), true))
@@ -39,8 +39,8 @@ fn wanted_user(task: &Task, name: &Arc<str>, system: &mut System) -> Result<Opti
         (None, Some(old)) => old.gid,
         (None, None) => system.add_own_group(name, uid, is_system),
     };
-    if let Ok(Some(wanted)) = task.list(&["groups"]) {
-        join_groups(name, &wanted, task.flag(&["append"])?.unwrap_or(false), &mut system.groups);
+    if let Ok(Some(wanted)) = task.list("groups") {
+        join_groups(name, &wanted, task.flag("append")?.unwrap_or(false), &mut system.groups);
     }
     let (comment, home, shell) = match &old {
         Some(old) => (old.comment.clone(), old.home.clone(), old.shell.clone()),
@@ -50,11 +50,10 @@ fn wanted_user(task: &Task, name: &Arc<str>, system: &mut System) -> Result<Opti
         name: name.clone(),
         uid,
         gid,
-        comment: task.text(&["comment"])?.unwrap_or(comment),
-        home: task.text(&["home"])?.unwrap_or(home),
-        shell: task.text(&["shell"])?.unwrap_or(shell),
-        has_home: old.is_some_and(|it| it.has_home)
-            || task.flag(&["create_home", "createhome"])?.unwrap_or(true),
+        comment: task.text("comment")?.unwrap_or(comment),
+        home: task.text("home")?.unwrap_or(home),
+        shell: task.text("shell")?.unwrap_or(shell),
+        has_home: old.is_some_and(|it| it.has_home) || task.flag("create_home")?.unwrap_or(true),
     }))
 }
 
@@ -71,7 +70,7 @@ fn join_groups(user: &Arc<str>, wanted: &[Arc<str>], keeps_others: bool, groups:
 }
 
 pub fn group(task: &Task, system: &mut System) -> Answer {
-    let Some(name) = name_in(task, &["name"], &mut system.groups) else { return Answer::default() };
+    let Some(name) = name_in(task, "name", &mut system.groups) else { return Answer::default() };
     let wanted = wanted_group(task, &name, system);
     let mut answer = Answer::changed(task.set(&mut system.groups, &name, wanted.clone()));
     if let Ok(Some(group)) = wanted {
@@ -81,11 +80,11 @@ pub fn group(task: &Task, system: &mut System) -> Answer {
 }
 
 fn wanted_group(task: &Task, name: &Arc<str>, system: &System) -> Result<Option<Group>> {
-    if task.text(&["state"])?.as_deref() == Some("absent") {
+    if task.text("state")?.as_deref() == Some("absent") {
         return Ok(None);
     }
     let old = known(system.groups.get(name))?;
-    let is_system = task.flag(&["system"])?.unwrap_or(false);
+    let is_system = task.flag("system")?.unwrap_or(false);
     let gid =
         number(task, "gid")?.or(old.as_ref().map(|it| it.gid)).unwrap_or_else(|| system.free_gid(is_system));
     Ok(Some(Group { name: name.clone(), gid, members: old.map(|it| it.members).unwrap_or_default() }))
@@ -98,7 +97,7 @@ pub fn getent(task: &Task, system: &System) -> Option<Answer> {
         (user.uid, Value::list(["x", &uid, &gid, &user.comment, &user.home, &user.shell]))
     };
     let group = |it: &Group| (it.gid, Value::list(["x", &it.gid.to_string(), &it.members.join(",")]));
-    match &*task.text(&["database"]).ok()?? {
+    match &*task.text("database").ok()?? {
         "passwd" => entries(task, system, "getent_passwd", &system.users, passwd),
         "group" => entries(task, system, "getent_group", &system.groups, group),
         _ => None,
@@ -113,7 +112,7 @@ fn entries<T: Clone + Send + Sync + 'static>(
     table: &Table<T>,
     fields: fn(&T) -> (u32, Value),
 ) -> Option<Answer> {
-    let Some(key) = task.text(&["key"]).ok()? else {
+    let Some(key) = task.text("key").ok()? else {
         let entry = move |_: &str, row: Option<T>| Some(fields(&row?).1);
         return Some(Answer::fact(fact, TableFact { table: table.clone(), entry }.into_value()));
     };
@@ -121,10 +120,13 @@ fn entries<T: Clone + Send + Sync + 'static>(
     if let Some((name, row)) = found {
         return Some(Answer::fact(fact, Value::dict([(name.clone(), fields(row).1)])));
     }
-    if !matches!(table.get(&key), Row::Absent) || system.likely_package(&key).is_some() {
+    if !matches!(table.get(&key), Row::Absent)
+        || system.likely_package(&key).is_some()
+        || system.lists_only_some()
+    {
         return None;
     }
-    if task.flag(&["fail_key"]).ok()? == Some(false) {
+    if task.flag("fail_key").ok()? == Some(false) {
         return Some(Answer::fact(fact, Value::dict([(key, Value::None)])));
     }
     // A playbook that needs the account expects some earlier task to have brought it.
@@ -134,12 +136,12 @@ fn entries<T: Clone + Send + Sync + 'static>(
     (!system.has_unseen_changes).then_some(Answer { result, fact: None, failure })
 }
 
-fn name_in<T: Clone>(task: &Task, keys: &[&str], table: &mut Table<T>) -> Option<Arc<str>> {
-    task.text(keys).map_err(|error| table.unnamed_change = Some(error)).ok()?
+fn name_in<T: Clone>(task: &Task, key: &str, table: &mut Table<T>) -> Option<Arc<str>> {
+    task.text(key).map_err(|error| table.unnamed_change = Some(error)).ok()?
 }
 
 fn number(task: &Task, key: &str) -> Result<Option<u32>> {
-    Ok(task.text(&[key])?.and_then(|text| text.parse().ok()))
+    Ok(task.text(key)?.and_then(|text| text.parse().ok()))
 }
 
 fn known<T>(row: Row<T>) -> Result<Option<T>> {

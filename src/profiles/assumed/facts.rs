@@ -9,8 +9,11 @@ use super::identity::{Identity, PLACEHOLDERS};
 use crate::data::json;
 use crate::data::node::Node;
 use crate::diagnostic::source::Span;
-use crate::value::{Map, Result, Value};
+use crate::value::{Error, Input, Map, Result, Value};
 use crate::vars::{FactSource, bare_fact_name};
+
+/// In a preset, it stands for what no source gives.
+pub const UNKNOWN: &str = "<unknown>";
 
 pub struct PresetFacts {
     /// By name without the prefix.
@@ -31,7 +34,12 @@ impl PresetFacts {
         for (name, value) in written {
             let (bare, text) = (bare_fact_name(name), value.to_string());
             let is_personal = bare == "default_ipv6" || PLACEHOLDERS.iter().any(|it| text.contains(it));
-            let node = Node::computed(json::from_str(&text).map_err(|error| error.at(span))?, span);
+            let mut value = json::from_str(&text).map_err(|error| error.at(span))?;
+            if text.contains(UNKNOWN) {
+                let unknown = Error::unknown(vec![Input::Fact { host: None, name: name.as_str().into() }]);
+                value = with_texts(&value, &|text| (text == UNKNOWN).then(|| unknown.clone().into()));
+            }
+            let node = Node::computed(value, span);
             let personal = is_personal.then_some(personal_count);
             facts.insert(bare.into(), PresetFact { node, is_bare: bare == name, personal });
             personal_count += usize::from(is_personal);
@@ -88,15 +96,18 @@ impl HostFacts {
     }
 
     fn filled_in(&self, value: &Value) -> Value {
-        if let Some(text) = value.as_str().filter(|text| text.contains('<')) {
-            self.identity.fill_in(text).into()
-        } else if let Some(items) = value.as_sequence() {
-            Value::list(items.iter().map(|item| self.filled_in(item)))
-        } else if let Some(entries) = value.as_dict().and_then(|dict| dict.entries().ok()) {
-            Value::dict(entries.iter().map(|(key, item)| (key.clone(), self.filled_in(item))))
-        } else {
-            value.clone()
-        }
+        with_texts(value, &|text| text.contains('<').then(|| self.identity.fill_in(text).into()))
+    }
+}
+
+/// `value` with each text in it replaced, where `replace` gives something.
+fn with_texts(value: &Value, replace: &dyn Fn(&str) -> Option<Value>) -> Value {
+    if let Some(items) = value.as_sequence() {
+        Value::list(items.iter().map(|item| with_texts(item, replace)))
+    } else if let Some(entries) = value.as_dict().and_then(|dict| dict.entries().ok()) {
+        Value::dict(entries.iter().map(|(key, item)| (key.clone(), with_texts(item, replace))))
+    } else {
+        value.as_str().and_then(replace).unwrap_or_else(|| value.clone())
     }
 }
 

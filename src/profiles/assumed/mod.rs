@@ -6,8 +6,10 @@
 mod accounts;
 mod facts;
 mod identity;
+mod os_release;
 mod packages;
 mod preset;
+mod releases;
 mod services;
 mod tasks;
 
@@ -21,9 +23,9 @@ use rayon::prelude::*;
 pub use preset::{PRESETS, printed};
 pub use tasks::{Answer, Task, apply, ask};
 
+use crate::diagnostic::Diagnostic;
 use crate::hostfs::system::{Image, System};
 use crate::input::files;
-use crate::input::loader::Loader;
 use crate::inventory::HostId;
 use crate::value::{Result, Value};
 use crate::vars::{FactSource, Scope, Stack, VarStore};
@@ -32,9 +34,9 @@ use identity::Identity;
 use preset::Preset;
 
 /// Chooses the preset of one host or group.
-const VARIABLE: &str = "noderender_assume";
+pub const VARIABLE: &str = "noderender_assume";
 /// In place of a preset's name, it says that nothing is assumed.
-const NOTHING: &str = "none";
+pub const NOTHING: &str = "none";
 
 /// Whether a choice is the name of a preset rather than of a file.
 pub fn is_preset(choice: impl AsRef<Path>) -> bool {
@@ -45,6 +47,7 @@ pub fn is_preset(choice: impl AsRef<Path>) -> bool {
 struct Loaded {
     facts: Arc<PresetFacts>,
     image: Arc<Image>,
+    warning: Option<Diagnostic>,
 }
 
 #[derive(Default)]
@@ -63,7 +66,7 @@ impl Assumptions {
         let usual = usual.map(Path::to_string_lossy);
         let usual = usual.as_deref();
         let mut assumptions = Self { usual: usual.map(Into::into), ..Self::default() };
-        usual.map(|choice| assumptions.load(choice, var_store.loader())).transpose()?;
+        usual.map(|choice| assumptions.load(choice, var_store)).transpose()?;
         let hosts: Vec<_> = var_store.inventory().hosts().collect();
         let (shared, stack) = (&*var_store, Stack::default());
         let found: Vec<_> = hosts
@@ -79,6 +82,11 @@ impl Assumptions {
         }
         assumptions.systems = Arc::new(systems);
         Ok(assumptions)
+    }
+
+    /// About the presets that are in use.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.loaded.lock().values().filter_map(|it| it.warning.clone()).collect()
     }
 
     /// For a host that a task added to the inventory.
@@ -101,15 +109,15 @@ impl Assumptions {
                     let choice = if choice.is_none() { NOTHING } else { choice.expect_str()? };
                     let beside = node.span.file().path().with_file_name(choice);
                     let is_beside = !is_preset(choice) && files::is_file(&beside);
-                    self.load(beside.to_str().filter(|_| is_beside).unwrap_or(choice), var_store.loader())
+                    self.load(beside.to_str().filter(|_| is_beside).unwrap_or(choice), var_store)
                 };
                 let choice = scope.variable(VARIABLE).map(Option::unwrap_or_default);
                 choice.and_then(load).map_err(|error| error.at(&node.span))?
             }
-            (None, Some(choice)) => self.load(choice, var_store.loader())?,
+            (None, Some(choice)) => self.load(choice, var_store)?,
             (None, None) => None,
         };
-        let Some(Loaded { facts, image }) = loaded else { return Ok(None) };
+        let Some(Loaded { facts, image, .. }) = loaded else { return Ok(None) };
         let text = |names: &[&str]| {
             names.iter().find_map(|name| scope.expand(&scope.definition(name)?).ok()?.expose_text().ok())
         };
@@ -126,17 +134,20 @@ impl Assumptions {
         Ok(Some(Choice { host, facts, identity, system }))
     }
 
-    fn load(&self, choice: &str, loader: &Loader) -> Result<Option<Loaded>> {
+    fn load(&self, choice: &str, var_store: &VarStore) -> Result<Option<Loaded>> {
         if choice == NOTHING {
             return Ok(None);
         }
         let mut all = self.loaded.lock();
         if !all.contains_key(choice) {
-            let (preset, span) = Preset::chosen(choice, loader)?;
-            let facts = PresetFacts::new(&preset.facts, &span)?;
+            let (mut preset, span) = Preset::chosen(choice, var_store.loader())?;
+            let mut facts = std::mem::take(&mut preset.facts);
             // The name reaches the manifest, which must be the same in every checkout.
             let name = Path::new(choice).file_name().unwrap_or_default().to_string_lossy();
-            all.insert(choice.into(), Loaded { facts, image: Arc::new(preset.image(name.into())) });
+            let (image, config) = (Arc::new(preset.image(name.into())), &var_store.settings().config);
+            releases::adapt_facts(&mut facts, &image, config);
+            let warning = releases::too_old_python(&facts, &image, config);
+            all.insert(choice.into(), Loaded { facts: PresetFacts::new(&facts, &span)?, image, warning });
         }
         Ok(all.get(choice).cloned())
     }

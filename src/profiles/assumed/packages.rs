@@ -7,14 +7,14 @@ use crate::hostfs::system::{Package, Row, System};
 use crate::value::Value;
 
 pub fn install(task: &Task, system: &mut System) -> Answer {
-    let entries = match task.list(&["name", "pkg", "package"]) {
+    let entries = match task.list("name") {
         Ok(entries) => entries.unwrap_or_default(),
         Err(error) => {
             system.packages.unnamed_change = Some(error);
             return Answer::default();
         }
     };
-    let removes = task.text(&["state"]).map(|state| matches!(state.as_deref(), Some("absent" | "removed")));
+    let removes = task.text("state").map(|state| matches!(state.as_deref(), Some("absent" | "removed")));
     let mut is_changed = false;
     // Files, URLs, groups and patterns do not say what they hold.
     for entry in entries.iter().filter(|entry| !entry.contains(['/', '@']) && !entry.starts_with('*')) {
@@ -32,12 +32,13 @@ pub fn install(task: &Task, system: &mut System) -> Answer {
 }
 
 pub fn facts(system: &System) -> Answer {
-    let is_apt = system.image.paths.contains_key("/usr/bin/dpkg");
+    let sources = [("/usr/bin/dpkg", "apt"), ("/usr/bin/pacman", "pacman"), ("/sbin/apk", "apk")];
+    let source =
+        sources.into_iter().find(|(path, _)| system.image.paths.contains_key(*path)).map_or("rpm", |it| it.1);
     let entry = move |name: &str, version: Option<Package>| {
         let unknown = |key: &str| Value::from(only_a_host_knows(format!("the {key} of the package {name}")));
         let version = version?.map_or_else(|| unknown("version"), Value::from);
-        let (source, others) =
-            if is_apt { ("apt", ["category", "origin"]) } else { ("rpm", ["release", "epoch"]) };
+        let others = if source == "apt" { ["category", "origin"] } else { ["release", "epoch"] };
         let known = [("name", name.into()), ("version", version), ("source", source.into())];
         let others = ["arch"].into_iter().chain(others).map(|key| (key, unknown(key)));
         Some(Value::list([Value::dict(known.into_iter().chain(others))]))

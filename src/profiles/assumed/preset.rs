@@ -8,6 +8,8 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::facts::UNKNOWN;
+use super::os_release::OsRelease;
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::hostfs::system::{Account, Group, Image, Service};
@@ -15,17 +17,28 @@ use crate::input::files;
 use crate::input::loader::Loader;
 use crate::value::{Error, Result};
 
-pub const PRESETS: [&str; 10] = [
+pub const PRESETS: [&str; 21] = [
+    "debian-11",
     "debian-12",
     "debian-13",
     "ubuntu-22.04",
     "ubuntu-24.04",
+    "ubuntu-26.04",
     "centos-7",
     "rocky-8",
     "rocky-9",
+    "rocky-10",
     "rhel-7",
     "rhel-8",
     "rhel-9",
+    "rhel-10",
+    "almalinux-8",
+    "almalinux-9",
+    "almalinux-10",
+    "amazon-2023",
+    "fedora-43",
+    "archlinux",
+    "alpine-3.23",
 ];
 
 /// The presets, and the parts that several of them are based on.
@@ -35,9 +48,10 @@ const LEGEND: &str = "\
 # Save this, change it, and pass it as `--assume FILE`. A file that starts with `based-on: NAME` need hold only changes.
 #
 # facts                What `setup` gathers. Each host has its own <hostname>, <fqdn>, <domain>, <address>, <network>,
-#                      <broadcast>, <gateway>, <mac>, <link-local>, <machine-id>, <uuid> and <key>.
+#                      <broadcast>, <gateway>, <mac>, <link-local>, <machine-id>, <uuid> and <key>. <unknown> is unknown.
 # paths                What exists, by directory. A name that ends in / is a directory. Contents are unknown.
-# os-release           The keys of /etc/os-release, the one file whose contents are known.
+# links                The paths that `stat` shows as links, with their targets.
+# os-release           The text of /etc/os-release, the one file whose contents are known, or the keys to change in it.
 # same-directories     Directories that hold what another one does.
 # unknown-directories  In these, what is not listed is unknown rather than absent.
 # fully-listed         In these, a task fails if it needs a path that is not listed and that no task could have made.
@@ -45,6 +59,8 @@ const LEGEND: &str = "\
 # packages             NAME, or NAME=VERSION.
 # users, groups        Lines of /etc/passwd and /etc/group.
 # login-shell          The shell of a user whose task names none.
+# is-partial           If true, a path, package, service or account that is not listed is unknown rather than absent.
+# without              The paths, packages and services of `based-on` that this system lacks.
 ";
 
 #[derive(Default, Deserialize, Serialize)]
@@ -59,7 +75,8 @@ pub struct Preset {
     based_on: Option<String>,
     pub facts: serde_json::Map<String, Json>,
     paths: BTreeMap<String, Vec<String>>,
-    os_release: BTreeMap<String, String>,
+    links: BTreeMap<String, String>,
+    os_release: OsRelease,
     same_directories: BTreeMap<String, String>,
     unknown_directories: Vec<String>,
     fully_listed: Vec<String>,
@@ -69,6 +86,9 @@ pub struct Preset {
     users: Vec<Account>,
     groups: Vec<Group>,
     login_shell: Option<String>,
+    is_partial: bool,
+    #[serde(skip_serializing)]
+    without: Vec<String>,
 }
 
 /// The text of a preset with all that it is based on, for a user to copy.
@@ -121,10 +141,13 @@ impl Preset {
             }
         }
         self.facts.sort_keys();
+        self.remove(&own.without);
         for (dir, names) in own.paths {
             self.paths.entry(dir).or_default().extend(names);
         }
-        self.os_release.extend(own.os_release);
+        self.links.extend(own.links);
+        self.os_release = self.os_release.changed_by(own.os_release);
+        self.is_partial |= own.is_partial;
         self.same_directories.extend(own.same_directories);
         self.unknown_directories.extend(own.unknown_directories);
         self.fully_listed.extend(own.fully_listed);
@@ -139,6 +162,16 @@ impl Preset {
         self
     }
 
+    fn remove(&mut self, unwanted: &[String]) {
+        let is_kept = |path: &Path| !unwanted.iter().any(|it| path.starts_with(it));
+        self.paths.retain(|dir, names| {
+            names.retain(|name| is_kept(&Path::new(dir).join(name)));
+            is_kept(Path::new(dir))
+        });
+        self.packages.retain(|entry| !unwanted.iter().any(|it| entry.split('=').next() == Some(it)));
+        self.services.retain(|name, _| !unwanted.contains(name));
+    }
+
     /// All but the facts.
     pub fn image(self, name: Arc<str>) -> Image {
         let package = |entry: &String| match entry.split_once('=') {
@@ -148,7 +181,9 @@ impl Preset {
         let mut image = Image {
             name,
             paths: foldhash::HashMap::default(),
-            os_release: self.os_release.iter().map(os_release_line).collect(),
+            links: self.links.into_iter().map(|(path, to)| (path, (to != UNKNOWN).then_some(to))).collect(),
+            os_release: self.os_release.text(),
+            is_partial: self.is_partial,
             same_directories: self.same_directories,
             unknown_directories: self.unknown_directories,
             fully_listed: self.fully_listed,
@@ -165,12 +200,6 @@ impl Preset {
         }
         image
     }
-}
-
-/// Only a plain word goes without quotes.
-fn os_release_line((key, value): (&String, &String)) -> String {
-    let is_word = value.bytes().all(|it| it.is_ascii_lowercase());
-    if is_word { format!("{key}={value}\n") } else { format!("{key}=\"{value}\"\n") }
 }
 
 /// Mappings are merged key by key, and an empty one empties. Anything else is replaced.

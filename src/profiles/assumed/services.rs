@@ -9,7 +9,7 @@ use crate::value::{Result, Value};
 const OTHER_UNITS: [&str; 7] = [".socket", ".timer", ".target", ".mount", ".path", ".slice", ".swap"];
 
 pub fn manage(task: &Task, system: &mut System) -> Answer {
-    match task.text(&["name", "service", "unit"]) {
+    match task.text("name") {
         Ok(Some(name)) if !OTHER_UNITS.iter().any(|suffix| name.ends_with(suffix)) => {
             let unit = if name.ends_with(".service") { name } else { format!("{name}.service").into() };
             let old = system.services.get(&unit);
@@ -34,9 +34,8 @@ pub fn manage(task: &Task, system: &mut System) -> Answer {
 
 fn managed(task: &Task, old: &Row<Service>) -> Result<Service> {
     let old = if let Row::Present(old) = old { old.clone() } else { Service::default() };
-    let state =
-        task.text(&["state"])?.map(|state| if &*state == "stopped" { state } else { "running".into() });
-    let status = match (task.flag(&["masked"])?, task.flag(&["enabled"])?) {
+    let state = task.text("state")?.map(|state| if &*state == "stopped" { state } else { "running".into() });
+    let status = match (task.flag("masked")?, task.flag("enabled")?) {
         (Some(true), _) => Some("masked".into()),
         (_, enabled) => enabled.map(|it| if it { "enabled" } else { "disabled" }.into()),
     };

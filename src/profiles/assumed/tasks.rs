@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::{accounts, packages, services};
 use crate::hostfs::system::{Row, System, Table};
+use crate::modules::Family;
 use crate::value::{Dict, Error, Input, LazyDict, Map, Result, Value};
 
 pub struct Task<'a> {
-    /// Without its collection.
-    pub module: &'a str,
+    pub family: Family,
+    /// Normalised.
     pub args: &'a Map,
     /// Why it may not run.
     pub uncertainty: Option<Error>,
@@ -37,47 +38,43 @@ impl Answer {
 
 /// For a task that changes nothing.
 pub fn ask(task: &Task, system: &System) -> Answer {
-    match task.module {
-        "package_facts" => packages::facts(system),
-        "service_facts" => services::facts(task, system),
-        "getent" => accounts::getent(task, system).unwrap_or_default(),
+    match task.family {
+        Family::PackageFacts => packages::facts(system),
+        Family::ServiceFacts => services::facts(task, system),
+        Family::Getent => accounts::getent(task, system).unwrap_or_default(),
         _ => Answer::default(),
     }
 }
 
 pub fn apply(task: &Task, system: &mut System) -> Answer {
-    system.has_unseen_changes |= !matches!(task.module, "user" | "group");
-    match task.module {
-        "package" | "apt" | "yum" | "dnf" | "dnf5" => packages::install(task, system),
-        "service" | "systemd" | "systemd_service" | "sysvinit" => services::manage(task, system),
-        "user" => accounts::user(task, system),
-        "group" => accounts::group(task, system),
+    system.has_unseen_changes |= !matches!(task.family, Family::User | Family::Group);
+    system.doubt_what_is_unlisted();
+    match task.family {
+        Family::Package => packages::install(task, system),
+        Family::Service => services::manage(task, system),
+        Family::User => accounts::user(task, system),
+        Family::Group => accounts::group(task, system),
         _ => Answer::default(),
     }
 }
 
 impl Task<'_> {
-    /// The argument of any of these names. It fails if that is unknown.
-    pub(super) fn value(&self, names: &[&str]) -> Result<Option<&Value>> {
-        names
-            .iter()
-            .find_map(|name| self.args.get(*name))
-            .filter(|it| !it.is_none())
-            .map(Value::defined)
-            .transpose()
+    /// It fails if the argument is unknown.
+    pub(super) fn value(&self, name: &str) -> Result<Option<&Value>> {
+        self.args.get(name).filter(|it| !it.is_none()).map(Value::defined).transpose()
     }
 
-    pub(super) fn text(&self, names: &[&str]) -> Result<Option<Arc<str>>> {
-        self.value(names)?.map(Value::expose_text).transpose()
+    pub(super) fn text(&self, name: &str) -> Result<Option<Arc<str>>> {
+        self.value(name)?.map(Value::expose_text).transpose()
     }
 
-    pub(super) fn flag(&self, names: &[&str]) -> Result<Option<bool>> {
-        Ok(self.value(names)?.and_then(Value::as_ansible_boolean))
+    pub(super) fn flag(&self, name: &str) -> Result<Option<bool>> {
+        Ok(self.value(name)?.and_then(Value::as_ansible_boolean))
     }
 
     /// A list, or text with commas.
-    pub(super) fn list(&self, names: &[&str]) -> Result<Option<Vec<Arc<str>>>> {
-        let Some(value) = self.value(names)? else { return Ok(None) };
+    pub(super) fn list(&self, name: &str) -> Result<Option<Vec<Arc<str>>>> {
+        let Some(value) = self.value(name)? else { return Ok(None) };
         let mut words = Vec::new();
         for item in value.as_sequence().unwrap_or_else(|| Arc::new(vec![value.clone()])).iter() {
             match item.expose_text()? {

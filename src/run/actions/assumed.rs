@@ -7,9 +7,10 @@ use crate::data::json;
 use crate::data::node::Node;
 use crate::hostfs::system::{Account, Row};
 use crate::hostfs::tree::Tree;
-use crate::modules::{RAW, last_word, module_named};
+use crate::modules::{Family, Module, RAW, module_named};
 use crate::profiles::assumed::{self, Task};
 use crate::python::configparser::{Dialect, Ini};
+use crate::run::privileges::Privileges;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::VarUpdate;
 use crate::run::worker::reply::{ModuleReply, task_failed};
@@ -22,7 +23,7 @@ const UNIT_DIRECTORIES: [&str; 3] = ["/etc/systemd/system", "/lib/systemd/system
 /// Adds the facts that depend on the task that gathers them, or on the tasks before it.
 pub fn gather(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<()> {
     let (var_store, host) = (worker.context.var_store, worker.host());
-    let mut environment = var_store.fact(host, "env");
+    let mut environment = var_store.assumed_fact(host, "env");
     if !is_assumed(worker) {
         let is_own = worker.delegate.is_none() && !var_store.inventory().is_implicit(host);
         let late = if is_own { worker.context.assumptions.of_added_host(scope, host)? } else { None };
@@ -31,14 +32,20 @@ pub fn gather(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<()> {
         worker.with_tree(|tree| tree.assume(system))?;
         worker.update_vars(scope, VarUpdate::Assumed(facts))?;
     }
+    if worker.with_tree(|tree| tree.system().is_some_and(|it| it.has_unseen_changes))? {
+        worker.update_vars(scope, VarUpdate::OtherInterfaces)?;
+    }
     let mut facts = Map::default();
     let (login, user) = users(worker, scope);
     let is_as_before = &*login == "root" && var_store.fact(host, "user_id") == Some(user.clone().into());
     if let Some(account) = account(worker, &user).filter(|_| !is_as_before) {
-        facts = user_facts(&account, &login, environment);
+        let login = self::account(worker, &login).filter(|login| login.name != account.name);
+        facts = user_facts(&account, login.as_ref(), environment);
         facts.values_mut().for_each(|value| *value = with_secret_names(worker, value.clone()));
     }
-    let dir = args.get("fact_path").and_then(Value::as_str).unwrap_or("/etc/ansible/facts.d");
+    let dir =
+        args.get("fact_path").and_then(Value::as_str).or(var_store.settings().config.fact_path.as_deref());
+    let dir = dir.unwrap_or("/etc/ansible/facts.d");
     let local = worker.with_tree(|tree| local_facts(tree, dir))??;
     if !local.is_empty() || var_store.fact(host, "local").is_some_and(|it| it.truthy().unwrap_or(true)) {
         facts.insert("ansible_local".into(), local.into());
@@ -48,13 +55,12 @@ pub fn gather(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<()> {
 
 /// Replaces `~`, `~user` and `$HOME` at the start of a file module's paths on the host.
 pub fn expand_homes(worker: &Worker, scope: &Scope, module: &str, args: &mut Map) {
-    let is_remote = |args: &Map| args.get("remote_src").and_then(Value::as_ansible_boolean);
     let starts_at_home = |value: &Value| value.as_str().is_some_and(|text| text.starts_with(['~', '$']));
     if !args.values().any(starts_at_home) {
         return;
     }
-    let src_is_on_host = is_remote(args).unwrap_or(!matches!(module, "copy" | "template"));
-    for key in ["path", "dest", "destfile", "name"].into_iter().chain(src_is_on_host.then_some("src")) {
+    let entry = module_named(module);
+    for key in [entry.path_argument()].into_iter().chain(entry.has_source_on_host(args).then_some("src")) {
         let Some(path) = args.get(key).and_then(Value::as_str) else { continue };
         let first = path.find('/').unwrap_or(path.len());
         let user = match (&path[..first], path[..first].strip_prefix('~')) {
@@ -62,7 +68,7 @@ pub fn expand_homes(worker: &Worker, scope: &Scope, module: &str, args: &mut Map
             (_, Some(name)) => name.into(),
             _ => continue,
         };
-        let recorded = super::recorded::home(worker, scope, module, key, args);
+        let recorded = super::recorded::home(worker, scope, module, key);
         let Some(home) = recorded.or_else(|| Some(account(worker, &user)?.home)) else { continue };
         let expanded = args[key].to_text().and_then(|path| {
             // The home directory of a secret user tells the name.
@@ -92,31 +98,31 @@ pub fn answer(
         && !dry_run
         && !worker.context.step.task.changed_when.iter().any(never_changes);
     let ask = |tree: &mut Tree| {
-        let module = last_word(module);
+        let family = module_named(module).family;
         // Whatever the playbook waits for is there afterwards, though no task may have named it.
-        if let ("wait_for", Some(path)) = (module, args.get("path").and_then(Value::as_str))
+        if let (Family::WaitFor, Some(path)) = (family, args.get("path").and_then(Value::as_str))
             && args.get("state").and_then(Value::as_str) != Some("absent")
         {
             tree.admit(path).ok()?;
         }
-        if let Some(answer) = read_files(module, args, tree) {
+        if let Some(answer) = read_files(family, args, tree) {
             return Some(answer);
         }
         if may_write {
-            let line = draft::text(args.get(RAW).or_else(|| args.get("cmd")).unwrap_or(&Value::None));
+            let line = draft::text(args.get(RAW).unwrap_or(&Value::None));
             let words = line.split(|it: char| it.is_whitespace() || "='\";".contains(it));
             words.filter(|word| word.starts_with('/')).for_each(|path| tree.admit_around(path));
         }
-        let unit_files = &if module == "service_facts" { unit_files(tree) } else { Vec::new() };
-        let (task, system) = (Task { module, args, uncertainty, unit_files }, tree.system()?);
-        if let Some(name) = args.get("name").or_else(|| args.get("user")) {
+        let unit_files = &if family == Family::ServiceFacts { unit_files(tree) } else { Vec::new() };
+        let (task, system) = (Task { family, args, uncertainty, unit_files }, tree.system()?);
+        if let Some(name) = args.get("name") {
             name.each_secret(&mut |part, secrecy| {
                 if secrecy.is_certain {
                     system.secret_names.add(part, secrecy);
                 }
             });
         }
-        Some(match module_named(module).is_read_only {
+        Some(match module_named(module).only_reads(args) {
             true => assumed::ask(&task, system),
             false if dry_run => assumed::apply(&task, &mut system.clone()),
             false => assumed::apply(&task, system),
@@ -141,8 +147,8 @@ pub fn answer(
 }
 
 /// Whether `stat` or `slurp` would answer from the assumption, and not from what a task wrote.
-pub fn only_assumes(worker: &Worker, args: &Map) -> bool {
-    let path = ["path", "src", "dest", "name"].into_iter().find_map(|key| args.get(key)?.as_str());
+pub fn only_assumes(worker: &Worker, module: &Module, args: &Map) -> bool {
+    let path = args.get(module.path_argument()).and_then(Value::as_str);
     let is_written = |tree: &mut Tree| path.is_some_and(|path| tree.entries().contains_key(path));
     is_assumed(worker) && !worker.with_tree(is_written).unwrap_or(false)
 }
@@ -153,52 +159,57 @@ fn with_secret_names(worker: &Worker, value: Value) -> Value {
     marked.ok().flatten().unwrap_or(value)
 }
 
-fn is_assumed(worker: &Worker) -> bool {
+pub fn is_assumed(worker: &Worker) -> bool {
     worker.with_tree(|tree| tree.assumption().is_some()).unwrap_or(false)
 }
 
-fn account(worker: &Worker, name: &str) -> Option<Account> {
+pub fn account(worker: &Worker, name: &str) -> Option<Account> {
     match worker.with_tree(|tree| Some(tree.system()?.users.get(name))).ok()?? {
         Row::Present(account) => Some(account),
         _ => None,
     }
 }
 
-/// Whom Ansible logs in as, and whom the task runs as.
+/// Whom Ansible logs in as, and whom the task runs as. Where nothing says, it is root.
 fn users(worker: &Worker, scope: &Scope) -> (Arc<str>, Arc<str>) {
-    let setting = |name: &str| {
-        let node = scope.definition(&format!("ansible_{name}"));
-        scope.expand(&node.or_else(|| worker.context.step.keywords.connection_keyword(name))?).ok()
-    };
-    let config = &scope.var_store().settings().config;
-    let named =
-        |user: Option<Value>| user.and_then(|it| it.as_str().map(Arc::from)).unwrap_or_else(|| "root".into());
-    let login = named(scope.variable("ansible_user").ok().flatten());
+    let login = login_user(scope).unwrap_or_else(|| "root".into());
     let _ = worker.with_tree(|tree| tree.system().map(|system| system.add_login(&login)));
-    let becomes = setting("become").and_then(|it| it.as_ansible_boolean()).unwrap_or(config.becomes);
-    (
-        login.clone(),
-        if becomes {
-            named(setting("become_user").or_else(|| config.become_user.as_deref().map(Value::from)))
-        } else {
-            login
-        },
-    )
+    (login, task_user(worker, scope).unwrap_or_else(|| "root".into()))
 }
 
-fn user_facts(user: &Account, login: &str, environment: Option<Value>) -> Map {
+fn login_user(scope: &Scope) -> Option<Arc<str>> {
+    scope.variable("ansible_user").ok()??.as_str().map(Arc::from)
+}
+
+/// Whom the task runs as, if that is known.
+pub fn task_user(worker: &Worker, scope: &Scope) -> Option<Arc<str>> {
+    let Privileges { becomes, user, .. } = Privileges::of(worker.context.step, scope);
+    match (becomes.as_ansible_boolean()?, user) {
+        (true, Some(user)) => user.as_str().map(Arc::from),
+        (true, None) => Some("root".into()),
+        (false, _) => login_user(scope),
+    }
+}
+
+/// `login` is the user who became this one.
+fn user_facts(user: &Account, login: Option<&Account>, environment: Option<Value>) -> Map {
     let mut environment =
         environment.and_then(|it| it.as_dict()?.entries().ok()).map(Arc::unwrap_or_clone).unwrap_or_default();
     let own = [
         ("HOME", &user.home),
-        ("PWD", &user.home),
+        ("PWD", &login.unwrap_or(user).home),
         ("LOGNAME", &user.name),
         ("USER", &user.name),
         ("SHELL", &user.shell),
     ];
     environment.extend(own.map(|(name, text)| (name.into(), text.clone().into())));
-    environment.shift_remove("SUDO_USER");
-    environment.extend((login != &*user.name).then(|| ("SUDO_USER".into(), login.into())));
+    let dropped = if login.is_some() { "SSH_" } else { "SUDO_" };
+    environment.retain(|name, _| !name.as_str().is_some_and(|name| name.starts_with(dropped)));
+    if let Some(Account { name, uid, gid, .. }) = login {
+        let of_sudo =
+            [("SUDO_USER", name.to_string()), ("SUDO_UID", uid.to_string()), ("SUDO_GID", gid.to_string())];
+        environment.extend(of_sudo.map(|(name, text)| (name.into(), text.into())));
+    }
     let texts = [
         ("user_id", &user.name),
         ("user_dir", &user.home),

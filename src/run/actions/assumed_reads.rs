@@ -1,7 +1,7 @@
 //! What an assumed host answers to tasks that only look at its files: `cat`, and a `find` that finds nothing.
 
 use crate::hostfs::tree::Tree;
-use crate::modules::RAW;
+use crate::modules::{Family, RAW};
 use crate::profiles::assumed::Answer;
 use crate::python::re::{Flags, Regex};
 use crate::run::convert::texts;
@@ -10,10 +10,10 @@ use crate::value::{Map, Value};
 /// A pattern with fewer letters before its extension may match files that a preset does not list.
 const SHORTEST_NAME: usize = 3;
 
-pub fn read_files(module: &str, args: &Map, tree: &Tree) -> Option<Answer> {
-    let mut result = match module {
-        "command" | "shell" | "raw" => cat(args, tree)?,
-        "find" if finds_nothing(args, tree)? => {
+pub fn read_files(family: Family, args: &Map, tree: &Tree) -> Option<Answer> {
+    let mut result = match family {
+        Family::Command | Family::Shell => cat(args, tree)?,
+        Family::Find if finds_nothing(args, tree)? => {
             vec![("files", Vec::new().into()), ("matched", 0.into()), ("changed", false.into())]
         }
         _ => return None,
@@ -23,7 +23,7 @@ pub fn read_files(module: &str, args: &Map, tree: &Tree) -> Option<Answer> {
 }
 
 fn cat(args: &Map, tree: &Tree) -> Option<Vec<(&'static str, Value)>> {
-    let line = args.get(RAW).or_else(|| args.get("cmd")).filter(|_| args.len() == 1)?.as_str()?;
+    let line = args.get(RAW).filter(|_| args.len() == 1)?.as_str()?;
     let path = line
         .trim()
         .strip_prefix("cat ")
@@ -40,11 +40,8 @@ fn cat(args: &Map, tree: &Tree) -> Option<Vec<(&'static str, Value)>> {
 
 /// `None` if an argument is unknown.
 fn finds_nothing(args: &Map, tree: &Tree) -> Option<bool> {
-    let list = |keys: &[&str]| {
-        let Some(value) = keys.iter().find_map(|key| args.get(*key)) else { return Some(Vec::new()) };
-        value.as_str().map(|text| text.split(',').map(Into::into).collect()).or_else(|| texts(value).ok())
-    };
-    let (dirs, patterns) = (list(&["paths", "path", "name"])?, list(&["patterns", "pattern"])?);
+    let list = |key: &str| args.get(key).map_or(Some(Vec::new()), |value| texts(value).ok());
+    let (dirs, patterns) = (list("paths")?, list("patterns")?);
     let is_regex = args.get("use_regex").map_or(Some(false), Value::as_ansible_boolean)?;
     let names = dirs.iter().map(|dir| tree.possible_names(dir)).collect::<Option<Vec<_>>>()?.concat();
     let matches_none = |pattern: &str| {

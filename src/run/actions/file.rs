@@ -9,7 +9,7 @@ use super::remote::{remote_result, run_remote};
 use super::task_list::list_task;
 use crate::data::node::is_template;
 use crate::hostfs::tree::Tree;
-use crate::modules::{Call, FileModule, Outcome, RAW, failure_result, module_named};
+use crate::modules::{Call, Family, FileModule, Module, Outcome, RAW, failure_result, module_named};
 use crate::run::convert::{flag, has_undefined, is_unsupported};
 use crate::run::manner::manner;
 use crate::run::recording::Role;
@@ -36,24 +36,23 @@ pub fn run_file_module(
         worker.report_unknown_writes(&error);
         return Err(error);
     }
-    // A recording knows the arguments as Ansible had them, before any is adapted.
-    let as_given = worker.context.witness.map(|_| args.clone()).unwrap_or_default();
-    adapt_arguments(name, scope, &mut args)?;
+    let entry = module_named(name);
+    adapt_arguments(entry, scope, &mut args)?;
     // Such a file belongs to the project's checkout and to no host, so the task is only listed.
-    if anchor_relative_paths(scope, &mut args)? {
+    if anchor_relative_paths(entry, scope, &mut args)? {
         return run_remote(worker, name, scope, &args);
     }
     super::assumed::expand_homes(worker, scope, name, &mut args);
-    let reads = module_named(name).is_read_only;
+    let reads = entry.is_read_only;
     if reads {
-        recorded::recall(worker, scope, name, &as_given, Role::NeedsHost);
+        recorded::recall(worker, scope, name, Role::NeedsHost);
     }
-    if reads && super::assumed::only_assumes(worker, &args) && worker.supplied()?.is_some() {
+    if reads && super::assumed::only_assumes(worker, entry, &args) && worker.supplied()?.is_some() {
         return remote_result(worker, name);
     }
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let reached = worker.uncertainty.clone();
-    let outcome = match call_module(worker, module, scope, &args, dry_run) {
+    let outcome = match call_module(worker, entry, module, scope, &args, dry_run) {
         // What we cannot read is as unknown as the result of any other module.
         Err(error) if reads && is_unsupported(&error) => return run_remote(worker, name, scope, &args),
         Err(error)
@@ -71,7 +70,7 @@ pub fn run_file_module(
             // Run again with an unknown `src`, only to learn the destination and mark it undecided.
             let mut retried = args.clone();
             let src = retried.insert("src".into(), uncertainty.marker());
-            let retried = src.and_then(|_| call_module(worker, module, scope, &retried, dry_run).ok());
+            let retried = src.and_then(|_| call_module(worker, entry, module, scope, &retried, dry_run).ok());
             retried.ok_or_else(|| uncertainty.error())
         }
         outcome => outcome,
@@ -83,11 +82,11 @@ pub fn run_file_module(
     {
         mark_path_undecided(
             worker,
-            written_path(worker, &args),
+            written_path(worker, entry, &args),
             &worker.uncertainty.and(&Uncertainty::of(error)),
         );
     }
-    let task = || FileTask { name, module, call: call(worker, scope, &args, true), reached: &reached };
+    let task = || FileTask { name, module, call: call(worker, entry, scope, &args, true), reached: &reached };
     match &outcome {
         // What it asks the host decides whatever is made of the answer.
         _ if reads && worker.wants_result() && (worker.uncertainty.exists() || is_unanswered(&outcome)) => {
@@ -101,20 +100,23 @@ pub fn run_file_module(
             }
         }
         _ if worker.uncertainty.exists() || outcome.as_ref().is_err_and(Error::is_unknown) => {
-            task().draft_unplaced(worker, &written_path(worker, &args))?
+            task().draft_unplaced(worker, &written_path(worker, entry, &args))?
         }
         _ => {}
     }
     match outcome {
         Ok(Outcome { mut result, paths }) => {
             if !reads {
-                recorded::recall_write(worker, scope, name, &as_given, &paths);
+                recorded::recall_write(worker, scope, name, &paths);
             } else if worker.recorded.is_some() && result.values().any(|it| it.defined().is_err()) {
                 return remote_result(worker, name);
             }
             let supplied = worker.supplied()?;
             let is_said_to_fail = || supplied.as_ref().and_then(|it| it.get("failed")) == Some(&true.into());
-            if name == "slurp" && result.values().any(|it| it.defined().is_err()) && is_said_to_fail() {
+            if entry.family == Family::Slurp
+                && result.values().any(|it| it.defined().is_err())
+                && is_said_to_fail()
+            {
                 return remote_result(worker, name);
             }
             if worker.wants_result() || supplied.is_some() {
@@ -148,8 +150,15 @@ fn is_unanswered(outcome: &Result<Outcome>) -> bool {
     outcome.as_ref().map_or_else(Error::is_unknown, |it| it.result.iter().any(is_unknown))
 }
 
-fn call<'a>(worker: &'a Worker, scope: &'a Scope, args: &'a Map, dry_run: bool) -> Call<'a> {
+fn call<'a>(
+    worker: &'a Worker,
+    module: &'static Module,
+    scope: &'a Scope,
+    args: &'a Map,
+    dry_run: bool,
+) -> Call<'a> {
     Call {
+        module,
         args,
         scope,
         loader: worker.context.var_store.loader(),
@@ -164,12 +173,13 @@ fn call<'a>(worker: &'a Worker, scope: &'a Scope, args: &'a Map, dry_run: bool) 
 
 fn call_module(
     worker: &Worker,
+    entry: &'static Module,
     module: FileModule,
     scope: &Scope,
     args: &Map,
     dry_run: bool,
 ) -> Result<Outcome> {
-    let (step, call) = (worker.context.step, call(worker, scope, args, dry_run));
+    let (step, call) = (worker.context.step, call(worker, entry, scope, args, dry_run));
     worker.with_tree(|tree| {
         let outcome = module.run(&call, tree)?;
         for path in outcome.paths.iter().filter(|_| worker.uncertainty.exists() && !dry_run) {
@@ -188,14 +198,12 @@ fn mark_path_undecided(worker: &mut Worker, path: Arc<str>, uncertainty: &Uncert
     }
 }
 
-fn written_path(worker: &Worker, args: &Map) -> Arc<str> {
-    let written = &worker.context.step.task.action.named;
-    let path = |key: &str| args.get(key)?.as_str().or_else(|| written.get(key)?.as_str());
-    ["dest", "path", "destfile", "name"]
-        .into_iter()
-        .find_map(path)
-        .unwrap_or("(a path that is not known)")
-        .into()
+fn written_path(worker: &Worker, module: &Module, args: &Map) -> Arc<str> {
+    let (key, written) = (module.path_argument(), &worker.context.step.task.action.named);
+    let as_written =
+        || module.parameter(key)?.names.iter().rev().find_map(|name| written.get(name)?.as_str());
+    let path = args.get(key).and_then(|it| it.as_str().or_else(as_written));
+    path.unwrap_or("(a path that is not known)").into()
 }
 
 /// Fills in from `--results` what the module could not tell. With `asks`, what is still missing

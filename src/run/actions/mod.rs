@@ -17,6 +17,7 @@ mod recorded;
 mod remote;
 mod set_fact;
 mod task_list;
+mod unrun_writes;
 mod update_fact;
 
 use super::uncertainty::Uncertainty;
@@ -25,7 +26,10 @@ use super::worker::arguments::arguments;
 use super::worker::effect::VarUpdate;
 use super::worker::reply::ModuleReply;
 use super::worker::result::TaskResult;
-use crate::modules::{ModuleKind, module_kind, module_named, short_name};
+use crate::input::ansible_version::Behaviour;
+use crate::modules::{
+    Family, ModuleKind, UNMODELLED, UNMODELLED_AFTER_FAILURE, module_kind, module_named, short_name,
+};
 use crate::plugins::Action;
 use crate::value::{Error, Map, Result};
 use crate::vars::{Level, PossibleNames, Scope};
@@ -36,6 +40,7 @@ use include_vars::include_vars;
 use inventory::{add_host, group_by};
 use messages::{assert, debug, fail};
 use plugin::{action_of, run_action_plugin};
+use recorded::normalised;
 use remote::run_remote;
 use set_fact::set_fact;
 
@@ -51,13 +56,14 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
                 .and_then(|it| it.expose_text())
                 .inspect_err(|error| worker.report_unknown_writes(error))?;
             let name = short_name(&expanded);
-            if name == "meta"
-                || name.starts_with("import_")
-                || matches!(name, "include_tasks" | "include_role")
-            {
+            let kind = module_kind(name)?;
+            if matches!(
+                kind,
+                ModuleKind::Meta | ModuleKind::Import | ModuleKind::IncludeTasks | ModuleKind::IncludeRole
+            ) {
                 return Err(Error::unsupported(format_args!("naming `{name}` by a template")));
             }
-            (name, module_kind(name)?)
+            (name, kind)
         }
         module => (step.task.action.name(), module),
     };
@@ -96,9 +102,16 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     if let Action::Plugin(plugin) = &action {
         return run_action_plugin(worker, plugin, scope, &args);
     }
+    let (entry, args) = (module_named(name), normalised(worker, name, args));
     let mut reply = evaluate(worker, scope, name, module, args)?;
-    if is_hidden && (module == ModuleKind::Remote || name == "slurp") {
+    if is_hidden && (module == ModuleKind::Remote || entry.family == Family::Slurp) {
         reply.result.conceal();
+    }
+    match (reply.failure.is_some(), module) {
+        (true, ModuleKind::File) => reply.result.leave_open(UNMODELLED_AFTER_FAILURE),
+        (true, _) if scope.has(Behaviour::FailuresHaveException) => reply.result.set_unmodelled("exception"),
+        (false, ModuleKind::File) if !entry.is_read_only => reply.result.leave_open(UNMODELLED),
+        _ => {}
     }
     Ok(reply)
 }
@@ -127,7 +140,10 @@ fn evaluate(
         ModuleKind::IncludeRole => include_role(worker, args),
         ModuleKind::GatherFacts => {
             worker.update_vars(scope, VarUpdate::Gathered)?;
-            if !recorded::gather(worker, scope, name, &args)? {
+            if worker.context.var_store.settings().config.gathers_other_facts {
+                worker.update_vars(scope, VarUpdate::OtherFacts)?;
+            }
+            if !recorded::gather(worker, scope, name)? {
                 assumed::gather(worker, scope, &args)?;
             }
             let mut result = TaskResult::partial(Map::default(), worker.result_source(name));

@@ -75,6 +75,7 @@ fn hand_over(
     let known = module_named(&module);
     let Some(file_module) = known.file else { return Ok(None) };
     let scope = scope.with_plugin_variables(&variables, worker.span())?;
+    let args = super::recorded::normalised(worker, &module, args);
     let mut reply = run_file_module(worker, file_module, &module, &scope, args)?;
     if is_made {
         // A temporary file's name must not reach the manifest.

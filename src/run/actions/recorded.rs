@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::tree::Tree;
 use crate::input::files;
-use crate::modules::last_word;
+use crate::modules::{Family, last_word, module_named};
 use crate::run::convert::flag;
 use crate::run::recording::{Answer, Question, Role};
 use crate::run::worker::effect::VarUpdate;
@@ -13,12 +13,11 @@ use crate::run::worker::{Recorded, Worker};
 use crate::value::{Error, Input, Map, Result};
 use crate::vars::Scope;
 
-/// What a recording drops from the results of these modules, because it differs in every run.
-const TIMINGS: [(&[&str], &[&str]); 3] = [
-    (&["command", "shell"], &["start", "end", "delta"]),
-    (&["pause"], &["start", "stop", "delta"]),
-    (&["uri", "get_url", "wait_for", "wait_for_connection", "reboot"], &["elapsed"]),
-];
+/// Gives the arguments the form that all else sees, and keeps the written one for a recording.
+pub fn normalised(worker: &mut Worker, module: &str, args: Map) -> Map {
+    worker.written_arguments.clone_from(&args);
+    module_named(module).normalised(args)
+}
 
 fn ask(worker: &Worker, scope: &Scope, module: &str, args: &Map, role: Role) -> Answer {
     let context = worker.context;
@@ -44,8 +43,10 @@ fn ask(worker: &Worker, scope: &Scope, module: &str, args: &Map, role: Role) -> 
 }
 
 /// The directory that `~` or `~user` stood for in the argument `key`.
-pub fn home(worker: &Worker, scope: &Scope, module: &str, key: &str, args: &Map) -> Option<Arc<str>> {
-    let path = Map::from_iter([(key.into(), args.get(key)?.clone())]);
+pub fn home(worker: &Worker, scope: &Scope, module: &str, key: &str) -> Option<Arc<str>> {
+    let mut names = module_named(module).parameter(key)?.names.iter().rev();
+    let (key, path) = names.find_map(|name| worker.written_arguments.get_key_value(*name))?;
+    let path = Map::from_iter([(key.clone(), path.clone())]);
     let Answer::Result { result, .. } = ask(worker, scope, module, &path, Role::FindsHome) else {
         return None;
     };
@@ -53,13 +54,11 @@ pub fn home(worker: &Worker, scope: &Scope, module: &str, key: &str, args: &Map)
 }
 
 /// Leaves the answer in the worker, beneath what `--results` has.
-pub fn recall(worker: &mut Worker, scope: &Scope, module: &str, args: &Map, role: Role) {
-    let (step, module) = (worker.context.step, last_word(module));
-    match ask(worker, scope, module, args, role) {
+pub fn recall(worker: &mut Worker, scope: &Scope, module: &str, role: Role) {
+    let step = worker.context.step;
+    match ask(worker, scope, module, &worker.written_arguments, role) {
         Answer::Result { mut result, is_prediction } => {
-            for key in
-                TIMINGS.iter().filter(|(modules, _)| modules.contains(&module)).flat_map(|(_, keys)| *keys)
-            {
+            for key in module_named(module).timings {
                 let what = format!("the `{key}` time of `{}`", step.label()).into();
                 result.insert((*key).into(), Error::unknown(vec![Input::Volatile { what }]).into());
             }
@@ -79,7 +78,7 @@ pub fn recall(worker: &mut Worker, scope: &Scope, module: &str, args: &Map, role
 }
 
 /// For a task that has just written `paths`.
-pub fn recall_write(worker: &mut Worker, scope: &Scope, module: &str, args: &Map, paths: &[Arc<str>]) {
+pub fn recall_write(worker: &mut Worker, scope: &Scope, module: &str, paths: &[Arc<str>]) {
     if worker.context.witness.is_none() || worker.uncertainty.exists() {
         return;
     }
@@ -89,19 +88,19 @@ pub fn recall_write(worker: &mut Worker, scope: &Scope, module: &str, args: &Map
     };
     let written = worker.with_tree(written).ok().flatten();
     // Without the content, nothing shows that the recorded task wrote the same.
-    if written.is_some() || !matches!(module, "template" | "copy" | "assemble") {
-        recall(worker, scope, module, args, Role::Writes(written));
+    if written.is_some() || module_named(module).family != Family::WholeFile {
+        recall(worker, scope, module, Role::Writes(written));
     }
 }
 
 /// Returns whether the host's facts are recorded.
-pub fn gather(worker: &mut Worker, scope: &Scope, module: &str, args: &Map) -> Result<bool> {
+pub fn gather(worker: &mut Worker, scope: &Scope, module: &str) -> Result<bool> {
     let Some(witness) = worker.context.witness else { return Ok(false) };
     let is_for_delegate = flag(scope, worker.context.step.keywords.delegate_facts.as_ref())?;
     let owner = worker.delegate.as_ref().filter(|_| is_for_delegate).and_then(|name| name.as_str());
     let Some(facts) = witness.facts(owner.unwrap_or(worker.name())) else { return Ok(false) };
     worker.update_vars(scope, VarUpdate::Recorded(facts))?;
-    recall(worker, scope, module, args, Role::Gathers);
+    recall(worker, scope, module, Role::Gathers);
     set_facts(worker, scope)?;
     Ok(true)
 }

@@ -2,7 +2,8 @@
 
 use super::recorded;
 use super::task_list::list_task;
-use crate::modules::{module_named, written_paths};
+use super::unrun_writes::mark_written;
+use crate::modules::{Family, module_named};
 use crate::run::convert::flag;
 use crate::run::recording::Role;
 use crate::run::uncertainty::Truth;
@@ -10,7 +11,7 @@ use crate::run::worker::Worker;
 use crate::run::worker::effect::{Effect, VarUpdate};
 use crate::run::worker::reply::{ModuleReply, task_failed};
 use crate::run::worker::result::TaskResult;
-use crate::value::{Input, Map, Result};
+use crate::value::{Map, Result, Value};
 use crate::vars::Scope;
 
 pub fn remote_result(worker: &Worker, module: &str) -> Result<ModuleReply> {
@@ -35,37 +36,38 @@ pub fn remote_result(worker: &Worker, module: &str) -> Result<ModuleReply> {
 
 pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) -> Result<ModuleReply> {
     crate::run::worker::skipped::note_unrun(worker, module);
-    if module_named(module).file.is_none() {
-        recorded::recall(worker, scope, module, args, Role::NeedsHost);
+    let entry = module_named(module);
+    if entry.file.is_none() {
+        recorded::recall(worker, scope, module, Role::NeedsHost);
     }
     let mut reply = remote_result(worker, module)?;
     let dry_run = flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let changed = reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it));
-    list_task(worker, scope, module, args, dry_run)?;
-    let written = written_paths(module, args);
+    list_task(
+        worker,
+        scope,
+        module,
+        if entry.file.is_some() { args } else { &worker.written_arguments },
+        dry_run,
+    )?;
+    let writes = entry.written_paths(args);
     // The manifest's restarts stand for such a handler.
-    if !(worker.context.step.frame.handlers && module_named(module).manages_services) {
-        worker.emit(Effect::NotRun { module: module.into(), writes_files: written.is_some() && !dry_run });
+    if !(worker.context.step.frame.handlers && entry.family == Family::Service) {
+        let writes_files = writes.is_its_job && !dry_run;
+        worker.emit(Effect::NotRun { module: module.into(), writes_files });
     }
-    if let Some(paths) = written.filter(|paths| !paths.is_empty() && !dry_run && changed.possible().is_some())
-    {
-        let step = worker.context.step;
-        let cause = Input::Volatile { what: format!("what `{module}` writes").into() };
-        let inputs = [worker.uncertainty.inputs(), &[cause]].concat();
-        // Nothing can be marked on a delegate that is itself unknown.
-        let _ = worker.with_tree(|tree| {
-            paths.iter().for_each(|it| tree.mark_foreign(&it.path, it.recursive, &inputs, &step.origin))
-        });
+    if !dry_run && changed.possible().is_some() {
+        mark_written(worker, scope, module, &writes);
     }
-    if !dry_run && !module_named(module).is_read_only && !worker.context.step.frame.handlers {
+    if !dry_run && !entry.is_read_only && !worker.context.step.frame.handlers {
         // An unknown delegate has no tree.
         let _ = worker.with_tree(|tree| tree.note_reader());
     }
     let is_on_localhost = || worker.with_tree(|tree| &**tree.host() == "localhost").unwrap_or(false);
-    if module_named(module).always_changes && !dry_run && changed.possible().is_some() && is_on_localhost() {
+    if entry.always_changes && !dry_run && changed.possible().is_some() && is_on_localhost() {
         worker.context.var_store.loader().changed.note_command();
     }
-    if module_named(module).always_changes
+    if entry.always_changes
         && matches!(changed, Truth::Maybe(_))
         && !(args.contains_key("creates") || args.contains_key("removes"))
     {
@@ -93,13 +95,40 @@ fn set_module_facts(
 ) -> Result<()> {
     let supplied = result.key("ansible_facts").and_then(|it| it.as_dict()?.entries().ok());
     let mut facts = supplied.map(|it| Map::clone(&it)).unwrap_or_default();
-    if let Some(fact) = (module_named(module).fact)(args) {
-        if !matches!(scope.variable(&fact), Ok(Some(_))) {
-            let unknown = worker.result_source(module).key("ansible_facts").key(&fact).error();
-            facts.entry(fact.into()).or_insert(unknown.into());
-        }
-    } else if module.ends_with("_facts") {
+    let (entry, mut set) = (module_named(module), module_named(module).facts_set(args));
+    if entry.family == Family::Hostname {
+        settle_host_names(worker, &mut set);
+    }
+    for (name, value) in set {
+        let current = scope.variable(&name).ok().flatten();
+        let unknown = || Value::from(worker.result_source(module).key("ansible_facts").key(&name).error());
+        let value = match value {
+            // A module that only asks finds what the user has supplied.
+            None if entry.is_read_only && current.is_some() => continue,
+            Some(value) if !worker.uncertainty.exists() || current.as_ref() == Some(&value) => value,
+            _ => unknown(),
+        };
+        facts.entry(name.into()).or_insert(value);
+    }
+    if entry.sets_unnamed_facts {
         worker.update_vars(scope, VarUpdate::OtherFacts)?;
     }
     if facts.is_empty() { Ok(()) } else { worker.update_vars(scope, VarUpdate::Facts(Box::new(facts))) }
+}
+
+/// The resolver's answers stay if the host has the name already. An assumed host resolves to its new name.
+fn settle_host_names(worker: &Worker, facts: &mut Vec<(String, Option<Value>)>) {
+    let Some(name) = facts.iter().find(|(fact, _)| fact == "ansible_nodename").and_then(|it| it.1.clone())
+    else {
+        return;
+    };
+    let has_it = |fact| worker.context.var_store.fact(worker.host(), fact).as_ref() == Some(&name);
+    if ["nodename", "hostname", "fqdn"].into_iter().any(has_it) {
+        facts.retain(|(_, value)| value.is_some());
+    } else if super::assumed::is_assumed(worker) {
+        let domain = name.as_str().and_then(|it| Some(it.split_once('.')?.1)).unwrap_or_default();
+        for (fact, value) in facts.iter_mut().filter(|(_, value)| value.is_none()) {
+            *value = Some(if fact == "ansible_fqdn" { name.clone() } else { domain.into() });
+        }
+    }
 }

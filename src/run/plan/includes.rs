@@ -47,6 +47,9 @@ pub fn check_include_arguments(task: &Task, behaviours: Behaviours) -> Result<()
     let known = if of_role { RoleRequest::ARGUMENTS } else { &["file", "apply"] };
     for entry in task.action.entries() {
         let option = entry.key.expose_text()?;
+        if name == "include_role" && &*option == "rescuable" && behaviours.has(Behaviour::RescuableRoles) {
+            continue;
+        }
         let inline_variable = behaviours.has(Behaviour::RetiredSyntax) && !of_role || name == "include";
         if !(known.contains(&&*option) || inline_variable)
             || (&*option == "apply" && name.starts_with("import"))

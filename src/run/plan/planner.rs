@@ -197,7 +197,17 @@ impl Planner<'_> {
         let in_file = |file: &Path| frame.clone().in_file(file, playbook_dir, &role.span);
         if let Some((name, options)) = role.role.arguments.as_ref().filter(|_| role.validate) {
             let provided = mapping_of(&role.parameters, &role.span);
-            let args = vec![("argument_spec", options.clone()), ("provided_arguments", provided)];
+            let context = Value::dict([
+                ("type", "role"),
+                ("name", &*role.name),
+                ("argument_spec_name", &*role.role.entry_point),
+                ("path", &*role.role.real_dir.to_string_lossy()),
+            ]);
+            let args = vec![
+                ("argument_spec", options.clone()),
+                ("provided_arguments", provided),
+                ("validate_args_context", Node::computed(context, &role.span)),
+            ];
             let mut task = Task::implied("validate_argument_spec", args, &role.span);
             task.keywords.name = Some(Node::computed(&**name, &role.span));
             task.keywords.tags = vec![Node::computed("always", &role.span)];

@@ -6,7 +6,7 @@ use super::module_defaults::module_defaults;
 use crate::data::node::{Entry, Node};
 use crate::diagnostic::near_spelling;
 use crate::input::collections::Collections;
-use crate::modules::{ModuleKind, RAW, short_name};
+use crate::modules::{ModuleKind, RAW, module_named};
 use crate::run::convert::texts;
 use crate::run::plan::step::TaskStep;
 use crate::value::{Error, Map, Result, Value};
@@ -20,11 +20,12 @@ pub fn arguments(
     collections: &Collections,
     mut expand: impl FnMut(&Arc<Node>) -> Result<Value>,
 ) -> Result<Map> {
-    let action = &step.task.action;
+    let (action, entry) = (&step.task.action, module_named(module));
     let defaults = module_defaults(step, module, collections)?;
     let mut args = Map::with_capacity_and_hasher(action.entries().len(), Default::default());
     let raw = action.raw.as_ref().map(&mut expand).transpose()?;
-    let raw_is_mapping = raw.as_ref().is_some_and(|raw| raw.as_dict().is_some()) && module != "set_fact";
+    let raw_is_mapping =
+        raw.as_ref().is_some_and(|raw| raw.as_dict().is_some()) && entry.kind != ModuleKind::SetFact;
     for source in defaults.into_iter().chain(&action.computed).filter(|it| !it.is_null()) {
         match add_mapping(&mut args, &expand(source)?) {
             // The task is only listed, so its other arguments are still of use.
@@ -45,10 +46,7 @@ pub fn arguments(
         Some(raw) => _ = args.insert(RAW.into(), raw),
     }
     for Entry { key, value, .. } in action.entries() {
-        let is_deferred = matches!(
-            (short_name(module), key.as_str()),
-            ("assert", Some("that")) | ("include_tasks" | "include_role", Some("apply"))
-        );
+        let is_deferred = key.as_str().is_some_and(|key| entry.unexpanded_arguments.contains(&key));
         let value = match value.constant() {
             _ if is_deferred => continue,
             Some(constant) => constant.clone(),

@@ -79,6 +79,8 @@ pub enum VarUpdate {
     Gathered,
     /// A module that we do not run adds facts whose names we do not know.
     OtherFacts,
+    /// An assumed host may have interfaces that its preset lacks.
+    OtherInterfaces,
     Recorded(Arc<dyn FactSource>),
     Assumed(Arc<dyn FactSource>),
     /// Facts that follow from a recording or an assumption, and the tasks so far.
@@ -103,6 +105,7 @@ impl VarUpdate {
             Self::UnknownNames(names) => var_store.set_unknown_names(host, UnknownNames::clone(names)),
             Self::Gathered => var_store.mark_gathered(host),
             Self::OtherFacts => var_store.mark_other_facts(host),
+            Self::OtherInterfaces => var_store.mark_other_interfaces(host),
             Self::Recorded(facts) => var_store.recall_facts(host, facts.clone()),
             Self::Assumed(facts) => var_store.assume_facts(host, facts.clone()),
             Self::Inferred(facts) => var_store.infer_facts(host, facts, span),

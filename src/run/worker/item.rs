@@ -10,7 +10,7 @@ use super::result::TaskResult;
 use crate::data::node::{Kind, Node};
 use crate::input::ansible_version::Behaviour;
 use crate::limits;
-use crate::modules::ModuleKind;
+use crate::modules::{ModuleKind, UNMODELLED_OF_ANY_FAILURE};
 use crate::run::actions::dispatch;
 use crate::run::actions::guess::partly_expanded;
 use crate::run::convert::ansibles_words;
@@ -144,7 +144,8 @@ fn notified_names(
 
 fn failed_outcome(worker: &Worker, scope: &Scope, error: Error) -> ItemOutcome {
     let message = ansibles_words(scope, &error).unwrap_or_else(|| error.diagnostic().message.clone()).into();
-    let result = TaskResult::new([("failed", true.into()), ("msg", message), ("changed", false.into())]);
+    let mut result = TaskResult::new([("failed", true.into()), ("msg", message), ("changed", false.into())]);
+    result.leave_open(UNMODELLED_OF_ANY_FAILURE);
     let result =
         if worker.uncertainty.exists() { TaskResult::uncertain(&worker.uncertainty) } else { result };
     let ran = Truth::unless(&worker.uncertainty);
@@ -373,6 +374,9 @@ fn apply_changed_and_failed_when(
         failed = worker.conditions(&worker.scope_with_result(scope, &reply.result), &task.failed_when)?;
         reply.result.set("failed", failed.value());
         reply.result.set("failed_when_result", failed.value());
+        if failed.possible().is_none() && scope.has(Behaviour::FailuresHaveException) {
+            reply.result.rename("exception", "failed_when_suppressed_exception");
+        }
         let forced = || task_failed("the task's `failed_when` holds").at(&first.span);
         reply.failure = failed.is_yes().then(|| reply.failure.take().unwrap_or_else(forced));
     }

@@ -46,6 +46,8 @@ pub struct Worker<'a> {
     pub delegate: Option<Value>,
     /// The position and variables of the current item of a loop.
     pub item: Option<(usize, Vars)>,
+    /// The current item's arguments before they were normalised, which is how a recording knows them.
+    pub written_arguments: Map,
     /// What a recording has for the current item.
     pub recorded: Option<Recorded>,
     pub effects: Vec<Effect>,
@@ -70,6 +72,7 @@ impl<'a> Worker<'a> {
             uncertainty: target.uncertainty.clone(),
             delegate: None,
             item: None,
+            written_arguments: Map::default(),
             recorded: None,
             effects: Vec::new(),
             effects_on_success: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::modules::module_named;
+use crate::modules::{Family, module_named};
 use crate::run::uncertainty::Uncertainty;
 use crate::value::secret::Secrecy;
 use crate::value::{Dict, Error, Input, LazyDict, Map, Result, Value};
@@ -51,6 +51,8 @@ enum OtherKeys {
     #[default]
     Absent,
     Unknown(ResultSource),
+    /// These, with spaces between them, may be there, and we do not compute them.
+    Unmodelled(&'static [&'static str]),
     /// The task may not have run.
     Uncertain(Uncertainty),
 }
@@ -69,9 +71,9 @@ impl TaskResult {
     /// The keys that `known` lacks are unknown, unless it shows that the host has nothing more to tell.
     pub fn partial(mut known: Map, rest: ResultSource) -> Self {
         let says = |key: &str, flag| matches!(known.get(key), Some(Value::Bool(given)) if *given == flag);
-        match &*rest.module {
-            "stat" if says("exists", false) => known.into(),
-            "slurp" if says("failed", true) => {
+        match module_named(&rest.module).family {
+            Family::Stat if says("exists", false) => known.into(),
+            Family::Slurp if says("failed", true) => {
                 known.entry("msg".into()).or_insert_with(|| rest.value("msg", None));
                 known.into()
             }
@@ -81,6 +83,23 @@ impl TaskResult {
 
     pub fn uncertain(uncertainty: &Uncertainty) -> Self {
         Self { known: Map::default(), rest: OtherKeys::Uncertain(uncertainty.clone()) }
+    }
+
+    /// Makes these keys unknown where the result would lack them.
+    pub fn leave_open(&mut self, keys: &'static [&'static str]) {
+        if matches!(self.rest, OtherKeys::Absent) {
+            self.rest = OtherKeys::Unmodelled(keys);
+        }
+    }
+
+    /// For a key that Ansible gives, and whose value we do not compute.
+    pub fn set_unmodelled(&mut self, key: &str) {
+        self.known.entry(key.into()).or_insert_with(|| unmodelled(&format!("the `{key}`")).into());
+    }
+
+    pub fn rename(&mut self, from: &str, to: &str) {
+        let value = self.known.shift_remove(from);
+        self.known.extend(value.map(|value| (to.into(), value)));
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
@@ -96,6 +115,9 @@ impl TaskResult {
     pub fn key(&self, key: &str) -> Option<Value> {
         self.known.get(key).cloned().or_else(|| match &self.rest {
             OtherKeys::Unknown(source) if !ONLY_IF_NOT_RUN.contains(&key) => Some(source.value(key, None)),
+            OtherKeys::Unmodelled(keys) if keys.iter().flat_map(|it| it.split(' ')).any(|it| it == key) => {
+                Some(unmodelled(&format!("the `{key}`")).into())
+            }
             OtherKeys::Uncertain(uncertainty) => Some(uncertainty.marker()),
             _ => None,
         })
@@ -109,6 +131,10 @@ impl TaskResult {
     }
 }
 
+fn unmodelled(part: &str) -> Error {
+    Error::unknown(vec![Input::Volatile { what: format!("{part} of a task's result").into() }])
+}
+
 impl From<Map> for TaskResult {
     fn from(known: Map) -> Self {
         Self { known, rest: OtherKeys::Absent }
@@ -120,6 +146,7 @@ impl LazyDict for TaskResult {
         match &self.rest {
             OtherKeys::Absent => Ok(Arc::new(self.known.keys().cloned().collect())),
             OtherKeys::Unknown(source) => Err(source.error()),
+            OtherKeys::Unmodelled(_) => Err(unmodelled("every key")),
             OtherKeys::Uncertain(uncertainty) => Err(uncertainty.error()),
         }
     }
@@ -137,7 +164,11 @@ impl LazyDict for TaskResult {
     }
 
     fn made_of(&self) -> Option<Vec<Value>> {
-        let rest = [matches!(self.rest, OtherKeys::Uncertain(_)).into(), self.keys().err()?.into()];
+        let kind = match self.rest {
+            OtherKeys::Unmodelled(keys) => keys[0].into(),
+            _ => matches!(self.rest, OtherKeys::Uncertain(_)).into(),
+        };
+        let rest = [kind, self.keys().err()?.into()];
         Some(self.known.iter().flat_map(|(key, value)| [key, value]).cloned().chain(rest).collect())
     }
 }

@@ -74,7 +74,8 @@
               $ANSIBLE_VAULT;1.1;AES256
               3030
 
-- name: merge-keys-in-the-structure
+# Record it with PyYAML 6.0.3 or earlier, as distributions ship. Later ones depart from the specification.
+- name: merge-keys-in-the-structure-by-the-specification
   kind: inventory
   files:
     inventory.yml: |
@@ -139,7 +140,8 @@
       more:
         hosts: {node1: {b: 2}}
 
-- name: merge-of-mappings-with-a-common-base
+# Record it with PyYAML 6.0.3 or earlier, as distributions ship. Later ones depart from the specification.
+- name: merge-of-mappings-with-a-common-base-by-the-specification
   kind: inventory
   files:
     inventory.yml: |

@@ -13,7 +13,13 @@ facts:
     version: {major: 3, micro: 2, minor: 11, releaselevel: final, serial: 0}
     version_info: [3, 11, 2, final, 0]
   ansible_python_version: 3.11.2
-os-release: {ID: debian, NAME: Debian GNU/Linux, PRETTY_NAME: Debian GNU/Linux 12 (bookworm), VERSION_ID: "12", VERSION_CODENAME: bookworm}
+os-release: |
+  PRETTY_NAME="Debian GNU/Linux 12 (bookworm)"
+  NAME="Debian GNU/Linux"
+  VERSION_ID="12"
+  VERSION="12 (bookworm)"
+  VERSION_CODENAME=bookworm
+  ID=debian
 paths:
   /etc: [dhcp/dhclient.conf, network/interfaces, network/interfaces.d/, nftables.conf, sysctl.conf, timezone]
   /usr/bin: [python3.11]

@@ -13,10 +13,19 @@ facts:
     version: {major: 3, micro: 5, minor: 13, releaselevel: final, serial: 0}
     version_info: [3, 13, 5, final, 0]
   ansible_python_version: 3.13.5
-os-release: {ID: debian, NAME: Debian GNU/Linux, PRETTY_NAME: Debian GNU/Linux 13 (trixie), VERSION_ID: "13", VERSION_CODENAME: trixie}
+os-release: |
+  PRETTY_NAME="Debian GNU/Linux 13 (trixie)"
+  NAME="Debian GNU/Linux"
+  VERSION_ID="13"
+  VERSION="13 (trixie)"
+  VERSION_CODENAME=trixie
+  DEBIAN_VERSION_FULL=13.1
+  ID=debian
 paths:
-  /etc: [network/interfaces, network/interfaces.d/, nftables.conf]
+  /etc: [console-setup/, credstore/, credstore.encrypted/, cron.yearly/, depmod.d/, dhcpcd.conf, locale.conf,
+    network/interfaces, network/interfaces.d/, nftables.conf]
   /usr/bin: [python3.13]
+without: [/etc/iproute2]
 packages: [ifupdown, linux-image-amd64, nftables, "openssh-server=1:10.0p1", systemd=257]
 services:
   networking.service: {state: stopped, status: enabled}

@@ -1,4 +1,4 @@
-# What Debian and Ubuntu share.
+# What Debian and Ubuntu share. The paths are from the packages of Debian 11 to 13.
 based-on: linux
 facts:
   ansible_apparmor: {status: enabled}
@@ -13,9 +13,12 @@ facts:
 
 paths:
   /boot: [grub/grub.cfg]
-  /etc: [adduser.conf, apparmor/, apparmor.d/, bash.bashrc, ca-certificates/, ca-certificates.conf, debconf.conf,
-    debian_version, deluser.conf, dhcp/, dpkg/dpkg.cfg.d/, gai.conf, hosts.allow, hosts.deny, initramfs-tools/, locale.gen,
-    modules, pam.conf, python3/, update-motd.d/, vim/]
+  /etc: [adduser.conf, apparmor/, apparmor.d/, bash.bashrc, bash_completion, bindresvport.blacklist, ca-certificates/,
+    ca-certificates.conf, debconf.conf, debian_version, deluser.conf, dhcp/, dpkg/dpkg.cfg.d/, e2scrub.conf,
+    ethertypes, gai.conf, groff/, hosts.allow, hosts.deny, initramfs-tools/, libaudit.conf, locale.alias, locale.gen,
+    magic, magic.mime, manpath.config, mime.types, mke2fs.conf, modules, nanorc, netconfig, pam.conf, perl/, python3/,
+    rc0.d/, rc1.d/, rc2.d/, rc3.d/, rc4.d/, rc5.d/, rc6.d/, rcS.d/, rmt, sudo_logsrvd.conf, ucf.conf,
+    ufw/applications.d/, update-motd.d/, vim/, wgetrc, xattr.conf]
   /etc/apt: [apt.conf.d/, auth.conf.d/, keyrings/, preferences.d/, sources.list, sources.list.d/, trusted.gpg.d/]
   /etc/default: [cron, grub.d/, locale, ssh]
   /etc/network: [if-down.d/, if-up.d/]
@@ -26,17 +29,23 @@ paths:
   /etc/ssl: [certs/ca-certificates.crt, openssl.cnf, private/]
   /etc/systemd: [network/, networkd.conf, timesyncd.conf]
   /root: [.profile]
-  /usr/bin: [apt, apt-cache, apt-get, dash, dpkg, ip, lsb_release, perl, python3, wget]
+  /usr/bin: [apt, apt-cache, apt-config, apt-get, apt-mark, dash, deb-systemd-helper, debconf, debconf-set-selections,
+    debconf-show, dpkg, dpkg-deb, dpkg-divert, dpkg-query, dpkg-statoverride, ip, lsb_release, perl, python3,
+    run-parts, ss, update-alternatives, wget]
   /usr/lib/systemd/system: [cron.service, ssh.service, ssh.socket]
   /usr/local/share: [ca-certificates/]
-  /usr/sbin: [pam-auth-update, update-ca-certificates, update-grub]
+  /usr/sbin: [addgroup, deluser, dpkg-reconfigure, invoke-rc.d, locale-gen, pam-auth-update, service,
+    start-stop-daemon, update-ca-certificates, update-grub, update-locale, update-rc.d]
   /usr/share: [ca-certificates/, keyrings/, pam-configs/unix]
   /var: [backups/, cache/apt/, lib/apt/lists/, lib/dpkg/status, log/apt/, log/dpkg.log, log/journal/, spool/cron/crontabs/]
+
+links: {/etc/mtab: ../proc/self/mounts, /usr/bin/sh: dash, /var/lock: /run/lock, /var/run: /run}
 
 packages: [adduser, apparmor, apt, apt-utils, base-files, base-passwd, cron, dash, debconf, dpkg, grub-common, grub-pc,
   init, initramfs-tools, iproute2, iputils-ping, libc6, libpam-modules, libpam-runtime, libpam0g, locales, login,
   lsb-release, mawk, mount, nano, netbase, openssh-client, openssh-sftp-server, passwd, perl-base, procps, python3,
-  python3-apt, python3-minimal, systemd-sysv, systemd-timesyncd, udev, vim-tiny, wget]
+  python3-apt, python3-minimal, systemd-sysv, systemd-timesyncd, udev, vim-tiny, wget, cpio, debianutils, file,
+  init-system-helpers, man-db, pciutils, ucf, xz-utils]
 
 services:
   apparmor.service: {state: stopped, status: enabled}

@@ -14,9 +14,9 @@ facts:
   discovered_interpreter_python: /usr/bin/python
   ansible_selinux: {policyvers: 31}
 paths:
-  /etc: [dhcp/, hosts.allow, hosts.deny, securetty, sysconfig/init, sysconfig/network-scripts/ifcfg-eth0, yum/pluginconf.d/]
+  /etc: [dhcp/, hosts.allow, hosts.deny, postfix/main.cf, securetty, sysconfig/init, sysconfig/network-scripts/ifcfg-eth0, yum/pluginconf.d/]
   /usr/bin: [python, python2, python2.7]
   /usr/sbin: [iptables]
-packages: [iptables, libselinux-python, openssh-server=7.4p1, python, systemd=219]
+packages: [iptables, libselinux-python, openssh-server=7.4p1, postfix, python, systemd=219]
 users: ["nobody:x:99:99:Nobody:/:/sbin/nologin"]
 groups: ["nobody:x:99:"]

@@ -16,7 +16,7 @@ paths:
   /etc: [aliases, anacrontab, bashrc, cron.deny, csh.cshrc, csh.login, dracut.conf.d/, firewalld/firewalld.conf,
     firewalld/services/, firewalld/zones/, krb5.conf, libuser.conf, locale.conf, rc.d/init.d/, rc.d/rc.local, rc.local,
     redhat-release, rpm/, rsyslog.conf, rsyslog.d/, selinux/config, sysctl.conf, system-release, system-release-cpe,
-    vconsole.conf, yum.conf, yum.repos.d/]
+    vconsole.conf, yum.conf, yum.repos.d/, chrony.conf, kdump.conf, openldap/, sysconfig/chronyd]
   /etc/NetworkManager: [NetworkManager.conf, conf.d/, dispatcher.d/, dnsmasq.d/, system-connections/]
   /etc/audit: [audit.rules, auditd.conf, rules.d/audit.rules]
   /etc/pam.d: [crond, password-auth, postlogin, system-auth]
@@ -25,18 +25,20 @@ paths:
   /etc/skel: [.bash_logout, .bash_profile, .bashrc]
   /etc/sysconfig: [crond, firewalld, kernel, network, network-scripts/, selinux, sshd]
   /root: [.bash_profile]
-  /usr/bin: [firewall-cmd, gpg, nmcli, rpm, update-ca-trust, yum]
-  /usr/lib/systemd/system: [crond.service, firewalld.service, sshd.service]
-  /usr/sbin: [getenforce, restorecon, setenforce]
+  /usr/bin: [chronyc, firewall-cmd, gpg, nmcli, rpm, update-ca-trust, yum]
+  /usr/lib/systemd/system: [chronyd.service, crond.service, firewalld.service, sshd.service]
+  /usr/sbin: [alternatives, chronyd, ethtool, getenforce, grubby, parted, restorecon, service, setenforce, ss]
   /var: [lib/rpm/, log/audit/, log/messages, log/secure]
 
 packages: [NetworkManager, audit, cronie, dracut, filesystem, firewalld, gawk, glibc, gnupg2, grub2-common, iproute,
   iputils, kernel, libselinux, openssh, openssh-clients, pam, passwd, policycoreutils, procps-ng, rpm, rsyslog,
-  selinux-policy, selinux-policy-targeted, setup, shadow-utils, vim-minimal, xfsprogs, yum]
+  selinux-policy, selinux-policy-targeted, setup, shadow-utils, vim-minimal, xfsprogs, yum, chrony, cpio, crontabs, ethtool,
+  file, grubby, irqbalance, kexec-tools, man-db, openldap, parted, which, xz]
 
 services:
   NetworkManager.service: {state: running, status: enabled}
   auditd.service: {state: running, status: enabled}
+  chronyd.service: {}
   crond.service: {state: running, status: enabled}
   firewalld.service: {state: running, status: enabled}
   rsyslog.service: {state: running, status: enabled}

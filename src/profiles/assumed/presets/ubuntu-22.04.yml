@@ -11,7 +11,15 @@ facts:
     version: {major: 3, micro: 12, minor: 10, releaselevel: final, serial: 0}
     version_info: [3, 10, 12, final, 0]
   ansible_python_version: 3.10.12
-os-release: {PRETTY_NAME: Ubuntu 22.04 LTS, VERSION_ID: "22.04", VERSION_CODENAME: jammy, UBUNTU_CODENAME: jammy}
+os-release: |
+  PRETTY_NAME="Ubuntu 22.04 LTS"
+  NAME="Ubuntu"
+  VERSION_ID="22.04"
+  VERSION="22.04 LTS (Jammy Jellyfish)"
+  VERSION_CODENAME=jammy
+  ID=ubuntu
+  ID_LIKE=debian
+  UBUNTU_CODENAME=jammy
 paths:
   /etc: [dhcp/dhclient.conf]
   /usr/bin: [python3.10]

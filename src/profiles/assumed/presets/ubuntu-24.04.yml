@@ -11,8 +11,19 @@ facts:
     version: {major: 3, micro: 3, minor: 12, releaselevel: final, serial: 0}
     version_info: [3, 12, 3, final, 0]
   ansible_python_version: 3.12.3
-os-release: {PRETTY_NAME: Ubuntu 24.04 LTS, VERSION_ID: "24.04", VERSION_CODENAME: noble, UBUNTU_CODENAME: noble}
+os-release: |
+  PRETTY_NAME="Ubuntu 24.04 LTS"
+  NAME="Ubuntu"
+  VERSION_ID="24.04"
+  VERSION="24.04 LTS (Noble Numbat)"
+  VERSION_CODENAME=noble
+  ID=ubuntu
+  ID_LIKE=debian
+  UBUNTU_CODENAME=noble
 paths:
   /etc: [apt/sources.list.d/ubuntu.sources]
   /usr/bin: [python3.12]
 packages: ["openssh-server=1:9.6p1", systemd=255, systemd-resolved]
+services:
+  # Its socket is enabled in its place.
+  ssh.service: {state: running, status: disabled}

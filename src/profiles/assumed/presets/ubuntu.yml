@@ -3,10 +3,11 @@ based-on: debian-family
 facts:
   ansible_distribution: Ubuntu
   ansible_dns: {nameservers: [127.0.0.53], options: {edns0: true, trust-ad: true}, search: [.]}
-os-release: {ID: ubuntu, ID_LIKE: debian, NAME: Ubuntu}
+  ansible_lvm: {lvs: {}, pvs: {}, vgs: {}}
 paths:
   /etc: [cloud/cloud.cfg, cloud/cloud.cfg.d/, legal, lsb-release, netplan/, rsyslog.conf, rsyslog.d/50-default.conf,
-    sysctl.conf, timezone, ufw/sysctl.conf, ufw/ufw.conf, update-manager/]
+    sysctl.conf, timezone, ufw/sysctl.conf, ufw/ufw.conf, update-manager/, iscsi/, lvm/lvm.conf, mdadm/,
+    multipath.conf, needrestart/conf.d/, needrestart/needrestart.conf]
   /etc/apt/apt.conf.d: [20auto-upgrades, 50unattended-upgrades]
   /etc/default: [apport, motd-news, ufw]
   /etc/systemd: [resolved.conf]
@@ -15,7 +16,8 @@ paths:
   /usr/sbin: [iptables, netplan, ufw]
   /var/log: [auth.log, syslog]
 packages: [apport, cloud-init, git, gnupg, iptables, linux-image-generic, netplan.io, nftables, rsync, rsyslog, snapd,
-  software-properties-common, ufw, unattended-upgrades, vim]
+  software-properties-common, ufw, unattended-upgrades, vim, bc, btrfs-progs, cryptsetup, dmidecode, dosfstools, gawk,
+  gpg, htop, lsof, lvm2, mdadm, multipath-tools, needrestart, netcat-openbsd, open-iscsi, parted, patch, tmux, xfsprogs]
 services:
   rsyslog.service: {state: running, status: enabled}
   snapd.service: {state: running, status: enabled}
