@@ -25,14 +25,6 @@ pub fn diff(name: &str, sources: Vec<PathBuf>, inputs: Inputs, console: &mut Con
     let (revision, _scratch) = Revision::check_out(name)?;
     let (today, past) = (Source::watched(None), Source::watched(Some(&revision)));
     let now = today.reading(|| settings::all(sources.clone(), inputs.clone()))?;
-    if now.iter().any(|it| it.plugins)
-        && revision.changed.iter().any(|it| it.extension().is_some_and(|it| it == "py"))
-    {
-        return Err(super::usage(
-            "a Python file has changed, and plugins run only as they are now",
-            "use `check`",
-        ));
-    }
     // The change under review may be the one that adds noderender.yml.
     if let Some(file) = inputs.config.clone().or_else(find) {
         revision.lend_if_absent(&files::absolute(&file))?;

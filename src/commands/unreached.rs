@@ -1,13 +1,13 @@
 //! The lines that have changed since a revision, and that no host reached. A diff of two renders says nothing of them.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use similar::DiffTag;
 
-use crate::diagnostic::source::Span;
+use crate::diagnostic::source::{SourceFile, Span};
 use crate::input::files::{self, Source, real_path};
 use crate::input::git_revision::Revision;
 use crate::jinja::observer::{Observer, place};
@@ -93,6 +93,14 @@ impl Unreached {
         for span in tasks {
             passed_over.entry(real_path(span.file().path())).or_default().push(lines_of_task(span));
         }
+        for (path, extents) in &seen.extents {
+            let Ok(template) = run.var_store.loader().source(path) else { continue };
+            let others = extents.iter().filter(|it| seen.branches[path].get(&it.start) == Some(&false));
+            passed_over
+                .entry(real_path(path))
+                .or_default()
+                .extend(others.map(|it| lines_of_branch(&template, it)));
+        }
         for ((path, _), lines) in
             self.lines.iter_mut().filter(|((path, its), _)| *its == side && read.contains(path))
         {
@@ -130,4 +138,12 @@ fn lines_of_task(task: &Span) -> RangeInclusive<usize> {
         text.is_empty() || text.starts_with('#') || line.len() - text.len() + 1 >= task.column()
     };
     task.line()..=task.line() + task.file().text().lines().skip(task.line()).take_while(is_within).count()
+}
+
+/// The lines on which the branch has more than white space.
+fn lines_of_branch(template: &Arc<SourceFile>, extent: &Range<usize>) -> RangeInclusive<usize> {
+    let body = template.span(extent.start, extent.end);
+    let line_at = |offset: usize| template.span(offset, offset).line();
+    line_at(body.range().end - body.text().trim_start().len())
+        ..=line_at(body.range().start + body.text().trim_end().len())
 }

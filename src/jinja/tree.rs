@@ -35,6 +35,8 @@ pub struct Template {
     pub blocks: Vec<Block>,
     /// The [`Body::start`] of each body.
     pub branches: Vec<usize>,
+    /// Where each of those bodies lies.
+    pub extents: Vec<std::ops::Range<usize>>,
     /// Whether it calls `append` or its like, and so needs containers that can change.
     pub mutates: bool,
     /// What keeps it from being rendered but not from being drafted, such as a filter that we lack.

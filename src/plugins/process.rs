@@ -25,12 +25,13 @@ macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("python/", $name)))),*] };
 }
 
-const PROGRAM: [(&str, &str); 10] = sources![
+const PROGRAM: [(&str, &str); 11] = sources![
     "__main__.py",
     "side_process/__init__.py",
     "side_process/actions.py",
     "side_process/channel.py",
     "side_process/loading.py",
+    "side_process/revision.py",
     "side_process/state.py",
     "side_process/templar.py",
     "side_process/templating.py",
@@ -83,6 +84,10 @@ impl Launcher {
         environment.extend(
             collections.map(|paths| ("ANSIBLE_COLLECTIONS_PATH".into(), paths.display().to_string())),
         );
+        if let Some(revision) = files::Source::current().revision() {
+            let dirs = [("NODERENDER_WORK_TREE", &revision.work_tree), ("NODERENDER_COPY", &revision.copy)];
+            environment.extend(dirs.map(|(name, dir)| (name.into(), dir.display().to_string())));
+        }
         // The order of a set of strings would otherwise differ from run to run.
         environment.entry("PYTHONHASHSEED".into()).or_insert("0".into());
         let playbook_dirs = playbook_dirs.iter().map(|dir| files::absolute(dir)).collect();

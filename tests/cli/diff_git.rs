@@ -189,3 +189,14 @@ fn the_copy_of_the_revision_is_private_and_does_not_stay() {
     );
     assert_eq!(sandbox.read("seen"), "700\n");
 }
+
+#[test]
+fn a_changed_line_in_a_branch_that_no_host_takes_is_listed() {
+    let template =
+        "one\n{% if port == 1 %}\none\n{% else %}\none\n{% endif %}\n{% if false %}\nx\n{% endif %}\none\n";
+    let tasks = "- template: {src: app.j2, dest: /etc/app}\n";
+    let sandbox =
+        repository(&[("repo/roles/app/tasks/main.yml", tasks), ("repo/templates/app.j2", template)]);
+    sandbox.write("repo/templates/app.j2", template.replace("one", "two"));
+    diff(&sandbox, "repo", "HEAD").exits(1).prints("  templates/app.j2:3\n");
+}

@@ -316,3 +316,18 @@ fn the_openshift_profile_keeps_its_own_identity_provider_filter() {
     sandbox.run(&format!("{RENDER} --profile openshift -e deployment_type=origin")).exits(0);
     assert!(sandbox.read("out/m1/etc/0").contains("kind: AllowAllPasswordIdentityProvider"));
 }
+
+#[test]
+fn the_old_side_of_a_diff_runs_the_old_plugin_on_the_old_files() {
+    let sandbox = project("web1\n", &["{{ playbook_dir | word }}"]);
+    let filter = "class FilterModule:\n    def filters(self):\n        \
+                  return {'word': lambda dir: 'one ' + open(dir + '/word').read()}\n";
+    sandbox.write("filter_plugins/own.py", filter);
+    sandbox.write("word", "old");
+    let commit =
+        "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm first";
+    crate::support::Outcome::of(sandbox.command("sh").args(["-c", commit])).exits(0);
+    sandbox.write("filter_plugins/own.py", filter.replace("one", "two"));
+    sandbox.write("word", "new");
+    sandbox.run("diff --git HEAD hosts site.yml --plugins").exits(1).prints("-one old\n+two new");
+}

@@ -48,6 +48,8 @@ pub struct Observations {
     pub role_dirs: BTreeSet<PathBuf>,
     /// For each template file that was rendered, whether each of its branches was reached, by offset.
     pub branches: BTreeMap<PathBuf, BTreeMap<usize, bool>>,
+    /// Where each of those branches lies.
+    pub extents: BTreeMap<PathBuf, Vec<std::ops::Range<usize>>>,
     pub unstable: IndexMap<Span, Instability>,
     pub joins: IndexMap<Span, Join>,
     /// By host, in the order rendered.
@@ -64,6 +66,7 @@ impl Observer {
 
     pub(super) fn note_branch(&self, template: &Template, file: &Path, offset: usize) {
         let mut seen = self.seen.lock();
+        seen.extents.entry(file.into()).or_insert_with(|| template.extents.clone());
         let branches = seen.branches.entry(file.into());
         branches
             .or_insert_with(|| template.branches.iter().map(|it| (*it, false)).collect())

@@ -58,6 +58,7 @@ pub fn parse(text: &Arc<str>, form: Form, syntax: &Syntax, dialect: Dialect) -> 
         within: Within::default(),
         blocks: Vec::new(),
         branches: Vec::new(),
+        extents: Vec::new(),
         fault: None,
     };
     let top = if is_expression {
@@ -65,9 +66,11 @@ pub fn parse(text: &Arc<str>, form: Form, syntax: &Syntax, dialect: Dialect) -> 
     } else {
         builder.template(&machinery::parse(&prepared.masked, "", prepared.config.clone()).map_err(misread)?)
     };
-    let Builder { blocks, branches, mutates, fault, .. } = builder;
+    let Builder { blocks, branches, extents, mutates, fault, .. } = builder;
     match top {
-        Ok(top) => Ok(Template { text: text.clone(), syntax, top, blocks, branches, mutates, fault }),
+        Ok(top) => {
+            Ok(Template { text: text.clone(), syntax, top, blocks, branches, extents, mutates, fault })
+        }
         Err(later) => Err(fault.unwrap_or(later)),
     }
 }
@@ -100,6 +103,7 @@ struct Builder<'s> {
     within: Within,
     blocks: Vec<Block>,
     branches: Vec<usize>,
+    extents: Vec<std::ops::Range<usize>>,
     fault: Option<LocatedError>,
 }
 

@@ -14,7 +14,9 @@ impl<'s> Builder<'s> {
     pub(super) fn body(&mut self, written: &[Stmt<'s>]) -> Parsed<Body> {
         let first = written.first().filter(|_| matches!(self.form, Form::File | Form::Included));
         let start = first.map(|first| self.located(analysis::span(first)).start);
+        let end = written.last().map(|last| self.located(analysis::span(last)).end);
         self.branches.extend(start);
+        self.extents.extend(start.zip(end).map(|(start, end)| start..end));
         let mut statements = Vec::with_capacity(written.len());
         for statement in written {
             statements.extend(self.statement(statement)?);

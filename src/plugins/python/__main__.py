@@ -15,8 +15,10 @@ def main() -> None:
     # Plugins and variables may call each other as deeply as noderender lets variables nest.
     sys.setrecursionlimit(6000)
 
-    from side_process import channel
+    from side_process import channel, revision
 
+    if "NODERENDER_COPY" in os.environ:
+        revision.enter(os.environ.pop("NODERENDER_WORK_TREE"), os.environ.pop("NODERENDER_COPY"))
     channel.connect()
     from side_process import actions, loading, templar, templating, vars_plugins
 
