@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::console::Console;
+use super::progress::Progress;
 use super::{Outcome, Status, keep};
-use crate::commands::init::{self, Given};
+use crate::commands::init;
 use crate::project::options::{self, Settings};
 use crate::report::init::Created;
 
@@ -22,22 +23,11 @@ pub struct Init {
 pub fn init(Init { dir, given }: Init, console: &mut Console) -> Outcome {
     let mut settings = Settings::default();
     given.apply(&mut settings);
-    let Settings { mut options, plugins, .. } = settings;
-    let given = Given {
-        inventories: options.inventories,
-        playbook: options.playbooks.pop(),
-        assume: options.assume,
-        ansible_version: options.ansible_version,
-        extra_vars: options.extra_vars,
-        vault_password_files: options.vault_password_files,
-        plugins,
-    };
-    let started = init::init(&dir, given)?;
-    console.report(&Created { dir: &dir, started: &started });
-    if let Some(run) = started.first_run {
-        let run = keep(run?);
-        console.hide_secrets_of(run.var_store.loader());
-        console.warn(&run.warnings)?;
-    }
+    let progress = Progress::start(console.shows_progress());
+    let started = init::init(&dir, &settings.settle().options, &|done, total, doing| {
+        progress.count(done, total, doing)
+    })?;
+    drop(progress);
+    console.report(&Created { dir: &dir, started: keep(started) });
     Ok(Status::Done)
 }

@@ -49,6 +49,12 @@ impl Progress {
         }))
     }
 
+    pub fn count(&self, done: usize, total: usize, doing: &str) {
+        self.bar.set_length(total as u64);
+        self.bar.set_position(done as u64);
+        self.bar.set_message(style::printable(doing).into_owned());
+    }
+
     pub fn stage(&self, name: &'static str) {
         self.bar.set_message(name);
     }

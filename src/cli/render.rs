@@ -13,6 +13,7 @@ use crate::project::settings::Settings;
 use crate::project::{Options, Project, Run};
 use crate::report::assumed::Assumed;
 use crate::report::changes::{Changes, Golden};
+use crate::report::missing::Missing;
 use crate::report::summary::Summary;
 use crate::report::unseen::Unseen;
 use crate::secrets::Secrets;
@@ -32,6 +33,7 @@ pub fn render(args: args::Project, console: &mut Console) -> Outcome {
     console.report(&Summary { dir: &dir, changes, project, run });
     console.report(&Unseen { run, snapshot, is_compared: false });
     console.report(&Assumed::of(run));
+    console.report(&Missing::of([run]));
     Ok(Status::Done)
 }
 
@@ -66,6 +68,7 @@ fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome
     console.report(&Changes { comparison: &checked.comparison, golden });
     console.report(&Unseen { run, snapshot: &checked.fresh, is_compared: true });
     console.report(&Assumed::of(run));
+    console.report(&Missing::of([run]));
     Ok(if update { Status::Done } else { verdict(&checked.comparison) })
 }
 

@@ -35,6 +35,20 @@ pub fn warning(snapshot: &Snapshot, dir: &Path) -> Option<Diagnostic> {
     Some(Diagnostic { notes, ..Diagnostic::warning(Code::GitDropsPath, message) }.help(help))
 }
 
+/// Whether a commit would leave out `path`, which starts at `dir`.
+pub fn is_ignored(dir: &Path, path: &str) -> bool {
+    let mut git = Command::new("git");
+    git.current_dir(dir.join(".")).args([
+        "-c",
+        "core.fsmonitor=false",
+        "check-ignore",
+        "-q",
+        "--no-index",
+        path,
+    ]);
+    git.stdin(Stdio::null()).output().is_ok_and(|it| it.status.success())
+}
+
 /// From the top of the tree.
 fn files(snapshot: &Snapshot) -> impl Iterator<Item = String> {
     let of_hosts = snapshot.hosts.iter().flat_map(|(host, files)| {

@@ -6,6 +6,7 @@ pub mod coverage;
 pub mod credentials;
 pub mod explain;
 pub mod git_drops;
+pub mod golden;
 pub mod init;
 pub mod line_origins;
 pub mod lint;

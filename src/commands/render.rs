@@ -12,9 +12,10 @@ use crate::value::Result;
 
 pub fn snapshot(run: &Run, redact: bool) -> Result<Snapshot> {
     // It may be a failed export, and writing it would empty the output.
-    if run.var_store.inventory().hosts().next().is_none() {
+    let needs_hosts = run.extent.plays.contains(&false) || run.extent.hosts_in_plays.is_empty();
+    if needs_hosts && run.var_store.inventory().hosts().next().is_none() {
         let error = Diagnostic::error(Code::NoHosts, "the inventory has no host");
-        return Err(error.help("for a playbook that needs none but this machine, give `localhost,`").into());
+        return Err(error.help("give one with `-i FILE`, or list hosts as in `-i web1,web2`").into());
     }
     let secrets = run.var_store.loader().secrets();
     let vaults = Unopened::of(run.var_store.loader().sealed.met(), &run.rendered.playbook);

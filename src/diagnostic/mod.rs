@@ -2,6 +2,7 @@
 
 pub mod allowance;
 mod code;
+pub mod known_fault;
 mod lint_rule;
 pub mod secrecy;
 pub mod source;
@@ -30,6 +31,8 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     pub help: Vec<String>,
     pub hosts: Vec<Arc<str>>,
+    /// The entry of `known-faults` that would let it pass.
+    pub waiver: Option<Arc<known_fault::KnownFault>>,
 }
 
 impl Diagnostic {
@@ -43,6 +46,7 @@ impl Diagnostic {
             notes: Vec::new(),
             help: Vec::new(),
             hosts: Vec::new(),
+            waiver: None,
         }
     }
 

@@ -18,7 +18,16 @@ const FOLDER: &str = "ansible_collections";
 pub struct Collections {
     /// Each is named `ansible_collections`. The first that has a collection is the only one read.
     roots: Vec<PathBuf>,
+    /// The one that the project itself is, which comes before an installed copy.
+    pub own: Option<OwnCollection>,
     runtimes: Mutex<HashMap<String, Result<Option<Arc<Node>>>>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OwnCollection {
+    /// `namespace.name`.
+    pub name: String,
+    pub dir: PathBuf,
 }
 
 /// `namespace.collection` and the rest of a qualified name.
@@ -31,12 +40,17 @@ impl Collections {
     pub fn new(search_path: impl IntoIterator<Item = PathBuf>) -> Self {
         let root = |dir: PathBuf| if dir.ends_with(FOLDER) { dir } else { dir.join(FOLDER) };
         let roots = search_path.into_iter().map(root).filter(|root| files::is_dir(root)).collect();
-        Self { roots, runtimes: Mutex::default() }
+        Self { roots, own: None, runtimes: Mutex::default() }
+    }
+
+    pub fn with_own(self, own: Option<OwnCollection>) -> Self {
+        Self { own, ..self }
     }
 
     /// A file or directory of a collection, if it exists.
     pub fn path(&self, collection: &str, inner: &Path) -> Option<PathBuf> {
-        let mut homes = self.roots.iter().map(|root| root.join(collection.replace('.', "/")));
+        let own = self.own.iter().filter(|own| own.name == collection).map(|own| own.dir.clone());
+        let mut homes = own.chain(self.roots.iter().map(|root| root.join(collection.replace('.', "/"))));
         Some(homes.find(|home| files::is_dir(home))?.join(inner)).filter(|path| files::exists(path))
     }
 

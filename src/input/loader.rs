@@ -105,6 +105,11 @@ impl Loader {
         })
     }
 
+    /// The files that were read as templates or sent as they are.
+    pub fn sources_read(&self) -> Vec<PathBuf> {
+        self.sources.0.read().keys().chain(self.bytes.0.read().keys()).cloned().collect()
+    }
+
     /// The text of a data file. Give what is read from it to [`Self::conceal`].
     pub fn text(&self, path: &Path) -> Result<Arc<SourceFile>> {
         let text = decode::text(path, &files::read(path)?)?;

@@ -5,30 +5,42 @@ use std::sync::Arc;
 
 use super::layers::VarsDirectory;
 use super::parse::{ini, saved, toml, yaml};
-use super::{Inventory, UNGROUPED, VarsPlugins, fault, split_port};
+use super::{HostId, Inventory, UNGROUPED, VarsPlugins, fault, split_port};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::SourceFile;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::input::ansible_cfg::{Config, Reaction};
 use crate::input::files;
-use crate::input::loader::{Loader, check_directory_depth};
+use crate::input::loader::{Loader, check_directory_depth, variables};
 use crate::python::re::{Flags, Regex};
 use crate::value::{Cause, Error, Result};
 
 const SAVE_A_LISTING: &str = "save the output of `ansible-inventory -i SOURCE --list` to a .json file, and give that file as the inventory";
 
+type RunScript<'a> = dyn Fn(&Path, &[&str]) -> Result<Arc<Node>> + 'a;
+type Translate<'a> = dyn Fn(&Path) -> Result<Option<Vec<Arc<Node>>>> + 'a;
+
 /// What an inventory needs of the modules above this one, which evaluate templates and run Python.
 pub struct Extensions<'a> {
     /// Applies a file of the `constructed` plugin to what has been read so far.
     pub construct: &'a dyn Fn(&Node, &mut Inventory) -> Result<()>,
+    /// What an inventory script prints for these arguments.
+    pub run_script: &'a RunScript<'a>,
+    /// The YAML inventories that a source of another kind stands for, such as a scenario of Molecule.
+    pub translate: &'a Translate<'a>,
     pub vars_plugins: Option<Arc<dyn VarsPlugins>>,
+    /// A source that we cannot read, such as a cloud's, is a warning and adds no host.
+    pub leaves_out_unsupported: bool,
 }
 
 impl Default for Extensions<'_> {
     fn default() -> Self {
         Self {
             construct: &|_, _| Err(Error::unsupported("the inventory plugin 'constructed'")),
+            run_script: &|_, _| Err(Error::unsupported("an inventory script")),
+            translate: &|_| Ok(None),
             vars_plugins: None,
+            leaves_out_unsupported: false,
         }
     }
 }
@@ -95,6 +107,10 @@ impl Reader<'_> {
         if let Some(list) = source.to_str().filter(|text| text.contains(',') && !files::exists(source)) {
             return self.host_list(list);
         }
+        if let Some(parts) = (self.extensions.translate)(source)? {
+            self.inventory.current_source = Some(files::absolute(source).into());
+            return parts.iter().try_for_each(|part| yaml::read(&mut self.inventory, part, self.loader));
+        }
         let directory = if files::is_dir(source) { source } else { source.parent().unwrap_or(source) };
         self.inventory.source_directories.push(VarsDirectory::new(directory)?);
         self.path(source, 0)
@@ -150,7 +166,9 @@ impl Reader<'_> {
     }
 
     fn file(&mut self, path: &Path) -> Result<()> {
-        refuse_program(path)?;
+        if is_program(path)? {
+            return self.script(path);
+        }
         let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy()));
         let named_as_yaml =
             extension.as_ref().is_some_and(|it| self.config.yaml_inventory_extensions.contains(it));
@@ -163,7 +181,8 @@ impl Reader<'_> {
         if extension.as_deref() == Some(".toml") {
             return toml::read(&mut self.inventory, &file, self.loader);
         }
-        let may_be_yaml = named_as_yaml || extension.is_none();
+        // The `constructed` plugin also takes `.config`.
+        let may_be_yaml = named_as_yaml || extension.as_deref().is_none_or(|it| it == ".config");
         let document = (may_be_yaml || file.text().starts_with('{')).then(|| self.loader.parse(&file));
         let not_yaml = match document {
             Some(Ok(root)) if saved::is_listing(&root) => return saved::read(&mut self.inventory, &root),
@@ -186,15 +205,45 @@ impl Reader<'_> {
         })
     }
 
+    fn script(&mut self, path: &Path) -> Result<()> {
+        let run = self.extensions.run_script;
+        let listing = match run(path, &["--list"]) {
+            Ok(listing) => listing,
+            Err(error) => return self.leave_out(error),
+        };
+        saved::read(&mut self.inventory, &listing)?;
+        if !saved::is_listing(&listing) {
+            let is_its_own =
+                |host: &HostId| self.inventory.host_source(*host) == Some(&files::absolute(path));
+            for host in self.inventory.hosts().filter(is_its_own).collect::<Vec<_>>() {
+                let vars = variables(&*run(path, &["--host", self.inventory.host_name(host)])?)?;
+                vars.into_iter().for_each(|(name, value)| self.inventory.set_host_var(host, name, value));
+            }
+        }
+        Ok(())
+    }
+
+    fn leave_out(&self, error: Error) -> Result<()> {
+        let error = error.help(SAVE_A_LISTING);
+        if !self.extensions.leaves_out_unsupported {
+            return Err(error);
+        }
+        let reason = error.into_diagnostic();
+        let source = files::relative(self.inventory.current_source.as_deref().unwrap_or(Path::new("")));
+        let message = format!("the hosts of {} are left out: {}", source.display(), reason.message);
+        self.loader.warn(Diagnostic { severity: Severity::Warning, message, ..reason });
+        Ok(())
+    }
+
     fn yaml(&mut self, root: &Node) -> Result<()> {
         match root.get("plugin").filter(|plugin| !plugin.is_null()) {
             Some(plugin) => match plugin.as_str() {
                 Some("constructed" | "ansible.builtin.constructed") => {
                     (self.extensions.construct)(root, &mut self.inventory)
                 }
-                Some(name) => Err(Error::unsupported(format_args!("the inventory plugin '{name}'"))
-                    .at(&plugin.span)
-                    .help(SAVE_A_LISTING)),
+                Some(name) => self.leave_out(
+                    Error::unsupported(format_args!("the inventory plugin '{name}'")).at(&plugin.span),
+                ),
                 None => Err(fault(
                     "a group at the top of a YAML inventory cannot be named 'plugin'",
                     &plugin.span,
@@ -206,14 +255,9 @@ impl Reader<'_> {
 }
 
 /// An ordinary inventory may have its x bit set, as on a Windows share.
-fn refuse_program(path: &Path) -> Result<()> {
-    if files::mode(path)? & 0o111 != 0
-        && matches!(*files::read(path)?, [b'#', b'!', ..] | [0x7f, b'E', b'L', b'F', ..])
-    {
-        return Err(Error::unsupported(format_args!("running the executable inventory {}", path.display()))
-            .help(SAVE_A_LISTING));
-    }
-    Ok(())
+fn is_program(path: &Path) -> Result<bool> {
+    Ok(files::mode(path)? & 0o111 != 0
+        && matches!(*files::read(path)?, [b'#', b'!', ..] | [0x7f, b'E', b'L', b'F', ..]))
 }
 
 /// Judged by the first line that says anything. `None` if that could be either format.

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::task::Parser;
-use super::{EntryPoints, Item, PlaybookEntry, Role, play};
+use super::{EntryPoints, Item, PlaybookEntry, Role, Task, play};
 use crate::data::merge::HashBehaviour;
-use crate::diagnostic::source::Span;
+use crate::diagnostic::source::{SourceFile, Span};
 use crate::input::ansible_version::Behaviours;
+use crate::input::files;
 use crate::input::loader::Loader;
+use crate::playbook::own_content::OwnRole;
 use crate::value::Result;
 
 type Cache<K, V> = Mutex<HashMap<K, Arc<V>>>;
@@ -29,7 +31,13 @@ impl Catalog {
         Self { loader, hash_behaviour, behaviours, items: Mutex::default(), roles: Mutex::default() }
     }
 
+    /// A role's `tasks` directory stands for a playbook that runs the role on every host.
     pub fn playbook(&self, path: &Path) -> Result<Vec<PlaybookEntry>> {
+        if let Some(role) = OwnRole::of_tasks(path) {
+            let text =
+                format!("- {{hosts: all, become: true, roles: [{}]}}", serde_json::Value::from(role.name()));
+            return play::playbook(&*self.loader.parse(&SourceFile::new(path, text))?, self.behaviours);
+        }
         play::playbook(&*self.loader.data(path)?, self.behaviours)
     }
 
@@ -37,6 +45,19 @@ impl Catalog {
     pub fn items(&self, path: &Path, handlers: bool) -> Result<Arc<[Item]>> {
         cached(&self.items, (path.into(), handlers), || {
             Ok(Parser { behaviours: self.behaviours, handlers }.items(&*self.loader.data(path)?)?.into())
+        })
+    }
+
+    /// A role that has nothing but `task`. `dir` need not exist.
+    pub fn stand_in_role(&self, dir: &Path, task: Arc<Task>) -> Arc<Role> {
+        let mut items = self.items.lock();
+        let file = dir.join(format!("tasks/stand-in-{}", items.len()));
+        items.insert((file.clone(), false), [Item::Task(task)].into());
+        Arc::new(Role {
+            dir: dir.into(),
+            real_dir: files::absolute(dir),
+            tasks: Some(file),
+            ..Role::default()
         })
     }
 

@@ -2,8 +2,11 @@
 
 mod action;
 mod catalog;
+pub mod extent;
 mod identity;
 mod keywords;
+pub mod missing;
+pub mod own_content;
 mod play;
 mod role;
 mod task;

@@ -1,14 +1,21 @@
 //! Joins everything: loads an inventory with its settings and facts, and renders it.
 
 mod constructed;
+pub mod molecule;
 pub mod options;
+pub mod parallel;
+pub mod plays;
 mod recorded;
+pub mod role_systems;
+mod scripts;
 #[cfg(test)]
 mod secret_tests;
 pub mod settings;
+mod shared;
 #[cfg(test)]
 mod sharing_tests;
 mod sources;
+pub mod system_names;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,6 +28,7 @@ use crate::hostfs::tree::{Base, Rendered};
 use crate::input::loader::Loader;
 use crate::inventory::Inventory;
 use crate::limits;
+use crate::playbook::extent::Extent;
 use crate::profiles::assumed::Assumptions;
 use crate::profiles::{self, Computed, Profile};
 use crate::run::{self, KnownFault, Request, Results, SkippedModule, Tags, UndecidedFile};
@@ -40,6 +48,7 @@ pub struct Run {
     pub undecided: Vec<UndecidedFile>,
     /// A results file with a place for each result that is missing.
     pub missing_results: Option<String>,
+    pub extent: Extent,
     /// As the last task left it.
     pub var_store: Arc<VarStore>,
 }
@@ -199,6 +208,7 @@ impl Project {
             waived: outcome.waived,
             undecided: outcome.undecided,
             missing_results: outcome.missing_results,
+            extent: outcome.extent,
             var_store: outcome.var_store,
         })
     }
@@ -242,6 +252,8 @@ impl Project {
             results: Results::load(&options.results, loader)?,
             allow_unknown: options.allow_unknown,
             known_faults: options.known_faults.clone(),
+            shares_known_faults: options.shared.is_some(),
+            absent_roles: options.absent_roles.clone(),
             has_made_up_hosts: options.has_made_up_hosts,
             progress: options.progress.clone(),
         })
@@ -271,6 +283,7 @@ fn prepare(
 ) -> Result<(Arc<VarStore>, Profile, Computed, Assumptions), Failure> {
     let Sources { settings, loader, mut inventory, extra, .. } = sources;
     adjust(&mut inventory)?;
+    role_systems::assign(options.assume_for.iter().flatten(), &mut inventory)?;
     let openshift = settings.openshift;
     let mut var_store = VarStore::new(inventory, loader, extra, settings)?;
     options.witness = recorded::load(options, &mut var_store)?;

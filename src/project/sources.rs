@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::constructed::Constructor;
-use super::{Failure, Options};
+use super::{Failure, Options, molecule, role_systems, scripts};
 use crate::data::node::Vars;
+use crate::diagnostic::source::SourceFile;
 use crate::input::ansible_cfg::Config;
 use crate::input::collections::Collections;
 use crate::input::loader::Loader;
@@ -13,6 +14,7 @@ use crate::input::sealed::Sealed;
 use crate::input::untracked::Untracked;
 use crate::input::{files, installed};
 use crate::inventory::{self, Extensions, Inventory};
+use crate::playbook::own_content::{self, OwnRole};
 use crate::plugins::{Plugins, Python};
 use crate::profiles::Profile;
 use crate::value::Result;
@@ -92,7 +94,19 @@ fn read(options: &Options, settings: &Settings, loader: &Arc<Loader>) -> Result<
     let sources = if options.inventories.is_empty() { &config.inventory } else { &options.inventories };
     let extra = inventory::extra_vars(&options.extra_vars, loader, config)?;
     let constructor = Constructor { loader, settings, extra: &extra };
+    let translate = |source: &Path| match OwnRole::of_tasks(source) {
+        Some(role) => {
+            Ok(Some(vec![role_systems::inventory(&role.dir, &SourceFile::new(source, "").whole())]))
+        }
+        None if molecule::is_scenario(source) => molecule::Scenario::read(source, &options.environment)?
+            .inventories(loader, sources.len() == 1)
+            .map(Some),
+        None => Ok(None),
+    };
     let extensions = Extensions {
+        run_script: &|script, arguments| scripts::run(script, arguments, settings),
+        translate: &translate,
+        leaves_out_unsupported: options.allow_unknown,
         construct: &|rules, inventory| constructor.apply(rules, inventory),
         vars_plugins: Some(settings.plugins.clone()),
     };
@@ -118,6 +132,8 @@ fn collections(options: &Options, config: &Config) -> Collections {
     };
     let installed =
         config.scans_python_path.then(|| installed::python_paths(program.as_deref(), &options.environment));
-    let beside = plugin_dirs(&options.playbooks, config).into_iter().map(|dir| dir.join("collections"));
+    let dirs = plugin_dirs(&options.playbooks, config);
+    let beside = dirs.iter().map(|dir| dir.join("collections"));
     Collections::new(beside.chain(config.collections_path.clone()).chain(installed.into_iter().flatten()))
+        .with_own(dirs.iter().find_map(|dir| own_content::collection_around(dir)))
 }

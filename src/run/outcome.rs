@@ -11,6 +11,7 @@ use super::state::RunState;
 use super::stop::{Flow, Stop};
 use crate::diagnostic::Diagnostics;
 use crate::hostfs::tree::Tree;
+use crate::playbook::extent::Extent;
 use crate::value::Input;
 use crate::vars::VarStore;
 
@@ -28,6 +29,7 @@ pub struct Outcome {
     pub incomplete: bool,
     /// The known faults that occurred.
     pub waived: Vec<KnownFault>,
+    pub extent: Extent,
     pub var_store: Arc<VarStore>,
 }
 
@@ -37,7 +39,17 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
     let limit = state.limit.hosts(&state.var_store).unwrap_or_default();
     let inventory = state.var_store.inventory();
     match finished {
-        Err(Stop::Error(error)) => state.log.abort(&error),
+        Err(Stop::Error(error)) => {
+            match (error.diagnostic().span.clone(), state.tolerance.accept_known(error.clone())) {
+                (Some(span), Ok(cause)) => state.log.unknown_writes(
+                    &"(hosts not known)".into(),
+                    "(the rest of this playbook)",
+                    &span,
+                    &cause,
+                ),
+                (_, accepted) => state.log.abort(&accepted.err().unwrap_or(error)),
+            }
+        }
         Ok(())
             if state.request.limit.is_none()
                 && !state.request.tags.narrows()
@@ -47,7 +59,12 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
                 .log
                 .diagnostics
                 .extend(state.request.results.unused(inventory, state.log.result_labels.keys()));
-            state.log.diagnostics.extend(state.tolerance.waivers.unused());
+            let (known, met) = (state.request.known_faults.iter(), state.tolerance.waivers.met());
+            state.log.diagnostics.extend(
+                known
+                    .filter(|it| !(state.request.shares_known_faults || met.contains(it)))
+                    .map(KnownFault::unused),
+            );
         }
         _ => {}
     }
@@ -84,6 +101,7 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
         missing_results,
         incomplete,
         waived: state.tolerance.waivers.met(),
+        extent: state.loaded.extent,
         var_store: state.var_store,
     }
 }

@@ -25,6 +25,9 @@ pub struct Request {
     pub knows_hosts: bool,
     pub allow_unknown: bool,
     pub known_faults: Vec<KnownFault>,
+    /// Other playbooks have the same entries, so this run cannot tell which are not needed.
+    pub shares_known_faults: bool,
+    pub absent_roles: Vec<String>,
     pub has_made_up_hosts: bool,
     pub progress: Option<ProgressHook>,
 }

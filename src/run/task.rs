@@ -19,8 +19,8 @@ use super::worker::context::TaskContext;
 use super::worker::effect::{Effect, HostReport, Include, VarUpdate};
 use super::worker::report::run_on_host;
 use crate::data::node::Node;
-use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::hostfs::tree::TaskOrigin;
 use crate::input::files;
 use crate::input::localhost_changes::Extent;
 use crate::inventory::HostId;
@@ -169,7 +169,7 @@ fn apply_reports(
 ) -> Result<FollowUp, Stop> {
     let batch = state.play.play_hosts.batch.clone();
     let (mut includes, mut changes, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut aborted, mut results, mut set_once) = (false, EqualNodes::default(), Candidates::default());
+    let (mut stop, mut results, mut set_once) = (None, EqualNodes::default(), Candidates::default());
     for (target, report) in eligible_hosts.iter().zip(reports) {
         let host = target.host;
         let recipients = if run_once { &batch[..] } else { std::slice::from_ref(target) };
@@ -198,7 +198,7 @@ fn apply_reports(
                 }
                 Effect::InventoryChange(change) => changes.push(change.naming(&state.hosts[host].name)),
                 Effect::Include(include) => includes.push((host, include)),
-                Effect::Notify(notification) => notify(state, host, notification, &step.task.span),
+                Effect::Notify(notification) => notify(state, host, notification, &step.origin),
                 Effect::Diagnostic(diagnostic) => state.log.diagnostics.push(*diagnostic),
                 Effect::UnknownWrites { path, uncertainty } => {
                     state.log.unknown_writes(&state.hosts[host].name, &path, &step.task.span, &uncertainty)
@@ -206,11 +206,23 @@ fn apply_reports(
                 Effect::NotRun { module, writes_files } => {
                     state.log.not_run(&module, writes_files, &step.task.span)
                 }
-                Effect::Abort(error) => {
-                    aborted = true;
-                    state.log.abort(&error);
-                }
+                Effect::Abort(error) => match state.tolerance.accept_known(error.clone()) {
+                    Ok(_) => _ = stop.get_or_insert(Stop::Error(error)),
+                    Err(error) => {
+                        stop = Some(Stop::Reported);
+                        state.log.abort(&error);
+                    }
+                },
             }
+        }
+        let unseen = state.loaded.unseen.iter().find(|it| Arc::ptr_eq(&it.task, &step.task));
+        if let Some(unseen) = unseen.filter(|_| report.ran.possible().is_some()) {
+            state.log.unknown_writes(
+                &state.hosts[host].name,
+                &unseen.files,
+                &step.task.span,
+                &unseen.uncertainty,
+            );
         }
         let host_state = &mut state.hosts[host];
         host_state.play.may_have_failed.add(&report.may_have_failed);
@@ -231,8 +243,8 @@ fn apply_reports(
         let var_store = Arc::make_mut(&mut state.var_store);
         batch.iter().for_each(|it| update.apply(var_store, it.host, &step.task.span));
     }
-    if aborted {
-        return Err(Stop::Reported);
+    if let Some(stop) = stop {
+        return Err(stop);
     }
     for target in batch.iter().filter(|_| stops_all) {
         let spread = || Box::new(Failure { spread_from: Some(step.task.span.clone()), ..Failure::default() });
@@ -242,19 +254,28 @@ fn apply_reports(
     Ok(FollowUp { includes, meta_hosts: chosen })
 }
 
-fn notify(state: &mut RunState, host: HostId, notification: Notification, task: &Span) {
+fn notify(state: &mut RunState, host: HostId, notification: Notification, task: &TaskOrigin) {
     let reached = state.handlers_for(&notification.name);
     if reached.is_empty()
+        // What we cannot see into may have the handler.
+        && state.loaded.unseen.is_empty()
         && notification.changed.possible().is_some_and(|uncertainty| !uncertainty.is_speculative())
     {
-        let missing =
-            state.play.handlers.missing_handler(&notification.name).at(task).on_host(&state.hosts[host].name);
+        let missing = state
+            .play
+            .handlers
+            .missing_handler(&notification.name)
+            .at(&task.span)
+            .on_host(&state.hosts[host].name);
         let fatal =
             notification.changed.is_yes() && state.var_store.settings().config.error_on_missing_handler;
-        state.log.diagnostics.push(Diagnostic {
-            severity: if fatal { Severity::Error } else { Severity::Warning },
-            ..missing
-        });
+        let missing = Error::from(missing);
+        if state.tolerance.waivers.waive(&missing, Some(task)).is_none() {
+            state.log.diagnostics.push(match fatal {
+                true => state.tolerance.with_help(missing, task).into_diagnostic(),
+                false => Diagnostic { severity: Severity::Warning, ..missing.into_diagnostic() },
+            });
+        }
     }
     if state.play.handlers.running {
         state.hosts[host].mark_due(&reached, &notification.changed);

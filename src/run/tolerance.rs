@@ -1,7 +1,7 @@
 //! The errors that cost only their own files: known faults and, under `--allow-unknown`, what we cannot do.
 
 use super::convert::is_unsupported;
-use super::known_faults::{Waivers, suggested_entry};
+use super::known_faults::{Waivers, with_entry};
 use super::request::Request;
 use super::uncertainty::Uncertainty;
 use crate::diagnostic::Diagnostic;
@@ -9,9 +9,11 @@ use crate::hostfs::tree::TaskOrigin;
 use crate::value::{Error, Result};
 
 pub struct Tolerance {
-    allow_unknown: bool,
+    pub allow_unknown: bool,
     suggests_waivers: bool,
     pub waivers: Waivers,
+    /// The roles that are not read even if they are installed.
+    pub absent_roles: Vec<String>,
 }
 
 /// An error, split into the faults that became unknown values and the others.
@@ -28,6 +30,7 @@ impl Tolerance {
         Self {
             allow_unknown: request.allow_unknown,
             suggests_waivers,
+            absent_roles: request.absent_roles.clone(),
             waivers: Waivers::new(&request.known_faults),
         }
     }
@@ -35,7 +38,7 @@ impl Tolerance {
     pub fn split(&self, error: &Error, task: &TaskOrigin) -> Split {
         let (mut split, mut rest) = (Split::default(), Vec::new());
         for fault in error.each().map(|it| alone(it).at(&task.span)) {
-            if let Some(input) = self.waivers.waive(&fault, task) {
+            if let Some(input) = self.waivers.waive(&fault, Some(task)) {
                 split.uncertainty.add(&Uncertainty::about(vec![input]));
             } else if let Ok((uncertainty, warning)) = self.accept_unsupported(&fault) {
                 split.uncertainty.add(&uncertainty);
@@ -46,6 +49,12 @@ impl Tolerance {
         }
         split.rest = if split.uncertainty.exists() { Error::join(rest) } else { Some(error.clone()) };
         split
+    }
+
+    /// For an error that costs a whole role, file or play. If it is not known, it comes back with its entry.
+    pub fn accept_known(&self, error: Error) -> Result<Uncertainty> {
+        let inputs: Option<Vec<_>> = error.each().map(|fault| self.waivers.waive(fault, None)).collect();
+        inputs.map(Uncertainty::about).ok_or_else(|| self.with_entries(error, None))
     }
 
     /// What we cannot do as an unknown, with the warning that lists it. Any other error comes back.
@@ -59,11 +68,14 @@ impl Tolerance {
 
     /// Tells how to waive each fault. Only under `--allow-unknown` would that let the run pass.
     pub fn with_help(&self, error: Error, task: &TaskOrigin) -> Error {
+        self.with_entries(error, Some(task))
+    }
+
+    fn with_entries(&self, error: Error, task: Option<&TaskOrigin>) -> Error {
         if !self.suggests_waivers {
             return error;
         }
-        let helped = |fault: &Error| suggested_entry(fault, task).into_iter().fold(alone(fault), Error::help);
-        Error::join(error.each().map(helped)).unwrap_or(error)
+        Error::join(error.each().map(|fault| with_entry(alone(fault), task))).unwrap_or(error)
     }
 }
 

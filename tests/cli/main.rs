@@ -1,5 +1,6 @@
 //! Tests that run the binary, one module a topic.
 
+mod adopt;
 mod ansible_versions;
 mod api;
 mod assume;

@@ -241,7 +241,7 @@ fn a_task_that_fails_can_be_a_known_fault() {
 fn a_known_fault_needs_a_subject_and_a_reason() {
     let sandbox = project("", &[]);
     for (entry, message) in [
-        ("{file: a.j2, variable: x, reason: }", "reason"),
+        ("{file: a.j2, variable: x, reason: ''}", "reason"),
         ("{file: a.j2, variable: x}", "reason"),
         ("{file: a.j2, reason: why}", "either a `variable`"),
     ] {

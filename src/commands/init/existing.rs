@@ -1,192 +1,181 @@
-//! Adds `noderender.yml`, a golden tree and a workflow to an Ansible project, and touches nothing else.
+//! Adds `noderender.yml`, golden trees and a job for CI to an Ansible project, and touches nothing else.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
+use super::draft::Draft;
+use super::grouping::{self, Group, Grouped, make_names_distinct};
+use super::reach::Reach;
+use super::survey::{LeftOut, Survey};
+use super::trial::{Key, Trial};
 use super::workflow::{with_plugins, workflow};
-use super::{Choice, Given, Started, create, fault, quoted, refuse_existing, survey, write_golden};
-use crate::input::ansible_cfg::Config;
+use super::{Adopted, Choice, Progress, Started, create, fault, refuse_existing, release};
+use crate::commands::{git_drops, golden};
 use crate::input::ansible_version::AnsibleVersion;
 use crate::input::files;
 use crate::plugins::Python;
-use crate::profiles::assumed;
 use crate::project::settings::{FILE_NAME, environment_in};
-use crate::project::{Failure, Options, Run, Sources};
-use crate::value::Result;
+use crate::project::system_names::NOTHING;
+use crate::project::{Failure, Options};
 
-/// Lists in messages are cut to this length.
-const NAMED: usize = 6;
-/// The default, the last with the older templating, and the oldest.
-const GUESSED_RELEASES: [&str; 3] = ["2.19", "2.18", "2.14"];
+/// Another release or system is tried on this many of the playbooks that have faults.
+const SAMPLE: usize = 3;
 
-pub fn adopt(dir: &Path, playbooks: Vec<PathBuf>, given: Given) -> Result<Started, Failure> {
-    let (settings, (workflow_path, mut workflow)) = (dir.join(FILE_NAME), workflow(dir, false));
-    let golden_name = if dir.join("golden").exists() { "noderender-golden" } else { "golden" };
-    let golden = dir.join(golden_name);
+pub fn adopt(survey: &Survey, given: &Options, progress: Progress) -> Result<Started, Failure> {
+    let root = &survey.root;
+    let (settings, (workflow_path, mut workflow)) = (root.join(FILE_NAME), workflow(root, false));
+    let is_free =
+        |name: &&str| !root.join(name).exists() && !git_drops::is_ignored(root, &format!("{name}/"));
+    let golden = ["golden"].into_iter().find(is_free).unwrap_or("noderender-golden");
     let help = "the project is set up already; `noderender check --update` rewrites its golden tree";
-    refuse_existing([&settings, &workflow_path, &golden].into_iter(), help)?;
+    refuse_existing([&settings, &workflow_path, &root.join(golden)].into_iter(), help)?;
 
-    let (playbook, why_playbook) = choose_playbook(dir, &playbooks)?;
-    let (versions, why_version) =
-        given.ansible_version.map_or_else(installed_ansible, |given| (vec![given], None));
-    let mut options = Options {
-        inventories: given.inventories,
-        playbooks: vec![playbook.clone()],
-        ansible_version: Some(versions[0]),
-        extra_vars: given.extra_vars,
-        vault_password_files: given.vault_password_files,
-        allow_unknown: true,
-        python: if given.plugins { Python::OfAnsible } else { Python::Never },
-        environment: environment_in(dir),
-        ..Options::default()
+    progress(0, 1, "looking for playbooks and inventories");
+    // A pull request from a fork has no key, so the tree must not depend on one.
+    let sealed_vaults = given.vault_password_files.is_empty() && survey.has_secrets();
+    let given =
+        &Options { allow_unknown: true, sealed_vaults, environment: environment_in(root), ..given.clone() };
+    let Grouped { groups, made_up, left_out } = grouping::group(survey, given)?;
+    let (releases, reason) =
+        given.ansible_version.map_or_else(|| release::candidates(survey), |it| (vec![it], String::new()));
+    let mut draft = Draft {
+        survey,
+        given,
+        groups,
+        release: Choice { value: releases[0].to_string(), reason },
+        legacy: false,
+        golden,
+        absent_roles: BTreeSet::new(),
+        faults: Vec::new(),
+        left_out,
     };
-    let why_inventory =
-        if options.inventories.is_empty() { choose_inventory(dir, &mut options)? } else { None };
-    let why_assumed = given.assume.is_none().then(|| "a guess; `noderender assume` lists the others".into());
-    let presets: Vec<_> = given
-        .assume
-        .map_or_else(|| survey::presets(dir).into_iter().map(Into::into).collect(), |it| vec![it]);
-    let first_run = render_as_any(&mut options, &presets, &versions, &golden);
-    let ansible_version = options.behaviours().version;
-    if given.plugins {
-        workflow = with_plugins(&workflow, ansible_version);
+    refuse_existing(made_up.iter().map(|(path, _)| path), "name it with `-i`, or remove it")?;
+    made_up.iter().try_for_each(|(path, text)| create(path, text))?;
+    let trial = settle(&mut draft, &releases[1..], progress);
+    let is_used = |path: &PathBuf| {
+        trial.is_ok() && draft.groups.iter().any(|it| it.inventories.contains(path) && !it.members.is_empty())
+    };
+    let (made_up, unused): (Vec<_>, Vec<_>) = made_up.into_iter().map(|(path, _)| path).partition(is_used);
+    unused.iter().for_each(|path| _ = std::fs::remove_file(path));
+    let mut trial = trial?;
+
+    draft.faults = trial.faults.iter().map(|it| it.entry.clone()).collect();
+    draft.absent_roles =
+        trial.runs.iter().flat_map(|(_, run)| &run.extent.absent_roles).map(|it| it.name.clone()).collect();
+    let kept: Vec<_> = (0..draft.groups.len()).filter(|&at| !draft.groups[at].members.is_empty()).collect();
+    draft.groups.retain(|group| !group.members.is_empty());
+    let mut trees = Vec::new();
+    for ((group, member), settings) in draft.settings()? {
+        let run = trial.runs.iter().find(|(key, _)| *key == (kept[group], member.clone()));
+        trees.extend(run.map(|(_, run)| (settings, run.clone())));
     }
+    progress(0, 1, "writing");
+    let snapshots = golden::write_first(&trees)?;
+    let reach = Reach::of(survey, &trees, &snapshots);
 
-    let within = |path: &PathBuf| from_project(dir, path);
-    let at_file = |text: &String| {
-        text.strip_prefix('@').map_or(text.clone(), |path| format!("@{}", within(&path.into())))
-    };
-    let preset = |choice: &PathBuf| {
-        if assumed::is_preset(choice) { choice.display().to_string() } else { within(choice) }
-    };
-    let choices = [
-        ("inventory", options.inventories.iter().map(within).collect(), why_inventory),
-        ("playbook", vec![within(&playbook)], why_playbook),
-        ("extra-vars", options.extra_vars.iter().map(at_file).collect(), None),
-        ("vault-password-file", options.vault_password_files.iter().map(within).collect(), None),
-        ("ansible-version", vec![ansible_version.to_string()], why_version),
-        ("assume", Vec::from_iter(options.assume.as_ref().map(preset)), why_assumed),
-    ];
-    let choices = choices.map(|(key, values, reason)| Choice { key, values, reason });
-    let choices: Vec<_> = choices.into_iter().filter(|choice| !choice.values.is_empty()).collect();
-    create(&settings, &settings_text(&choices, golden_name))?;
+    let runs_plugins = !matches!(given.python, Python::Never);
+    if runs_plugins {
+        workflow = with_plugins(&workflow, trees[0].0.options.behaviours().version);
+    }
+    create(&settings, &draft.text())?;
     create(&workflow_path, &workflow)?;
-    let created = [settings, workflow_path].into_iter().chain(first_run.is_ok().then(|| golden.join("")));
+    let created =
+        [settings, workflow_path].into_iter().chain(made_up).chain([root.join(golden).join("")]).collect();
+    let Draft { groups, release, left_out, .. } = draft;
+    let faults = std::mem::take(&mut trial.faults).into_iter().map(|it| it.line).collect();
+    let runs = trees.into_iter().map(|(_, run)| run).collect();
     Ok(Started {
-        created: created.collect(),
-        runs_plugins: given.plugins,
-        choices,
-        first_run: Some(first_run),
+        created,
+        runs_plugins,
+        adopted: Some(Adopted { groups, release, faults, left_out, reach, runs }),
     })
 }
 
-fn choose_playbook(dir: &Path, found: &[PathBuf]) -> Result<(PathBuf, Option<String>)> {
-    match found {
-        [] => {
-            Err(fault(format!("found no playbook in {}", dir.display()))
-                .help("name one with `--playbook FILE`"))
-        }
-        [first, others @ ..] if others.is_empty() || survey::is_main_playbook(first) => {
-            Ok((first.clone(), left_out(dir, others)))
-        }
-        _ => Err(fault(format!("cannot tell which is the main playbook: {}", listed(dir, found)))
-            .help("name it with `--playbook FILE`")),
-    }
-}
-
-/// Takes the likeliest one that can be read and has a host.
-fn choose_inventory(dir: &Path, options: &mut Options) -> Result<Option<String>, Failure> {
-    let (mut usable, mut unreadable) = (Vec::<PathBuf>::new(), None);
-    for path in survey::inventories(dir, &Config::load(&options.environment, options.behaviours())?) {
-        if usable.iter().any(|earlier| files::absolute(&path).starts_with(files::absolute(earlier))) {
-            continue;
-        }
-        match Sources::load(&Options { inventories: vec![path.clone()], ..options.clone() }, false) {
-            Ok(sources) => usable.extend(sources.inventory.hosts().next().map(|_| path)),
-            Err(failure) => unreadable = unreadable.or(Some(failure)),
-        }
-    }
-    let Some((first, others)) = usable.split_first() else {
-        let none = fault(format!("found no inventory with hosts in {}", dir.display()));
-        let none = Failure::from(none.help("name one with `-i FILE`, or list hosts as in `-i web1,web2`"));
-        let mut failure = unreadable.unwrap_or_default();
-        failure.diagnostics.extend(none.diagnostics);
-        return Err(failure);
+/// Finds the faults, and takes what cannot be rendered out of the draft.
+fn settle(draft: &mut Draft, older: &[AnsibleVersion], progress: Progress) -> Result<Trial, Failure> {
+    let survey = draft.survey;
+    let mut trial = try_members(draft, |_| true, progress)?;
+    let reached: BTreeSet<_> = trial.runs.iter().flat_map(|(_, run)| &run.extent.roles).collect();
+    let is_unreached = |role: &&PathBuf| {
+        let real = files::absolute(role);
+        !survey.is_test(&role.join("tasks"))
+            && !survey.is_under(role, &["molecule"])
+            && !reached.contains(&real.canonicalize().unwrap_or(real))
     };
-    options.inventories = vec![first.clone()];
-    Ok(left_out(dir, others))
-}
+    let members: Vec<_> = survey.roles.iter().filter(is_unreached).cloned().collect();
+    // The roles of someone's own fleet need its variables.
+    let is_library = survey.roles.contains(&survey.root)
+        || draft
+            .groups
+            .iter()
+            .all(|it| it.name == "molecule" || it.members.iter().all(|path| survey.is_test(path)))
+        || survey.root.join("galaxy.yml").exists() && !draft.groups.iter().any(|it| it.is_real);
+    if is_library && !members.is_empty() && draft.given.playbooks.is_empty() {
+        draft.groups.push(Group { name: "roles".into(), members, ..Group::default() });
+        make_names_distinct(&mut draft.groups);
+        trial = try_members(draft, |_| true, progress)?;
+    }
 
-/// Playbooks often insist on one kind of system or one release of Ansible. If none will do, the likeliest one's
-/// faults are shown.
-fn render_as_any(
-    options: &mut Options,
-    presets: &[PathBuf],
-    versions: &[AnsibleVersion],
-    golden: &Path,
-) -> Result<Run, Failure> {
-    let mut first = None;
-    for (version, preset) in
-        versions.iter().flat_map(|version| presets.iter().map(move |preset| (version, preset)))
-    {
-        (options.ansible_version, options.assume) = (Some(*version), Some(preset.clone()));
-        match write_golden(options, golden) {
-            Err(failure) if !failure.io => drop(first.get_or_insert(failure)),
-            outcome => return outcome,
+    let doubted: Vec<_> =
+        trial.runs.iter().map(|it| &it.0).chain(trial.failed.iter().map(|it| &it.0)).cloned().collect();
+    let members = doubted.len();
+    let doubted: Vec<_> = doubted.into_iter().filter(|key| trial.doubt(|it| it == key) > 0).collect();
+    let in_sample = |key: &Key| doubted.iter().take(SAMPLE).any(|it| it == key);
+    for other in alternatives(draft, older, 2 * doubted.len() > members) {
+        let doubt = trial.doubt(in_sample);
+        if doubt > 0 && try_members(&other, in_sample, progress)?.doubt(in_sample) < doubt {
+            let whole = try_members(&other, |_| true, progress)?;
+            if whole.doubt(|_| true) < trial.doubt(|_| true) {
+                (*draft, trial) = (other, whole);
+            }
         }
     }
-    (options.ansible_version, options.assume) = (versions.first().copied(), presets.first().cloned());
-    Err(first.unwrap_or_default())
+
+    for ((group, path), reason) in &trial.failed {
+        draft.groups[*group].members.retain(|it| it != path);
+        draft.left_out.push(LeftOut { path: path.clone(), reason: reason.clone() });
+    }
+    if !trial.runs.iter().any(|(_, run)| !run.extent.hosts_in_plays.is_empty()) {
+        return Err(nothing_to_review(&survey.root, &draft.left_out));
+    }
+    Ok(trial)
 }
 
-/// The releases to try, and why.
-fn installed_ansible() -> (Vec<AnsibleVersion>, Option<String>) {
-    // Away from the project, so that none of its settings or plugins are loaded.
-    let asked =
-        Command::new("ansible-playbook").arg("--version").current_dir("/").stdin(Stdio::null()).output();
-    let text = asked.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
-    let number = text.split_whitespace().find(|word| word.starts_with("2.")).unwrap_or_default();
-    let release = number.split('.').take(2).collect::<Vec<_>>().join(".");
-    let guesses = || GUESSED_RELEASES.iter().filter_map(|it| it.parse().ok()).collect();
-    let (versions, reason) = match release.parse() {
-        Ok(version) => (vec![version], "the one that is installed".into()),
-        Err(_) if release.is_empty() => (guesses(), "a guess, as no Ansible was found".into()),
-        Err(_) => (guesses(), format!("a guess, as the installed {release} is not supported")),
+/// Playbooks often insist on a release of Ansible or on a system. `is_widespread` if most of them have such faults.
+fn alternatives<'a>(draft: &Draft<'a>, older: &[AnsibleVersion], is_widespread: bool) -> Vec<Draft<'a>> {
+    let reason = || format!("its playbooks have more faults as {}", draft.release.value);
+    let released = |it: &AnsibleVersion| Draft {
+        release: Choice { value: it.to_string(), reason: reason() },
+        ..draft.clone()
     };
-    (versions, Some(reason))
+    let mut all: Vec<_> = older.iter().map(released).collect();
+    all.push(Draft { legacy: true, ..all.last().unwrap_or(draft).clone() });
+    let mut unassuming = draft.clone();
+    let guesses =
+        unassuming.groups.iter_mut().filter_map(|it| it.assume.as_mut()).filter(|it| it.value != NOTHING);
+    let unassume = |it: &mut Choice| {
+        *it = Choice { value: NOTHING.into(), reason: format!("its playbooks fail on {}", it.value) }
+    };
+    let has_guess = guesses.map(unassume).count() > 0 && draft.given.assume.is_none();
+    all.extend((has_guess && is_widespread).then_some(unassuming));
+    all
 }
 
-fn settings_text(choices: &[Choice], golden: &str) -> String {
-    let mut text = String::from("# The usual arguments, so that `noderender check` needs none.\n");
-    for Choice { key, values, reason } in choices {
-        text += &match &values[..] {
-            [one] => format!("{key}: {}", quoted(one)),
-            several => format!("{key}: {}", serde_json::Value::from(several)),
-        };
-        text += &reason
-            .as_ref()
-            .map_or("\n".into(), |reason| format!("  # {}\n", reason.replace(['\n', '\r'], " ")));
-    }
-    text + &format!("allow-unknown: true\ngolden: {golden}\nredact: true\n")
+fn try_members(
+    draft: &Draft,
+    is_wanted: impl Fn(&Key) -> bool,
+    progress: Progress,
+) -> Result<Trial, Failure> {
+    let mut all = if draft.groups.is_empty() { Vec::new() } else { draft.settings()? };
+    all.retain(|(key, _)| is_wanted(key));
+    Trial::of(&all, &draft.survey.root, progress)
 }
 
-/// A path as `noderender.yml` must give it. A list of hosts stays as it is.
-fn from_project(dir: &Path, path: &Path) -> String {
-    if !path.exists() && path.to_string_lossy().contains(',') {
-        return path.to_string_lossy().into();
-    }
-    let (dir, path) = (files::absolute(dir), files::absolute(path));
-    let upwards =
-        dir.ancestors().enumerate().find_map(|(up, above)| Some((up, path.strip_prefix(above).ok()?)));
-    upwards.map_or_else(String::new, |(up, rest)| format!("{}{}", "../".repeat(up), rest.display()))
-}
-
-fn left_out(dir: &Path, others: &[PathBuf]) -> Option<String> {
-    (!others.is_empty()).then(|| format!("not checked: {}", listed(dir, others)))
-}
-
-fn listed(dir: &Path, paths: &[PathBuf]) -> String {
-    let names: Vec<_> = paths.iter().take(NAMED).map(|path| from_project(dir, path)).collect();
-    let more = paths.len().saturating_sub(NAMED);
-    names.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+fn nothing_to_review(root: &Path, left_out: &[LeftOut]) -> Failure {
+    let error = fault(format!("found nothing in {} that reaches a host", files::absolute(root).display()));
+    let notes = left_out.iter().map(|it| format!("{}: {}", it.path.display(), it.reason));
+    let error = notes.fold(error, |error, note| error.amend(|it| it.note(note)));
+    error
+        .help("name a playbook with `--playbook FILE`, and its inventory with `-i FILE` or `-i web1,web2`")
+        .into()
 }

@@ -1,57 +1,86 @@
 //! `init`: puts an existing Ansible project under `check`, or else writes a small new one.
 
+mod draft;
 mod existing;
+mod grouping;
+mod inventories;
+mod reach;
+mod release;
 mod starter;
 mod survey;
+mod system;
+mod trial;
 mod workflow;
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::render;
+pub use grouping::Group;
+pub use reach::{Reach, Wanted};
+pub use survey::LeftOut;
+use survey::Survey;
+
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::ansible_version::AnsibleVersion;
-use crate::project::{Failure, Options, Project, Run};
+use crate::input::loader::Loader;
+use crate::playbook::missing;
+use crate::project::{Failure, Options, Run};
 use crate::value::{Error, Result};
 
-/// What the user says about an existing project. The rest is found or guessed.
-#[derive(Default)]
-pub struct Given {
-    pub inventories: Vec<PathBuf>,
-    pub playbook: Option<PathBuf>,
-    pub assume: Option<PathBuf>,
-    pub ansible_version: Option<AnsibleVersion>,
-    pub extra_vars: Vec<String>,
-    pub vault_password_files: Vec<PathBuf>,
-    pub plugins: bool,
-}
+/// It is told how many of how many things are done, and what is being worked on.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize, &str) + Sync);
 
 #[derive(Default)]
 pub struct Started {
     pub created: Vec<PathBuf>,
     /// No file may turn plugins on, so `check` needs the option each time.
     pub runs_plugins: bool,
-    /// What was written to `noderender.yml` for an existing project.
-    pub choices: Vec<Choice>,
-    /// The first render of an existing project. Its settings are kept even if it failed, to be corrected.
-    pub first_run: Option<Result<Run, Failure>>,
+    /// `None` for a new project.
+    pub adopted: Option<Adopted>,
 }
 
+pub struct Adopted {
+    pub groups: Vec<Group>,
+    pub release: Choice,
+    /// The place and message of each known fault.
+    pub faults: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+    pub reach: Reach,
+    pub runs: Vec<Arc<Run>>,
+}
+
+#[derive(Clone, PartialEq)]
 pub struct Choice {
-    pub key: &'static str,
-    pub values: Vec<String>,
-    /// How it was chosen, unless the user gave it.
-    pub reason: Option<String>,
+    pub value: String,
+    /// How it was chosen. Empty if the user gave it.
+    pub reason: String,
 }
 
-pub fn init(dir: &Path, given: Given) -> Result<Started, Failure> {
-    let playbooks = given.playbook.clone().map_or_else(|| survey::playbooks(dir), |given| vec![given]);
-    let is_project = ["ansible.cfg", "roles", "tasks"].iter().any(|sign| dir.join(sign).exists());
-    if playbooks.is_empty() && given.inventories.is_empty() && !is_project {
-        return starter::write(dir);
-    }
-    existing::adopt(dir, playbooks, given)
+/// `given` is what the user says about an existing project. The rest is found.
+pub fn init(dir: &Path, given: &Options, progress: Progress) -> Result<Started, Failure> {
+    let survey = Survey::of(dir);
+    let is_project = !(given.playbooks.is_empty() && given.inventories.is_empty() && survey.roles.is_empty())
+        || ["ansible.cfg", "roles", "tasks", "galaxy.yml"].iter().any(|sign| dir.join(sign).exists())
+        || !survey.playbooks(&mut Vec::new()).is_empty();
+    if is_project { existing::adopt(&survey, given, progress) } else { starter::write(dir) }
+}
+
+/// Those of the project itself, and not of the roles in it.
+fn requirements_files(survey: &Survey) -> Vec<PathBuf> {
+    let is_own = |path: &&PathBuf| {
+        survey.role_around(path).is_none_or(|role| role == survey.root)
+            && !survey.is_under(path, &["ansible_collections"])
+    };
+    let named = survey.files.iter().filter(|path| missing::is_requirements_name(path)).filter(is_own);
+    named.filter(|path| !missing::required_by(path).is_empty()).cloned().collect()
+}
+
+/// `loader` knows the secrets that it must not show.
+fn one_line(error: &Diagnostic, loader: Option<&Loader>) -> String {
+    let message = loader.map_or(error.message.clone(), |it| it.secrets().hide(&error.message).into_owned());
+    let place = error.span.as_ref().map(|span| format!("{}:{}: ", span.file().path().display(), span.line()));
+    place.unwrap_or_default() + message.trim().lines().next().unwrap_or_default()
 }
 
 fn refuse_existing<'a>(mut paths: impl Iterator<Item = &'a PathBuf>, help: &str) -> Result<()> {
@@ -63,14 +92,6 @@ fn create(path: &Path, text: &str) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))
         .and_then(|()| fs::File::create_new(path)?.write_all(text.as_bytes()))
         .map_err(|error| Error::io("write", path, &error))
-}
-
-fn write_golden(options: &Options, dir: &Path) -> Result<Run, Failure> {
-    let project = Project::load(options)?;
-    let run = project.render()?;
-    let written = project.install(|| render::write(&render::snapshot(&run, true)?, dir, options, &run));
-    written.map_err(|error| Failure::from(error).after(&[], run.var_store.loader()))?;
-    Ok(run)
 }
 
 /// As a YAML scalar on one line.

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::{Started, create, refuse_existing, workflow::workflow, write_golden};
-use crate::project::settings::FILE_NAME;
-use crate::project::{Failure, Options};
+use super::{Started, create, refuse_existing, workflow::workflow};
+use crate::commands::golden;
+use crate::project::settings::{FILE_NAME, Settings};
+use crate::project::{Failure, Options, Project};
 
 const FILES: [(&str, &str); 4] = [
     (FILE_NAME, include_str!("starter/noderender.yml")),
@@ -24,10 +25,12 @@ pub fn write(dir: &Path) -> Result<Started, Failure> {
     files.extend(GIT_FILES.map(placed).into_iter().filter(|(path, _)| path.symlink_metadata().is_err()));
     files.iter().try_for_each(|(path, text)| create(path, text))?;
     let (inventories, playbook) = (vec![dir.join("inventory.yml")], Some(dir.join("site.yml")));
-    write_golden(
-        &Options { inventories, playbooks: Vec::from_iter(playbook), ..Options::default() },
-        &golden,
-    )?;
+    let options = Options { inventories, playbooks: Vec::from_iter(playbook), ..Options::default() };
+    let run = Project::load(&options)?.render()?;
+    golden::write_first(&[(
+        Settings { options, golden: Some(golden.clone()), ..Settings::default() },
+        run.into(),
+    )])?;
     let created = files.into_iter().map(|(path, _)| path).chain([golden.join("")]).collect();
     Ok(Started { created, ..Started::default() })
 }

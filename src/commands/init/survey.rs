@@ -1,121 +1,169 @@
-//! Finds the playbook and inventory of an existing Ansible project, and guesses its hosts' system.
+//! Finds what a repository holds that can be rendered: playbooks, Molecule scenarios and roles.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use walkdir::WalkDir;
 
-use crate::data::node::Node;
-use crate::input::ansible_cfg::Config;
 use crate::input::files;
-use crate::input::loader::Loader;
+use crate::playbook::own_content::is_role;
+use crate::project::molecule::{self, Scenario};
+use crate::project::{environment, plays};
 
-/// What projects call their main playbook, likeliest first.
-const MAIN_PLAYBOOKS: [&str; 10] =
-    ["site", "main", "playbook", "cluster", "setup", "deploy", "install", "provision", "server", "local"];
-/// They hold no playbook or inventory of the project's own.
-const PASSED_OVER: [&str; 15] = [
-    "roles",
-    "collections",
-    "ansible_collections",
-    "group_vars",
-    "host_vars",
-    "vars",
-    "tasks",
-    "handlers",
-    "templates",
-    "files",
-    "molecule",
-    "test",
-    "tests",
-    "docs",
-    "node_modules",
-];
-const ENVIRONMENTS: [&str; 6] = ["production", "prod", "staging", "stage", "development", "dev"];
+/// The scenarios that run one playbook are taken as long as they have no more hosts than this together.
+const MOST_ALIKE_HOSTS: usize = 16;
+/// They hold what others wrote.
+const FOREIGN: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
+/// They hold data, even if it looks like a playbook or an inventory.
+const DATA: [&str; 4] = ["group_vars", "host_vars", "templates", "files"];
 
-/// The playbooks that no other one imports, or that have a main playbook's name. The likeliest comes first.
-pub fn playbooks(dir: &Path) -> Vec<PathBuf> {
-    let loader = Loader::new(Vec::new());
-    let is_yaml = |path: &PathBuf| path.extension().is_some_and(|it| it == "yml" || it == "yaml");
-    let (mut found, mut imported) = (Vec::new(), Vec::new());
-    for path in own_files(dir, 3).filter(is_yaml) {
-        let Ok(document) = loader.data(&path) else { continue };
-        let plays = document.as_list().unwrap_or_default();
-        if !plays.is_empty() && plays.iter().all(|play| play.get("hosts").is_some() || import(play).is_some())
-        {
-            let beside = |name| files::absolute(&path.with_file_name(name));
-            imported.extend(plays.iter().filter_map(|play| import(play)).map(beside));
-            found.push(path);
+/// Something that is not under review, and why.
+#[derive(Clone)]
+pub struct LeftOut {
+    pub path: PathBuf,
+    pub reason: String,
+}
+
+/// Its paths start with `root`.
+pub struct Survey {
+    /// Empty for the working directory.
+    pub root: PathBuf,
+    /// What a clone would hold.
+    pub files: Vec<PathBuf>,
+    pub roles: BTreeSet<PathBuf>,
+}
+
+impl Survey {
+    pub fn of(dir: &Path) -> Self {
+        let root = if dir == Path::new(".") { Path::new("") } else { dir };
+        let is_own = |path: &PathBuf| !path.iter().any(|name| FOREIGN.iter().any(|it| name == *it));
+        let names: BTreeSet<_> =
+            known_to_git(dir).unwrap_or_else(|| on_disk(dir)).into_iter().filter(is_own).collect();
+        let files: Vec<_> = names.iter().map(|name| root.join(name)).filter(|path| path.is_file()).collect();
+        let of_tasks =
+            files.iter().filter_map(|path| path.ancestors().find(|it| it.ends_with("tasks"))?.parent());
+        let dirs: BTreeSet<_> = of_tasks.filter(|dir| dir.starts_with(root)).collect();
+        Self {
+            root: root.into(),
+            roles: dirs.into_iter().filter(|dir| is_role(dir)).map(Into::into).collect(),
+            files,
         }
     }
-    found.retain(|path| is_main_playbook(path) || !imported.contains(&files::absolute(path)));
-    found.sort_by_key(|path| {
-        (!is_main_playbook(path), path.components().count(), rank(path, &MAIN_PLAYBOOKS))
-    });
-    found
-}
 
-pub fn is_main_playbook(path: &Path) -> bool {
-    rank(path, &MAIN_PLAYBOOKS) < MAIN_PLAYBOOKS.len()
-}
-
-fn import(play: &Node) -> Option<&str> {
-    ["import_playbook", "ansible.builtin.import_playbook"].into_iter().find_map(|key| play.get(key)?.as_str())
-}
-
-/// What may be an inventory by its name or place, likeliest first: that of `ansible.cfg`, then real ones, then samples.
-pub fn inventories(dir: &Path, config: &Config) -> Vec<PathBuf> {
-    let is_inventory = |path: &PathBuf| {
-        let own = path.strip_prefix(dir).unwrap_or(path).to_string_lossy().to_lowercase();
-        let name = own.rsplit('/').next().unwrap_or_default();
-        let is_other =
-            [".md", ".py", ".sh", ".j2", ".txt", ".cfg", ".retry"].iter().any(|it| name.ends_with(it));
-        let is_named = name.contains("hosts") || rank(path, &ENVIRONMENTS) < ENVIRONMENTS.len();
-        !is_other && (is_named || own.contains("inventor"))
-    };
-    let mut found: Vec<_> = own_files(dir, 4).filter(is_inventory).collect();
-    found.sort_by_key(|path| {
-        let text = path.strip_prefix(dir).unwrap_or(path).to_string_lossy().to_lowercase();
-        let is_sample = ["sample", "example", ".dist"].iter().any(|word| text.contains(word));
-        (is_sample, path.components().count(), !text.contains("prod"))
-    });
-    let is_inside = |path: &&PathBuf| files::absolute(path).starts_with(files::absolute(dir));
-    config.inventory.iter().filter(is_inside).cloned().chain(found).collect()
-}
-
-/// Presets to try, starting with the kind of system that the project mentions most.
-pub fn presets(dir: &Path) -> Vec<&'static str> {
-    let entries = WalkDir::new(dir).into_iter().filter_entry(|it| it.depth() == 0 || !is_hidden(it));
-    let texts =
-        entries.flatten().filter(|it| it.path().extension().is_some_and(|it| it == "yml" || it == "yaml"));
-    let words = [&["apt:", "apt "][..], &["yum:", "yum ", "dnf:", "dnf "], &["debian"], &["ubuntu"]];
-    let mut counts = [0; 4];
-    for text in texts.filter_map(|it| std::fs::read_to_string(it.path()).ok()).map(|it| it.to_lowercase()) {
-        for (count, words) in counts.iter_mut().zip(words) {
-            *count += words.iter().map(|word| text.matches(word).count()).sum::<usize>();
-        }
+    /// As `noderender.yml` must give it.
+    pub fn within<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
     }
-    let [apt, rpm, debian, ubuntu] = counts;
-    let mut presets = vec!["debian-12", "ubuntu-24.04", "ubuntu-22.04"];
-    presets.rotate_left(usize::from(ubuntu > debian));
-    let at = if rpm > 2 * apt { 0 } else { presets.len() };
-    presets.splice(at..at, ["rocky-9", "centos-7"]);
-    presets
+
+    pub fn is_under(&self, path: &Path, dirs: &[&str]) -> bool {
+        self.within(path).parent().into_iter().flatten().any(|name| dirs.iter().any(|it| name == *it))
+    }
+
+    pub fn is_test(&self, path: &Path) -> bool {
+        self.is_under(path, &["test", "tests", "testing", "ci"])
+    }
+
+    /// The files that may be a playbook or an inventory.
+    pub fn loose_files(&self) -> impl Iterator<Item = &PathBuf> {
+        const PARTS: [&str; 6] = ["tasks", "handlers", "defaults", "vars", "meta", "library"];
+        self.files.iter().filter(|path| {
+            let is_part = |role: &Path| PARTS.iter().any(|part| path.starts_with(role.join(part)));
+            let is_hidden = self.within(path).iter().any(|name| name.as_bytes().starts_with(b"."));
+            !(is_hidden
+                || self.is_under(path, &DATA)
+                || self.is_under(path, &["molecule", "ansible_collections"])
+                || self.role_around(path).is_some_and(is_part))
+        })
+    }
+
+    pub fn role_around<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        path.ancestors().find(|dir| self.roles.contains(*dir))
+    }
+
+    /// Those that no other imports. A test that imports a playbook does not stand for it.
+    pub fn playbooks(&self, left_out: &mut Vec<LeftOut>) -> Vec<PathBuf> {
+        let is_in_inner_role = |path: &PathBuf| self.role_around(path).is_some_and(|role| role != self.root);
+        let (tests, others): (Vec<_>, Vec<_>) =
+            self.loose_files().cloned().partition(|path| self.is_test(path) || is_in_inner_role(path));
+        let (mut playbooks, mut tests) = (plays::not_imported(others), plays::not_imported(tests));
+        if !playbooks.is_empty() && !self.root.join("galaxy.yml").exists() {
+            let reason = "it only tests a role, and the project has playbooks of its own";
+            let of_roles = tests.extract_if(.., |path| is_in_inner_role(path));
+            left_out.extend(of_roles.map(|path| LeftOut { path, reason: reason.into() }));
+        }
+        playbooks.append(&mut tests);
+        playbooks
+    }
+
+    /// Whether it has anything that Ansible Vault or sops encrypted, or expects to.
+    pub fn has_secrets(&self) -> bool {
+        let is_encrypted = |bytes: Vec<u8>| {
+            let signs = ["$ANSIBLE_VAULT;1.", "ENC[AES256_GCM,", "community.sops.sops"];
+            signs.iter().any(|sign| memchr::memmem::find(&bytes, sign.as_bytes()).is_some())
+        };
+        let is_prose = |path: &&PathBuf| path.extension().is_some_and(|it| it == "md" || it == "rst");
+        self.files
+            .iter()
+            .filter(|path| !is_prose(path))
+            .any(|path| std::fs::read(path).is_ok_and(is_encrypted))
+    }
+
+    pub fn molecule_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let is_own =
+            |path: &&PathBuf| !self.is_under(path, &DATA) && !self.is_under(path, &["ansible_collections"]);
+        self.files.iter().filter(|path| molecule::is_scenario(path)).filter(is_own)
+    }
+
+    /// A large project has dozens that differ in a few variables, and `check` must stay quick.
+    pub fn molecule_scenarios(&self, left_out: &mut Vec<LeftOut>) -> Vec<PathBuf> {
+        let (mut alike, environment) = (BTreeMap::<_, Vec<_>>::new(), environment());
+        let mut leave_out =
+            |path: &Path, reason: &str| left_out.push(LeftOut { path: path.into(), reason: reason.into() });
+        for file in self.molecule_files() {
+            match Scenario::read(file, &environment) {
+                Ok(scenario) if files::is_file(&scenario.playbook()) => {
+                    let owner = file.ancestors().nth(2);
+                    alike.entry((scenario.playbook(), owner)).or_default().push((file, scenario.systems()));
+                }
+                Ok(_) => leave_out(file, "it has no converge.yml"),
+                Err(error) => leave_out(file, &error.diagnostic().message),
+            }
+        }
+        let mut taken = Vec::new();
+        for mut scenarios in alike.into_values() {
+            // The usual one first, and then one for each system.
+            let mut seen = BTreeSet::new();
+            scenarios
+                .sort_by_key(|(file, _)| (!file.ends_with("default/molecule.yml"), file.as_os_str().len()));
+            scenarios.sort_by_cached_key(|(_, systems)| !seen.insert(systems.first().cloned()));
+            let mut hosts = 0;
+            for (file, systems) in scenarios {
+                if hosts == 0 || hosts + systems.len() <= MOST_ALIKE_HOSTS {
+                    hosts += systems.len().max(1);
+                    taken.push(file.clone());
+                } else {
+                    leave_out(file, "other scenarios run its playbook, and more would slow `check`");
+                }
+            }
+        }
+        taken.sort();
+        taken
+    }
 }
 
-fn own_files(dir: &Path, depth: usize) -> impl Iterator<Item = PathBuf> {
-    let is_own = |entry: &walkdir::DirEntry| {
-        let is_foreign = ["pyvenv.cfg", "manifest.json"].iter().any(|sign| entry.path().join(sign).exists());
-        entry.depth() == 0
-            || !(is_hidden(entry) || is_foreign || PASSED_OVER.iter().any(|it| entry.file_name() == *it))
-    };
-    let entries = WalkDir::new(dir).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_own);
-    entries.flatten().map(walkdir::DirEntry::into_path).filter(|path| path.is_file())
+/// `None` outside a repository, and in a directory that it ignores.
+fn known_to_git(dir: &Path) -> Option<Vec<PathBuf>> {
+    let arguments =
+        ["-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    let listed = Command::new("git").current_dir(dir).args(arguments).stdin(Stdio::null()).output().ok()?;
+    let names = listed.stdout.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    Some(names.map(|name| OsStr::from_bytes(name).into()).collect()).filter(|all: &Vec<_>| !all.is_empty())
 }
 
-fn is_hidden(entry: &walkdir::DirEntry) -> bool {
-    entry.file_name().as_encoded_bytes().starts_with(b".")
-}
-
-fn rank(path: &Path, names: &[&str]) -> usize {
-    names.iter().position(|name| path.file_stem().is_some_and(|stem| stem == *name)).unwrap_or(names.len())
+fn on_disk(dir: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(dir).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    entries.flatten().filter_map(|entry| Some(entry.path().strip_prefix(dir).ok()?.to_owned())).collect()
 }

@@ -17,13 +17,16 @@ use clap::ValueHint::{DirPath, ExecutablePath};
 use super::define::{ANSIBLE, INPUT, OWN, READS, REPORTING, options};
 use super::kinds::{Added, Kind, List, One, Switch, typed};
 use super::values::{
-    as_written, at_file, path, path_or_collection, path_or_hosts, path_or_preset, percentage, vault_id,
+    as_written, at_file, path, path_or_collection, path_or_hosts, path_or_preset, percentage, presets,
+    vault_id,
 };
 use crate::diagnostic::allowance::Allowance;
 use crate::input::ansible_version::AnsibleVersion;
 use crate::jinja::observer::Observer;
 use crate::plugins::Python;
 use crate::profiles::Profile;
+use crate::project::settings::Member;
+use crate::project::shared::SharedInventories;
 use crate::run::recording::Witness;
 use crate::run::{KnownFault, ProgressHook};
 
@@ -49,6 +52,8 @@ options! {
         /// Evaluate everything for every host, to check that sharing results changes none.
         pub no_sharing: bool,
         pub progress: Option<ProgressHook>,
+        /// What it has in common with the other playbooks of an `each`.
+        pub shared: Option<Arc<SharedInventories>>,
     } and {
         /// Another inventory file or directory, or a list of hosts with a comma in it
         inventories: List<PathBuf> = "inventory", file(path_or_hosts), api(inventory: impl Into<PathBuf>),
@@ -95,6 +100,9 @@ options! {
         /// Take hosts for fresh installs of a system, such as debian-12, or of one that a file describes
         assume: One<PathBuf> = "assume", file(path_or_preset), api(assume: impl Into<PathBuf>),
             cli(INPUT: RUNS, "template init").value_name("OS|FILE");
+        /// The systems of the hosts that patterns match, in place of `assume`. The narrowest pattern wins
+        assume_for: One<std::collections::BTreeMap<String, PathBuf>> = "assume-for", file(presets),
+            api(assume_for: std::collections::BTreeMap<String, PathBuf>);
         /// The facts and results of a real run, which `noderender record` keeps
         recording: One<PathBuf> = "recording", file(path), api(recording: impl Into<PathBuf>),
             cli(INPUT: RUNS, "template facts").value_name("DIR").value_hint(DirPath);
@@ -109,6 +117,8 @@ options! {
             cli(INPUT: "render check diff route");
         /// A fault that does not fail the render
         known_faults: Added<KnownFault> = "known-faults", file(as_written), api(known_fault: KnownFault);
+        /// A role that `allow-unknown` does not look into, even where it is installed
+        absent_roles: Added<String> = "absent-roles", file(as_written), api(absent_role: impl Into<String>);
         /// How many threads to use. The default is one for each core
         jobs: One<NonZeroUsize> = "jobs", file(as_written), cli(INPUT: RUNS).short('j').value_name("N");
 
@@ -142,8 +152,11 @@ options! {
     /// The options of single commands, and those that [`Settings::settle`] turns into [`Options`].
     Settings {
         pub scenario: Option<String>,
+        pub member: Option<Member>,
         pub options: Options,
     } and {
+        /// Playbooks, Molecule scenarios and roles, each of which is a scenario
+        each: List<String> = "each", file(as_written);
         // These two have no key, because a project's own file must not let its code run.
         /// Run the Python plugins of the project and its collections. Only for code that you trust
         plugins: Switch<bool> = "plugins", api(plugins: bool), cli(INPUT: READS, "init record");

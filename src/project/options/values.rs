@@ -1,5 +1,6 @@
 //! How the values of options are parsed, and which of them name a file beside `noderender.yml`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser, ValueParser, ValueParserFactory};
@@ -33,6 +34,10 @@ pub fn path_or_collection(word: PathBuf, root: &Path) -> PathBuf {
 
 pub fn path_or_preset(word: PathBuf, root: &Path) -> PathBuf {
     if assumed::is_preset(&word) { word } else { root.join(word) }
+}
+
+pub fn presets(by_hosts: BTreeMap<String, PathBuf>, root: &Path) -> BTreeMap<String, PathBuf> {
+    by_hosts.into_iter().map(|(hosts, word)| (hosts, path_or_preset(word, root))).collect()
 }
 
 pub fn at_file(text: String, root: &Path) -> String {

@@ -1,11 +1,14 @@
 //! `noderender.yml`, which holds a project's usual options, and its scenarios.
 
+pub mod each;
+mod family;
 mod keys;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use family::Member;
 use keys::Keys;
 
 use super::environment;
@@ -32,13 +35,14 @@ impl Settings {
             keys.given.under(root).apply(&mut shared);
             scenarios = shared.scenarios(keys.scenarios, root, &source)?;
         }
-        let mut all = match chosen {
-            Some(name) => vec![choose(scenarios, name)?],
-            None if scenarios.is_empty() => vec![shared],
-            None => scenarios,
-        };
+        let mut all = if scenarios.is_empty() { vec![shared] } else { scenarios };
         all.iter_mut().for_each(|settings| given.clone().apply(settings));
-        Ok(all.into_iter().map(Self::settle).collect())
+        let all =
+            family::expand(all.into_iter().map(Self::settle).collect(), given.playbooks.as_deref(), root)?;
+        match chosen {
+            Some(name) => choose(all, name),
+            None => Ok(all),
+        }
     }
 
     fn scenarios(
@@ -64,6 +68,9 @@ impl Settings {
             }
             let [output, golden] = [&self.output, &self.golden].map(|dir| Some(dir.as_ref()?.join(&name)));
             let mut own = Self { scenario: Some(name.clone()), output, golden, ..self.clone() };
+            if keys.given.playbooks.is_some() {
+                own.each.clear();
+            }
             keys.given.under(root).apply(&mut own);
             if let Some(other) = all.iter().find(|other| own.shares_golden_with(other)) {
                 let problem = format!("shares its golden tree with `{}`", other.name());
@@ -86,15 +93,18 @@ impl Settings {
     }
 }
 
-fn choose(scenarios: Vec<Settings>, name: &str) -> Result<Settings> {
-    let names: Vec<_> = scenarios.iter().map(Settings::name).collect();
+/// The name of a scenario that has `each` chooses all its members.
+fn choose(mut scenarios: Vec<Settings>, name: &str) -> Result<Vec<Settings>> {
+    let names: Vec<_> = scenarios.iter().filter_map(|it| it.scenario.as_deref()).collect();
     let help = match near_spelling(name, &names) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None if names.is_empty() => format!("scenarios are named under `scenarios` in {FILE_NAME}"),
         None => format!("the scenarios are {}", names.join(", ")),
     };
-    let found = scenarios.into_iter().find(|each| each.name() == name);
-    found.ok_or_else(|| {
+    scenarios.retain(|each| {
+        each.scenario.as_deref().is_some_and(|own| own == name || own.split('/').next() == Some(name))
+    });
+    Some(scenarios).filter(|found| !found.is_empty()).ok_or_else(|| {
         Diagnostic::error(Code::UnknownScenario, format!("there is no scenario `{name}`")).help(help).into()
     })
 }
@@ -120,6 +130,10 @@ pub fn environment_in(root: &Path) -> BTreeMap<String, String> {
     let config = root.join("ansible.cfg");
     if root != Path::new("") && files::is_file(&config) {
         environment.entry("ANSIBLE_CONFIG".to_owned()).or_insert_with(|| config.to_string_lossy().into());
+    }
+    if config.is_file() {
+        // Its paths may start with `$PWD`, which only a shell sets.
+        environment.entry("PWD".to_owned()).or_insert_with(|| files::absolute(root).to_string_lossy().into());
     }
     environment
 }

@@ -8,6 +8,8 @@ use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::ansible_cfg::Config;
 use crate::input::collections::{Collections, split_name};
 use crate::input::files;
+use crate::playbook::missing::{self, AbsentRole};
+use crate::playbook::own_content::OwnRole;
 use crate::value::Result;
 
 pub struct FoundRole {
@@ -16,7 +18,7 @@ pub struct FoundRole {
     pub collection: Option<Arc<str>>,
 }
 
-/// `beside` is the directory that holds the role which depends on this one.
+/// `beside` is the directory that holds the role which depends on this one. An empty submodule is no role.
 pub fn role(
     name: &str,
     collections: &[Arc<str>],
@@ -32,20 +34,76 @@ pub fn role(
         }
     }
     let roots = role_roots(beside, playbook_dir, config);
-    if let Some(dir) = roots.iter().map(|root| tidy(root.join(name))).find(|dir| files::is_dir(dir)) {
+    let is_there = |dir: &PathBuf| {
+        files::is_dir(dir)
+            && !(missing::is_empty(dir) && missing::submodules_around(dir).contains(&files::absolute(dir)))
+    };
+    let in_root = |root: &Path| Some(tidy(root.join(name))).filter(is_there);
+    let found = in_root(&roots[0]).or_else(|| {
+        let own = OwnRole::around(playbook_dir);
+        let is_required = || missing::required_around(playbook_dir).iter().any(|it| it.provides(name));
+        let itself = own.as_ref().filter(|own| own.answers_to(name) && !is_required());
+        (itself.map(|own| files::relative(&own.dir)))
+            .or_else(|| in_root(&files::relative(own.as_ref()?.siblings()?)))
+            .or_else(|| roots[1..].iter().find_map(|root| in_root(root)))
+    });
+    if let Some(dir) = found {
         return Ok(FoundRole { name: name.into(), dir, collection: None });
     }
-    if let Some(last) = Path::new(name).file_name().filter(|_| files::is_dir(Path::new(name))) {
-        return Ok(FoundRole { name: last.to_string_lossy().into(), dir: name.into(), collection: None });
+    // A path starts at the working directory, which is usually that of `ansible.cfg`.
+    let starts = [Path::new("")].into_iter().chain(config.file.as_deref().and_then(Path::parent));
+    if let Some((last, dir)) = Path::new(name).file_name().zip(starts.filter_map(in_root).next()) {
+        return Ok(FoundRole { name: last.to_string_lossy().into(), dir, collection: None });
+    }
+    // Installed, the collection would be the playbook's own.
+    if let Some(own) = &config.collections.own
+        && let Some(dir) = in_root(&own.dir.join("roles"))
+    {
+        return Ok(FoundRole { name: name.into(), dir, collection: Some(own.name.as_str().into()) });
     }
     let shown: Vec<_> = roots.iter().map(|root| files::absolute(root).display().to_string()).collect();
     let missing = Diagnostic::error(Code::MissingFile, format!("the role `{name}` was not found"))
         .note(format!("looked in {}", shown.join(", ")));
-    let present = roots.iter().flat_map(|root| files::list(root).unwrap_or_default());
-    Err(match near_spelling(name, present.filter_map(|dir| Some(dir.file_name()?.to_str()?.to_owned()))) {
+    Err(match near_role(name, &roots) {
         Some(near) => missing.help(format!("did you mean `{near}`?")).into(),
         None => missing.into(),
     })
+}
+
+/// For a name that was not found, or `is_listed` as absent: where it would come from, unless it looks like a mistake.
+pub fn absent_role(
+    name: &str,
+    is_listed: bool,
+    beside: Option<&Path>,
+    playbook_dir: &Path,
+    config: &Config,
+) -> Option<AbsentRole> {
+    let roots = role_roots(beside, playbook_dir, config);
+    let in_submodule = || {
+        let holds_it =
+            |dir: &PathBuf| roots.iter().any(|root| files::absolute(&root.join(name)).starts_with(dir));
+        let mut all = missing::submodules_around(playbook_dir).into_iter();
+        all.find(|dir| holds_it(dir) && (is_listed || missing::is_empty(dir)))
+            .map(|dir| missing::submodule(&dir))
+    };
+    let required = || {
+        let dirs = [playbook_dir].into_iter().chain(beside);
+        dirs.flat_map(missing::required_around).find(|it| it.provides(name))
+    };
+    let by_name = || {
+        let is_own =
+            split_name(name).is_some_and(|(it, _)| config.collections.path(it, Path::new("")).is_some());
+        let is_galaxys =
+            name.contains('.') && !name.contains('/') && !is_own && near_role(name, &roots).is_none();
+        (is_listed || is_galaxys).then(|| missing::MissingContent::by_name(name))
+    };
+    let source = in_submodule().or_else(required).or_else(by_name)?;
+    Some(AbsentRole { name: name.into(), source, is_installed: false })
+}
+
+fn near_role(name: &str, roots: &[PathBuf]) -> Option<String> {
+    let present = roots.iter().flat_map(|root| files::list(root).unwrap_or_default());
+    near_spelling(name, present.filter_map(|dir| Some(dir.file_name()?.to_str()?.to_owned())))
 }
 
 pub fn role_roots(beside: Option<&Path>, playbook_dir: &Path, config: &Config) -> Vec<PathBuf> {

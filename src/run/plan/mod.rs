@@ -9,4 +9,5 @@ mod rescue;
 pub mod role_loader;
 pub mod role_use;
 pub mod step;
+pub mod unseen;
 pub mod variables;

@@ -5,14 +5,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::frame::Frame;
-use super::locate;
+use super::locate::{self, FoundRole};
 use super::role_use::{RoleRequest, RoleUse};
+use super::unseen::Unseen;
 use super::variables::PlayVariables;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::input::ansible_version::Behaviour;
 use crate::limits;
+use crate::playbook::extent::Extent;
+use crate::playbook::missing::AbsentRole;
 use crate::playbook::{Catalog, EntryPoints, Keywords, Role, RoleEntry, invalid};
+use crate::run::convert::mapping_of;
+use crate::run::tolerance::Tolerance;
 use crate::value::{Error, Result, Value};
 use crate::vars::VarStore;
 
@@ -27,14 +32,25 @@ pub struct Loaded {
     /// Tasks, roles and includes, whether or not tags select them.
     planned: usize,
     role_identities: HashMap<RoleIdentity, usize>,
+    tolerance: Arc<Tolerance>,
+    pub unseen: Vec<Unseen>,
+    pub extent: Extent,
 }
 
 impl Loaded {
-    pub fn new(var_store: &VarStore) -> Self {
+    pub fn new(var_store: &VarStore, tolerance: Arc<Tolerance>) -> Self {
         let settings = var_store.settings();
         let behaviours = settings.config.behaviours;
         let catalog = Catalog::new(var_store.loader().clone(), settings.config.hash_behaviour, behaviours);
-        Self { catalog, tasks: 0, planned: 0, role_identities: HashMap::new() }
+        Self {
+            catalog,
+            tasks: 0,
+            planned: 0,
+            role_identities: HashMap::new(),
+            tolerance,
+            unseen: Vec::new(),
+            extent: Extent::default(),
+        }
     }
 
     /// Counts a planned task or role against the limit.
@@ -72,14 +88,15 @@ impl RoleLoader<'_> {
             .expand_statically(self.var_store, &entry.name, &Frame::default())?
             .expose_text()?;
         let beside = dependents.last().and_then(|it| it.dir.parent());
-        let found =
-            locate::role(&written, collections, beside, self.playbook_dir, &self.var_store.settings().config)
-                .map_err(|error| error.at(span))?;
-        if found.collection.is_none() {
-            self.var_store.settings().plugins.add_directory(&found.dir)?;
-        }
         let from = request.map(|it| it.from.clone());
-        let role = self.loaded.catalog.role(&found.dir, &from.clone().unwrap_or_default(), span)?;
+        let (found, role) =
+            match self.read(&written, entry, &from.clone().unwrap_or_default(), collections, beside) {
+                Ok(read) => read,
+                Err(error) => {
+                    let uncertainty = self.loaded.tolerance.accept_known(error.at(span))?;
+                    self.stand_in(&written, Unseen::faulty(uncertainty, span))
+                }
+            };
         if dependents.iter().any(|it| it.real_dir == role.real_dir) {
             return Err(invalid(format!("the role `{written}` depends on itself"), span));
         }
@@ -121,6 +138,50 @@ impl RoleLoader<'_> {
             dependencies,
             role,
         }))
+    }
+
+    /// The role, or under `--allow-unknown` what stands in for one that is not installed.
+    fn read(
+        &mut self,
+        name: &str,
+        entry: &RoleEntry,
+        from: &EntryPoints,
+        collections: &[Arc<str>],
+        beside: Option<&Path>,
+    ) -> Result<(FoundRole, Arc<Role>)> {
+        let (settings, span) = (self.var_store.settings(), &entry.name.span);
+        let is_listed = self.loaded.tolerance.absent_roles.iter().any(|it| it == name);
+        let found = locate::role(name, collections, beside, self.playbook_dir, &settings.config);
+        let absent = || locate::absent_role(name, is_listed, beside, self.playbook_dir, &settings.config);
+        if self.loaded.tolerance.allow_unknown
+            && (is_listed || found.is_err())
+            && let Some(absent) = absent()
+        {
+            let mut given = Vars::clone(&entry.keywords.vars);
+            given.extend(entry.parameters.clone());
+            let unseen = Unseen::absent(&absent, (!given.is_empty()).then(|| mapping_of(&given, span)), span);
+            self.loaded.extent.absent_roles.insert(AbsentRole { is_installed: found.is_ok(), ..absent });
+            return Ok(self.stand_in(name, unseen));
+        }
+        let found = found.map_err(|error| match absent().and_then(|it| it.source.install_command()) {
+            Some(command) => error.help(format!("install it with `{command}`")),
+            None => error,
+        })?;
+        if found.collection.is_none() {
+            settings.plugins.add_directory(&found.dir)?;
+        }
+        let role = self.loaded.catalog.role(&found.dir, from, span)?;
+        // So that a known fault in them costs only this role.
+        role.tasks.iter().try_for_each(|file| self.loaded.catalog.items(file, false).map(drop))?;
+        self.loaded.extent.roles.insert(role.real_dir.clone());
+        Ok((found, role))
+    }
+
+    fn stand_in(&mut self, name: &str, unseen: Unseen) -> (FoundRole, Arc<Role>) {
+        let dir = self.playbook_dir.join("roles").join(name);
+        let role = self.loaded.catalog.stand_in_role(&dir, unseen.task.clone());
+        self.loaded.unseen.push(unseen);
+        (FoundRole { name: name.into(), dir, collection: None }, role)
     }
 }
 

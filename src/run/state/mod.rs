@@ -47,7 +47,7 @@ pub struct RunState<'a> {
     pub play: PlayState,
     pub log: RunLog,
     pub listed: Listed,
-    pub tolerance: Tolerance,
+    pub tolerance: Arc<Tolerance>,
 }
 
 /// The state of the play that is running. Each batch starts from a copy.
@@ -70,12 +70,13 @@ pub struct PlayState {
 
 impl<'a> RunState<'a> {
     pub fn new(var_store: Arc<VarStore>, request: &'a Request) -> Self {
+        let tolerance = Arc::new(Tolerance::new(request));
         Self {
             request,
             store: Store::default(),
             listed: Listed::default(),
-            tolerance: Tolerance::new(request),
-            loaded: Loaded::new(&var_store),
+            loaded: Loaded::new(&var_store, tolerance.clone()),
+            tolerance,
             hosts: Hosts::new(var_store.inventory(), request.base.clone()),
             undecided_groups: UndecidedGroups::default(),
             limit: Limit::new(request.limit.clone()),
@@ -130,6 +131,7 @@ impl<'a> RunState<'a> {
     /// Starts the state of a play that has these variables.
     pub fn open_play(&mut self, vars: Vars, name: Value, span: &Span) {
         self.play = PlayState { dir: std::mem::take(&mut self.play.dir), ..PlayState::default() };
+        self.loaded.extent.plays.push(false);
         self.play.variables = PlayVariables::new(self.var_store.settings().config.hash_behaviour, span);
         let variables = &mut self.play.variables;
 
@@ -159,6 +161,9 @@ impl<'a> RunState<'a> {
 
     /// The hosts of `batch` that are to be evaluated.
     pub fn open_batch(&mut self, batch: &[TargetHost]) -> Result<Vec<TargetHost>> {
+        let extent = &mut self.loaded.extent;
+        extent.hosts_in_plays.extend(batch.iter().map(|it| self.hosts[it.host].name.clone()));
+        extent.plays.last_mut().into_iter().for_each(|has_hosts| *has_hosts |= !batch.is_empty());
         self.play.play_hosts.start_batch(batch, &self.hosts);
         let limit = self.limit.hosts(&self.var_store)?;
         let wanted = |it: &&TargetHost| self.hosts[it.host].failure.is_none() && limit.contains(it.host);

@@ -1,0 +1,138 @@
+//! Whole repositories as a new user adopts them: `init`, a commit, and `check` in a fresh clone.
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{BINARY, Outcome, Sandbox};
+
+/// Adopts the repository in `first`. A line added to each of `probes` must then show in `check` and `diff --git`.
+#[track_caller]
+fn adopt(sandbox: &Sandbox, options: &[&str], probes: &[&str]) -> Outcome {
+    let shell = |script: &str| Outcome::of(sandbox.command("sh").args(["-ec", script])).exits(0);
+    let run = |dir: &str, words: &[&str]| {
+        Outcome::of(sandbox.command(BINARY).current_dir(sandbox.path(dir)).args(words).args(options))
+    };
+    let commit = "git add -A; git -c user.name=a -c user.email=a@example.com commit -qm x";
+    shell(&format!("cd first; git init -q; {commit}"));
+    let init = run("first", &["init"]).exits(0);
+    shell(&format!("cd first; {commit}; git clone -q . ../clone"));
+    let commands = [&["check"][..], &["diff", "--git", "HEAD"]];
+    for words in commands {
+        run("clone", words).exits(0);
+    }
+    for probe in probes {
+        let path = format!("clone/{probe}");
+        sandbox.write(&path, format!("{}# probe in {probe}\n", sandbox.read(&path)));
+    }
+    for words in commands {
+        probes
+            .iter()
+            .fold(run("clone", words).exits(1), |shown, probe| shown.prints(&format!("probe in {probe}")));
+    }
+    init
+}
+
+fn repository(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new(&[]);
+    files.iter().for_each(|(path, text)| sandbox.write(format!("first/{path}"), text));
+    sandbox
+}
+
+const WRITES_MOTD: &str = "- template: {src: motd.j2, dest: /etc/motd}\n";
+
+#[test]
+fn a_role_runs_in_its_molecule_scenario_ahead_of_an_installed_copy() {
+    let molecule = "platforms:\n  - {name: 'box-${DISTRO:-one}', image: 'me/${DISTRO:-rockylinux9}', groups: [web]}\n\
+                    provisioner: {inventory: {group_vars: {web: {greeting: hello}}}}\n";
+    let sandbox = repository(&[
+        ("meta/main.yml", "galaxy_info: {author: me, role_name: motd}\n"),
+        ("tasks/main.yml", WRITES_MOTD),
+        ("templates/motd.j2", "{{ greeting }} {{ ansible_distribution }}\n"),
+        ("molecule/default/molecule.yml", molecule),
+        ("molecule/default/converge.yml", "- {hosts: all, roles: [me.motd]}\n"),
+    ]);
+    sandbox.write(".ansible/roles/me.motd/tasks/main.yml", "- fail:\n");
+    adopt(&sandbox, &[], &["templates/motd.j2"]).never_shows("known-faults");
+    assert_eq!(sandbox.read("first/golden/default/box-one/etc/motd"), "hello Rocky\n");
+}
+
+#[test]
+fn a_role_without_tests_runs_on_the_systems_of_its_meta() {
+    let meta =
+        "galaxy_info:\n  platforms: [{name: Debian, versions: [bookworm]}, {name: AIX, versions: [all]}]\n";
+    let sandbox = repository(&[
+        ("meta/main.yml", meta),
+        ("tasks/main.yml", WRITES_MOTD),
+        ("templates/motd.j2", "{{ ansible_distribution }}\n"),
+    ]);
+    adopt(&sandbox, &[], &["templates/motd.j2"]).prints("1 file decided and 1 drafted");
+    assert_eq!(sandbox.read("first/golden/role/debian-12/etc/motd"), "Debian\n");
+}
+
+#[test]
+fn a_collection_is_found_under_its_own_name() {
+    let sandbox = repository(&[
+        ("galaxy.yml", "{namespace: acme, name: base}\n"),
+        ("playbooks/all.yml", "- {hosts: web, roles: [acme.base.motd, issue]}\n"),
+        ("docs/few.yml", "db: {hosts: {db1: }}\n"),
+        ("docs/more.yml", "web: {hosts: {web1: }}\n"),
+        ("roles/motd/tasks/main.yml", WRITES_MOTD),
+        ("roles/motd/templates/motd.j2", "a\n"),
+        ("roles/issue/tasks/main.yml", "- copy: {src: issue, dest: /etc/issue}\n"),
+        ("roles/issue/files/issue", "b\n"),
+        ("roles/alone/tasks/main.yml", WRITES_MOTD),
+        ("roles/alone/templates/motd.j2", "c\n"),
+    ]);
+    let probes = ["roles/motd/templates/motd.j2", "roles/issue/files/issue", "roles/alone/templates/motd.j2"];
+    adopt(&sandbox, &[], &probes)
+        .prints("with docs/more.yml")
+        .prints("docs/few.yml: another inventory was taken");
+}
+
+#[test]
+fn missing_content_is_named_and_the_rest_is_rendered() {
+    let play = "- hosts: all\n  roles: [other.docker, vendored, some.kit.tool]\n  tasks:\n    \
+                - {template: {src: a.j2, dest: /etc/a}, notify: restart docker}\n";
+    let sandbox = repository(&[
+        ("hosts", "web1\n"),
+        ("site.yml", play),
+        ("a.j2", "port {{ docker_port | default(1) }}\n"),
+        ("requirements.yml", "- {src: other.docker, version: 1.0.0}\n"),
+        (".gitmodules", "[submodule \"v\"]\n\tpath = roles/vendored\n\turl = ../v\n"),
+    ]);
+    std::fs::create_dir_all(sandbox.path("first/roles/vendored")).unwrap();
+    adopt(&sandbox, &[], &["a.j2"])
+        .prints("other.docker: `ansible-galaxy install -r requirements.yml`")
+        .prints("roles/vendored: `git submodule update --init --recursive`")
+        .prints("`ansible-galaxy collection install some.kit`")
+        .never_shows("known-faults");
+
+    let check = || sandbox.run("check --config first/noderender.yml");
+    sandbox.write(".ansible/roles/other.docker/tasks/main.yml", "- copy: {dest: /etc/docker, content: x}\n");
+    check().exits(0).prints("other.docker: installed, but listed under `absent-roles`");
+    sandbox.write("first/requirements.yml", "- {src: other.docker, version: 2.0.0}\n");
+    check().exits(1).prints("2.0.0");
+    sandbox.run("first/hosts first/site.yml -o out").exits(1).says("the role `vendored` was not found");
+}
+
+#[test]
+fn a_script_runs_only_with_plugins_and_a_cloud_is_left_out() {
+    let files = [
+        ("ansible.cfg", "[defaults]\ninventory = sources\n"),
+        (
+            "sources/list",
+            "#!/bin/sh\ntouch \"$HOME/ran\"\n[ $1 = --list ] && echo '{\"web\": [\"web1\"]}' || echo '{\"n\": 7}'\n",
+        ),
+        ("sources/more.aws_ec2.yml", "plugin: amazon.aws.aws_ec2\n"),
+        ("sources/group_vars/web.yml", "n: 1\n"),
+        ("site.yml", "- {hosts: web, tasks: [template: {src: a.j2, dest: /etc/a}]}\n"),
+        ("a.j2", "n={{ n }}\n"),
+    ];
+    for (options, host, text) in [(&[][..], "web-1", "n=1\n"), (&["--plugins"], "web1", "n=7\n")] {
+        let sandbox = repository(&files);
+        std::fs::set_permissions(sandbox.path("first/sources/list"), PermissionsExt::from_mode(0o755))
+            .unwrap();
+        adopt(&sandbox, options, &["a.j2"]).prints("the hosts of sources/more.aws_ec2.yml are left out");
+        assert_eq!(sandbox.path("ran").exists(), !options.is_empty());
+        assert_eq!(sandbox.read(&format!("first/golden/{host}/etc/a")), text);
+    }
+}
