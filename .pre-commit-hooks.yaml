@@ -2,7 +2,7 @@
   name: noderender check
   description: Fails if the rendered files differ from the golden tree
   entry: noderender check
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
 
@@ -10,6 +10,6 @@
   name: noderender lint
   description: Finds faults that a passing render hides
   entry: noderender lint
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
