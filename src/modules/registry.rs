@@ -53,6 +53,10 @@ fn listed() -> impl Iterator<Item = &'static Module> {
 
 /// The name without the prefix of Ansible's own collections.
 pub fn short_name(module: &str) -> &str {
+    // Our own task stands for an import.
+    if module == "noderender.files.tasks" {
+        return "import_tasks";
+    }
     module
         .strip_prefix("ansible.builtin.")
         .or_else(|| module.strip_prefix("ansible.legacy."))

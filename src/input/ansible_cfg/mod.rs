@@ -2,7 +2,6 @@
 
 mod fact_cache;
 mod file;
-mod flags;
 mod read;
 mod refused;
 mod settings;
@@ -18,7 +17,6 @@ use crate::input::collections::Collections;
 use crate::input::files;
 use crate::value::Result;
 pub use fact_cache::FactCache;
-pub use flags::Flags;
 use read::home;
 use refused::refuse_what_we_cannot_honour;
 use settings::Settings;

@@ -12,8 +12,9 @@ pub use kinds::{Added, Kind, List, One, Switch};
 pub(crate) use table::option_methods;
 pub use table::{Given, Options, Settings};
 
-use crate::input::ansible_cfg::{Config, Flags};
+use crate::input::ansible_cfg::Config;
 use crate::input::ansible_version::Behaviours;
+use crate::input::files;
 use crate::plugins::Python;
 use crate::profiles::Profile;
 
@@ -57,20 +58,16 @@ impl Options {
     /// Reads `ansible.cfg`. An option of `ansible-playbook` beats the setting that it stands for.
     pub fn config(&self) -> crate::value::Result<Config> {
         let mut config = Config::load(&self.environment, self.behaviours())?;
-        let Self {
-            user, connection, private_key, timeout, becomes, become_user, forks, verbosity, diff, ..
-        } = self.clone();
-        config.apply(&Flags {
-            user,
-            connection,
-            private_key,
-            timeout,
-            becomes,
-            become_user,
-            forks,
-            verbosity,
-            diff,
-        });
+        config.remote_user = self.user.clone().or(config.remote_user);
+        config.transport = self.connection.clone().unwrap_or(config.transport);
+        config.private_key_file =
+            self.private_key.as_deref().map(files::absolute).or(config.private_key_file);
+        config.timeout = self.timeout.map_or(config.timeout, i64::from);
+        config.becomes |= self.becomes;
+        config.become_user = self.become_user.clone().or(config.become_user);
+        config.forks = self.forks.map_or(config.forks, i64::from);
+        config.verbosity = self.verbosity.map_or(config.verbosity, i64::from);
+        config.diff |= self.diff;
         Ok(config)
     }
 

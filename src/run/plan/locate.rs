@@ -129,7 +129,7 @@ fn tidy(path: PathBuf) -> PathBuf {
             _ => short.push(component),
         }
     }
-    let differs = || path.canonicalize().is_ok_and(|real| short.canonicalize().ok() != Some(real));
+    let differs = || files::real_path(&path).is_some_and(|real| files::real_path(&short) != Some(real));
     if short != path && differs() { path } else { short }
 }
 
