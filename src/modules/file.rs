@@ -79,7 +79,11 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
                 "directory" => directory(disk, &path, &requested),
                 "touch" => touch(disk, &path, &requested),
                 _ => match disk.shape(&path)? {
-                    Shape::File | Shape::Unknown => disk.set_attributes(&path, &requested),
+                    Shape::File | Shape::Unknown => {
+                        let as_file = stated.is_some();
+                        disk.journal(&path, Action::Require { follow: follow && as_file, as_file }, None);
+                        disk.set_attributes(&path, &requested)
+                    }
                     shape => {
                         Err(failure(format!("file ({path}) is {}, cannot continue", inspect::state(&shape))))
                     }
@@ -88,11 +92,21 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
         })?,
     }
     let default_time = if state == "touch" { "now" } else { "preserve" };
-    for name in ["modification_time", "access_time"].into_iter().filter(|_| state != "absent") {
+    let mut now = Vec::new();
+    let times = [("modification_time", "modification"), ("access_time", "access")];
+    for (name, kind) in times.into_iter().filter(|_| state != "absent") {
         match args.text(name)?.as_ref().map_or(default_time, Text::expose) {
             "preserve" => {}
-            time => disk.record_change(&path, (time == "now").then_some(true)),
+            "now" => now.push(kind),
+            _ => {
+                disk.record_change(&path, None);
+                disk.journal(&path, Action::Unrepeatable("sets the time of a file"), None);
+            }
         }
+    }
+    if !now.is_empty() {
+        disk.record_change(&path, Some(true));
+        disk.journal(&path, Action::Times(now), None);
     }
     if !disk.call.wants_result {
         return Ok(Map::default());
@@ -140,8 +154,8 @@ fn touch(disk: &mut Disk, path: &Arc<str>, requested: &RequestedAttributes) -> R
         entry.when = Condition::Always;
         entry.edits.extend((entry.kind == Kind::Edit).then_some(record));
         disk.record_change(path, is_new.then_some(true));
-        disk.journal(path, Action::Touch, None);
     }
+    disk.journal(path, Action::Touch, None);
     disk.set_attributes(path, requested)
 }
 
@@ -170,10 +184,11 @@ fn link(
                 inspect::state(&shape)
             )));
         }
-        let is_the_hosts = source.is_some_and(|it| !disk.tree.may_be_written_by_others(&it));
-        put_link(disk, path, &src, force, source_shape == Some(Shape::Unknown) && is_the_hosts)?;
+        put_link(disk, path, &src, force)?;
     } else if !matches!(shape, Shape::Link(_) | Shape::Unknown) {
         return Err(failure("src is required for creating new symlinks"));
+    } else {
+        disk.journal(path, Action::Require { follow: false, as_file: false }, None);
     }
     if requested.is_empty() {
         return Ok(());

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::deploy::Plan;
 use crate::hostfs::edit::{Edit, is_default};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Attributes, Condition, Kind, TaskOrigin};
@@ -28,6 +27,26 @@ pub struct HostFiles {
     pub portable: bool,
     /// By absolute path.
     pub paths: BTreeMap<Arc<str>, Item>,
+}
+
+impl HostFiles {
+    /// Whether the manifest has the digest of a file with a secret, against which a guess could be checked.
+    pub fn has_secret_files(&self) -> bool {
+        self.paths.values().any(|item| !(item.secret_lines.is_empty() && item.shown_lines.is_empty()))
+    }
+}
+
+/// What a deploy does on a host. The manifest holds only its id.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Plan {
+    pub id: Arc<str>,
+    /// `None` in a directory that was read.
+    #[serde(skip)]
+    pub json: Option<Content>,
+    /// It has text that may hold a secret.
+    #[serde(skip)]
+    pub is_private: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -8,12 +8,36 @@ use std::path::Path;
 
 use rustix::fs::{self, AtFlags, FileType, OFlags};
 
-use super::Changes;
 use super::dir::{Dir, Visit, bits};
 use super::item::HostFiles;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::Kind;
 use crate::value::{Error, Result};
+
+/// How a write changed the directory, counting the hosts' files and links.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    /// Those that have files.
+    pub hosts: usize,
+    pub added: usize,
+    pub changed: usize,
+    pub removed: usize,
+    pub unchanged: usize,
+}
+
+impl std::ops::Add for Changes {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            hosts: self.hosts + other.hosts,
+            added: self.added + other.added,
+            changed: self.changed + other.changed,
+            removed: self.removed + other.removed,
+            unchanged: self.unchanged + other.unchanged,
+        }
+    }
+}
 
 pub struct Layout<'a> {
     pub name: &'a str,

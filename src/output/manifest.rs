@@ -10,8 +10,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::item::{HostFiles, KeptEdit};
-use super::refusal;
+use super::item::{HostFiles, KeptEdit, Plan};
+use super::refusal::refusal;
 use crate::value::{Error, Result};
 
 pub const MANIFEST: &str = "manifest.json";
@@ -28,6 +28,19 @@ pub type Members<'a> = BTreeMap<Cow<'a, str>, Cow<'a, [u8]>>;
 pub struct Manifest<'a> {
     pub redacted: bool,
     pub hosts: Members<'a>,
+}
+
+/// What the manifest says of a host before its paths. Decoding those of every host would slow `--limit` down.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Heading {
+    /// Release 0.1.0 wrote none.
+    pub project: Option<String>,
+    pub plan: Option<Plan>,
+    pub assumed: Option<String>,
+    pub portable: bool,
+    /// See [`HostFiles::has_secret_files`]. Release 0.2.0 did not say.
+    pub secrets: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -105,6 +118,13 @@ pub fn parse_host(json: &[u8], dir: &Path) -> Result<HostFiles> {
     serde_json::from_slice(json).map_err(damaged(dir, MANIFEST))
 }
 
+pub fn parse_heading(json: &[u8], dir: &Path) -> Result<Heading> {
+    // As we write a host, its first line ends where its paths open.
+    let line = json.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let closed = serde_json::from_slice(&[line, HOST_END].concat());
+    closed.or_else(|_| serde_json::from_slice(json)).map_err(damaged(dir, MANIFEST))
+}
+
 pub fn host_json(host: &HostFiles) -> Result<Vec<u8>> {
     let write = || {
         let mut json = Vec::with_capacity(64 + 256 * host.paths.len());
@@ -122,6 +142,7 @@ pub fn host_json(host: &HostFiles) -> Result<Vec<u8>> {
         }
         json.extend(if host.partial { &b",\"partial\":true"[..] } else { b"" });
         json.extend(if host.portable { &b",\"portable\":true"[..] } else { b"" });
+        json.extend(format!(",\"secrets\":{}", host.has_secret_files()).as_bytes());
         json.extend(b",\"paths\":{");
         for (index, (path, item)) in host.paths.iter().enumerate() {
             json.extend(if index == 0 { &b"\n  "[..] } else { b",\n  " });

@@ -1,7 +1,11 @@
 //! Which host names can be directories of the output.
 
+use std::ffi::OsStr;
+
+use rustix::fs::FileType;
+
 use super::manifest::MANIFEST;
-use super::{DEPLOY, refusal};
+use super::refusal::refusal;
 use crate::limits::NAME_BYTES;
 use crate::value::Result;
 
@@ -11,6 +15,14 @@ const READ_BY_ANSIBLE: [&str; 6] =
 
 /// What a file system's own root holds.
 pub const LOST_AND_FOUND: &str = "lost+found";
+
+pub const DEPLOY: &str = "deploy.yml";
+
+/// Whatever else lies at the top of an output, such as `.git` or a README, is left alone.
+pub fn is_host_directory(name: &OsStr, kind: FileType) -> bool {
+    let is_ours = [DEPLOY, MANIFEST, LOST_AND_FOUND].iter().any(|own| name == *own);
+    kind == FileType::Directory && !name.as_encoded_bytes().starts_with(b".") && !is_ours
+}
 
 pub fn check<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<()> {
     let mut seen = foldhash::HashMap::default();

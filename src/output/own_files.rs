@@ -1,15 +1,18 @@
 //! What an output holds besides the hosts' files: the manifest, the edits and what deploys them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::deploy::DeployFiles;
+use super::deploy::files::DeployFiles;
 use super::dir::Dir;
 use super::layout::Layout;
-use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest, Members};
+use super::manifest::{self, EDITS_DIR, EDITS_FILE, Heading, MANIFEST, Manifest, Members};
+use super::names;
 use super::read::read_edits;
-use super::{Snapshot, names, refusal};
+use super::refusal::refusal;
+use super::snapshot::Snapshot;
 use crate::hostfs::store::Content;
 use crate::value::Result;
 
@@ -40,7 +43,10 @@ impl OwnFiles {
         }
         manifest.redacted = snapshot.redacted;
 
-        let deploy = DeployFiles::new(snapshot, &mut manifest.hosts, kept.map(|(dir, _)| dir), shown)?;
+        let headings = kept_headings(&manifest.hosts, shown)?;
+        let deploy = DeployFiles::new(snapshot, &headings, kept.map(|(dir, _)| dir))?;
+        let has_secrets = headings.values().any(|heading| heading.secrets == Some(true))
+            || snapshot.hosts.values().any(|host| host.has_secret_files());
 
         let old_edits = kept.filter(|_| keeps_hosts).map(|(dir, _)| read_edits(dir)).transpose()?.flatten();
         let mut edits = old_edits
@@ -66,13 +72,9 @@ impl OwnFiles {
         if keeps_hosts {
             names::check(manifest.hosts.keys().map(|name| &**name))?;
         }
-        let json = manifest.to_json();
         Ok(Self {
-            manifest_is_private: !snapshot.redacted
-                && [&b"\"secret_lines\""[..], b"\"shown_lines\""]
-                    .iter()
-                    .any(|key| memchr::memmem::find(&json, key).is_some()),
-            manifest: Content::new(json),
+            manifest_is_private: has_secrets && !snapshot.redacted,
+            manifest: Content::new(manifest.to_json()),
             edits: (format!("/{EDITS_FILE}"), Content::new(manifest::edits_json(&edits))),
             deploy,
         })
@@ -87,4 +89,19 @@ impl OwnFiles {
         layouts.extend(self.deploy.layouts());
         layouts
     }
+}
+
+fn kept_headings<'a>(hosts: &'a Members, shown: &Path) -> Result<BTreeMap<&'a str, Heading>> {
+    let heading = |json: &[u8]| {
+        let mut heading = manifest::parse_heading(json, shown)?;
+        if heading.project.is_none() {
+            let message = format!("noderender 0.1.0 rendered the other hosts in {}", shown.display());
+            return Err(refusal(message).help("render all hosts into it once, without --limit"));
+        }
+        if heading.secrets.is_none() {
+            heading.secrets = Some(manifest::parse_host(json, shown)?.has_secret_files());
+        }
+        Ok(heading)
+    };
+    hosts.par_iter().map(|(name, json)| Ok((&**name, heading(json)?))).collect()
 }

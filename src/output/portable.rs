@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Snapshot;
 use super::item::{Digest, HostFiles, Item, KeptEdit};
 use super::review::Checkout;
+use super::snapshot::Snapshot;
 use crate::hostfs::tree::{Attributes, Kind};
 use crate::value::Result;
 

@@ -10,9 +10,11 @@ use rustix::fs::FileType;
 use super::dir::{Dir, Visit};
 use super::item::{HostFiles, Item, Mode, Presence};
 use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest};
+use super::names::is_host_directory;
+use super::refusal::refusal;
 use super::review::Review;
+use super::snapshot::Snapshot;
 use super::swap::INCOMPLETE;
-use super::{Snapshot, is_host_directory, refusal};
 use crate::hostfs::store::{Content, Store};
 use crate::hostfs::tree::Kind;
 use crate::limits::TEXT_BYTES;
@@ -61,6 +63,7 @@ impl Snapshot {
             has_manifest: manifest.is_some(),
             review: if manifest.is_some() { Review::read(&dir)? } else { None },
             redacted: manifest.is_some_and(|manifest| manifest.redacted),
+            ..Self::default()
         })
     }
 }

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::deploy::Planner;
+use super::deploy::plan::Planner;
+use super::deploy::plays::Plays;
 use super::hiding::Hiding;
 use super::item::{Digest, HostFiles, Item, KeptEdit, Mode};
 use super::names;
 use super::review::Review;
 use crate::hostfs::store::Content;
+use crate::hostfs::tree::rollout::Obstacle;
 use crate::hostfs::tree::{Attributes, Entry, Kind, Rendered, TaskOrigin, Tree};
 use crate::input::files;
 use crate::secrets::Secrets;
@@ -27,6 +29,10 @@ pub struct Snapshot {
     pub redacted: bool,
     /// `None` in a directory that has no `.review/`.
     pub review: Option<Review>,
+    /// Those of `deploy.yml`, in a fresh render.
+    pub plays: Plays,
+    /// Why a fresh render cannot be deployed.
+    pub refusal: Option<String>,
 }
 
 impl Snapshot {
@@ -45,7 +51,7 @@ impl Snapshot {
             redact,
             hiding: Hiding::new(redact),
         };
-        let planner = Planner::new(rendered, &converter.playbook);
+        let planner = Planner::new(rendered, &trees, &converter.playbook, redact);
         let convert = |labels: &mut _, tree: &Tree| {
             let mut host = converter.host(tree, labels)?;
             planner.plan(tree, &mut host, redact)?;
@@ -57,7 +63,12 @@ impl Snapshot {
         };
         let hosts: Vec<_> =
             trees.into_par_iter().map_init(Labels::default, convert).collect::<Result<_>>()?;
-        Ok(Self { hosts: hosts.into_iter().collect(), has_manifest: true, redacted: redact, review: None })
+        let refusal = rendered.rollout.obstacle.as_ref().map(|obstacle| {
+            let reason = secrets.hide(&obstacle.described(&rendered.playbook)).into_owned();
+            format!("No host was touched. {reason} {}", Obstacle::WAYS_ON)
+        });
+        let (hosts, plays) = (hosts.into_iter().collect(), planner.into_plays());
+        Ok(Self { hosts, has_manifest: true, redacted: redact, review: None, plays, refusal })
     }
 }
 

@@ -14,7 +14,7 @@ use rustix::io::Errno;
 
 use super::dir::Dir;
 use super::manifest::MANIFEST;
-use super::refusal;
+use super::refusal::refusal;
 use crate::value::{Error, Result};
 
 /// The journal, while it is in the output.

@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use rustix::fs::FileType;
 
 use super::dir::Dir;
-use super::layout::{Layout, Stage};
+use super::layout::{Changes, Layout, Stage};
 use super::manifest::{MANIFEST, Manifest};
-use super::names::LOST_AND_FOUND;
+use super::names::{LOST_AND_FOUND, is_host_directory};
 use super::own_files::OwnFiles;
 use super::read::read_manifest;
+use super::refusal::refusal;
 use super::review::ReviewFiles;
+use super::snapshot::Snapshot;
 use super::swap::{WORKSHOP, Workshop, carry_over};
-use super::{Changes, Snapshot, is_host_directory, refusal};
 use crate::value::{Error, Result};
 
 /// Up to this many kept hosts are linked into a new tree; beyond it, the changed ones are swapped one by one.

@@ -196,6 +196,7 @@ impl Project {
         Ok(Run {
             rendered: Rendered {
                 hosts: outcome.trees,
+                rollout: outcome.rollout,
                 playbook,
                 partial: request.tags.narrows() || outcome.incomplete,
                 limited: request.limit.is_some(),

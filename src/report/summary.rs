@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::Report;
 use super::style::{Page, STRONG, count};
+use crate::hostfs::tree::rollout::Obstacle;
 use crate::input::ansible_version::AnsibleVersion;
 use crate::output::Changes;
 use crate::profiles::Profile;
@@ -20,6 +21,11 @@ pub struct Summary<'a> {
 }
 
 impl Summary<'_> {
+    fn deploy_refusal(&self, secrets: &Secrets) -> Option<String> {
+        let rendered = &self.run.rendered;
+        Some(secrets.hide(&rendered.rollout.obstacle.as_ref()?.described(&rendered.playbook)).into())
+    }
+
     fn ansible_version(&self) -> AnsibleVersion {
         self.project.var_store().settings().config.behaviours.version
     }
@@ -46,6 +52,10 @@ impl Report for Summary<'_> {
             None => {}
         }
         computed.notes.iter().for_each(|note| page.line(secrets.hide(note)));
+        if let Some(refusal) = self.deploy_refusal(secrets) {
+            page.line(format_args!("deploy.yml will refuse this tree: {refusal}"));
+            page.line(Obstacle::WAYS_ON);
+        }
     }
 
     fn json(&self, secrets: &Secrets) -> Json {
@@ -59,6 +69,7 @@ impl Report for Summary<'_> {
             "ansible_version": self.ansible_version().to_string(),
             "profile": self.project.profile().name(),
             "release": computed.release,
+            "deploy_refusal": self.deploy_refusal(secrets),
             "notes": computed.notes.iter().map(|note| secrets.hide(note)).collect::<Vec<_>>(),
         })
     }

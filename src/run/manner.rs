@@ -24,7 +24,6 @@ pub fn manner(step: &TaskStep, scope: &Scope) -> Manner {
             .connection_keyword("diff")
             .is_some_and(|it| !flag(scope, Some(&it)).unwrap_or(false)),
         no_log: flag(scope, step.keywords.no_log.as_ref()).unwrap_or(true),
-        handler: step.frame.handlers,
         ..Manner::default()
     }
 }

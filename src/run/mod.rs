@@ -46,6 +46,7 @@ pub mod recording;
 mod request;
 mod restarts;
 mod results;
+mod rollout;
 mod run_once;
 mod state;
 mod stop;

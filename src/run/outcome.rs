@@ -7,10 +7,12 @@ use super::convert::diagnostics;
 use super::known_faults::KnownFault;
 use super::log::{SkippedModule, UndecidedFile};
 use super::missing::{results_file, undecided_errors};
+use super::rollout::tasks::finish;
 use super::state::RunState;
 use super::stop::{Flow, Stop};
 use crate::diagnostic::Diagnostics;
 use crate::hostfs::tree::Tree;
+use crate::hostfs::tree::rollout::Rollout;
 use crate::playbook::extent::Extent;
 use crate::value::Input;
 use crate::vars::VarStore;
@@ -18,6 +20,7 @@ use crate::vars::VarStore;
 pub struct Outcome {
     /// One for each host within the limit.
     pub trees: Vec<Tree>,
+    pub rollout: Rollout,
     pub diagnostics: Diagnostics,
     /// The machine was at fault.
     pub io_failed: bool,
@@ -72,6 +75,8 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
     let wanted: Option<HashSet<_>> =
         limit.0.map(|hosts| hosts.iter().map(|&host| inventory.host_name(host)).collect());
     let is_wanted = |host: &Arc<str>| wanted.as_ref().is_none_or(|names| names.contains(host));
+    let names = std::iter::once("localhost".into())
+        .chain(inventory.hosts().map(|it| inventory.host_name(it).clone()));
     let trees: Vec<_> = state.hosts.into_trees().filter(|tree| is_wanted(tree.host())).collect();
 
     let mut undecided = state.log.take_unknown_writes();
@@ -91,7 +96,9 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
     if !undecided.is_empty() && !state.request.allow_unknown {
         state.log.diagnostics.extend(undecided_errors(&undecided, missing_results.as_deref()));
     }
+    let (tags, skip_tags) = (state.request.tags.only.clone(), state.request.tags.skip.clone());
     Outcome {
+        rollout: Rollout { tags, skip_tags, ..finish(state.rollout, names.collect(), &trees, &undecided) },
         trees,
         skipped: state.log.skipped(),
         diagnostics: state.log.diagnostics,

@@ -8,6 +8,7 @@ use super::plan::frame::Frame;
 use super::plan::locate;
 use super::plan::step::Step;
 use super::play_arguments::validation_task;
+use super::rollout::tasks::{note_batch, note_play};
 use super::state::hosts::{HostPlayState, TargetHost};
 use super::state::play_hosts::PlayHosts;
 use super::state::{PlayState, RunState};
@@ -84,6 +85,7 @@ fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) 
     let all = choose_hosts(state, &pattern, &play.hosts.span)?;
     let ordered = in_order(state, play, all.clone())?;
     let sizes = batch_sizes(state, play, ordered.len())?;
+    note_play(state, play, &pattern, &ordered);
     state.play.play_hosts = PlayHosts::new(all, &state.hosts);
     state.play.variables.stack();
     let mut planned = state.play.clone();
@@ -222,6 +224,7 @@ fn batch_sizes(state: &mut RunState, play: &Play, hosts: usize) -> Result<Vec<us
 fn run_batch(state: &mut RunState, play: &Play, batch: &[TargetHost], sections: &[Vec<Step>]) -> Flow {
     let targets = state.open_batch(batch)?;
     load_own_vars_files(state, play, &targets)?;
+    note_batch(state, &targets);
     for steps in sections {
         let mut strategy = Strategy { state };
         strategy.run_steps(steps, &targets)?;

@@ -81,6 +81,7 @@ fn effects_of(context: &TaskContext, host: HostId) -> HandlerEffects {
     let (step, mut effects) = (context.step, HandlerEffects::default());
     let holds = |scope: &Scope| step.keywords.when.iter().all(|it| scope.condition(it).unwrap_or(true));
     for scope in loop_scopes(step, context.hosts.scope(context.var_store, host, context.stack))
+        .unwrap_or_default()
         .iter()
         .filter(|it| holds(it))
     {

@@ -10,6 +10,7 @@ use super::convert::{flag, with_scope_help};
 use super::plan::frame::Rescue;
 use super::plan::handlers::Notification;
 use super::plan::step::TaskStep;
+use super::rollout::tasks::note_task;
 use super::run_once::Candidates;
 use super::state::RunState;
 use super::state::hosts::{Failure, TargetHost};
@@ -78,6 +79,7 @@ pub fn run_task(
         eligible_hosts.iter().for_each(|it| *state.hosts[it.host].uses.entry(step.id).or_default() += 1);
     }
     let reports = run_workers(state, step, &stack, &eligible_hosts);
+    note_task(state, step, &stack, &eligible_hosts, &reports);
     note_changes_on_localhost(state, step, &eligible_hosts);
     if step.origin.spans_hosts
         && state.request.limit.is_some()
@@ -206,6 +208,7 @@ fn apply_reports(
                 Effect::NotRun { module, writes_files } => {
                     state.log.not_run(&module, writes_files, &step.task.span)
                 }
+                Effect::Deploy(_) | Effect::Undeployable(_) => {}
                 Effect::Abort(error) => match state.tolerance.accept_known(error.clone()) {
                     Ok(_) => _ = stop.get_or_insert(Stop::Error(error)),
                     Err(error) => {

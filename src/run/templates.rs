@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::plan::frame::Frame;
+use super::rollout::tasks::{note_batch, open_play};
 use super::state::RunState;
 use super::state::hosts::TargetHost;
 use super::stop::Flow;
@@ -13,6 +14,7 @@ use super::uncertainty::Uncertainty;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, near_spelling};
+use crate::hostfs::tree::rollout::PlaySettings;
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::limits;
@@ -35,7 +37,10 @@ pub fn run_templates(state: &mut RunState, dir: &Path) -> Flow {
         .inventory()
         .hosts()
         .map(|host| TargetHost { host, uncertainty: Uncertainty::default() });
-    state.open_batch(&everyone.collect::<Vec<_>>())?;
+    let everyone = state.open_batch(&everyone.collect::<Vec<_>>())?;
+    let settings = PlaySettings { name: "templates".into(), ..PlaySettings::default() };
+    open_play(state, settings, &everyone, state.request.limit.is_none(), true);
+    note_batch(state, &everyone);
     let limit = state.limit.hosts(&state.var_store)?;
     let frame = Arc::new(Frame::default().in_file(&dir.join("-"), &state.play.dir, &span));
     for (destination, Destination { sources, winners }) in destinations {

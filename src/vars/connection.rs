@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::evaluate::Evaluator;
 use super::resolve::Definition;
+use super::var_store::VarStore;
 use super::views::Variables;
 use crate::data::node::Node;
 use crate::value::{Dict, Error, Value};
@@ -17,6 +18,13 @@ pub struct Connection {
     pub delegate: Option<Value>,
     /// The list of the task's `environment` keywords.
     pub environment: Option<Arc<Node>>,
+}
+
+impl VarStore {
+    /// By `set_fact`, `register` or `include_vars`.
+    pub fn is_set_on_any_host(&self, name: &str) -> bool {
+        self.names_set.contains(name)
+    }
 }
 
 impl Evaluator {

@@ -306,7 +306,7 @@ impl VarStore {
         &mut self.hosts[host.index()]
     }
 
-    pub(super) fn inventory_layers(&self, host: HostId) -> &[InventoryLayer] {
+    pub fn inventory_layers(&self, host: HostId) -> &[InventoryLayer] {
         self.derived.layers[host.index()].get_or_init(|| self.inventory.layers(host))
     }
 }

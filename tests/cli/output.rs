@@ -67,8 +67,9 @@ fn the_committed_format_1_tree_is_still_read_and_updated() {
     sandbox.copy(&repository("tests/format-1"), ".");
     sandbox.copy(&repository("tests/format-1/out"), "old");
     sandbox.run("check hosts --playbook site.yml --golden out").exits(0);
-    sandbox.run("hosts --playbook site.yml -o out --limit b -e port=81").exits(0);
-    assert_eq!(sandbox.read("out/a/etc/app.conf"), "port=80\n");
+    sandbox.run("hosts --playbook site.yml -o out --limit b -e port=81").exits(1).says("without --limit");
+    assert_eq!(sandbox.read("out/b/etc/app.conf"), sandbox.read("old/b/etc/app.conf"));
+    sandbox.run("hosts --playbook site.yml -o out -e port=81").exits(0);
     sandbox.run("diff old out").exits(1).prints("+port=81").prints("app");
     sandbox.write("collected/a/etc/app.conf", "port=80\n");
     sandbox.write("collected/a/etc/hosts", "127.0.0.1 localhost\n");

@@ -71,44 +71,41 @@ const SITE: &str = r#"
 - hosts: all
   gather_facts: false
   handlers:
-    - {name: app, service: {name: app, state: restarted}}
-    - {name: lacking, service: {name: lacking, state: restarted}}
+    - {name: app, service: {name: app, state: restarted, use: systemd}}
+    - {name: !unsafe "{{ proxy }}", systemd: {name: proxy, state: reloaded, daemon_reload: true}, listen: proxy}
   tasks:
-    - {copy: {dest: /etc/systemd/system/app.service, content: !unsafe "{{ raw }} é\n"}, notify: [app, lacking]}
+    - {copy: {dest: /etc/systemd/system/app.service, content: !unsafe "{{ raw }} é\n"}, notify: [proxy, app]}
     - lineinfile: {path: /etc/lines, line: '{"a":  true, "b": null}'}
     - blockinfile: {path: /etc/lines, block: "[\n  1,\n  2\n]"}
     - {replace: {path: /etc/app.conf, regexp: CHANGEME, replace: "{{ word }}"}, no_log: true}
     - copy: {dest: /etc/large, content: "{{ 'x' * 300000 }}", attributes: "", setype: etc_t}
-    - lineinfile: {path: !unsafe "/etc/{{ absent }}", line: x}
+    - lineinfile: {path: !unsafe "/etc/{{ made }}", line: x, create: true}
 "#;
 
 fn checks_deploys_restarts_and_settles(ansible: &str, host_python: &Path) {
     let own = [("root/n1/etc/lines", "own\n"), ("root/n1/etc/app.conf", "pw CHANGEME\n")];
-    let sandbox =
-        Sandbox::new(&[("hosts", "n1\n"), ("site.yml", SITE), ("absent-lacking", ""), own[0], own[1]]);
+    let sandbox = Sandbox::new(&[("hosts", "n1\n"), ("site.yml", SITE), own[0], own[1]]);
     sandbox.run(&format!("{RENDER} -e word=hunter2")).exits(0);
     sandbox.write("hosts", "n1\nnot-rendered\n");
     let (out, before) = (tree(&sandbox.path("out")), tree(&sandbox.path("root")));
     let run =
         |arguments| deploy(&sandbox, &tool(ansible), host_python, arguments).exits(0).never_shows("hunter2");
 
-    run("--check --diff").prints("+{{ raw }} é").prints("Due: app, daemon-reload, lacking");
+    run("--check --diff").prints("+{{ raw }} é").prints("Due: app, {{ proxy }}");
     assert_eq!(tree(&sandbox.path("root")), before);
     assert!(!sandbox.path("systemctl.log").exists());
 
-    run("--diff -vvv").says("n1: did not restart").says("/etc/{{ absent }}").never_shows("DEPRECATION");
+    run("--diff -vvv -e noderender_restart=true")
+        .prints("Changed: /etc/{{ made }}")
+        .never_shows("DEPRECATION");
     let lines = "own\n{\"a\":  true, \"b\": null}\n# BEGIN ANSIBLE MANAGED BLOCK\n[\n  1,\n  2\n]\n\
                  # END ANSIBLE MANAGED BLOCK\n";
     assert_eq!(sandbox.read("root/n1/etc/lines"), lines);
     assert_eq!(sandbox.read("root/n1/etc/app.conf"), "pw hunter2\n");
     assert_eq!(sandbox.read("root/n1/etc/large").len(), 300_000);
 
-    run("").never_shows("changed=1");
-    let log = sandbox.read("systemctl.log");
-    assert_eq!(
-        Vec::from_iter(log.lines().filter(|it| !it.starts_with("show"))),
-        ["daemon-reload", "restart app"]
-    );
+    run("-e noderender_restart=true").never_shows("changed=1");
+    assert_eq!(sandbox.read("systemctl.log"), "restart app\ndaemon-reload\nreload proxy\n");
     assert_eq!(tree(&sandbox.path("out")), out);
     assert!(!sandbox.path("root/not-rendered").exists());
 }
@@ -137,5 +134,37 @@ fn a_tree_that_is_redacted_assumed_or_damaged_anywhere_reaches_no_host() {
     sandbox.run(RENDER).exits(0);
     sandbox.write("out/n2/etc/a", "x\r\n");
     refused("n2/etc/a has changed");
+    sandbox.run(RENDER).exits(0);
+    deploy(&sandbox, &ansible, &ansible.join("python"), "--tags config").exits(2).prints("Give these tags");
+    sandbox.write("site.yml", site.replace("}}]", "}}, {command: migrate}]"));
+    sandbox.run(RENDER).exits(0);
+    refused("`command` at site.yml:1 needs `command`");
     assert!(!sandbox.path("root").exists());
+}
+
+#[test]
+fn two_trees_in_one_run_both_apply_and_a_trial_restarts_nothing() {
+    let both = "[{import_playbook: ../a/deploy.yml}, {import_playbook: ../b/deploy.yml}]";
+    let site = "[{hosts: all, gather_facts: false, tasks: [{copy: {dest: '/etc/{{ file }}', content: x}, notify: h}],
+        handlers: [{name: h, systemd: {name: app, state: restarted}}]}]";
+    let sandbox = Sandbox::new(&[("hosts", "n1\n"), ("site.yml", site), ("out/deploy.yml", both)]);
+    for name in ["a", "b"] {
+        sandbox.run(&format!("hosts site.yml -o {name} --name {name} -e file={name}")).exits(0);
+    }
+    let ansible = tool("ANSIBLE_BIN");
+    deploy(&sandbox, &ansible, &ansible.join("python"), "").exits(0).prints("Due: h");
+    assert_eq!(Vec::from_iter(tree(&sandbox.path("root/n1/etc")).into_keys()), ["a", "b"]);
+    assert!(!sandbox.path("systemctl.log").exists());
+}
+
+#[test]
+fn a_rollout_ends_at_the_first_batch_that_fails() {
+    let site = "[{hosts: all, gather_facts: false, serial: 1, tasks: [{copy: {dest: /etc/a, content: x}, notify: h}],
+        handlers: [{name: h, systemd: {name: '{{ inventory_hostname }}', state: restarted}}]}]";
+    let sandbox = Sandbox::new(&[("hosts", "n[1:3]\n"), ("site.yml", site), ("broken", "n2\n")]);
+    sandbox.run(RENDER).exits(0);
+    let ansible = tool("ANSIBLE_BIN");
+    deploy(&sandbox, &ansible, &ansible.join("python"), "-e noderender_restart=true").exits(2);
+    assert_eq!(sandbox.read("systemctl.log"), "restart n1\nrestart n2\n");
+    assert!(!sandbox.path("root/n3").exists());
 }

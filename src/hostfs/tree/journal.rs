@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::history::Revision;
-use super::{TaskOrigin, Tree, view};
+use super::{TaskOrigin, Tree};
 use crate::hostfs::edit::is_default;
 use crate::hostfs::store::Content;
 use crate::value::Text;
@@ -18,7 +18,7 @@ pub struct Journal {
     pub skipped: Vec<Arc<str>>,
     /// Something read from the host kept tasks from running, and their paths are not known.
     pub skipped_elsewhere: bool,
-    /// How many steps came before the last task that a deploy does not run.
+    /// How many steps came before the last task that a render does not run.
     pub steps_before_unrun_task: usize,
     pub revisions: Vec<Revision>,
 }
@@ -38,21 +38,32 @@ pub struct Step {
 pub enum Action {
     /// `name` is what the file is called if the path turns out to be a directory.
     Write {
+        content: Content,
         force: bool,
         name: Option<Arc<str>>,
     },
     /// A file that takes the mode and owner of another.
-    WriteLike(Arc<str>),
+    WriteLike {
+        content: Content,
+        other: Arc<str>,
+    },
     HardLink {
         source: Arc<str>,
         force: bool,
     },
-    /// `kept` is its place among the entry's edits and its record, unless it became part of a whole file.
+    /// `kept` is its place among the entry's edits, unless it became part of a whole file.
     Edit {
-        kept: Option<(usize, Content)>,
-        create: bool,
+        record: Content,
+        kept: Option<usize>,
     },
     Touch,
+    /// Sets these of `access` and `modification` to now.
+    Times(Vec<&'static str>),
+    /// The task fails without the path.
+    Require {
+        follow: bool,
+        as_file: bool,
+    },
     /// `of_replace` is set for those of a `replace`, which Ansible leaves out if `after` or `before` finds nothing.
     Attributes {
         follow: bool,
@@ -64,13 +75,14 @@ pub enum Action {
     Recurse {
         follow: bool,
     },
-    /// Without `force`, Ansible wants the target to exist. `needs_target` is set if only the host can tell.
+    /// Without `force`, Ansible wants the target to exist.
     Link {
         target: Arc<str>,
         force: bool,
-        needs_target: bool,
     },
     Remove,
+    /// What the task does rests on the host as it was, or is unknown. The reason goes on from the task's name.
+    Unrepeatable(&'static str),
 }
 
 /// How a task goes about its writes.
@@ -94,24 +106,16 @@ pub struct Manner {
     #[serde(skip_serializing_if = "is_default")]
     pub unsafe_writes: bool,
     /// `None` leaves it to the command line.
-    #[serde(rename = "become", skip_serializing_if = "is_default")]
+    #[serde(skip)]
     pub becomes: Option<bool>,
-    #[serde(skip_serializing_if = "is_default", serialize_with = "expose")]
+    #[serde(skip)]
     pub become_user: Option<Text>,
     /// `validate` or `become_user`, if its value is not known.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip)]
     pub unknown: Option<&'static str>,
     /// The task has `diff: false`.
     #[serde(skip_serializing_if = "is_default")]
     pub no_diff: bool,
-    /// A handler runs only on a change, so a render that lacks it says nothing of its files.
-    #[serde(skip_serializing_if = "is_default")]
-    pub handler: bool,
-}
-
-/// A plan is only written for a tree that is not redacted.
-fn expose<S: serde::Serializer>(text: &Option<Text>, serializer: S) -> Result<S::Ok, S::Error> {
-    text.as_ref().map(Text::expose).serialize(serializer)
 }
 
 impl Tree {
@@ -121,21 +125,5 @@ impl Tree {
 
     pub fn journal_mut(&mut self) -> &mut Journal {
         Arc::make_mut(&mut self.journal)
-    }
-
-    /// Whether a task that a deploy does not run, or that is undecided, may write `path` or anything in it.
-    pub fn may_be_written_by_others(&self, path: &str) -> bool {
-        let mut above = std::iter::successors(view::parent(path), |dir| view::parent(dir));
-        let is_undecided = |entry: &super::Entry| entry.kind == super::Kind::Undecided;
-        self.foreign.contains_key(path)
-            || self.foreign.inside(path).next().is_some()
-            || above.any(|dir| self.foreign.get(dir).is_some_and(|it| it.recursive))
-            || self.entries.get(path).is_some_and(is_undecided)
-            || self.entries.inside(path).any(|(_, entry)| is_undecided(entry))
-    }
-
-    /// Whether such a task may write something in the directory `path`.
-    pub fn may_be_filled_by_others(&self, path: &str) -> bool {
-        self.foreign.inside(path).next().is_some()
     }
 }

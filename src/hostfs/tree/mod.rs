@@ -8,6 +8,7 @@ pub mod history;
 pub mod journal;
 mod path_map;
 mod review;
+pub mod rollout;
 mod secret_paths;
 mod view;
 mod watch;
@@ -31,6 +32,7 @@ use crate::value::{Input, Result, Text};
 pub struct Rendered {
     /// Every host that the run covered, also those without files: a deploy cleans them.
     pub hosts: Vec<Tree>,
+    pub rollout: rollout::Rollout,
     /// The manifest names tasks and templates from this file's directory.
     pub playbook: PathBuf,
     /// Tags left tasks out, so a deploy must not remove what is missing.
@@ -110,6 +112,11 @@ impl Tree {
     /// The reverse.
     fn for_task(&self, inputs: &[Input]) -> Vec<Input> {
         if self.delegated_by.is_some() { Input::naming(inputs, &self.host) } else { inputs.to_vec() }
+    }
+
+    /// Whether `--base` says what the host holds.
+    pub fn has_base(&self) -> bool {
+        self.base.is_some()
     }
 
     pub fn entries(&self) -> &PathMap<Entry> {

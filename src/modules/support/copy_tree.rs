@@ -70,16 +70,16 @@ impl Walk<'_, '_> {
         if children.is_empty() {
             directory(self.disk, &dest, &self.directories)?;
         }
-        above.extend(dir.canonicalize().ok().or_else(|| Some(dir.into())));
+        above.extend(files::real_path(dir).or_else(|| Some(dir.into())));
         for child in children {
             self.count()?;
             let dest = join(&dest, &name_of(&child)?);
             let leads_back =
-                || child.canonicalize().is_ok_and(|real| above.iter().any(|it| it.starts_with(&real)));
+                || files::real_path(&child).is_some_and(|real| above.iter().any(|it| it.starts_with(&real)));
             let follow = self.args.loose_flag("local_follow", true)?;
-            if let Some(target) = child.read_link().ok().filter(|_| !follow || leads_back()) {
+            if let Some(target) = files::link_target(&child).filter(|_| !follow || leads_back()) {
                 let path = self.disk.tree.resolve(&dest, false)?;
-                put_link(self.disk, &path, &target.to_string_lossy().into(), true, false)?;
+                put_link(self.disk, &path, &target.to_string_lossy().into(), true)?;
             } else if files::is_dir(&child) {
                 self.upload(&child, &dest, above)?;
             } else if files::is_file(&child) {
@@ -109,7 +109,7 @@ impl Walk<'_, '_> {
             match self.disk.shape(&source)? {
                 // Ansible leaves a link out of an existing directory unless it is told what to do with it.
                 Shape::Link(_) if is_merge && self.args.value("local_follow")?.is_none() => {}
-                Shape::Link(target) => put_link(self.disk, &dest, &target, true, false)?,
+                Shape::Link(target) => put_link(self.disk, &dest, &target, true)?,
                 Shape::Directory => self.duplicate(&source, &dest)?,
                 _ => {
                     let content = self.disk.tree.read(&source)?;

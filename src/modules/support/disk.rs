@@ -65,10 +65,10 @@ impl Disk<'_> {
         })
     }
 
-    /// For a file that the task leaves alone because the base has it. An earlier deploy may have put it there.
+    /// For a file that the task leaves alone because the base has it.
     pub fn leave_existing(&mut self, path: &Arc<str>) {
         if !self.call.check_mode && !self.tree.entries().contains_key(path) {
-            self.tree.journal_mut().skipped.push(path.clone());
+            self.journal(path, Action::Unrepeatable("writes nothing only because --base has the file"), None);
         }
     }
 
@@ -108,6 +108,7 @@ impl Disk<'_> {
         let Err(error) = write(self) else { return Ok(()) };
         let Cause::Unknown(inputs) = error.cause() else { return Err(error) };
         self.tree.mark_undecided(path, inputs, self.call.task);
+        self.journal(path, Action::Unrepeatable("rests on something that only a host can tell"), None);
         self.record_change(path, None);
         Ok(())
     }
@@ -206,7 +207,7 @@ impl Disk<'_> {
         let was_removed = earlier.is_some_and(|earlier| earlier.kind == Kind::Removal);
         let mut entry = Entry {
             when: if force || was_removed { Condition::Always } else { Condition::Missing },
-            content: Some(content),
+            content: Some(content.clone()),
             complete: is_sure,
             hard_link: earlier.filter(|_| changed == Some(false)).and_then(|it| it.hard_link.clone()),
             ..self.replacement_entry(path, Kind::File, &found)
@@ -217,7 +218,7 @@ impl Disk<'_> {
         self.tree.put(path, entry);
         self.note_revision(path, None, before);
         self.record_change(path, changed);
-        self.journal(path, Action::Write { force, name: None }, Some(requested));
+        self.journal(path, Action::Write { content, force, name: None }, Some(requested));
         Ok(())
     }
 

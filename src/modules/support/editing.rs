@@ -77,6 +77,8 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
     }
     let is_absent = found.shape == Shape::Absent;
     if is_absent && let Some(message) = message_if_missing(edit, path)? {
+        let record = disk.call.store.apply(edit, None)?.record;
+        disk.journal(path, Action::Edit { record, kept: None }, None);
         return Ok(Some(Edited { text: None, message, count: 0 }));
     }
     if edit.create || found.shape == Shape::Unknown {
@@ -103,9 +105,7 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
         if matches!(error.cause(), Cause::Failed) { failure(&*error.diagnostic().message) } else { error }
     })?;
     if is_absent && edited.text.is_none() {
-        if let Some(dir) = parent(path) {
-            disk.journal(&dir.into(), Action::Directory { follow: true }, None);
-        }
+        disk.journal(path, Action::Edit { record, kept: None }, None);
         return Ok(Some(edited));
     }
     if !matches!(earlier_kind, Some(Kind::File | Kind::Edit)) {
@@ -121,7 +121,7 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
     entry.complete = complete;
     let kept = (entry.kind == Kind::Edit || entry.when == Condition::Missing).then(|| {
         entry.edits.push(record.clone());
-        (entry.edits.len() - 1, record)
+        entry.edits.len() - 1
     });
     if entry.when == Condition::Exists && edit.create && edited.text.is_some() {
         entry.when = Condition::Always;
@@ -131,8 +131,7 @@ fn apply(disk: &mut Disk, edit: &Edit, path: &Arc<str>) -> Result<Option<Edited<
     }
     disk.record_change(path, complete.then_some(edited.text.is_some()));
     disk.note_revision(path, Some(edit), before);
-    let create = edit.create && edited.text.is_some();
-    disk.journal(path, Action::Edit { kept, create }, None);
+    disk.journal(path, Action::Edit { record, kept }, None);
     Ok(complete.then_some(edited))
 }
 
@@ -188,6 +187,9 @@ fn replace_link(
     real: &Arc<str>,
     requested: &RequestedAttributes,
 ) -> Result<()> {
+    if disk.tree.has_base() {
+        disk.journal(link, Action::Unrepeatable("reads through a link as --base shows it"), None);
+    }
     let found = disk.tree.find(real)?;
     let is_absent = found.shape == Shape::Absent;
     if is_absent && message_if_missing(edit, link)?.is_some() {
@@ -197,13 +199,13 @@ fn replace_link(
         let before = (!is_absent).then(|| disk.tree.read(real)).transpose()?;
         if let Some(text) = disk.call.store.apply(edit, before.as_ref())?.edited.text {
             let entry = Entry {
-                content: Some(text),
+                content: Some(text.clone()),
                 complete: true,
                 ..disk.replacement_entry(real, Kind::File, &found)
             };
             disk.tree.put(link, entry);
             disk.record_change(link, Some(true));
-            disk.journal(link, Action::WriteLike(real.clone()), None);
+            disk.journal(link, Action::WriteLike { content: text, other: real.clone() }, None);
             disk.set_attributes(link, requested)?;
         }
         Ok(())

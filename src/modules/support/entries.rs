@@ -23,14 +23,8 @@ pub fn directory(disk: &mut Disk, path: &Arc<str>, requested: &RequestedAttribut
     disk.set_attributes(path, requested)
 }
 
-/// `force` and `needs_target` are for the deploy, which sees what the host has.
-pub fn put_link(
-    disk: &mut Disk,
-    path: &Arc<str>,
-    target: &Text,
-    force: bool,
-    needs_target: bool,
-) -> Result<()> {
+/// `force` is for the deploy, which sees what the host has.
+pub fn put_link(disk: &mut Disk, path: &Arc<str>, target: &Text, force: bool) -> Result<()> {
     if target.expose().contains('\0') || target.len() > crate::limits::PATH_BYTES {
         return Err(failure(format!("the link {path} cannot have such a target")));
     }
@@ -46,6 +40,6 @@ pub fn put_link(
     disk.tree.remove(path, disk.call.task);
     disk.tree.put(path, Entry { target: Some(target.clone()), ..Entry::new(Kind::Link, disk.call.task) });
     disk.record_change(path, changed);
-    disk.journal(path, Action::Link { target: target.clone().expose_shared(), force, needs_target }, None);
+    disk.journal(path, Action::Link { target: target.clone().expose_shared(), force }, None);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Runs a module that reads or writes a host's files: arguments in, changes to a tree out.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::args::Args;
@@ -8,7 +9,7 @@ use super::call::{Call, Outcome, failure};
 use super::disk::{Disk, unless_unknown};
 use super::draft::{self, DraftContent, DraftStep};
 use super::module::Family;
-use crate::hostfs::tree::journal::Manner;
+use crate::hostfs::tree::journal::{Action, Manner};
 use crate::hostfs::tree::{Kind, Tree};
 use crate::value::{Map, Result, Text, Value};
 
@@ -54,9 +55,11 @@ impl FileModule {
         let args = bind(disk.call)?;
         admit_needed_paths(disk.call, &args, disk.tree);
         disk.manner = manner(&args, &disk);
+        let first_step = disk.tree.journal().steps.len();
         let mut result = (self.body)(&args, &mut disk).map_err(|error| with_assumption(error, disk.tree))?;
         super::secrecy::mark(&mut disk, &mut result)?;
         keep_for_deploy(&args, &mut disk)?;
+        note_use_of_base(&args, &mut disk, first_step);
         let Disk { call, tree, changed, mut paths, .. } = disk;
         let unknown = || Value::from(tree.unknown(paths.last().map_or("/", |path| path)));
         result.insert("changed".into(), changed.map_or_else(unknown, Value::from));
@@ -86,6 +89,20 @@ fn manner(args: &Args, disk: &Disk) -> Option<Arc<Manner>> {
         ..disk.call.manner.clone()
     };
     (manner != Manner::default()).then(|| Arc::new(manner))
+}
+
+/// A deploy finds out for itself where a link leads, but it is given only the end of one that a base shows.
+fn note_use_of_base(args: &Args, disk: &mut Disk, first_step: usize) {
+    let module = disk.call.module;
+    let given = disk.tree.has_base().then(|| args.path(module.path_argument()).ok()).flatten();
+    let Some(given) = given.filter(|_| !module.is_read_only) else { return };
+    let is_on_the_way =
+        |path: &str| Path::new(path).starts_with(&*given) || Path::new(&*given).starts_with(path);
+    if disk.is(Family::WholeFile) && module.has_source_on_host(disk.call.args) {
+        disk.journal(&given, Action::Unrepeatable("copies from the host as --base shows it"), None);
+    } else if !disk.tree.journal().steps[first_step..].iter().all(|step| is_on_the_way(&step.path)) {
+        disk.journal(&given, Action::Unrepeatable("goes through a link as --base shows it"), None);
+    }
 }
 
 /// `validate` and `backup` need a live host, so they are handed on to the deploy.

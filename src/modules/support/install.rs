@@ -73,7 +73,7 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
         {
             requested = requested.starting_from((source.mode)()?)?;
         }
-        let may_be_directory = *dest == *given && disk.shape(&path)? == Shape::Unknown;
+        let may_be_directory = *dest == *given;
         disk.write(&path, content, &requested, force)?;
         if may_be_directory
             && !disk.call.check_mode

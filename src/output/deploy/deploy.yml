@@ -1,30 +1,21 @@
-# Written by noderender. It puts the files of this directory on their hosts:
+# Written by noderender. It does to the hosts what the rendered playbook would:
 #
-#   ansible-playbook -i INVENTORY --become deploy.yml [--check --diff]
+#   ansible-playbook -i INVENTORY deploy.yml [--check --diff]
 #
-#   -e noderender_restart=false   leave systemd alone
-#   -e noderender_root=DIR        work beneath DIR instead of /
+#   --become                      needed for the built-in playbook
+#   -e noderender_restart=false   run no handler
+#   -e noderender_prune=true      take away what earlier deploys brought and this render lacks
+#   -e noderender_root=DIR        a trial beneath DIR, which runs no handler
 #   -e noderender_record=PATH     where a host keeps the record of what was deployed
-- name: Deploy the rendered files
+- name: Check the tree before any host is touched
   hosts: all:localhost
   gather_facts: false
+  strategy: linear
+  tags: always
   roles:
     # It has no tasks. It holds the module.
     - ./.deploy
   tasks:
     - name: Check the tree against its manifest
-      noderender_deploy:
-        only_verify: true
       any_errors_fatal: true
-
-    - name: Carry out the plan
-      noderender_deploy:
-        root: "{{ noderender_root | default('') }}"
-        record: "{{ noderender_record | default('') }}"
-        restart: "{{ noderender_restart | default(true) | bool }}"
       register: noderender_result
-
-    - name: Say what was done
-      ansible.builtin.debug:
-        msg: "{{ noderender_result.summary }}"
-      when: noderender_result.summary | default([]) | length > 0

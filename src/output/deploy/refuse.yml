@@ -2,7 +2,7 @@
 - name: Deploy the rendered files
   hosts: all:localhost
   gather_facts: false
+  tags: always
   tasks:
     - name: Refuse the tree
       ansible.builtin.fail:
-        msg: REASON

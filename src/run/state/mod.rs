@@ -20,6 +20,7 @@ use super::plan::step::TaskStep;
 use super::plan::variables::{MagicSlot, PlayVariables};
 use super::progress::ProgressCounter;
 use super::request::Request;
+use super::rollout::log::RolloutLog;
 use super::tolerance::Tolerance;
 use super::uncertainty::{Truth, Uncertainty};
 use crate::data::node::{Node, Vars};
@@ -46,6 +47,7 @@ pub struct RunState<'a> {
     pub limit: Limit,
     pub play: PlayState,
     pub log: RunLog,
+    pub rollout: RolloutLog,
     pub listed: Listed,
     pub tolerance: Arc<Tolerance>,
 }
@@ -76,6 +78,7 @@ impl<'a> RunState<'a> {
             store: Store::default(),
             listed: Listed::default(),
             loaded: Loaded::new(&var_store, tolerance.clone()),
+            rollout: RolloutLog::default(),
             tolerance,
             hosts: Hosts::new(var_store.inventory(), request.base.clone()),
             undecided_groups: UndecidedGroups::default(),

@@ -9,6 +9,7 @@ use super::convert::as_warning;
 use super::meta::run_meta;
 use super::plan::step::{Meta, Step, TaskStep};
 use super::restarts::record_restarts;
+use super::rollout::handlers::note_flush;
 use super::state::RunState;
 use super::state::hosts::TargetHost;
 use super::stop::Flow;
@@ -39,7 +40,11 @@ impl Strategy<'_, '_> {
         for step in steps {
             match step {
                 Step::Task(step) => self.run_step(step, targets)?,
-                Step::Block { body, rescue, always } => self.run_block(body, rescue, always, targets)?,
+                Step::Block { body, rescue, always } => {
+                    self.state.rollout.guarded_blocks += 1;
+                    self.run_block(body, rescue, always, targets)?;
+                    self.state.rollout.guarded_blocks -= 1;
+                }
                 Step::EndOfRole(role) => self.state.hosts.end_role(*role, targets),
             }
         }
@@ -188,6 +193,7 @@ impl Strategy<'_, '_> {
     }
 
     pub fn flush_handlers(&mut self, targets: &[TargetHost]) -> Flow {
+        note_flush(self.state, targets);
         let waiting = |it: &&TargetHost| {
             let host = &self.state.hosts[it.host];
             host.is_active() && !(host.play.notifications.is_empty() && host.play.due.is_empty())

@@ -13,6 +13,7 @@ use crate::run::plan::handlers::Handlers;
 use crate::run::plan::step::TaskStep;
 use crate::run::recording::Witness;
 use crate::run::results::Results;
+use crate::run::rollout::log::RolloutLog;
 use crate::run::state::RunState;
 use crate::run::state::hosts::Hosts;
 use crate::run::tolerance::Tolerance;
@@ -31,6 +32,7 @@ pub struct TaskContext<'a> {
     pub knows_hosts: bool,
     pub store: &'a Store,
     pub listed: &'a Listed,
+    pub rollout: &'a RolloutLog,
     pub tolerance: &'a Tolerance,
     pub sources: Sources<'a>,
     pub playbook_dir: &'a Path,
@@ -50,6 +52,7 @@ impl<'a> TaskContext<'a> {
             knows_hosts: state.request.knows_hosts,
             store: &state.store,
             listed: &state.listed,
+            rollout: &state.rollout,
             tolerance: &state.tolerance,
             sources: Sources::new(&step.frame.search_path, &state.var_store.loader().changed),
             playbook_dir: &state.play.dir,

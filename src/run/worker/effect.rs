@@ -5,9 +5,11 @@ use std::sync::Arc;
 use crate::data::node::Node;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::source::Span;
+use crate::hostfs::tree::rollout::Work;
 use crate::inventory::HostId;
 use crate::run::plan::handlers::Notification;
 use crate::run::plan::includes::{IncludeTarget, IncludedItem};
+use crate::run::rollout::log::Reason;
 use crate::run::state::hosts::Failure;
 use crate::run::state::inventory_change::InventoryChange;
 use crate::run::uncertainty::{Truth, Uncertainty};
@@ -34,6 +36,8 @@ impl HostReport {
                 }
                 Effect::Include(include) => Effect::Include(include.clone()),
                 Effect::Notify(notification) => Effect::Notify(notification.clone()),
+                Effect::Deploy(work) => Effect::Deploy(work.clone()),
+                Effect::Undeployable(reason) => Effect::Undeployable(reason.clone()),
                 Effect::UnknownWrites { path, uncertainty } => {
                     Effect::UnknownWrites { path: path.clone(), uncertainty: uncertainty.clone() }
                 }
@@ -66,6 +70,9 @@ pub enum Effect {
         module: Arc<str>,
         writes_files: bool,
     },
+    /// What a deploy does for the task, or why it cannot.
+    Deploy(Arc<Work>),
+    Undeployable(Reason),
     /// Ends the run, whatever the playbook says.
     Abort(Error),
 }

@@ -17,6 +17,7 @@ use crate::run::convert::ansibles_words;
 use crate::run::convert::{flag, integer, texts, with_scope_help};
 use crate::run::plan::handlers::Notification;
 use crate::run::plan::locate;
+use crate::run::rollout::work::{Done, note_item};
 use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::value::{Error, Result, Value};
 use crate::vars::{Connection, Scope};
@@ -32,6 +33,8 @@ pub struct ItemOutcome {
     pub ignored: bool,
     pub errors: Vec<Error>,
     pub notifications: Vec<Notification>,
+    /// How many steps it added to the journal.
+    pub steps: usize,
 }
 
 impl ItemOutcome {
@@ -101,6 +104,8 @@ pub fn apply_ignore_errors(
             })
             .unwrap_or(false);
     }
+    let ItemOutcome { result, ran, changed, failed, notifications, steps, .. } = &done;
+    note_item(worker, scope, &Done { result, ran, changed, failed, notifications, steps: *steps });
     Ok(done)
 }
 
@@ -189,7 +194,9 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
         choose_delegate(worker, scope)?;
         scope_with_connection(worker, scope)
     };
+    let steps_before = journal_length(worker);
     let (mut reply, failed) = try_until_done(worker, scope)?;
+    let steps = journal_length(worker) - steps_before;
     let changed =
         reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it)).given(&worker.uncertainty);
     let ran = if reply.result.key("skipped").is_some_and(|it| Truth::of(&it).is_yes()) {
@@ -215,7 +222,13 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
         failed: failed.given(&worker.uncertainty),
         errors: reply.failure.into_iter().collect(),
         ignored: false,
+        steps,
     })
+}
+
+fn journal_length(worker: &Worker) -> usize {
+    let is_noted = worker.context.step.kind == ModuleKind::File && worker.context.rollout.is_open();
+    is_noted.then(|| worker.with_tree(|tree| tree.journal().steps.len()).ok()).flatten().unwrap_or(0)
 }
 
 pub fn skipped_outcome(worker: &Worker, scope: &Scope) -> ItemOutcome {

@@ -105,14 +105,13 @@ fn items(step: &TaskStep, loop_spec: &Loop, scope: &Scope) -> Result<Arc<Vec<Val
     items.map_err(|error| error.at(&loop_spec.items.span))
 }
 
-/// The scope of each item, or the task's own if it has no loop. None if the loop cannot be expanded.
-pub fn loop_scopes(step: &TaskStep, scope: Scope) -> Vec<Scope> {
-    let Some(loop_spec) = &step.task.loop_spec else { return vec![scope] };
-    let (Ok(items), Ok(control)) = (items(step, loop_spec, &scope), LoopControl::new(loop_spec, &scope))
-    else {
-        return Vec::new();
-    };
-    (0..items.len()).map(|index| scope.with(Layer::new(Level::Magic, control.item(&items, index)))).collect()
+/// The scope of each item, or the task's own if it has no loop.
+pub fn loop_scopes(step: &TaskStep, scope: Scope) -> Result<Vec<Scope>> {
+    let Some(loop_spec) = &step.task.loop_spec else { return Ok(vec![scope]) };
+    let (items, control) = (items(step, loop_spec, &scope)?, LoopControl::new(loop_spec, &scope)?);
+    Ok((0..items.len())
+        .map(|index| scope.with(Layer::new(Level::Magic, control.item(&items, index))))
+        .collect())
 }
 
 pub fn run_loop(worker: &mut Worker, loop_spec: &Loop, scope: &Scope) -> Result<ItemOutcome> {

@@ -102,6 +102,10 @@ impl TaskResult {
         self.known.extend(value.map(|value| (to.into(), value)));
     }
 
+    pub fn is_uncertain(&self) -> bool {
+        matches!(self.rest, OtherKeys::Uncertain(_))
+    }
+
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         self.known.insert(key.into(), value.into());
     }

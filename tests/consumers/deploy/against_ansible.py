@@ -1,79 +1,99 @@
 #!/usr/bin/env python3
 """Usage: against_ansible.py FIRST_SEED COUNT
 
-Real Ansible runs seeded playbooks on seeded hosts, each a scratch directory. Those tasks that it did not fail on are
-rendered and deployed to the same hosts, and every byte, link, mode and owner must agree. `NODERENDER` names the
-program. Run it with the Python of an environment that has Ansible and Mitogen.
+Each seed gives a playbook and three hosts, each a scratch directory. Real Ansible runs the playbook, and on a fresh
+copy the `deploy.yml` of its render. Both must end with the same bytes, links, modes, owners, `systemctl` calls and
+success, unless the deploy refuses and touches no host. `NODERENDER` names the program. Run it with Ansible's Python.
 """
 
 import json
 import os
-import re
+import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.util import find_spec
+from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 
 import generated
-from harness import contents, deploy_host
+from harness import contents
 
-TASKS = 6
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parents[1] / "conformance"))
+
+import record  # noqa: E402
+
+HOSTS = ["n1", "n2", "n3"]
+REFUSALS = ["Refuse the tree", "A deploy cannot follow"]
 
 
-def run_ansible(top, plays):
-    """The names of the tasks that failed."""
-    (top / "site.yml").write_text(
-        generated.playbook(plays).replace('"/etc/', f'"{top}/real/{{{{inventory_hostname}}}}/etc/')
-    )
-    strategies = Path(find_spec("ansible_mitogen").origin).parent / "plugins" / "strategy"
-    environment = os.environ | {"ANSIBLE_STRATEGY": "mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS": str(strategies)}
-    environment |= {"ANSIBLE_PYTHON_INTERPRETER": sys.executable, "ANSIBLE_NOCOLOR": "1"}
-    command = [Path(sys.executable).with_name("ansible-playbook"), "-i", "one", "-c", "local", "site.yml"]
-    done = subprocess.run(command, cwd=top, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stdout[-2000:] + done.stderr[-2000:])
-    return {part.split("]")[0] for part in re.split(r"^TASK \[", done.stdout, flags=re.M) if "...ignoring" in part}
+class Bench:
+    def __init__(self, scratch, servers):
+        self.ansible = record.Ansible(Path(sys.executable).parent, scratch, servers)
+        self.top = self.ansible.folder
+        self.ansible.environment |= {"PYTHONPATH": str(HERE), "SYSTEMCTL_STATE": str(self.top)}
+        self.ansible.environment["PATH"] = f"{HERE / 'bin'}{os.pathsep}{os.environ['PATH']}"
+        self.host_python = self.ansible.warm(scratch / "deploy-host", [*record.HOST_IMPORTS, "warm_role"])
+        (self.top / "hosts").write_text("\n".join(HOSTS))
+        (self.top / "source").write_text("from a file\n")
+
+    def lay_out(self, seed):
+        for name in ("live", "record"):
+            shutil.rmtree(self.top / name, ignore_errors=True)
+        for number, host in enumerate(HOSTS):
+            generated.lay_out_host(generated.Dice(3 * seed + number), str(self.top / "live" / host))
+        dice = generated.Dice(seed + 10**7)
+        (self.top / "broken").write_text(f"h{dice.below(8)}-{dice.pick(HOSTS)}\n")
+        (self.top / "systemctl.log").write_text("")
+        return self.state()
+
+    def state(self):
+        calls = (self.top / "systemctl.log").read_text().splitlines()
+        return contents(str(self.top / "live"), True) | {"systemctl calls": calls}
+
+    def run(self, playbook):
+        """With one fork, the calls of all hosts come in one order."""
+        variables = {"ansible_python_interpreter": self.host_python, "ansible_connection": "local"}
+        variables["noderender_record"] = f"{self.top}/record/{{{{ inventory_hostname }}}}/deploys.json"
+        program = [self.ansible.warm_controller, self.ansible.bin_dir / "ansible-playbook"]
+        command = [*program, "-i", "hosts", "-f", "1", playbook, "-e", json.dumps(variables)]
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.run(command, cwd=self.top, env=self.ansible.environment, **options)
+
+    def verdict(self, seed):
+        plays = generated.playbook(generated.Dice(seed + 10**6), f"{self.top}/live/{{{{inventory_hostname}}}}", HOSTS)
+        (self.top / "site.yml").write_text(json.dumps(plays, indent=1))
+        command = [os.environ["NODERENDER"], "hosts", "site.yml", "-o", "out", "--allow-unknown"]
+        render = subprocess.run(command, cwd=self.top, capture_output=True, text=True)
+        if "error[module-failed]" in render.stderr or "error[no-file-to-edit]" in render.stderr:
+            return "refused"
+        if render.returncode:
+            sys.exit(f"seed {seed}: {render.stderr}")
+        untouched = self.lay_out(seed)
+        deploy = self.run("out/deploy.yml")
+        ours, real, log = self.state(), untouched, ""
+        is_refused = deploy.returncode != 0 and any(words in deploy.stdout for words in REFUSALS)
+        if not is_refused:
+            self.lay_out(seed)
+            done = self.run("site.yml")
+            real, log = self.state() | {"succeeds": done.returncode == 0}, done.stdout
+            ours["succeeds"] = deploy.returncode == 0
+        if ours == real:
+            return "refused" if is_refused else "equal"
+        print(f"seed {seed}: {json.dumps(plays)}", *([log, deploy.stdout] if "VERBOSE" in os.environ else []), sep="\n")
+        for path in sorted(path for path in real | ours if real.get(path) != ours.get(path)):
+            print(f"  {path}\n    Ansible: {real.get(path)}\n    deploy:  {ours.get(path)}", flush=True)
+        return "differ"
 
 
 def main(first, count):
     os.umask(0o022)
-    seeds, differing, undecided = range(first, first + count), 0, 0
-    with tempfile.TemporaryDirectory() as scratch:
-        top = Path(scratch).resolve()
-        (top / "one").write_text("n1\n")
-        (top / "source").write_text("from a file\n")
-        tasks = {}
-        for seed in seeds:
-            for side in ("real/n1", f"ours/{seed}"):
-                generated.lay_out_host(generated.Dice(seed), str(top / side / "etc" / str(seed)))
-            dice = generated.Dice(seed + 10**6)
-            tasks[seed] = [generated.task(dice, f"/etc/{seed}") | {"name": f"{seed}.{at}"} for at in range(TASKS)]
-        failed = run_ansible(top, [("n1", [it | {"ignore_errors": True} for each in tasks.values() for it in each])])
-
-        for seed in seeds:
-            passed = [task for task in tasks[seed] if task["name"] not in failed]
-            (top / "site.yml").write_text(generated.playbook([("n1", passed)]))
-            command = [os.environ["NODERENDER"], "one", "--playbook", "site.yml", "-o", "out", "--allow-unknown"]
-            render = subprocess.run(command, cwd=top, capture_output=True, text=True)
-            result = {} if render.returncode else deploy_host(str(top / "out"), "n1", str(top / "ours" / str(seed)))
-            # Without a base, a render may not know what a path is. Then it or the deploy must say so.
-            said = "".join([result.get("msg", ""), *result.get("notes", [])])
-            if "error[module-failed]" in render.stderr or "only a live host" in said or "with --base" in said:
-                undecided += 1
-                continue
-            real, ours = (contents(str(top / side / "etc" / str(seed)), True) for side in ("real/n1", f"ours/{seed}"))
-            if real != ours or "msg" in result:
-                differing += 1
-                print(f"seed {seed}: {result.get('msg', '')}{render.stderr}")
-                print(
-                    "".join(f"  {json.dumps(task)}{' FAILED' * (task not in passed)}\n" for task in tasks[seed]), end=""
-                )
-                for path in sorted(path for path in real | ours if real.get(path) != ours.get(path)):
-                    print(f"  {path}\n    Ansible: {real.get(path)}\n    deploy:  {ours.get(path)}")
-    print(f"{differing} of {count} differ, and {undecided} need a base")
-    print(f"Ansible failed on {len(failed)} of {count * TASKS} tasks")
-    return int(differing > 0 or 5 * undecided > count or 2 * len(failed) > count * TASKS)
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as servers:
+        bench = Bench(Path(scratch).resolve(), servers)
+        counts = Counter(bench.verdict(seed) for seed in range(first, first + count))
+    print(f"{counts['differ']} of {count} differ: {counts['equal']} are equal and {counts['refused']} refused")
+    return int(counts["differ"] > 0 or counts["refused"] > counts["equal"])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from __future__ import unicode_literals
 
-import json
 import os
 
 FILES = ["a", "b.ini", "d/c", "d/e/f", "n/new"]
@@ -119,6 +118,64 @@ def lay_out_host(dice, top):
             os.chown(place, 3, 4)
 
 
-def playbook(plays):
-    """`plays` has the tasks of each host."""
-    return json.dumps([{"hosts": host, "gather_facts": False, "tasks": tasks} for host, tasks in plays], indent=1)
+def on_host(dice, hosts):
+    return "inventory_hostname %s '%s'" % (dice.pick(["==", "!=", "!="]), dice.pick(hosts))
+
+
+def handlers(dice, top, hosts):
+    """Four that answer to `h0` and so on, in some order. Their units are named after the host."""
+    names, made = ["h0", "h1", "h2", "h3"], []
+    while names:
+        name = names.pop(dice.below(len(names)))
+        unit = {"name": name + "-{{ inventory_hostname }}", "state": dice.pick(["restarted", "reloaded", "stopped"])}
+        handler = {"systemd": dict(unit, **dice.some(6, daemon_reload=[True], scope=["user"]))}
+        handler = {"command": "touch %s/by-%s" % (top, name)} if dice.one_in(30) else handler
+        handler.update(dice.some(3, listen=["topic"]), name=name)
+        handler.update(dice.some(6, when=[on_host(dice, hosts)], ignore_errors=[True]))
+        made.append(dict(handler, **dice.some(8, notify=names[:1] or [[]])))
+    made[0]["listen"] = "topic"
+    return made
+
+
+def other_tasks(dice, top, hosts):
+    """Guards, reads and modules that a render does not run. Only the first few can be deployed."""
+    look = {"stat": {"path": top + "/a"}, "register": "look"}
+    return dice.pick([
+        [{"meta": "flush_handlers"}],
+        [{"meta": "flush_handlers"}],
+        [{"meta": "end_host", "when": "inventory_hostname == '%s'" % dice.pick(hosts)}],
+        [{"assert": {"that": "inventory_hostname is defined"}}],
+        [{"fail": {}, "when": "inventory_hostname == 'nobody'"}],
+        [dict(task(dice, top), delegate_to=dice.pick(hosts), ignore_errors=True)],
+        [dict(task(dice, top), changed_when=dice.one_in(2), notify="h0")],
+        [{"copy": {"dest": top + "/d/{{ item }}", "content": "x"}, "loop": ["one", "no/two", "three"]}],
+        [look, {"assert": {"that": "look.stat.exists"}}],
+        [look, dict(task(dice, top), when="not look.stat.exists")],
+        [{"command": "touch %s/by-command" % top}],
+        [{"block": [task(dice, top)], "rescue": [task(dice, top)]}],
+        [dict(task(dice, top), run_once=True)],
+    ])  # fmt: skip
+
+
+def play(dice, top, hosts):
+    def some_task():
+        notify = dice.some(1, notify=["h0", "h1", "h2", ["h3", "h1"], "topic", []])
+        made = dict(task(dice, top), **dict(notify, **dice.some(6, when=[on_host(dice, hosts)])))
+        if "copy" in made and dice.one_in(4):
+            made["copy"]["validate"] = "test -e %s/a -a -e %%s" % top
+        return dict(made, **dice.some(2, ignore_errors=[True]))
+
+    made = {"hosts": dice.pick(["all", "all", ":".join(hosts[::-1]), dice.pick(hosts)]), "gather_facts": False}
+    made.update(dice.some(2, serial=[1, 1, 2, "50%", [1, 2]]), handlers=handlers(dice, top, hosts))
+    made.update(dice.some(6, any_errors_fatal=[True], max_fail_percentage=[0, 40], force_handlers=[True]))
+    made.update(dice.some(8, order=["reverse_sorted"], throttle=[1]))
+    made["tasks"] = [some_task() for _ in range(1 + dice.below(3))]
+    at = dice.below(len(made["tasks"]) + 1)
+    made["tasks"][at:at] = other_tasks(dice, top, hosts) if dice.one_in(3) else []
+    made.update((section, [some_task()]) for section in ("pre_tasks", "post_tasks") if dice.one_in(6))
+    return made
+
+
+def playbook(dice, top, hosts):
+    """`top` may name the host by a variable."""
+    return [play(dice, top, hosts) for _ in range(dice.pick([1, 1, 2]))]

@@ -18,9 +18,8 @@ import unittest
 REPOSITORY = os.path.abspath(os.path.join(os.path.dirname(__file__), "..", "..", ".."))
 sys.path.insert(0, os.path.join(REPOSITORY, "src", "output", "deploy", "role", "module_utils"))
 
-from noderender import deploy, disk, tree  # noqa: E402
+from noderender import compare, deploy, disk, lines, rollout, shelf, tree  # noqa: E402, F401
 
-SYSTEMCTL = os.path.join(REPOSITORY, "tests", "consumers", "deploy", "bin")
 HANDLERS = """
   handlers:
     - {name: app, service: {name: app, state: restarted}}
@@ -49,17 +48,51 @@ def contents(top, with_modes=False):
     return found
 
 
-def deploy_host(out, host, root, check=False, **settings):
-    """Does what the action plugin does."""
-    reader = tree.Tree(out, host)
-    job = dict(reader.job(), root=root, record="", restart=False, become=False)
-    job.update(settings)
-    digests = reader.eager(job)
-    while True:
-        result = deploy.deploy(reader.parcel(job, digests), disk.Labels(), check, True)
-        if not result.get("needed"):
-            return result
-        digests += result["needed"]
+class Link(object):
+    """Stands in for Ansible. It runs the module in this process, and only notes a handler's calls."""
+
+    def __init__(self, is_check, units):
+        self.is_check, self.units = is_check, units
+
+    def send(self, parcel):
+        return json.loads(json.dumps(deploy.deploy(parcel, disk.Labels(), self.is_check, True)))
+
+    def call(self, module, arguments):
+        name = arguments.get("name")
+        self.units["calls"] += ["daemon-reload"] if arguments.get("daemon_reload") else []
+        if name in self.units["absent"]:
+            return {"failed": True} if "state" in arguments else {"status": {"LoadState": "not-found"}}
+        if "state" not in arguments:
+            return {}
+        words = [arguments["state"][:-2], name] + [arguments[it] for it in ["scope"] if it in arguments]
+        self.units["calls"].append(" ".join(words))
+        return {"failed": True, "msg": "Job failed."} if name in self.units["broken"] else {"changed": True}
+
+
+def deploy_host(out, name, root, units, check=False, **given):
+    """Takes one host through the plays of `deploy.yml`, as the action plugin does with `--limit`."""
+    settings = dict(root=root, record="", restart=False, prune=True, force_handlers=False, became=False, login=None)
+    settings.update(given, is_check=check)
+    if not os.path.exists(os.path.join(out, ".deploy")):
+        with io.open(os.path.join(out, "deploy.yml"), encoding="utf-8") as stream:
+            return {"failed": True, "msg": stream.read().split("msg: ")[1]}
+    with io.open(os.path.join(out, ".deploy", "plays.json"), encoding="utf-8") as stream:
+        plays = json.load(stream)["plays"]
+    tree.Tree(out, name).verify()
+    state, whole = rollout.first_state(), {"changed": False, "diff": []}
+    for trip in (trip for play in plays if name in play["hosts"] for trip in play["trips"]):
+        host = rollout.Host(tree.Tree(out, name), Link(check, units), settings, state)
+        if trip["purpose"] == "delegated":
+            host.files(trip["label"], host.tree, [it["by"] for it in host.plan["tasks"] if it.get("by", name) != name])
+        elif trip["purpose"] == "files" and trip["delegate"]:
+            host.files(trip["label"], tree.Tree(out, trip["delegate"]), [name])
+        elif trip["purpose"] == "files":
+            host.files(trip["label"], host.tree, [None])
+        elif trip["purpose"] == "handler" or (trip["purpose"] == "finish" and not state["has_failed"]):
+            getattr(host, trip["purpose"])(trip["label"])
+        changed, diff = whole["changed"] or host.result["changed"], whole["diff"] + host.result.get("diff", [])
+        whole.update(host.result, changed=changed, diff=diff)
+    return dict(whole, notes=state["notes"], paths=state["paths"], due=sorted(set(state["due"].values())))
 
 
 class Case(unittest.TestCase):
@@ -69,8 +102,7 @@ class Case(unittest.TestCase):
         self.top = os.path.realpath(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.top)
         self.addCleanup(os.umask, os.umask(0o022))
-        self.addCleanup(os.environ.update, PATH=os.environ["PATH"])
-        os.environ.update(PATH=SYSTEMCTL + os.pathsep + os.environ["PATH"], SYSTEMCTL_STATE=self.top)
+        self.units = {"calls": [], "absent": [], "broken": []}
         self.write("hosts", "n1\n")
 
     def path(self, path):
@@ -113,14 +145,15 @@ class Case(unittest.TestCase):
         self.assertEqual(child.returncode, status, output)
         return output
 
-    def render(self, tasks, arguments="", playbook="site.yml"):
-        """`tasks` is a list of tasks, each one line of YAML."""
-        listed = "".join("\n    - " + task for task in tasks) or " []"
-        self.write(playbook, "- hosts: all\n  gather_facts: false%s  tasks:%s\n" % (HANDLERS, listed))
-        self.noderender("hosts --playbook %s -o out %s" % (playbook, arguments))
+    def render(self, tasks, arguments="", playbook="site.yml", handlers=()):
+        """Each task and handler is one line of YAML. Some task always reaches the host."""
+        listed = "".join("\n    - " + task for task in tasks + ["debug: {}"])
+        others = "".join("    - %s\n" % handler for handler in handlers)
+        self.write(playbook, "- hosts: all\n  gather_facts: false%s%s  tasks:%s\n" % (HANDLERS, others, listed))
+        return self.noderender("hosts --playbook %s -o out %s" % (playbook, arguments))
 
     def attempt(self, host="n1", out="out", **settings):
-        return deploy_host(self.path(out), host, self.path("root"), **settings)
+        return deploy_host(self.path(out), host, settings.pop("root", self.path("root")), self.units, **settings)
 
     def deploy(self, tasks=None, arguments="", **settings):
         if tasks is not None:
@@ -137,6 +170,12 @@ class Case(unittest.TestCase):
         self.assertEqual(contents(self.path("root/etc"), True), before)
         return result
 
+    def stops(self, reason, earlier, **settings):
+        """Asserts that the deploy fails, having written only the `earlier` files."""
+        expected = dict(self.etc(), **earlier)
+        self.assertIn(reason, self.attempt(**settings).get("msg", ""))
+        self.assertEqual(self.etc(), expected)
+
     def assert_notes(self, result, *parts):
         """Each note holds the corresponding text."""
         self.assertEqual(len(result["notes"]), len(parts), result["notes"])
@@ -147,9 +186,6 @@ class Case(unittest.TestCase):
         self.assertNotIn(text, json.dumps(result))
 
     def systemctl_calls(self):
-        """Those since the last call of this, but for questions."""
-        if not os.path.exists(self.path("systemctl.log")):
-            return []
-        calls = [call for call in self.read("systemctl.log").splitlines() if not call.startswith("show")]
-        os.unlink(self.path("systemctl.log"))
+        """Those since the last call of this."""
+        calls, self.units["calls"] = self.units["calls"], []
         return calls

@@ -2,6 +2,7 @@
 
 from __future__ import unicode_literals
 
+import json
 import os
 
 import generated
@@ -13,7 +14,8 @@ SEEDS = range(int(os.environ.get("SEEDS", "60")))
 
 class Generated(Case):
     def render_tasks(self, tasks, arguments=""):
-        self.write("site.yml", generated.playbook([("all", tasks)]))
+        tasks = [dict(task, ignore_errors=True) for task in tasks] + [{"debug": {}}]
+        self.write("site.yml", json.dumps([{"hosts": "all", "gather_facts": False, "tasks": tasks}], indent=1))
         self.noderender("hosts --playbook site.yml -o out --name p " + arguments)
 
     def test_an_edit_on_the_host_gives_what_it_gives_in_a_render_over_a_base(self):

@@ -54,15 +54,32 @@ class Trees(Case):
         looks, real = [], tree.member_after
         self.addCleanup(setattr, tree, "member_after", real)
         tree.member_after = lambda *arguments: looks.append(1) or real(*arguments)
-        self.assertIn("h77", [edit["line"] for edit in tree.Tree(self.path("out"), "h77").job()["edits"].values()])
+        self.assertIn("h77", [edit.get("line") for edit in tree.Tree(self.path("out"), "h77").job()["edits"].values()])
         self.assertLess(len(looks), 70)
 
     def test_a_host_that_a_limit_keeps_keeps_its_plan(self):
         self.write("hosts", "n1\nn2\n")
         self.render(TASKS)
+        whole = self.read("out/deploy.yml")
+        self.render(TASKS, "--limit n2")
+        self.assertEqual(self.read("out/deploy.yml"), whole)
         self.render([], "--limit n2")
-        self.deploy()
-        self.assertEqual(sorted(self.etc()), ["a", "lines", "link"])
+        self.deploy(restart=True)
+        self.assertEqual((sorted(self.etc()), self.systemctl_calls()), (["a", "lines", "link"], ["restart app"]))
+
+    def test_a_host_that_a_limit_keeps_from_a_refused_render_is_still_refused(self):
+        self.write("hosts", "n1\nn2\n")
+        self.render(TASKS + ["command: migrate"])
+        self.render(TASKS, "--limit n2")
+        self.assertRaises(tree.BadTree, self.attempt)
+
+    def test_the_manifest_stays_private_for_a_secret_of_a_host_that_a_limit_keeps(self):
+        self.write("hosts", "n1 text=http://me:hunter2@proxy\nn2 text='\"secret_lines\"'\n")
+        for arguments, mode in [("--limit n2", 0o644), ("", 0o600), ("--limit n2", 0o600)]:
+            self.render(
+                ["{name: '\"secret_lines\"', copy: {dest: /etc/secret_lines, content: '{{ text }}'}}"], arguments
+            )
+            self.assertEqual(os.stat(self.path("out/manifest.json")).st_mode & 0o777, mode)
 
 
 class Interruptions(Case):
@@ -101,7 +118,7 @@ class Interruptions(Case):
         self.render(TASKS)
         self.write("root/var/lib/noderender/deploys.json", '{"format": 2, "depl')
         self.refused("is damaged")
-        self.write("root/var/lib/noderender/deploys.json", '{"format": 3}')
+        self.write("root/var/lib/noderender/deploys.json", '{"format": 4}')
         self.refused("a later noderender")
 
 
@@ -126,61 +143,99 @@ class StoredFormats(Case):
         self.assertEqual((result["paths"], result["due"]), (["/etc/secret"], ["app"]))
         self.assert_never_shows(result, "hunter2")
 
-    def test_a_host_of_a_tree_of_release_0_1_0_is_deployed_after_a_limited_render(self):
+    def test_a_limit_into_a_tree_of_release_0_1_0_asks_for_a_full_render(self):
         self.sample("format-1", "project")
         os.rename(self.path("project/out"), self.path("out"))
-        self.write("out/manifest.json", self.read("out/manifest.json").replace(',"owner":"app","group":"app"', ""))
-        self.noderender("project/hosts --playbook project/site.yml -o out --limit b")
-        self.host_has({"hosts": "own\n", "fstab": "a swap b\n", "old.conf": "x", "key": "x"})
-        self.deploy(host="a")
-        expected = dict(
-            contents(self.path("out/a/etc")), hosts="own\n192.0.2.1 registry\n", fstab="# a swap b\n", key="x"
-        )
-        self.assertEqual((self.etc(), self.mode("key")), (expected, 0o600))
+        before, render = contents(self.path("out")), "project/hosts --playbook project/site.yml -o out"
+        self.assertIn("without --limit", self.noderender(render + " --limit b", 1))
+        self.assertEqual(contents(self.path("out")), before)
+        self.noderender(render)
 
-    def test_the_stored_plan_and_record_are_read(self):
-        self.sample("deploy-format-2/out", "out")
-        self.deploy()
-        deployed = self.etc()
-        shutil.rmtree(self.path("root"))
-        self.sample("deploy-format-2/root", "root")
-        self.assertEqual(deployed["new"], self.etc()["new"])
+    def takes_the_sample_away(self, sample):
+        shutil.rmtree(self.path("root"), True)
+        self.sample(sample + "/root", "root")
         self.write("root/var/lib/noderender/deploys.json", self.read("root/var/lib/noderender/deploys.json").replace(
             '"gid": 0', '"gid": %d' % os.getegid()).replace('"uid": 0', '"uid": %d' % os.geteuid()))  # fmt: skip
-        self.assert_notes(self.deploy([], "--name sample"))
+        self.assert_notes(self.deploy([], "--name sample", restart=True))
         self.assertEqual(self.etc(), {"whole": "the host's own\n", "lines": "own\nV=0\n"})
+
+    def test_a_plan_and_a_record_of_release_0_2_0_are_read(self):
+        self.sample("deploy-format-2/out", "out")
+        self.write("hosts", "n1\nn2\n")
+        self.render([], "--limit n2")
+        self.host_has({"whole": "the host's own\n", "lines": "own\nV=0\n"})
+        self.deploy()
+        self.assertEqual(self.etc(), contents(os.path.join(REPOSITORY, "tests/deploy-format-2/root/etc")))
+        self.takes_the_sample_away("deploy-format-2")
+
+    def test_the_stored_plays_plan_and_record_of_format_3_are_read(self):
+        self.sample("deploy-format-3/out", "out")
+        self.write("hosts", "n1\nn2\n")
+        self.render([], "--limit n2")
+        self.host_has({"whole": "the host's own\n", "lines": "own\nV=0\n"})
+        self.deploy(restart=True)
+        self.assertEqual(self.etc(), contents(os.path.join(REPOSITORY, "tests/deploy-format-3/root/etc")))
+        self.assertEqual(self.systemctl_calls(), ["reload app"])
+        self.takes_the_sample_away("deploy-format-3")
+        self.assertEqual(self.systemctl_calls(), ["reload app"])
 
 
 class Services(Case):
     UNIT = "{copy: {dest: /etc/systemd/system/other.service, content: x}, notify: other}"
+    LAST = "{name: last, systemd: {name: last, state: reloaded}}"
 
-    def test_only_those_of_changed_files_restart_after_one_reload(self):
+    def test_only_those_of_changed_files_restart(self):
         self.deploy(TASKS + [self.UNIT], restart=True)
-        self.assertEqual(self.systemctl_calls(), ["daemon-reload", "restart app", "restart other"])
+        self.assertEqual(self.systemctl_calls(), ["restart app", "restart other"])
         self.deploy(restart=True)
         self.assertEqual(self.systemctl_calls(), [])
         self.deploy([self.UNIT], restart=True)
         self.assertEqual(self.systemctl_calls(), ["restart app"])
+        self.deploy([], restart=True)
+        self.assertEqual(self.systemctl_calls(), ["daemon-reload", "restart other"])
 
     def test_a_check_and_a_run_without_restarts_only_list_them(self):
         self.render(TASKS)
         for settings in ({"check": True, "restart": True}, {"restart": False}):
             self.assertEqual((self.deploy(**settings)["due"], self.systemctl_calls()), (["app"], []))
 
-    def test_a_unit_that_the_host_lacks_is_not_restarted(self):
-        self.write("absent-app", "")
-        self.assert_notes(self.deploy(TASKS + [self.UNIT], restart=True), "host lacks or has masked: app")
-        self.assertEqual(self.systemctl_calls(), ["daemon-reload", "restart other"])
+    def test_a_handler_that_fails_stops_the_later_ones_and_both_stay_due(self):
+        self.units["broken"] = ["other"]
+        self.render([self.UNIT, "{copy: {dest: /etc/a, content: x}, notify: [app, last]}"], handlers=[self.LAST])
+        self.assertIn("Job failed", self.attempt(restart=True)["msg"])
+        self.assertEqual(self.systemctl_calls(), ["restart app", "restart other"])
+        self.units["broken"] = []
+        self.deploy(restart=True)
+        self.assertEqual(self.systemctl_calls(), ["restart other", "reload last"])
         self.assertEqual(self.deploy(restart=True)["due"], [])
 
-    def test_a_restart_that_fails_stays_due(self):
-        self.write("broken-app", "")
-        self.render(TASKS + [self.UNIT])
-        self.assertIn("Job for app failed", self.attempt(restart=True)["msg"])
-        self.assertIn("restart other", self.systemctl_calls())
-        os.unlink(self.path("broken-app"))
-        self.deploy(restart=True)
-        self.assertEqual(self.systemctl_calls(), ["restart app"])
+    def test_a_due_handler_that_the_playbook_has_lost_is_named_once_and_not_run(self):
+        self.units["broken"] = ["app"]
+        self.render(TASKS)
+        self.attempt(restart=True)
+        self.systemctl_calls()
+        self.assert_notes(self.deploy(['copy: {dest: /etc/a, content: "a\\n"}'] + TASKS[1:], restart=True), "`app`")
+        self.assert_notes(self.deploy(restart=True))
+        self.assertEqual(self.systemctl_calls(), [])
+
+    def test_the_built_in_playbook_passes_over_a_unit_that_the_host_lacks(self):
+        self.write("hosts", OPENSHIFT)
+        self.units["absent"] = ["docker"]
+        self.noderender("hosts -o out")
+        self.assertIn("lacks or has masked: docker", " ".join(self.deploy(restart=True)["notes"]))
+        self.assertIn("restart origin-node", self.systemctl_calls())
+
+    def test_every_example_deploys_and_settles(self):
+        examples = os.path.join(REPOSITORY, "inventories")
+        for example in os.listdir(examples):
+            (inventory,) = [it for it in os.listdir(os.path.join(examples, example)) if it.startswith(("inv", "hosts"))]
+            self.noderender("%s -o out" % os.path.join(examples, example, inventory))
+            for host, entry in json.loads(self.read("out/manifest.json"))["hosts"].items():
+                shutil.rmtree(self.path("root"), True)
+                self.deploy(host=host, restart=True, prune=None)
+                for path in (path for path, it in entry["paths"].items() if "digest" in it and "when" not in it):
+                    self.assertEqual(self.read("root" + path), self.read("out/" + host + path), (example, host))
+                self.assertFalse(self.deploy(host=host, restart=True, prune=None)["changed"], (example, host))
 
     def test_turning_the_proxy_off_cleans_the_host(self):
         self.write("hosts", OPENSHIFT)
@@ -193,7 +248,7 @@ class Services(Case):
         self.assertEqual((self.mode("sysconfig/docker"), self.mode(drop_in)), (0o644, 0o600))
         self.systemctl_calls()
         self.noderender("hosts -o out --limit n1")
-        self.assert_never_shows(self.deploy(restart=True), "hunter2")
+        self.assert_never_shows(self.deploy(restart=True, prune=None), "hunter2")
         self.assertTrue(self.etc()["sysconfig/docker"].startswith("DOCKER_TMPDIR=/srv/tmp\n"))
         self.assertEqual([path for path, text in self.etc().items() if "proxy.example.com" in text], [])
         self.assertLessEqual(

@@ -110,15 +110,10 @@ class WhereItCannotBeSure(Case):
         self.assert_notes(self.deploy([]), "left /etc/a,", "lines of /etc/block", "lines of /etc/lines")
         self.assertEqual(self.etc(), dict(changed, beside="own\nmine\n"))
 
-    def test_tags_a_limit_and_unknowns_put_it_off_until_a_full_render(self):
+    def test_tags_and_a_limit_put_it_off_until_a_full_render(self):
         self.host_has({"lines": "own\n"})
         self.deploy([FILE, LINE % 1])
-        unknown = ["{command: id, register: id}", "copy: {dest: /etc/b, content: '{{ id.stdout }}'}"]
-        for tasks, arguments, reason in [
-            ([], "--skip-tags x", "tags"),
-            ([], "--limit n1", "--limit"),
-            (unknown, "--allow-unknown", "unknown values"),
-        ]:
+        for tasks, arguments, reason in [([], "--skip-tags x", "tags"), ([], "--limit n1", "--limit")]:
             self.assertIn(reason, self.deploy(tasks, arguments)["notes"][0])
             self.assertEqual(self.etc(), {"a": "ours", "lines": "own\nV=1\n"})
         self.assert_notes(self.deploy([FILE, LINE % 2], "--limit n1"))
@@ -132,36 +127,54 @@ class WhereItCannotBeSure(Case):
         self.assert_notes(self.deploy(tasks, "--limit n1"), "left /etc/web1", "left /etc/web2")
         self.assertEqual(sorted(self.etc()), ["n1", "web1", "web2"])
 
-    def test_a_file_that_is_written_once_outlives_a_base_that_shows_it(self):
-        look = "{stat: {path: /etc/key}, register: key}"
-        write = "copy: {dest: /etc/key, content: key}"
-        self.write("write.yml", "- " + write)
-        for tasks in [
-            [look, "{%s, when: not key.stat.exists}" % write],
-            [look, "{%s, when: is_new, vars: {is_new: '{{ not key.stat.exists }}'}}" % write],
-            [look, "{set_fact: {is_new: true}, when: not key.stat.exists}", "{%s, when: is_new is defined}" % write],
-            [look, "{include_tasks: write.yml, when: not key.stat.exists}"],
-            [look, '{%s, loop: "{{ [] if key.stat.exists else [1] }}"}' % write],
-            [look, "{meta: end_host, when: key.stat.exists}", write],
-            ["{block: [{slurp: {src: /etc/key}}], rescue: [{%s}]}" % write],
-            ["copy: {dest: /etc/key, content: key, force: false}"],
-        ]:
-            shutil.rmtree(self.path("root"), True)
-            self.host_has({"own": ""})
-            self.deploy(tasks, "--base root")
-            self.deploy(tasks, "--base root")
-            self.assertEqual(self.etc(), {"own": "", "key": "key"}, tasks)
-
-    def test_a_task_that_the_inventory_skips_is_cleaned_up_beside_one_that_the_host_skips(self):
-        self.host_has({"own": ""})
+    def test_a_task_that_the_inventory_skips_is_cleaned_up_beside_one_that_a_fact_skips(self):
         tasks = [
-            "{stat: {path: /etc/key}, register: key}",
-            "{copy: {dest: /etc/key, content: key}, when: not key.stat.exists}",
-            "{%s, when: [wanted == 'yes', key is defined]}" % FILE,
+            "{copy: {dest: /etc/key, content: key}, when: ansible_hostname == 'a'}",
+            "{%s, when: wanted == 'a'}" % FILE,
         ]
-        self.deploy(tasks, "--base root -e wanted=yes")
-        self.assert_notes(self.deploy(tasks, "--base root -e wanted=no"), "left /etc/key")
-        self.assertEqual(sorted(self.etc()), ["key", "own"])
+        for value in "ab":
+            self.write("facts/n1", '{"ansible_hostname": "%s"}' % value)
+            result = self.deploy(tasks, "--facts facts -e wanted=" + value)
+        self.assert_notes(result, "left /etc/key")
+        self.assertEqual(sorted(self.etc()), ["key"])
+
+    def test_nothing_goes_unless_it_is_asked_for(self):
+        self.host_has({"lines": "own\n"})
+        self.deploy([FILE, LINE % 1], prune=None)
+        result = self.deploy([], prune=None)
+        self.assert_notes(result, "left /etc/a, which the render no longer has: -e noderender_prune", "/etc/lines")
+        self.assertEqual((self.etc(), result["changed"]), ({"a": "ours", "lines": "own\nV=1\n"}, False))
+        self.deploy()
+        self.assertEqual(self.etc(), {"lines": "own\n"})
+
+    def test_a_host_that_no_task_reached_keeps_all(self):
+        self.write("hosts", "n1\nn2\n")
+        self.deploy([FILE])
+        for hosts, when in [("n2", "true"), ("all", "inventory_hostname == 'n2'")]:
+            self.write("site.yml", '[{hosts: %s, tasks: [{%s, when: "%s"}]}]' % (hosts, FILE, when))
+            self.noderender("hosts site.yml -o out")
+            self.deploy()
+            self.assertEqual(self.etc(), {"a": "ours"})
+
+    def test_a_path_that_another_task_names_stays(self):
+        for task in [
+            "file: {path: /etc/a, mode: '0600'}",
+            "file: {path: /etc/a, state: touch}",
+            "file: {path: /etc/link, src: a, state: link}",
+            "copy: {dest: /etc/a, content: other, force: false}",
+        ]:
+            self.deploy([FILE])
+            self.deploy([task])
+            self.assertEqual(self.etc()["a"], "ours", task)
+
+    def test_what_goes_has_gone_before_its_handler_runs_in_an_early_flush(self):
+        later = ["meta: flush_handlers", "copy: {dest: /etc/later, content: x}"]
+        self.deploy(["{%s, notify: app}" % FILE] + later, restart=True)
+        self.systemctl_calls()
+        self.units["broken"] = ["app"]
+        self.render(["{copy: {dest: /etc/b, content: x}, notify: app}"] + later)
+        self.attempt(restart=True)
+        self.assertEqual((sorted(self.etc()), self.systemctl_calls()), (["b", "later"], ["restart app"]))
 
 
 class Neighbours(Case):

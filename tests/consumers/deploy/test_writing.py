@@ -55,15 +55,15 @@ class Writing(Case):
         self.assertEqual([found["real/" + it] for it in "abcd"], ["new", "[s]\nk = v\n", "own\nadded\n", "old"])
         self.assertEqual([found[it].startswith("-> ") for it in "abcd"], [True, True, True, False])
 
-    def test_a_link_replaces_a_file_only_with_force_and_a_refusal_changes_nothing(self):
+    def test_a_link_replaces_a_file_only_with_force(self):
         self.host_has({"app.conf": "hand-written"})
         tasks = ["copy: {dest: /etc/new, content: x}", "file: {path: /etc/app.conf, src: new, state: link%s}"]
         self.render([tasks[0], tasks[1] % ""])
-        self.refused("refusing to convert")
+        self.stops("refusing to convert", {"new": "x"})
         self.deploy([tasks[0], tasks[1] % ", force: true"])
         self.assertEqual((self.etc()["app.conf"], self.kept()), ("-> new", [("app.conf", "hand-written")]))
 
-    def test_what_ansible_would_fail_on_is_refused(self):
+    def test_what_ansible_would_fail_on_stops_the_host_there(self):
         self.host_has({"file": "x", "directory/inner": "x"})
         for task, reason in [
             ("file: {path: /etc/link, src: nowhere, state: link}", "which this host lacks"),
@@ -72,10 +72,19 @@ class Writing(Case):
             ("copy: {dest: /etc/file/inner, content: x}", "is not a directory"),
             ("lineinfile: {path: /etc/directory, line: x}", "is not a regular file"),
             ("copy: {dest: /etc/a, content: x, owner: no-such-user}", "no user no-such-user"),
-            ("file: {path: /var, state: absent}", "the deploy's own record"),
+            ("lineinfile: {path: /etc/absent, line: x}", "does not exist"),
+            ("blockinfile: {path: /etc/absent, state: absent}", "does not exist"),
+            ("replace: {path: /etc/absent, regexp: x}", "does not exist"),
+            ("file: {path: /etc/absent, state: file}", "does not exist"),
+            ("file: {path: /etc/absent, mode: '0600'}", "does not exist"),
+            ("file: {path: /etc/directory, state: file}", "wants a file"),
         ]:
-            self.render(["copy: {dest: /etc/first, content: x}", task])
-            self.refused(reason)
+            first = "{copy: {dest: /etc/first, content: x}, notify: app}"
+            self.render([first, task, "copy: {dest: /etc/later, content: x}"])
+            self.stops(reason, {"first": "x"}, restart=True)
+            self.assertEqual(self.systemctl_calls(), [])
+        self.render(["file: {path: /var, state: absent}"])
+        self.refused("the deploy's own record")
 
     def test_validate_sees_the_candidate_after_earlier_files_and_stops_the_deploy(self):
         self.host_has({"conf": "own\n"})
@@ -101,7 +110,7 @@ class Writing(Case):
             "copy: {dest: /etc/a, content: x, validate: '{{ found.stdout }} %s'}",
         ]
         self.render(tasks)
-        self.refused("could not work out")
+        self.refused("needs `command`")
 
     def test_become_user_owns_what_its_task_makes(self):
         self.host_has({"own": "x"})
@@ -127,17 +136,15 @@ class Writing(Case):
             os.lchown(self.path("root/etc/home/.profile"), pwd.getpwnam("nobody").pw_uid, -1)
         self.refused("through a user's link")
 
-    def test_a_copy_goes_into_a_directory_of_the_hosts_but_two_cannot(self):
+    def test_two_writes_of_one_path_each_go_where_the_host_sends_them(self):
         self.host_has({"d/own": "x"})
         for name in "ab":
             self.write("files/" + name, name)
         self.render(["copy: {src: a, dest: /etc/d}", "copy: {src: b, dest: /etc/d}"])
-        self.refused("end `dest` with a slash")
+        self.deploy()
         self.write("root/etc/link", "-> d/own")
-        self.render(["copy: {src: a, dest: /etc/link, follow: true}", "copy: {src: b, dest: /etc/link}"])
-        self.refused("render with --base")
-        self.deploy(["copy: {src: a, dest: /etc/d}"])
-        self.assertEqual(self.etc(), {"d/own": "x", "d/a": "a", "link": "-> d/own"})
+        self.deploy(["copy: {src: a, dest: /etc/link, follow: true}", "copy: {src: b, dest: /etc/link}"], prune=False)
+        self.assertEqual(self.etc(), {"d/own": "a", "d/a": "a", "d/b": "b", "link": "b"})
 
     def test_an_edit_goes_through_a_link_that_a_later_task_replaces(self):
         self.host_has({"a": "-> target", "target": "own\n"})
@@ -150,19 +157,20 @@ class Writing(Case):
         self.deploy(["copy: {dest: /etc/whole, content: x}"] + [replace % it for it in ("found", "missed", "whole")])
         self.assertEqual([self.mode(it) for it in ("found", "missed", "whole")], [0o600, 0o644, 0o644])
 
-    def test_a_directory_is_emptied_unless_a_task_that_a_deploy_does_not_run_may_fill_it(self):
-        self.host_has({"conf.d/stale": "x", "unpacked/program": "x"})
-        tasks = [
-            "file: {path: /etc/unpacked, state: absent}",
-            "file: {path: /etc/unpacked, state: directory}",
-            "package: {name: program}",
-            "file: {path: /etc/conf.d, state: absent}",
-            "file: {path: /etc/conf.d, state: directory}",
-            "copy: {dest: /etc/conf.d/ours, content: x}",
-        ]
-        self.assert_notes(self.deploy(tasks), "may fill again: /etc/unpacked")
-        self.assertEqual(sorted(self.etc()), ["conf.d/ours", "unpacked/program"])
-        self.assertFalse(self.deploy()["changed"])
+    def test_a_file_that_two_tasks_build_changes_and_notifies_on_every_run_as_in_ansible(self):
+        tasks = ["copy: {dest: /etc/a, content: ''}", "{lineinfile: {path: /etc/a, line: x}, notify: app}"]
+        for _ in range(2):
+            self.deploy(tasks, restart=True)
+            self.assertEqual((self.etc(), self.systemctl_calls()), ({"a": "x\n"}, ["restart app"]))
+
+    def test_a_loop_goes_on_after_an_item_that_fails_and_ignore_errors_after_the_task(self):
+        self.host_has({"b": ""})
+        task = "{lineinfile: {path: '/etc/{{ item }}', line: x}, loop: [a, b], notify: app%s}"
+        self.render([task % "", "copy: {dest: /etc/later, content: x}"])
+        self.stops("does not exist", {"b": "x\n"})
+        result = self.deploy([task % ", ignore_errors: true", "copy: {dest: /etc/later, content: x}"], restart=True)
+        self.assert_notes(result, "ignored a failure")
+        self.assertEqual((sorted(self.etc()), self.systemctl_calls()), (["b", "later"], []))
 
     def test_large_files_are_sent_only_to_a_host_that_lacks_them(self):
         self.write("files/large", "x" * 300000)
@@ -178,9 +186,6 @@ class Writing(Case):
         self.assertEqual([text for name, text in self.etc().items() if name.endswith("~")], ["old"])
         self.assertTrue(os.path.samefile(self.path("root/etc/a"), self.path("root/etc/b")))
         self.assertFalse(self.deploy()["changed"])
-
-    def test_an_edit_of_a_missing_file_is_named(self):
-        self.assert_notes(self.deploy(["lineinfile: {path: /etc/absent, line: x}"]), "the host lacks: /etc/absent")
 
 
 class Secrets(Case):

@@ -4,11 +4,11 @@ from __future__ import unicode_literals
 
 import grp
 import os
-import pwd
 import re
 import stat
 
 from .common import Refusal
+from .users import account
 
 MYPY = False
 if MYPY:
@@ -46,16 +46,6 @@ def mode_after(mode, bits, is_directory):
     return bits
 
 
-def account(name):
-    # type: (str) -> tuple[int, int]
-    """The user and group with which someone's files are made."""
-    try:
-        entry = pwd.getpwuid(int(name.lstrip("#"))) if name.lstrip("#").isdigit() else pwd.getpwnam(name)
-    except KeyError:
-        raise Refusal("The host has no user %s." % name)
-    return entry.pw_uid, entry.pw_gid
-
-
 def group_id(name):
     # type: (str) -> int
     try:
@@ -69,7 +59,7 @@ def given(node, wanted):
     """A copy of `node` with the mode and owner that a task states."""
     new = node.copy()
     if "owner" in wanted:
-        new.uid = int(wanted["owner"]) if wanted["owner"].isdigit() else account(wanted["owner"])[0]
+        new.uid = int(wanted["owner"]) if wanted["owner"].isdigit() else account(wanted["owner"]).uid
     if "group" in wanted:
         new.gid = group_id(wanted["group"])
     if new.kind == "file" and (new.uid, new.gid) != (node.uid, node.gid):
@@ -77,4 +67,5 @@ def given(node, wanted):
         new.mode &= ~(stat.S_ISUID | (stat.S_ISGID if new.mode & stat.S_IXGRP else 0))
     if "mode" in wanted and new.kind != "link":
         new.mode = mode_after(wanted["mode"], new.mode, new.kind == "directory")
+        new.has_default_mode = False
     return new

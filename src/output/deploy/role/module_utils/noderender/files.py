@@ -28,10 +28,12 @@ class Node(object):
         self.mode, self.uid, self.gid = mode, uid, gid
         self.content = b""  # a file's bytes, or a link's target
         self.unread = None  # type: bytes | None  # where on disk the bytes still are
-        self.rendered_as = None  # type: str | None  # the rendered file that this deploy put here
+        self.is_written = False  # a task gave it these bytes
+        self.has_default_mode = False  # the kernel decides it, which may go by a default ACL
+        self.is_made_in_place = False
         self.lines = None  # type: Lines | None
         self.same_as = None  # type: bytes | None  # the other name of a hard link
-        self.checks = ()  # type: tuple[tuple[str, bytes], ...]  # `validate` commands, and the text for each
+        self.checks = []  # type: list[str]  # `validate` commands
         self.backup = False
         self.unsafe_writes = False
 
@@ -49,6 +51,7 @@ class Node(object):
         # type: (bytes) -> Node
         new = self.copy()
         new.content, new.unread, new.same_as = data, None, None
+        new.has_default_mode = new.is_made_in_place = False
         return new
 
     def has_content_of(self, other):
@@ -72,6 +75,8 @@ class Node(object):
 
 
 ABSENT = Node("absent")
+# `replaces` is false if only the mode or the owner changes.
+Change = collections.namedtuple("Change", "path old new replaces")
 
 
 class Files(object):
@@ -81,10 +86,36 @@ class Files(object):
         # type: (bytes) -> None
         self.given_root = os.path.abspath(root or b"/").rstrip(b"/")
         self.root = os.path.realpath(root or b"/").rstrip(b"/")
-        self.staged = collections.OrderedDict()  # type: collections.OrderedDict[bytes, Node]
+        self.look_afresh()
+        self.crossed_users_link = False  # `resolve` has followed a link that is not root's
+
+    def look_afresh(self):
+        # type: () -> None
+        self.staged = {}  # type: dict[bytes, Node]
         self.found = {}  # type: dict[bytes, Node]
         self.ever_staged = collections.defaultdict(set)  # type: dict[bytes, set[bytes]]  # by directory
-        self.crossed_users_link = False  # `resolve` has followed a link that is not root's
+        self.displaced = collections.OrderedDict()  # type: collections.OrderedDict[bytes, Node]
+
+    def take_changes(self):
+        # type: () -> list[Change]
+        """Those since the last call, in their order."""
+        changes = []
+        for path, old in self.displaced.items():
+            new = self.get(path)
+            replaces = not new.has_content_of(old) or new.same_as not in (None, old.same_as)
+            if replaces or (new.kind != "absent" and not new.has_attributes_of(old)):
+                changes.append(Change(path, old, new, replaces))
+        self.displaced.clear()
+        return changes
+
+    def are_one_file(self, path, source):
+        # type: (bytes, bytes) -> bool
+        if self.get(path).same_as == source:
+            return True
+        are_on_disk = all(
+            self.get(it).kind == "file" and self.get(it).has_content_of(self.on_disk(it)) for it in (path, source)
+        )
+        return are_on_disk and os.path.samefile(self.root + path, self.root + source)
 
     def on_disk(self, path):
         # type: (bytes) -> Node
@@ -140,31 +171,27 @@ class Files(object):
     def put(self, path, node):
         # type: (bytes, Node) -> None
         old = self.get(path)
+        self.displaced.setdefault(path, old)
         self.ever_staged[os.path.dirname(path)].add(path)
         if old.kind == "directory" and node.kind != "directory":
             for inner in [each for each in self.staged if is_within(each, path)]:
                 del self.staged[inner]
-        if node.kind != "directory" and not (old.kind == node.kind and old.content is node.content):
-            # Files reach the disk in the order of their last writes, since a `validate` may read earlier ones.
-            self.staged.pop(path, None)
         if node.kind == "directory" and old.kind != "directory":
-            self.staged.pop(path, None)
-            self.staged[path] = node
             self.staged.update((inner, ABSENT) for inner in self.children_on_disk(path))
         self.staged[path] = node
 
     def fresh(self, kind, path, creator):
         # type: (str, bytes, tuple[int, int]) -> Node
-        """What `creator` would get by making `path`. Its directory is made if need be."""
+        """What `creator` would get by making `path`."""
         parent = os.path.dirname(path)
-        if self.get(parent).kind == "absent":
-            self.put(parent, self.fresh("directory", parent, creator))
         above = self.get(parent)
         if above.kind != "directory":
             raise Refusal("%s is not a directory on this host." % shown(parent))
         inherited = above.mode & stat.S_ISGID
         mode = 0o777 & ~umask() | inherited if kind == "directory" else 0o666 & ~umask()
-        return Node(kind, mode, creator[0], above.gid if inherited else creator[1])
+        node = Node(kind, mode, creator[0], above.gid if inherited else creator[1])
+        node.has_default_mode = kind == "directory"
+        return node
 
 
 def names_in(path):

@@ -6,10 +6,10 @@ A line that an edit set out to delete is not remembered. A revoked key must not 
 from __future__ import unicode_literals
 
 import collections
-import difflib
 
 from . import edits
 from .common import packed, unpacked
+from .compare import differences
 
 MYPY = False
 if MYPY:
@@ -28,18 +28,6 @@ def own(text):
 def bare(text):
     # type: (bytes) -> bytes
     return text.rstrip(b"\r\n")
-
-
-def differences(old, new):
-    # type: (list[Line], list[bytes]) -> list[tuple[int, int, int, int]]
-    """The ranges of `old` and of `new` that differ in more than their line endings."""
-    left, right = [bare(line.text) for line in old], [bare(text) for text in new]
-    most = min(len(left), len(right))
-    head = next((at for at in range(most) if left[at] != right[at]), most)
-    tail = next((at for at in range(most - head) if left[-1 - at] != right[-1 - at]), most - head)
-    matcher = difflib.SequenceMatcher(None, left[head : len(left) - tail], right[head : len(right) - tail], False)
-    changes = (change for change in matcher.get_opcodes() if change[0] != "equal")
-    return [(head + a, head + b, head + c, head + d) for _, a, b, c, d in changes]
 
 
 def original(lines):
@@ -92,7 +80,7 @@ class Lines(object):
         """After a change by the edit `by`, or else by hand."""
         dropped = []
         texts, lines, done = edits.split_lines(data), [], 0  # type: list[bytes], list[Line], int
-        for start, end, first, last in differences(self.lines, texts):
+        for start, end, first, last in differences([bare(it.text) for it in self.lines], list(map(bare, texts))):
             lines += self.lines[done:start]
             new = texts[first:last]
             lines += replacing(self.lines[start:end], new, by, False) if by else self.by_hand(start, end, new)

@@ -1,11 +1,11 @@
 """What deploys have brought to this machine. One private file holds a part for each project and inventory name.
 
-A part has `paths`, the `pending` restarts, and while files are being changed what is `coming`. A path's entry has:
+A part has `paths`, the `pending` handlers, and while files are being changed what is `coming`. A path's entry has:
 
     origin     the directory on the controller that it was last deployed from
-    restart    the services to restart if it is taken away
+    handlers   those to run if it is taken away, by their digests
     secret     whether it may hold a secret
-    by_handler whether a handler wrote it
+    by_handler whether a handler wrote it, as one could in release 0.2.0
     made       whether it is a directory that we made
     whole      if we replaced it: the `state` that we left, and what stood there `before`
     lines      if we edited it: see `lines.py`; and in `unedited` the file before our first edit
@@ -15,28 +15,24 @@ A part has `paths`, the `pending` restarts, and while files are being changed wh
 
 from __future__ import unicode_literals
 
-import errno
 import fcntl
 import json
 import os
 
-from .common import Refusal, digest_of, packed, read, shown, unpacked
+from .common import Refusal, digest_of, make_directory, open_private, packed, read, shown, unpacked
 from .files import Node
+from .shelf import Shelf
 
 MYPY = False
 if MYPY:
-    from typing import BinaryIO
-
     from .common import Json
     from .files import Files
 
-FORMAT = 2
+FORMAT = 3
 DIRECTORY = "/var/lib/noderender"
-
-
-def open_private(place, flags):
-    # type: (bytes, int) -> BinaryIO
-    return os.fdopen(os.open(place, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | flags, 0o600), "wb")
+# For a deploy that does not run as root.
+OWN_DIRECTORY = "~/.local/state/noderender"
+RELOAD = {"daemon-reload": {"name": "daemon-reload", "module": "systemd", "calls": [{"daemon_reload": True}]}}
 
 
 def write_privately(place, data):
@@ -52,21 +48,12 @@ def write_privately(place, data):
     os.close(directory)
 
 
-def make_directory(place, mode, mode_above=0o700):
-    # type: (bytes, int, int) -> None
-    if not os.path.isdir(place):
-        make_directory(os.path.dirname(place), mode_above, mode_above)
-        try:
-            os.mkdir(place, mode)
-        except OSError as error:
-            if error.errno != errno.EEXIST:
-                raise
-
-
-def exact_state(node, with_content):
-    # type: (Node, bool) -> str
-    what = node.state() if with_content else node.kind
-    return "%s %o %d:%d" % (what, 0 if node.kind == "link" else node.mode, node.uid, node.gid)
+def restarts(units):
+    # type: (list[str]) -> Json
+    """Older records name units, not handlers."""
+    calls = dict((unit, [{"name": unit, "state": "restarted"}]) for unit in units)
+    named = dict((unit, RELOAD.get(unit, {"name": unit, "module": "systemd", "calls": calls[unit]})) for unit in units)
+    return dict((unit, dict(handler, is_owed=True)) for unit, handler in named.items())
 
 
 class Record(object):
@@ -75,15 +62,17 @@ class Record(object):
     def __init__(self, job, files, is_check):
         # type: (Json, Files, bool) -> None
         self.job = job
-        path = files.resolve((job["record"] or DIRECTORY + "/deploys.json").encode("utf-8"), True)
-        self.place = files.root + path
+        is_shared = files.root or os.geteuid() == 0 or os.access(DIRECTORY, os.W_OK)
+        default = (DIRECTORY if is_shared else os.path.expanduser(OWN_DIRECTORY)) + "/deploys.json"
+        self.place = files.root + files.resolve((job["record"] or default).encode("utf-8"), True)
         self.kept = os.path.splitext(self.place)[0] + b".kept"
+        self.shelf = Shelf(files.root, self.kept)
         self.lock = None  # type: int | None
-        if not is_check:
+        # A host that has no task and no record is left without one.
+        if not is_check and (job["tasks"] or os.path.exists(self.place)):
             make_directory(os.path.dirname(self.place), 0o700, 0o777)
             self.lock = os.open(os.path.dirname(self.place), os.O_RDONLY)
             fcntl.flock(self.lock, fcntl.LOCK_EX)
-            files.found.clear()
         self.originals = {}  # type: dict[str, bytes]
         self.saved = None  # type: bytes | None
 
@@ -97,7 +86,7 @@ class Record(object):
         self.whole = {"format": FORMAT, "deploys": []}  # type: Json
         if os.path.exists(self.place):
             self.saved, found = read(self.place), parse(self.place)
-            self.whole = found if found["format"] == FORMAT else dict(self.whole, inherited=found)
+            self.whole = migrated(found) if "deploys" in found else dict(self.whole, inherited=found)
         name = self.job.get("name")
         key = {"name": name, "playbook": self.job["playbook" if name else "source"], "host": self.job["host"]}
         self.part = self.find(key) or self.start(key, files)
@@ -111,22 +100,23 @@ class Record(object):
 
     def start(self, key, files):
         # type: (Json, Files) -> Json
-        part = dict(key, paths={}, pending=[])  # type: Json
+        part = dict(key, paths={}, pending={})  # type: Json
         unnamed = self.find(dict(key, name=None, playbook=self.job["source"]))
         self.whole["deploys"].append(part)
         if unnamed:
             # The project has just been given its name.
             settle(unnamed, files)
-            planned = set(packed(files.resolve(step["path"].encode("utf-8"), False)) for step in self.job["steps"])
+            steps = (step for task in self.job["tasks"] for item in task["items"] for step in item)
+            planned = set(packed(files.resolve(step["path"].encode("utf-8"), False)) for step in steps)
             for path, entry in list(unnamed["paths"].items()):
                 if entry.get("origin") == self.job["origin"] or path in planned:
                     part["paths"][path] = unnamed["paths"].pop(path)
-            part["pending"], unnamed["pending"] = unnamed["pending"], []
+            part["pending"], unnamed["pending"] = unnamed["pending"], {}
             if part["paths"]:
                 return part
         old = self.whole.get("inherited")
         place = files.root + files.resolve(("%s/%s.json" % (DIRECTORY, self.job["playbook"])).encode("utf-8"), True)
-        if not self.job["record"] and os.path.exists(place):
+        if not self.job["record"] and os.access(place, os.R_OK):
             old = parse(place)
         if old:
             inherit(part, old, files)
@@ -149,6 +139,8 @@ class Record(object):
         if node.kind != "absent":
             before.update(mode=node.mode, uid=node.uid, gid=node.gid)
         if node.kind in ("file", "link"):
+            if not self.shelf.reserve(len(node.data())):
+                return {"kind": "unknown"}
             before["original"] = digest_of(node.data()).split(":")[1]
             self.originals[before["original"]] = node.data()
         return before
@@ -165,7 +157,7 @@ class Record(object):
     def save(self):
         # type: () -> None
         text = json.dumps(self.whole, indent=1, sort_keys=True, separators=(",", ": ")).encode("ascii") + b"\n"
-        if text == self.saved:
+        if text == self.saved or self.lock is None:
             return
         directory = os.path.join(self.kept, b"originals")
         for name, data in self.originals.items():
@@ -186,8 +178,8 @@ def parse(place):
         found = json.loads(read(place).decode("utf-8"))  # type: Json
         if found["format"] > FORMAT:
             raise Refusal("%s was written by a later noderender." % shown(place))
-        parts = found["deploys"] if found["format"] == FORMAT else [found]
-        if all(isinstance(part["paths"], dict) and isinstance(part["pending"], list) for part in parts):
+        parts = found["deploys"] if found["format"] > 1 else [found]
+        if all(isinstance(part["paths"], dict) and isinstance(part["pending"], (list, dict)) for part in parts):
             return found
     except (ValueError, KeyError, TypeError):
         pass
@@ -197,12 +189,24 @@ def parse(place):
     )
 
 
+def migrated(whole):
+    # type: (Json) -> Json
+    """Format 2 named the units to restart."""
+    for part in whole["deploys"] if whole["format"] == 2 else []:
+        coming = list(part.get("coming", {}).values())
+        part["pending"] = restarts(part["pending"] + [unit for change in coming for unit in change.pop("restart")])
+        for change in coming:
+            change["state"] = change["state"].rsplit(" ", 2)[0]
+        for entry in list(part["paths"].values()) + [change["entry"] for change in coming if change["entry"]]:
+            entry.update({"handlers": restarts(entry.pop("restart"))} if "restart" in entry else {})
+    return dict(whole, format=FORMAT)
+
+
 def settle(part, files):
     # type: (Json, Files) -> None
     """Of the changes that were coming, takes note of those that reached the disk."""
     for path, change in part.pop("coming", {}).items():
-        if exact_state(files.on_disk(unpacked(path)), "sha256:" in change["state"]) == change["state"]:
-            part["pending"] = sorted(set(part["pending"] + change["restart"]))
+        if files.on_disk(unpacked(path)).state() == change["state"]:
             part["paths"].pop(path, None)
             part["paths"].update({path: change["entry"]} if change["entry"] else {})
 
@@ -210,12 +214,12 @@ def settle(part, files):
 def inherit(part, old, files):
     # type: (Json, Json, Files) -> None
     """Takes over a record of format 1."""
-    part["pending"] = sorted(set(part["pending"] + old["pending"]))
+    part["pending"].update(restarts(old["pending"]))
     for path, known in old["paths"].items():
         is_whole = known["kind"] in ("file", "link") and known["when"] == "always"
         if is_whole or known["edits"] or known["secret"]:
             real = files.resolve(path.encode("utf-8"), not is_whole)
-            entry = {"restart": known["restart"], "secret": known["secret"], "inherited": known["edits"]}
+            entry = {"handlers": restarts(known["restart"]), "secret": known["secret"], "inherited": known["edits"]}
             if is_whole:
                 entry["whole"] = {"state": files.on_disk(real).state(), "before": {"kind": "unknown"}}
             part["paths"][packed(real)] = entry

@@ -20,7 +20,7 @@ if MYPY:
 
     Json = dict[str, Any]
 
-PLAN_FORMAT = 1
+PLAN_FORMAT = 2
 # Files up to this size in all travel with the plan. The host asks for the others if it lacks them.
 EAGER_BYTES = 256 * 1024
 KEY = re.compile(b'("(?:[^"\\\\]|\\\\.)*"): ')
@@ -73,7 +73,10 @@ class Tree(object):
         # type: (str, str) -> None
         self.directory = directory
         self.host = host
-        self.sources = {}  # type: dict[str, str]
+        self.sources = {}  # type: dict[str, str]  # by digest
+        self.passing = {}  # type: dict[str, str]  # contents that the plan holds, since the tree does not
+        self.decoded = None  # type: Json | None
+        self.tasks = []  # type: list[Json]  # those of the job
         if os.path.lexists(self.place(".noderender-incomplete")):
             raise BadTree("A render into this directory did not finish. Render it again.")
         try:
@@ -112,15 +115,33 @@ class Tree(object):
             entry = json.loads(b"".join(lines).rstrip(b",\n").decode("utf-8"))  # type: Json
             return entry
 
-    def check_files(self, items):
-        # type: (Json) -> None
+    def content(self, name, digest):
+        # type: (str, str) -> bytes
+        data = self.read(name)
+        if "sha256:" + hashlib.sha256(data).hexdigest() != digest:
+            raise mismatch(name, "has changed")
+        return data
+
+    def verify(self):
+        # type: () -> None
+        """Checks all that a deploy of this host will read."""
+        self.job()
+        self.check_files()
+        for trip, name in self.plan().get("delegates", []):
+            delegate = Tree(self.directory, name)
+            tasks = delegate.job()["tasks"] if delegate.entry else []
+            if not any(task["trip"] == trip and task.get("by") == self.host for task in tasks):
+                raise BadTree("The tree lacks what this host delegates to %s. Render both together." % name)
+            delegate.check_files()
+
+    def check_files(self):
+        # type: () -> None
+        assert self.entry is not None
         listed = set()
-        for path, item in items.items():
+        for path, item in self.entry["paths"].items():
             name = self.host + path
             if "digest" in item:
-                if "sha256:" + hashlib.sha256(self.read(name)).hexdigest() != item["digest"]:
-                    raise mismatch(name, "has changed")
-                self.sources[item["digest"]] = name
+                self.content(name, item["digest"])
             elif "target" in item:
                 link = self.place(name)
                 if not os.path.islink(link) or os.readlink(link) != item["target"].encode("utf-8"):
@@ -144,42 +165,69 @@ class Tree(object):
                 edits[name] = checked(name, (find_member(stream, 0, name) or b"").rstrip(b",\r\n"), path)
         return edits
 
+    def plan(self):
+        # type: () -> Json
+        assert self.entry is not None
+        if self.decoded is None:
+            if "plan" not in self.entry:
+                raise BadTree("The render of this host could not be deployed. Render it again.")
+            path = ".plans/%s.json" % self.entry["plan"]
+            plan = checked(self.entry["plan"], self.read(path), path)
+            if plan["format"] > PLAN_FORMAT:
+                raise BadTree("The plan of this host is of a later release. Render it again.")
+            self.decoded = plan if plan["format"] == PLAN_FORMAT else migrated(plan, self.entry["paths"])
+            for handler in self.decoded["handlers"]:
+                what = json.dumps(in_record(handler), sort_keys=True).encode("ascii")
+                handler["id"] = hashlib.sha256(what).hexdigest()[:16]
+        return self.decoded
+
+    def handlers_at(self, positions):
+        # type: (Iterable[int]) -> Json
+        """By their digests."""
+        handlers = (self.plan()["handlers"][at] for at in positions)
+        return dict((handler["id"], in_record(handler)) for handler in handlers)
+
     def job(self):
         # type: () -> Json
         """The plan, with all that its steps refer to but the files' contents."""
         assert self.entry is not None
-        if self.entry.get("assumed"):
-            raise BadTree("This host was rendered with --assume. Render it with its real facts.")
-        if "plan" not in self.entry:
-            raise BadTree("This host has no plan. Render it again.")
-        items = self.entry["paths"]
-        self.check_files(items)
-        path = ".plans/%s.json" % self.entry["plan"]
-        job = checked(self.entry["plan"], self.read(path), path)
-        if job["format"] != PLAN_FORMAT:
-            raise BadTree("The plan of this host is of another release. Render it again.")
-        for step in job["steps"]:
-            item = items.get(step["path"], {})
-            step["restart"] = item.get("restart", [])
-            step["once"] = item.get("when") == "missing"
-            if step["do"] in ("write", "hard-link"):
-                if "digest" not in item:
-                    raise mismatch(self.host + step["path"], "is not listed")
-                step["digest"] = item["digest"]
-            if "edit" in step:
-                if step["edit"] >= len(item.get("edits", [])):
-                    raise mismatch("an edit of " + self.host + step["path"], "is not listed")
-                step["edit"] = item["edits"][step["edit"]]
-        job["edits"] = self.read_edits(set(step["edit"] for step in job["steps"] if "edit" in step))
-        job["undecided"] = sorted(path for path, item in items.items() if item["kind"] == "undecided")
-        job.update(host=self.host, playbook=self.entry["playbook"], origin=os.path.realpath(self.directory))
-        return job
+        plan, edits = self.plan(), set()  # type: Json, set[str]
+        tasks = []  # type: list[Json]
+        for task in plan["tasks"]:
+            items = [[self.resolved(step) for step in item] for item in task["items"]]
+            edits.update(step["edit"] for item in items for step in item if "edit" in step)
+            tasks.append(dict(task, items=items, notify=sorted(self.handlers_at(task.get("notify", [])))))
+        self.tasks = tasks
+        job = dict(plan, tasks=tasks, edits=self.read_edits(edits), host=self.host, playbook=self.entry["playbook"])
+        return dict(
+            job, handlers=self.handlers_at(range(len(plan["handlers"]))), origin=os.path.realpath(self.directory)
+        )
 
-    def eager(self, job):
-        # type: (Json) -> list[str]
-        digests = set(step["digest"] for step in job["steps"] if "digest" in step)
-        chosen, total = [], 0
-        for size, digest in sorted((os.path.getsize(self.place(self.sources[each])), each) for each in digests):
+    def resolved(self, step):
+        # type: (Json) -> Json
+        assert self.entry is not None
+        step, item = dict(step), self.entry["paths"].get(step["path"], {})
+        if "passing_content" in step:
+            text = step.pop("passing_content")
+            step["digest"] = "sha256:" + hashlib.sha256(text.encode("latin-1")).hexdigest()
+            self.passing[step["digest"]] = text
+        elif step["do"] == "write":
+            if "digest" not in item:
+                raise mismatch(self.host + step["path"], "is not listed")
+            step["digest"], self.sources[item["digest"]] = item["digest"], self.host + step["path"]
+        if "edit" in step:
+            if step["edit"] >= len(item.get("edits", [])):
+                raise mismatch("an edit of " + self.host + step["path"], "is not listed")
+            step["edit"] = item["edits"][step["edit"]]
+        return step
+
+    def eager(self, turn):
+        # type: (Iterable[int]) -> list[str]
+        """Of the contents that these tasks of the job write, the ones to send unasked."""
+        steps = (step for at in turn for item in self.tasks[at]["items"] for step in item)
+        digests = set(step["digest"] for step in steps if "digest" in step)
+        chosen, total = [each for each in digests if each in self.passing], 0
+        for size, digest in sorted((os.path.getsize(self.place(self.sources[it])), it) for it in digests - set(chosen)):
             total += size
             if total <= EAGER_BYTES:
                 chosen.append(digest)
@@ -187,10 +235,48 @@ class Tree(object):
 
     def parcel(self, job, digests):
         # type: (Json, Iterable[str]) -> str
-        """One opaque string, which no version of Ansible takes for a template or a list, or writes to a log."""
-        contents = dict((each, self.read(self.sources[each]).decode("latin-1")) for each in digests)
-        text = json.dumps({"job": job, "contents": contents}, ensure_ascii=False)
-        return base64.b64encode(zlib.compress(text.encode("utf-8"), 1)).decode("ascii")
+        contents = dict((each, self.passing[each]) for each in digests if each in self.passing)
+        for each in set(digests) - set(contents):
+            contents[each] = self.content(self.sources[each], each).decode("latin-1")
+        return parcel(job, contents)
+
+
+def parcel(job, contents):
+    # type: (Json, dict[str, str]) -> str
+    """One opaque string, which no version of Ansible takes for a template or a list, or writes to a log.
+
+    `contents` has the bytes of files as Latin-1, by their digests.
+    """
+    text = json.dumps({"job": job, "contents": contents}, ensure_ascii=False)
+    return base64.b64encode(zlib.compress(text.encode("utf-8"), 1)).decode("ascii")
+
+
+def in_record(handler):
+    # type: (Json) -> Json
+    return dict((name, handler[name]) for name in ("name", "module", "calls", "is_personal") if name in handler)
+
+
+def migrated(plan, items):
+    # type: (Json, Json) -> Json
+    """A plan of format 1 is one list of steps, and leaves it to the manifest to name the units to restart."""
+    if any("unknown" in step for step in plan["steps"]) or any(it["kind"] == "undecided" for it in items.values()):
+        raise BadTree("The plan of this host rests on values that were not known. Render it again.")
+    units = sorted(set(unit for item in items.values() for unit in item.get("restart", [])))
+    calls = [("daemon-reload", {"daemon_reload": True})] + [(it, {"name": it, "state": "restarted"}) for it in units]
+    handlers = [dict(trip="restarts", name=name, module="systemd", calls=[call], lenient=True) for name, call in calls]
+    tasks, writes = [], {}  # type: list[Json], Json
+    for step in plan["steps"]:
+        path = step["path"]
+        if step["do"] == "edit" and "edit" not in step and "passing_edit" not in step:
+            # The edit is part of the file that was written.
+            writes.get(path, {}).update((it, step[it]) for it in ("validate", "backup", "no_diff") if it in step)
+            continue
+        writes.update({path: step} if step["do"] == "write" else {})
+        notify = [0][: "/systemd/" in path] + [1 + units.index(it) for it in items.get(path, {}).get("restart", [])]
+        task = {"trip": "files", "name": path, "items": [[step]], "notify": notify, "lenient": True}
+        task.update(become_user=step.get("become_user"), as_login=step.get("become") is False)
+        tasks.append(task)
+    return dict(plan, tasks=tasks, handlers=handlers, last="files", finish=["finish"], prunes=plan.get("private"))
 
 
 def checked(name, text, path):

@@ -30,10 +30,10 @@ class Undo(object):
         skipped = [path.encode("utf-8") for path in job.get("skipped", [])]
         self.skipped = [files.resolve(path, follow) for path in skipped for follow in (False, True)]
 
-    def run(self):
-        # type: () -> None
+    def run(self, paths):
+        # type: (set[bytes]) -> None
         # What lies in a directory goes before the directory does, and a link returns once its target is as it was.
-        entries = sorted(self.record.paths.items(), reverse=True)
+        entries = sorted(((packed(path), self.record.paths[packed(path)]) for path in paths), reverse=True)
         for key, entry in sorted(entries, key=lambda pair: pair[1].get("unedited", {}).get("kind") == "link"):
             path = unpacked(key)
             node, use = self.files.get(path), self.survey.uses.get(path)
@@ -52,7 +52,7 @@ class Undo(object):
         # type: (bytes, str, Json) -> bool
         reason = self.job.get("unsure")
         if any(is_within(path, each) for each in self.skipped):
-            reason = "its task was skipped for something that was read from the host"
+            reason = "its task was skipped because of a fact"
         if entry.get("by_handler"):
             reason = "a handler wrote it, and a handler runs only after a change"
         if not self.job.get("name") and entry.get("origin", self.job["origin"]) != self.job["origin"]:
@@ -65,10 +65,10 @@ class Undo(object):
     def clear_the_way(self, path, entry):
         # type: (bytes, Json) -> None
         """A directory stays, unless we made it, it is empty, and a file or link is now to take its place."""
-        wanted = (step for step in self.job["steps"] if step["do"] in ("write", "link", "hard-link"))
-        if entry.get("made") and any(step["path"].encode("utf-8") == path for step in wanted):
-            if not self.files.children(path):
-                self.files.put(path, ABSENT)
+        steps = (step for task in self.job["tasks"] for item in task["items"] for step in item)
+        wanted = (step["path"].encode("utf-8") for step in steps if step["do"] in ("write", "link", "hard-link"))
+        if entry.get("made") and not self.job.get("unsure") and path in wanted and not self.files.children(path):
+            self.files.put(path, ABSENT)
 
     def take_whole(self, path, node, entry):
         # type: (bytes, Node, Json) -> bool
@@ -151,10 +151,11 @@ class Undo(object):
         is_held = path in self.held
         entry = {
             "origin": old.get("origin") if is_held else self.job["origin"],
-            "restart": sorted(use.restart.union(old.get("restart", []) if is_held else [])),
+            "handlers": dict(old.get("handlers", {}) if is_held else {}),
             "secret": use.is_secret or (old.get("secret", False) and not use.is_whole),
         }  # type: Json
-        if use.by_handler or (is_held and old.get("by_handler")):
+        entry["handlers"].update((name, self.job["handlers"][name]) for name in use.handlers)
+        if is_held and old.get("by_handler"):
             entry["by_handler"] = True
         if "inherited" in old:
             entry["inherited"] = self.still_inherited(path, old["inherited"], use)
