@@ -49,7 +49,6 @@ impl Secrets {
         text.lines().map(str::trim).filter(|it| is_distinctive(it)).for_each(|line| self.insert(line, false));
     }
 
-    #[allow(dead_code)]
     pub fn note_public(&self, text: &str) {
         self.public.insert(text, true);
     }

@@ -141,7 +141,7 @@ impl Evaluator {
             Definition::Facts => self.facts_view(),
             Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
         };
-        value.map(|value| signs::named(name, value))
+        value.map(|value| self.marked(name, value))
     }
 
     /// Every name that was read, at any depth.

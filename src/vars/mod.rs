@@ -17,6 +17,7 @@ mod magic;
 mod maybe;
 mod resolve;
 mod scope;
+mod secrecy;
 mod sharing;
 mod shortcuts;
 mod stack;

@@ -1,10 +1,12 @@
 //! Lets a project's plugin answer to the name of a filter, test or lookup.
 
 use super::context::Caller;
+use crate::input::{files, sealed};
 use crate::jinja::Role;
 use crate::jinja::library::{Args, lookups};
 use crate::jinja::plugin::{PluginCaller, PluginKind, Provider, RUN_PLUGINS};
 use crate::jinja::tree::Callee;
+use crate::secrets::signs;
 use crate::value::{Error, Result, Value};
 
 impl Role {
@@ -47,7 +49,15 @@ impl Caller<'_> {
 
     /// `None` if our own lookup of that name answers.
     pub(super) fn provided_lookup(self, name: &str, args: &Args) -> Result<Option<Vec<Value>>> {
-        let is_native = lookups::lookup(name).is_some();
+        let (is_native, sealed) = (lookups::lookup(name).is_some(), &self.0.loader().sealed);
+        if sealed.is_on && !is_native && signs::is_secret_store(name) {
+            // The terms of sops are files.
+            let terms = args.positional.iter().filter_map(Value::as_str).filter(|_| name.contains("sops"));
+            for path in terms.filter_map(|term| lookups::find_file(&self.0.search_path(), "files", term)) {
+                sealed.note_file(&path, &files::read(&path)?);
+            }
+            return Err(sealed::hole(&format!("lookup('{name}')")));
+        }
         match self.0.plugins().provider(PluginKind::Lookup, name, is_native, self.0.loader())? {
             Provider::Native if is_native => Ok(None),
             Provider::Renamed(target) => super::lookup_terms(self.0, &target, args.clone()).map(Some),

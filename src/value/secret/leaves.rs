@@ -141,13 +141,11 @@ impl Value {
     }
 
     /// As [`Self::concealed`], also with what a lazy container has yet to compute.
-    #[allow(dead_code)]
     pub fn concealed_whole(&self, secrecy: Secrecy) -> Self {
         self.changed(Reach::Lazy, &mut |_| None).concealed(secrecy)
     }
 
     /// Without the marks that only a guess has made. `note` is given each text that now has none.
-    #[allow(dead_code)]
     pub fn without_suspicion(&self, note: &dyn Fn(&str)) -> Self {
         self.changed(Reach::Lazy, &mut |leaf| {
             if leaf.own_secrecy().is_some_and(|it| it.is_certain) {

@@ -31,6 +31,25 @@ fn a_sealed_vault_gives_holes_and_a_change_to_it_is_named() {
 }
 
 #[test]
+fn a_newly_missing_name_fails_even_where_it_reaches_no_file() {
+    let sandbox = project("vault_db: SEKRET1", "{debug: {msg: '{{ vault_db }}'}}");
+    sandbox.run(&format!("{CHECK} --update")).exits(0);
+    assert!(sandbox.read("golden/.review/index.json").contains("vault_db"));
+    sandbox.write("site.yml", sandbox.read("site.yml").replace("vault_db", "vault_bd"));
+    sandbox.run(CHECK).exits(1).prints("assumed to define: vault_db -> vault_bd");
+}
+
+#[test]
+fn a_lookup_of_a_secret_store_is_a_hole() {
+    let sandbox =
+        with_template("{{ lookup('community.sops.sops', 'key.sops') }} {{ lookup('passwordstore', 'db') }}");
+    sandbox.write("key.sops", "ENC[one]");
+    sandbox.run(&format!("{CHECK} --update")).exits(0);
+    sandbox.write("key.sops", "ENC[other]");
+    sandbox.run(CHECK).exits(1).prints("key.sops");
+}
+
+#[test]
 fn the_tree_is_the_same_with_the_password_at_hand() {
     let sandbox = with_template("{{ vault_db }} {{ inline }} {{ lookup('file', 'tls.key') }}\n");
     vault(&sandbox, "tls.key", "SEKRET2");

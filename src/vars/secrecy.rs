@@ -1,0 +1,27 @@
+//! What a variable's name says of its secrecy.
+
+use std::sync::Arc;
+
+use super::evaluate::Evaluator;
+use crate::secrets::signs;
+use crate::value::Value;
+use crate::value::secret::Secrecy;
+
+impl Evaluator {
+    /// The value of the variable `name` as templates get it.
+    pub(super) fn marked(&self, name: &Arc<str>, value: Value) -> Value {
+        let loader = self.var_store.loader();
+        if let Value::Marker(error) = &value {
+            loader.sealed.note_if_assumed(name, error);
+        }
+        let value = match loader.declared.is_secret(name) {
+            None => signs::named(name, value),
+            Some(true) => value.concealed_whole(Secrecy::CERTAIN),
+            Some(false) => value.without_suspicion(&|text| loader.secrets().note_public(text)),
+        };
+        match value {
+            Value::Str(text) if text.mark().is_some() => loader.secrets().traced_text(text).into(),
+            value => value,
+        }
+    }
+}
