@@ -38,6 +38,12 @@ impl Sealed {
         Self { is_on, ..Self::default() }
     }
 
+    /// For a render that takes over an inventory which `other` has met.
+    #[allow(dead_code)]
+    pub fn inherit(&self, other: &Self) {
+        *self.met.lock() = other.met();
+    }
+
     pub fn met(&self) -> Met {
         self.met.lock().clone()
     }

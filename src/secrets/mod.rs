@@ -39,9 +39,10 @@ impl Secrets {
         self.in_names.insert(part, true);
     }
 
-    /// For printing what two renders have made.
+    /// Adds all that `other` knows.
     pub fn add_all(&self, other: &Self) {
         self.known.extend(&other.known);
+        self.outside.extend(&other.outside);
     }
 
     /// For a text that may well be a common word.
@@ -77,6 +78,10 @@ impl Secrets {
         {
             self.known.insert(form, in_files);
         }
+    }
+
+    pub fn texts(&self) -> Vec<Box<str>> {
+        self.known.all()
     }
 
     pub fn is_empty(&self) -> bool {

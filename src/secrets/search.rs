@@ -31,6 +31,10 @@ impl Texts {
         }
     }
 
+    pub fn all(&self) -> Vec<Box<str>> {
+        self.known.read().keys().cloned().collect()
+    }
+
     pub fn extend(&self, other: &Self) {
         other.known.read().iter().for_each(|(text, in_files)| self.insert(text, *in_files));
     }

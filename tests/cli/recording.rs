@@ -139,3 +139,15 @@ fn record_passes_output_and_status_through_and_keeps_the_old_recording() {
     sandbox.run("record templates -- touch ran").exits(1).says("neither empty nor a recording");
     assert!(!sandbox.path("ran").exists());
 }
+
+#[test]
+fn the_stored_sample_with_a_keyed_digest_answers_until_its_secret_changes() {
+    let sandbox = Sandbox::new(&[]);
+    sandbox.copy(&repository("tests/recording-with-digests"), "");
+    render(&sandbox, "--deny-warnings").exits(0);
+    assert_eq!(sandbox.read("out/db1/tmp/noderender-status"), "0");
+    let other =
+        sandbox.run("template one, --host one --expr \"'vault_pin: 111111' | vault('pw', salt='s')\"");
+    sandbox.write("group_vars/all.yml", other.exits(0).stdout);
+    render(&sandbox, "").exits(1).says("asked");
+}

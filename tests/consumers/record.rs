@@ -159,3 +159,23 @@ fn a_file_that_differs_is_named_and_the_users_own_callback_still_runs() {
     sandbox.write("site.yml", format!("- {{hosts: web1, gather_facts: false, tasks: {tasks}}}"));
     record(&sandbox, "ANSIBLE_BIN", "").exits(0).prints("own callback").says("0 of 1 file").says("Differs: ");
 }
+
+#[test]
+fn a_recording_holds_no_digest_that_would_confirm_a_guess() {
+    let sandbox = Sandbox::new(&[]);
+    sandbox.copy(&repository("tests/recording-with-digests"), "");
+    std::fs::remove_dir_all(sandbox.path("recording")).unwrap();
+    sandbox.write("edited", "the host's own line\n");
+    let tasks = "[
+        {command: 'true {{ vault_pin }} {{ vault_pin | b64encode }}', register: asked},
+        {copy: {dest: '{{ playbook_dir }}/whole', content: 'pin={{ vault_pin }}'}, no_log: true},
+        {lineinfile: {path: '{{ playbook_dir }}/edited', line: '{{ vault_pin }}'}, no_log: true},
+        {stat: {path: '{{ playbook_dir }}/{{ item }}'}, loop: [whole, edited, hosts], register: found},
+        {command: 'sha1sum {{ playbook_dir }}/whole', register: summed}]";
+    sandbox.write("site.yml", format!("[{{hosts: all, gather_facts: false, tasks: {tasks}}}]"));
+    record(&sandbox, "ANSIBLE_BIN", "").exits(0);
+    let recording = sandbox.read("recording/hosts/db1.json");
+    let is_kept = |file| recording.contains(&Outcome::of(sandbox.command("sha1sum").arg(file)).stdout[..40]);
+    assert_eq!(["whole", "edited", "hosts"].map(is_kept), [false, false, true], "{recording}");
+    assert!(recording.contains("secret-digest") && !recording.contains("secret-checks"));
+}

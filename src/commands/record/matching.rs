@@ -14,7 +14,7 @@ use serde_json::{Value as Json, json};
 use super::events::{AnsibleRun, Object, Report};
 use super::gathered::Gathered;
 use super::homes::home_in;
-use super::withhold;
+use super::{checksums, withhold};
 use crate::data::json;
 use crate::diagnostic::source::Span;
 use crate::hostfs::store::Content;
@@ -55,6 +55,8 @@ pub struct Found {
     entries: BTreeMap<Arc<str>, Vec<Entry<Json>>>,
     /// The secret parts of arguments and of written files.
     pub secrets: Vec<String>,
+    /// The arguments of the tasks that had any, and the paths of the files that may hold one.
+    pub beside_secrets: Vec<String>,
     /// The tasks for which we render other arguments than Ansible did.
     pub differing: Vec<(Arc<str>, Span)>,
 }
@@ -107,7 +109,12 @@ impl Matcher {
         if let Role::Writes(Some((_, content))) = &question.role {
             parts.extend(secret_parts(content));
         }
-        self.found.lock().secrets.append(&mut parts);
+        let mut found = self.found.lock();
+        let arguments = question.args.values().filter(|_| !parts.is_empty());
+        found
+            .beside_secrets
+            .extend(arguments.filter_map(|value| Some(value.expose_text().ok()?.to_string())));
+        found.secrets.append(&mut parts);
     }
 
     /// With whether it is only a prediction.
@@ -149,13 +156,16 @@ impl Matcher {
             }
             withhold::secrets_of_result(&mut result, question, secrets);
         }
+        let mut result = Json::from(result);
+        let is_named = |path: &str| self.found.lock().beside_secrets.iter().any(|text| text.contains(path));
+        checksums::withhold(&mut result, &is_named);
         Some(Entry {
             name: question.name.into(),
             register: question.register.map(Into::into),
             task,
             from_partial_run: self.run.invocation.is_partial(),
             from_check_mode,
-            result: result.into(),
+            result,
         })
     }
 }
@@ -185,9 +195,11 @@ fn is_same_call(report: &Report, question: &Question) -> bool {
     report.module == question.module && question.args.iter().all(agrees)
 }
 
+/// With the checksums of the whole.
 pub fn secret_parts(content: &Content) -> Vec<String> {
     let Some((mark, Ok(bytes))) = content.mark().map(|mark| (mark, content.bytes())) else {
         return Vec::new();
     };
-    mark.parts().iter().map(|part| String::from_utf8_lossy(&bytes[part.clone()]).into()).collect()
+    let parts = mark.parts().iter().map(|part| String::from_utf8_lossy(&bytes[part.clone()]).into());
+    parts.chain(checksums::of(&bytes)).collect()
 }

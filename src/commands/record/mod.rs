@@ -5,6 +5,7 @@
 //! the question that a later render will put. The third reads the stored recording, for the proof.
 
 mod ansible;
+mod checksums;
 mod events;
 mod gathered;
 mod homes;
@@ -23,6 +24,7 @@ pub use proof::{Proof, Verdict};
 
 use super::credentials;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
+use crate::hostfs::tree::Kind;
 use crate::input::files;
 use crate::input::loader::Loader;
 use crate::project::{Failure, Options, Project};
@@ -83,15 +85,17 @@ fn add_run(dir: &Path, run: &Arc<AnsibleRun>, usual: &Options, recorded: &mut Re
     let playbook = options.playbook_names();
 
     let first = Matcher::new(run, Gathered::of(run, &|_, _| {}), None);
-    let (loader, _) = render(&options, first.clone());
+    let (loader, _, paths_with_secrets) = render(&options, first.clone());
     let passwords = options.vault_passwords.iter().map(|bytes| String::from_utf8_lossy(bytes).into_owned());
     let found = std::mem::take(&mut first.found.lock().secrets);
     add_secrets(&loader, found.into_iter().chain(passwords));
+    checksums::add_those_of(loader.secrets());
 
     let is_read = |name: &str| first.facts.values().any(|facts| facts.was_read(name));
     let read: BTreeSet<_> = withhold::optional_facts().filter(|name| is_read(name)).collect();
     let clean = |name: &str, value: &mut _| withhold::fact(name, value, &read, loader.secrets());
     let second = Matcher::new(run, Gathered::of(run, &clean), Some(loader.clone()));
+    second.found.lock().beside_secrets = paths_with_secrets;
     render(&options, second.clone());
     let hosts = second.host_files(&playbook);
     recorded.hosts.extend(hosts.iter().map(|file| file.host.clone()));
@@ -154,8 +158,8 @@ fn add_secrets(loader: &Loader, texts: impl Iterator<Item = String>) {
     }
 }
 
-/// Gives the loader, which by then knows the project's secrets, and the errors.
-fn render(options: &Options, witness: Arc<dyn Witness>) -> (Arc<Loader>, Vec<Diagnostic>) {
+/// Gives the loader, which by then knows the project's secrets, the errors, and the paths that may hold a secret.
+fn render(options: &Options, witness: Arc<dyn Witness>) -> (Arc<Loader>, Vec<Diagnostic>, Vec<String>) {
     let errors = |failure: Failure| {
         failure.diagnostics.into_iter().filter(|it| it.severity == Severity::Error).collect()
     };
@@ -163,15 +167,18 @@ fn render(options: &Options, witness: Arc<dyn Witness>) -> (Arc<Loader>, Vec<Dia
         Ok(project) => {
             credentials::register_with_vault_values(project.var_store());
             let (loader, run) = (project.var_store().loader().clone(), project.render());
-            let entries =
-                run.iter().flat_map(|run| &run.rendered.hosts).flat_map(|tree| tree.entries().values());
-            // A command may print a file that a `no_log` task wrote.
-            add_secrets(
-                &loader,
-                entries.filter_map(|entry| entry.content.as_ref()).flat_map(matching::secret_parts),
-            );
-            (loader, run.err().map(errors).unwrap_or_default())
+            let mut paths = Vec::new();
+            for (path, entry) in
+                run.iter().flat_map(|run| &run.rendered.hosts).flat_map(|it| it.entries().iter())
+            {
+                // A command may print a file that a `no_log` task wrote.
+                let secrets: Vec<_> = entry.content.iter().flat_map(matching::secret_parts).collect();
+                paths
+                    .extend((!secrets.is_empty() || entry.kind == Kind::Undecided).then(|| path.to_string()));
+                add_secrets(&loader, secrets.into_iter());
+            }
+            (loader, run.err().map(errors).unwrap_or_default(), paths)
         }
-        Err(failure) => (failure.loader.clone().unwrap_or_default(), errors(failure)),
+        Err(failure) => (failure.loader.clone().unwrap_or_default(), errors(failure), Vec::new()),
     }
 }

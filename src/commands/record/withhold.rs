@@ -45,7 +45,7 @@ const USUAL_ENVIRONMENT: [&str; 10] =
 /// A private key, and what Ansible puts in place of the secrets that it knows.
 const SIGNS_OF_SECRETS: [&str; 2] = ["PRIVATE KEY-----", "$REDACTED$"];
 
-fn withheld(reason: &str) -> Json {
+pub fn withheld(reason: &str) -> Json {
     json!({WITHHELD: reason})
 }
 

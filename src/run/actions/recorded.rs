@@ -38,6 +38,7 @@ fn ask(worker: &Worker, scope: &Scope, module: &str, args: &Map, role: Role) -> 
         item: worker.item.as_ref().and_then(|(index, vars)| Some((*index, vars.first()?.1.constant()?))),
         delegate: worker.delegate.as_ref(),
         playbook_dir: &files::absolute(context.playbook_dir).to_string_lossy(),
+        secrets: context.var_store.loader().secrets(),
         role,
     })
 }

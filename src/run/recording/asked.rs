@@ -5,10 +5,10 @@ use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
 use super::question::{Question, Role};
-use crate::secrets::signs;
+use crate::secrets::{Secrets, signs};
+use crate::value::secret::{self, Mark};
 use crate::value::{Result, Value, check_depth};
 
-/// Enough of a digest to notice that a secret has changed, and too little to confirm a guess at it.
 const SECRET_CHECK_BYTES: usize = 2;
 const DIGEST_BYTES: usize = 8;
 
@@ -24,6 +24,10 @@ pub struct Asked {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     item: Option<String>,
     arguments: Json,
+    /// Of all its secrets, as a golden tree keeps it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    secret_digest: Option<String>,
+    /// What release 0.2.0 wrote in its place. They have no key, so they are only read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     secret_checks: Vec<String>,
     /// A digest of the file that the task leaves, without its secrets.
@@ -34,8 +38,17 @@ pub struct Asked {
 impl Asked {
     /// It fails if an argument is unknown.
     pub fn of(question: &Question) -> Result<Self> {
-        let mut hider =
-            Hider { playbook_dir: question.playbook_dir, checks: Vec::new(), allows_unknown: false };
+        Self::with_checks(question).map(|it| Self { secret_checks: Vec::new(), ..it })
+    }
+
+    /// The key under which release 0.2.0 stored it.
+    pub fn former_key(question: &Question) -> Result<String> {
+        Self::with_checks(question).map(|it| Self { secret_digest: None, ..it }.key())
+    }
+
+    fn with_checks(question: &Question) -> Result<Self> {
+        let (playbook_dir, secrets) = (question.playbook_dir, question.secrets);
+        let mut hider = Hider { playbook_dir, secrets, met: Met::default(), allows_unknown: false };
         let arguments = hider.json(&question.args.clone().into(), 0)?;
         let delegate = question.delegate.map(|name| hider.json(name, 0)).transpose()?;
         // An item reaches the module only through the arguments, so it may hold what a recording leaves out.
@@ -47,14 +60,14 @@ impl Asked {
         let mut content = None;
         if let Role::Writes(Some((_, written))) = &question.role {
             let bytes = written.bytes()?;
-            let parts = written.mark().into_iter().flat_map(|mark| mark.parts());
-            hider.checks.extend(parts.map(|part| digest(&bytes[part.clone()], SECRET_CHECK_BYTES)));
+            written.mark().into_iter().for_each(|mark| hider.met.add(&bytes, mark, playbook_dir, secrets));
             let shown = written.mark().map(|mark| mark.hide(&bytes));
             content = Some(digest(shown.as_deref().unwrap_or(&bytes), DIGEST_BYTES));
         }
         let module = if matches!(question.role, Role::FindsHome) { "~" } else { question.module };
         let (module, id) = (module.into(), question.task.task.to_string());
-        Ok(Self { module, id, delegate, item, arguments, secret_checks: hider.checks, content })
+        let (secret_digest, secret_checks) = (hider.met.digest.finish(), hider.met.checks);
+        Ok(Self { module, id, delegate, item, arguments, secret_digest, secret_checks, content })
     }
 
     /// Equal for equal questions, and in the order that a recording lists them.
@@ -91,16 +104,32 @@ fn convert(
 /// As [`comparable`], without secrets or the place of the checkout.
 struct Hider<'a> {
     playbook_dir: &'a str,
-    checks: Vec<String>,
+    secrets: &'a Secrets,
+    met: Met,
     allows_unknown: bool,
+}
+
+/// The secrets of a question.
+#[derive(Default)]
+struct Met {
+    digest: secret::Digest,
+    checks: Vec<String>,
+}
+
+impl Met {
+    fn add(&mut self, text: &[u8], mark: &Mark, playbook_dir: &str, secrets: &Secrets) {
+        let portable = |piece: &[u8]| relocatable(&String::from_utf8_lossy(piece), playbook_dir).into_bytes();
+        self.digest.add(text, &secrets.traced(text, mark), &portable);
+        self.checks.extend(mark.parts().iter().map(|part| digest(&text[part.clone()], SECRET_CHECK_BYTES)));
+    }
 }
 
 impl Hider<'_> {
     fn json(&mut self, value: &Value, depth: usize) -> Result<Json> {
-        let (dir, mut checks) = (self.playbook_dir, Vec::new());
+        let (dir, mut secret) = (self.playbook_dir, None);
         let leaf = |leaf: &Value| {
             let leaf = signs::with_url_passwords(leaf.defined()?.clone());
-            leaf.each_secret(&mut |part, _| checks.push(digest(part, SECRET_CHECK_BYTES)));
+            secret = leaf.own_secrecy().map(|_| leaf.to_text()).transpose()?;
             Ok(relocatable(&leaf.shown()?.expose_text()?, dir))
         };
         let json = convert(
@@ -109,7 +138,9 @@ impl Hider<'_> {
             &mut |key, item, depth| self.json(&signs::named(key, item.clone()), depth),
             leaf,
         );
-        self.checks.append(&mut checks);
+        if let Some((text, mark)) = secret.as_ref().and_then(|text| Some((text.expose(), text.mark()?))) {
+            self.met.add(text.as_bytes(), mark, dir, self.secrets);
+        }
         match json {
             Err(error) if error.is_unknown() && self.allows_unknown => Ok(Json::Null),
             json => json,

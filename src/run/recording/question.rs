@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::diagnostic::source::Span;
 use crate::hostfs::store::Content;
 use crate::playbook::TaskUse;
+use crate::secrets::Secrets;
 use crate::value::{Map, Value};
 use crate::vars::FactSource;
 
@@ -31,6 +32,7 @@ pub struct Question<'a> {
     pub delegate: Option<&'a Value>,
     /// Absolute.
     pub playbook_dir: &'a str,
+    pub secrets: &'a Secrets,
     pub role: Role,
 }
 

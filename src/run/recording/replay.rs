@@ -59,7 +59,8 @@ impl Witness for Recording {
             return Answer::Nothing;
         };
         let Ok(asked) = Asked::of(question) else { return Answer::Nothing };
-        match host.find(&asked.key(), question) {
+        let former = || host.find(&Asked::former_key(question).ok()?, question);
+        match host.find(&asked.key(), question).or_else(former) {
             Some(entry) => question.answered(entry.result.get(), entry.from_check_mode),
             None if matches!(question.role, Role::NeedsHost) && host.has_like(&asked, question) => {
                 Answer::Stale
