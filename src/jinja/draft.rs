@@ -4,8 +4,8 @@
 //! both arms of each unknown branch and fails nowhere, and its result only becomes the first one's draft.
 
 use super::Form;
-use crate::value::draft::{self, Draft, NOT_DRAFTED};
-use crate::value::{Cause, Dict, Error, List, Map, Text, Value};
+use crate::value::draft::{self, Draft, Pieces};
+use crate::value::{Cause, Dict, Error, List, Map, Value};
 
 /// With `allow_unknown` a fault may turn out to be waived, so the text around it is drafted too.
 pub fn is_wanted(value: &Value, template: &str, form: Form, allow_unknown: bool) -> bool {
@@ -24,7 +24,8 @@ pub fn is_wanted(value: &Value, template: &str, form: Form, allow_unknown: bool)
 
 /// Stands for a template that cannot be run even for a draft.
 pub fn as_written(template: &str) -> Value {
-    Draft::Text(format!("{NOT_DRAFTED}, and shown as it is written»\n{template}").into()).marker()
+    Draft::Text(Pieces::not_drafted(", and shown as it is written").then_text("\n").then_text(template))
+        .marker()
 }
 
 /// Gives each marker in `exact` what lies at the same place in `drafted`.
@@ -52,20 +53,21 @@ fn graft_part(exact: &Value, drafted: &Value) -> Value {
     if draft::holds_marker(exact, Error::is_unknown) { graft(exact, drafted) } else { exact.clone() }
 }
 
-/// Applies `change` to the text that a drafted value is, or may be.
-pub fn map_text(value: &Value, change: &dyn Fn(Value) -> Value) -> Value {
+/// Ends the text that a drafted value is, or may be, with what `missing` gives for its number of final newlines.
+pub fn with_newlines(value: &Value, missing: &dyn Fn(usize) -> String) -> Value {
     match (value, Draft::of(value)) {
         (_, Some(Draft::Choice { condition, then, otherwise })) => {
-            let otherwise = otherwise.as_ref().map(|it| map_text(it, change));
-            Draft::Choice { condition: condition.clone(), then: map_text(then, change), otherwise }.marker()
+            let otherwise = otherwise.as_ref().map(|it| with_newlines(it, missing));
+            Draft::Choice { condition: condition.clone(), then: with_newlines(then, missing), otherwise }
+                .marker()
         }
-        (Value::Marker(_), _) => {
-            let before: Text = draft::text(value).into();
-            match change(before.clone().into()) {
-                Value::Str(after) if after != before => Draft::Text(after).marker(),
-                _ => value.clone(),
+        (Value::Marker(_), _) if !missing(0).is_empty() => {
+            let pieces = draft::pieces(value);
+            match &*missing(pieces.final_newlines()) {
+                "" => value.clone(),
+                newlines => Draft::Text(pieces.then_text(newlines)).marker(),
             }
         }
-        _ => change(value.clone()),
+        _ => super::joining::with_newlines(value.clone(), missing),
     }
 }

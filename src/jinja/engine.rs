@@ -7,13 +7,13 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 
 use super::interpreter::Interpreter;
+use super::joining::{final_newlines, with_newlines};
 use super::observer::Observer;
 use super::parse::parse;
 use super::tree::{Form, LocatedError, Template};
 use super::{Dialect, Joining, Resolver, Syntax, draft};
 use crate::diagnostic::source::Span;
 use crate::value::budget::Evaluation;
-use crate::value::secret::MarkedText;
 use crate::value::{Error, Result, Value};
 
 type Variants = Vec<(Form, Syntax, Result<Arc<Template>, LocatedError>)>;
@@ -49,7 +49,9 @@ impl Engine {
             let text = Value::from(text);
             return text.with_secrecy(origin.file().secrecy());
         }
-        let complete = |value| if is_expression { value } else { restore_newlines(value, text, syntax) };
+        // Ansible ends the result with at least as many newlines as the template had.
+        let wanted = if is_expression { 0 } else { final_newlines(text) };
+        let missing = |present: usize| syntax.newline_sequence.repeat(wanted.saturating_sub(present));
         let run = |drafts| {
             if let Some(error) = self.runaway.get() {
                 return Err(error.clone());
@@ -64,13 +66,13 @@ impl Engine {
             }
             Ok(value)
         };
-        let value = run(false).map_or_else(|error| error.at(origin).into(), complete);
+        let value = run(false).map_or_else(|error| error.at(origin).into(), |it| with_newlines(it, &missing));
         if !draft::is_wanted(&value, text, form, self.dialect.allow_unknown) {
             return value;
         }
         let drafted =
             match run(true).and_then(|it| it.defined().err().filter(Error::is_limit).map_or(Ok(it), Err)) {
-                Ok(drafted) => draft::map_text(&drafted, &complete),
+                Ok(drafted) => draft::with_newlines(&drafted, &missing),
                 Err(_) => draft::as_written(if origin.file().is_secret() {
                     crate::value::secret::REDACTED
                 } else {
@@ -117,19 +119,6 @@ impl Engine {
         match template.fault.clone().filter(|_| !drafts) {
             Some(LocatedError(error, range)) => Err(error.at(&locate(origin, text, range))),
             None => Ok(template),
-        }
-    }
-}
-
-/// Ansible ends the result with at least as many newlines as the template had.
-fn restore_newlines(value: Value, template: &str, syntax: &Syntax) -> Value {
-    let Some(rendered) = value.as_str() else { return value };
-    let final_newlines = |text: &str| text.len() - text.trim_end_matches('\n').len();
-    match final_newlines(template).saturating_sub(final_newlines(rendered)) {
-        0 => value,
-        missing => {
-            let newlines = syntax.newline_sequence.repeat(missing).into();
-            MarkedText::concat([&value, &newlines]).map_or_else(Value::from, Value::from)
         }
     }
 }

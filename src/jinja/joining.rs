@@ -60,6 +60,20 @@ impl Joining {
     }
 }
 
+pub(super) fn final_newlines(text: &str) -> usize {
+    text.len() - text.trim_end_matches('\n').len()
+}
+
+/// Ends text with what `missing` gives for its number of final newlines.
+pub(super) fn with_newlines(value: Value, missing: &dyn Fn(usize) -> String) -> Value {
+    match value.as_str().map(|text| missing(final_newlines(text))).filter(|it| !it.is_empty()) {
+        Some(newlines) => {
+            secret::MarkedText::concat([&value, &newlines.into()]).map_or_else(Value::from, Value::from)
+        }
+        None => value,
+    }
+}
+
 /// A vault value that has become text is still secret, but no longer the value that YAML writes encrypted.
 pub(super) fn as_ordinary_text(text: Value) -> Result<Value> {
     if text.secrecy().is_none() {

@@ -13,7 +13,9 @@ use super::{Plugins, takes_builtin_name};
 use crate::input::collections::split_name;
 use crate::input::files;
 use crate::jinja::plugin::{PluginCaller, PluginKind, PluginSource};
-use crate::value::{Bytes, Error, Map, Result, Value, draft};
+use crate::value::draft::{self, Draft, Pieces};
+use crate::value::expression::spell;
+use crate::value::{Bytes, Error, Map, Result, Value};
 
 /// What a task's module name stands for.
 #[derive(Clone, Debug, PartialEq)]
@@ -109,7 +111,7 @@ impl Plugins {
     }
 
     /// Runs a plugin that has met an unknown value again, with holes, and writes nothing.
-    /// Gives the arguments of the `copy` that it would call, in which `content` is the text of a draft.
+    /// Gives the arguments of the `copy` that it would call, in which `content` is a draft.
     pub fn draft_action(&self, name: &str, args: &Map, caller: PluginCaller) -> Map {
         let mut handed = None;
         let mut note = |handover: Handover| {
@@ -125,14 +127,16 @@ impl Plugins {
         let holes = exchange.wire.holes.take().unwrap_or_default();
         let Some(mut copy) = handed else {
             let given = draft::expression(&args.clone().into());
-            let content =
-                format!("{}: what `{name}` makes of {given}»\n{}", draft::NOT_DRAFTED, holes.rendered);
+            let remark = Pieces::not_drafted(spell![": what `", name, "` makes of ", given]);
+            let content = Draft::Text(remark.then_text("\n").then(&holes.rendered)).marker();
             let dest = args.get_key_value("dest").map(|(key, dest)| (key.clone(), dest.clone()));
-            return dest.into_iter().chain([("content".into(), content.into())]).collect();
+            return dest.into_iter().chain([("content".into(), content)]).collect();
         };
         for (key, value) in &mut copy {
             match value.to_text() {
-                Ok(text) if key.as_str() == Some("content") => *value = holes.restored(&text.shown()).into(),
+                Ok(text) if key.as_str() == Some("content") => {
+                    *value = Draft::Text(holes.restored(&draft::text(&text.into()))).marker()
+                }
                 Ok(text) if holes.occur_in(text.expose()) => {
                     *value = args.get(key).cloned().unwrap_or_default()
                 }

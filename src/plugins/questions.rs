@@ -46,7 +46,7 @@ pub fn answer(exchange: &mut Exchange, question: &Value) -> Result<Value> {
             }
             let rendered = caller?.resolver.render_for_plugin(&request)?;
             if let Some(holes) = &mut exchange.wire.holes {
-                holes.rendered += &draft::text(&rendered);
+                holes.rendered = std::mem::take(&mut holes.rendered).then(&draft::pieces(&rendered));
             }
             let is_from_file = files::is_file(request.origin.file().path());
             let text = if is_from_file { Value::None } else { exchange.marked(request.text.into())? };

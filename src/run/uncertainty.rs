@@ -48,7 +48,7 @@ impl Uncertainty {
                 let value = Value::from(error.clone());
                 let condition = match draft::condition(&value) {
                     _ if matches!(draft::certain(&value), Value::Bool(true)) => Condition::always(),
-                    Err(text) => Condition::test(text.clone(), text.contains(' ')),
+                    Err(condition) => condition,
                     Ok(_) => Condition::test(draft::expression(&value), false),
                 };
                 Self(Some(Arc::new(Reason {
@@ -161,9 +161,7 @@ impl Uncertainty {
     /// The same for a definition whose templates are expanded only when it is read.
     pub fn maybe_define(&self, node: Arc<Node>, name: &str, scope: &Scope) -> Arc<Node> {
         match self.condition() {
-            Some(condition) => {
-                maybe_defined(self.error(), condition.to_string().into(), node, scope.definition(name))
-            }
+            Some(condition) => maybe_defined(self.error(), condition, node, scope.definition(name)),
             None => node,
         }
     }
@@ -172,7 +170,7 @@ impl Uncertainty {
     pub fn maybe_set(&self, node: Arc<Node>, name: &str, scope: &Scope) -> Arc<Node> {
         let Some(condition) = self.condition() else { return node };
         let earlier = scope.definition(name).map_or_else(draft::undefined, |it| scope.draft(&it));
-        let either = draft::choice(&condition.to_string().into(), &scope.draft(&node), &earlier);
+        let either = draft::choice(&condition, &scope.draft(&node), &earlier);
         Node::computed(Value::from(draft::attach(self.error(), &either)), &node.span)
     }
 }

@@ -30,7 +30,7 @@ pub fn credentials(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     // A short word under such a name is more likely a setting, such as `passwd: files` or `min_password=8`.
     let is_secret = |value: &[u8]| {
         let value = String::from_utf8_lossy(value);
-        value.len() >= 8 && !is_harmless(&value)
+        value.len() >= 8 && !looks_harmless(&value)
     };
     values.filter(move |value| is_secret(value.as_bytes())).map(|value| value.range())
 }
@@ -51,6 +51,11 @@ pub fn line_of_file(secrets: &Secrets, text: &str) -> String {
     by_look(secrets, secrets.hide_in_file(text).into_owned())
 }
 
+/// The line may be of a stored draft, in which a hole names a secret without holding it.
+fn looks_harmless(value: &str) -> bool {
+    is_harmless(value) || value.trim_start().trim_start_matches(['"', '\'']).starts_with("«unknown:")
+}
+
 fn by_look(secrets: &Secrets, mut text: String) -> String {
     // Wider than `Secrets`, which cannot allow for spaces in a password or a missing scheme.
     static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,7 +71,7 @@ fn by_look(secrets: &Secrets, mut text: String) -> String {
             let after_port = found[2].trim_start_matches(|each: char| each.is_ascii_digit());
             let is_port =
                 after_port.len() < found[2].len() && after_port.starts_with(['/', ' ', ',', '"', '\'']);
-            if is_port || is_harmless(&found[2]) {
+            if is_port || looks_harmless(&found[2]) {
                 found[0].to_owned()
             } else {
                 format!("{}{REDACTED}@", &found[1])
@@ -77,7 +82,7 @@ fn by_look(secrets: &Secrets, mut text: String) -> String {
     let text = ASSIGNMENT.replace_all(&text, |found: &Captures| {
         let is_url = found[2].starts_with(&format!("{REDACTED}@"));
         if is_url
-            || is_harmless(&found[2])
+            || looks_harmless(&found[2])
             || secrets.is_public(&found[2])
             || is_upstream(found[0].as_bytes())
         {

@@ -39,7 +39,7 @@ pub fn is_credential(name: &str) -> bool {
     }
 }
 
-/// Whether a value under such a name is only a switch, or a template or a draft's hole that names the secret.
+/// Whether a value under such a name is only a switch, or a template that names the secret.
 pub fn is_harmless(value: &str) -> bool {
     const WORDS: &[&str] = &[
         "",
@@ -61,7 +61,6 @@ pub fn is_harmless(value: &str) -> bool {
     WORDS.iter().any(|word| word.eq_ignore_ascii_case(bare))
         || bare.starts_with("{{")
         || bare.starts_with("{%")
-        || bare.starts_with("«unknown:")
         || bare.strip_prefix(REDACTED).is_some_and(|rest| rest.len() == 9 && rest.starts_with('#'))
 }
 

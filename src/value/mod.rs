@@ -12,6 +12,7 @@ mod container;
 mod convert;
 pub mod draft;
 mod error;
+pub mod expression;
 mod input;
 mod positions;
 mod print;

@@ -119,8 +119,9 @@ pub fn is_printable(character: char) -> bool {
         LazyLock::new(|| regex::Regex::new(r"[\p{C}\p{Z}]").expect("a valid pattern"));
     match character {
         ..='\x7f' => !character.is_ascii_control(),
-        // Every hole has them.
+        // Drafts are full of these, and the pattern is slow to build.
         '«' | '»' => true,
+        '\u{fdd0}'..='\u{fdef}' => false,
         _ => !HIDDEN.is_match(character.encode_utf8(&mut [0; 4])),
     }
 }

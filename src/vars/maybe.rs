@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::evaluate::Evaluator;
 use crate::data::node::Node;
 use crate::value::draft::{self, Draft};
-use crate::value::{Error, Object, Value};
+use crate::value::{Condition, Error, Object, Value};
 
 /// Its templates wait until it is read, as those of any variable do.
 struct MaybeDefined {
-    condition: Arc<str>,
+    condition: Condition,
     definition: Arc<Node>,
     earlier: Option<Arc<Node>>,
 }
@@ -23,7 +23,7 @@ impl Object for MaybeDefined {
 /// The node of a variable that is `definition` if `condition` holds, and else `earlier`.
 pub fn maybe_defined(
     unknown: Error,
-    condition: Arc<str>,
+    condition: Condition,
     definition: Arc<Node>,
     earlier: Option<Arc<Node>>,
 ) -> Arc<Node> {

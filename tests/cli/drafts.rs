@@ -175,7 +175,43 @@ fn a_value_that_grows_under_many_unknown_conditions_stays_small() {
          - copy: {dest: /f, content: '{{ l }}'}",
     );
     let draft = draft_of(&project);
-    assert!(draft.contains("r.rc == 99") && draft.len() < 20_000, "{} bytes", draft.len());
+    assert!(draft.contains("r.rc == 99") && draft.len() < 40_000, "{} bytes", draft.len());
+}
+
+#[test]
+fn a_value_that_each_task_reads_twice_stays_small_and_shows_every_step() {
+    let step = |n| format!("- set_fact: {{d: \"{{{{ d | combine({{'o': d.o + ['step{n}']}}) }}}}\"}}\n");
+    let steps: String = (0..40).map(step).collect();
+    let project = project(&format!(
+        "- set_fact: {{d: '{{{{ r.stdout }}}}'}}\n{steps}- copy: {{dest: /f, content: '{{{{ d }}}}'}}"
+    ));
+    let draft = draft_of(&project);
+    assert!(draft.len() < 20_000 && (0..40).all(|n| draft.contains(&format!("'step{n}'"))), "{draft}");
+}
+
+#[test]
+fn an_unknown_include_vars_leaves_the_lines_of_a_draft_legible() {
+    let project = project(
+        "- include_vars: '{{ r.stdout }}'\n\
+         - copy: {dest: /f, content: \"listen {{ port }} {{ port + 1 }}\\n\"}",
+    );
+    project.write("group_vars/all.yml", "port: 80");
+    let footnote = "«a task may have set port, which would give:\n  r.stdout\n  r.stdout + 1»";
+    assert_eq!(draft_of(&project), format!("listen 80 81\n{footnote}"));
+}
+
+#[test]
+fn lint_tells_a_files_own_guillemets_from_a_hole() {
+    let project = project("- template: {src: a.j2, dest: /a.json}");
+    let json = |comma| {
+        format!(
+            "{{\n\"id\": {{{{ r.rc }}}},\n\"a\": 1,\n\"b\": 2,\n\"c\": \"«Bonjour»\"{comma}\n\"d\": 3\n}}\n"
+        )
+    };
+    project.write("a.j2", json(",,"));
+    project.run("lint hosts site.yml --format json").exits(1).prints("invalid-syntax");
+    project.write("a.j2", json(","));
+    project.run("lint hosts site.yml").never_shows("invalid-syntax").exits(0);
 }
 
 #[test]

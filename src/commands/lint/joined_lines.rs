@@ -16,7 +16,7 @@ pub fn check(trees: &[Tree], span: &Span, join: &Join) -> Vec<(Arc<str>, Diagnos
     let holds_join = |entry: &Entry| {
         let is_from_it = entry.template.as_ref().is_some_and(|it| file_key(it) == template);
         let wanted = if is_from_it { around } else { &join.printed };
-        let bytes = entry.content.as_ref().or(entry.draft.as_ref()).and_then(|it| it.bytes().ok());
+        let bytes = entry.text_for_review().and_then(|it| it.bytes().ok());
         bytes.is_some_and(|bytes| memchr::memmem::find(&bytes, wanted.as_bytes()).is_some())
     };
     let mut hosts_of = BTreeMap::<_, Vec<_>>::new();

@@ -76,7 +76,7 @@ fn differing(options: &Options, trees: &[Tree], varied: &[Source]) -> Differing 
     let options = Options { observer: Some(Arc::new(observer)), progress: None, ..options.clone() };
     let mut paths = Differing::new();
     let Ok(run) = Project::load(&options).and_then(|project| project.render()) else { return paths };
-    let bytes = |entry: &Entry| entry.content.as_ref().or(entry.draft.as_ref())?.bytes().ok();
+    let bytes = |entry: &Entry| entry.text_for_review()?.bytes().ok();
     for (tree, again) in trees.iter().zip(&run.rendered.hosts) {
         for (path, entry) in tree.entries().iter().filter(|(path, _)| !path.starts_with("/tmp/")) {
             if again.entries().get(path).is_some_and(|other| bytes(other) != bytes(entry)) {

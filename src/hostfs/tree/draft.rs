@@ -1,49 +1,70 @@
 //! The draft of an undecided path: what it held when it was last known, then what each later task would do.
 
+use std::sync::{Arc, OnceLock};
+
 use super::{Condition, Entry, Kind};
 use crate::hostfs::store::Content;
-use crate::value::Result;
-use crate::value::draft::NOT_DRAFTED;
-use crate::value::secret::{MarkBuilder, REDACTED};
+use crate::value::draft::{self, Pieces};
+use crate::value::secret::{Mark, REDACTED, Secrecy};
+use crate::value::{Result, Text, Value};
+
+/// Hosts that share a draft print it once.
+#[derive(Clone, Debug)]
+pub struct FileDraft {
+    pub pieces: Pieces,
+    printed: Arc<OnceLock<Content>>,
+}
+
+impl FileDraft {
+    fn new(pieces: Pieces) -> Self {
+        Self { pieces, printed: Arc::default() }
+    }
+
+    pub fn printed(&self) -> &Content {
+        self.printed.get_or_init(|| {
+            let (text, secret) = self.pieces.printed();
+            let mark = Mark::new(text.as_bytes(), secret, Secrecy::CERTAIN);
+            Content::new(text.into_bytes()).with_mark(mark)
+        })
+    }
+}
 
 impl Content {
     /// As text without its secrets. Bytes that are not text are one line that describes them.
-    pub fn as_draft(&self) -> Result<String> {
+    pub fn as_draft(&self) -> Result<Pieces> {
         let bytes = self.bytes()?;
-        let is_text = str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\0'));
-        Ok(match self.mark() {
-            Some(mark) if is_text => String::from_utf8_lossy(&mark.hide(&bytes)).into(),
-            None if is_text => String::from_utf8_lossy(&bytes).into(),
-            Some(_) => format!("{REDACTED}\n"),
-            None => format!("«{} bytes with SHA-256 {}»\n", self.len(), hex::encode(self.sha256()?)),
+        Ok(match (str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0')), self.mark()) {
+            (Some(text), mark) => draft::pieces(&Value::Str(Text::new(text, mark.cloned()))),
+            (None, Some(_)) => Pieces::text(REDACTED).then_text("\n"),
+            (None, None) => {
+                Pieces::line(format!("{} bytes with SHA-256 {}", self.len(), hex::encode(self.sha256()?)))
+            }
         })
     }
 }
 
 impl Entry {
+    /// Its draft if it has one, and else its content.
+    pub fn text_for_review(&self) -> Option<&Content> {
+        self.draft.as_ref().map(FileDraft::printed).or(self.content.as_ref())
+    }
+
     /// Adds to the draft, on a new line.
-    pub(super) fn extend_draft(&mut self, more: &Content) -> Result<()> {
-        let earlier = self.draft.as_ref().map(Content::bytes).transpose()?.unwrap_or_default();
-        let between: &[u8] = if earlier.is_empty() || earlier.ends_with(b"\n") { b"" } else { b"\n" };
-        let (start, text) = (earlier.len() + between.len(), [&*earlier, between, &more.bytes()?].concat());
-        let mut mark = MarkBuilder::default();
-        mark.add_at(self.draft.as_ref().and_then(Content::mark), 0);
-        mark.add_at(more.mark(), start);
-        let mark = mark.finish(&text);
-        self.draft = Some(Content::new(text).with_mark(mark));
-        Ok(())
+    pub(super) fn extend_draft(&mut self, more: &Pieces) {
+        let earlier = self.draft.take().map(|it| it.pieces).unwrap_or_default();
+        self.draft = Some(FileDraft::new(earlier.on_new_line().then(more)));
     }
 
     /// How the draft begins once this path becomes undecided.
-    pub(super) fn opening_of_draft(&self) -> Option<Content> {
+    pub(super) fn opening_of_draft(&self) -> Option<FileDraft> {
         if self.kind == Kind::Undecided {
             return self.draft.clone();
         }
-        let text = self.described().unwrap_or_else(|_| format!("{NOT_DRAFTED}: what it held before»\n"));
-        Some(Content::new(text.into_bytes()))
+        let unreadable = |_| Pieces::not_drafted(": what it held before").then_text("\n");
+        Some(FileDraft::new(self.described().unwrap_or_else(unreadable)))
     }
 
-    fn described(&self) -> Result<String> {
+    fn described(&self) -> Result<Pieces> {
         let stated = self.attributes.iter().map(|(name, value)| (&**name, value.clone()));
         let stated: Vec<_> = (self.when == Condition::Missing)
             .then(|| ("force", "False".into()))
@@ -60,15 +81,18 @@ impl Entry {
             Kind::Edit | Kind::Attributes | Kind::Undecided => "what the host has",
         };
         let mut text = match &stated[..] {
-            [] if self.kind == Kind::File => String::new(),
-            [] => format!("«{what}»\n"),
-            _ => format!("«{what} with {}»\n", stated.join(", ")),
+            [] if self.kind == Kind::File => Pieces::default(),
+            [] => Pieces::line(what),
+            _ => {
+                let kind = if self.kind == Kind::File { draft::Kind::Heading } else { draft::Kind::Remark };
+                Pieces::of(kind, format!("{what} with {}", stated.join(", "))).then_text("\n")
+            }
         };
         if let Some(content) = self.content.as_ref().filter(|_| self.kind == Kind::File) {
-            text += &content.as_draft()?;
+            text = text.then(&content.as_draft()?);
         }
         for edit in &self.edits {
-            text += &format!("«edited: {}»\n", edit.as_draft()?);
+            text = text.then(&Pieces::line(format!("edited: {}", edit.as_draft()?)));
         }
         Ok(text)
     }

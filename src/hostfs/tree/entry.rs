@@ -82,7 +82,7 @@ pub struct Entry {
     /// What would settle an undecided path.
     pub inputs: Vec<Input>,
     /// What is known of an undecided path, for a reviewer.
-    pub draft: Option<Content>,
+    pub draft: Option<super::draft::FileDraft>,
     /// How many tasks that we do not run had been on the host when it was written.
     pub readers_before: usize,
 }
@@ -127,7 +127,7 @@ impl PartialEq for Entry {
             && self.texts().map(Text::mark).eq(other.texts().map(Text::mark))
             && edits.iter().map(handle).eq(other.edits.iter().map(handle))
             && is_same(content, &other.content)
-            && is_same(draft, &other.draft)
+            && draft.as_ref().map(|it| &it.pieces) == other.draft.as_ref().map(|it| &it.pieces)
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Entry, Kind, TaskOrigin, Tree};
 use crate::hostfs::store::Content;
-use crate::value::Result;
+use crate::value::draft::Pieces;
 
 impl Tree {
     /// `task` is one item of a YAML list: it starts with `- `, indents its other lines and ends in a newline.
@@ -25,13 +25,7 @@ impl Tree {
     }
 
     /// Adds what a task would do to the draft of `path`, or with `replaces` begins the draft again.
-    pub fn extend_draft(
-        &mut self,
-        path: &Arc<str>,
-        text: &Content,
-        replaces: bool,
-        task: &Arc<TaskOrigin>,
-    ) -> Result<()> {
+    pub fn extend_draft(&mut self, path: &Arc<str>, text: &Pieces, replaces: bool, task: &Arc<TaskOrigin>) {
         let entry = match self.entries.get_mut(path).filter(|entry| entry.kind == Kind::Undecided) {
             Some(entry) => entry,
             None => self.unplaced.get_or_insert(path, || Entry::new(Kind::Undecided, task)),
@@ -39,7 +33,7 @@ impl Tree {
         if replaces && entry.readers_before == self.readers {
             entry.draft = None;
         }
-        entry.extend_draft(text)
+        entry.extend_draft(text);
     }
 
     pub fn note_reader(&mut self) {
@@ -55,13 +49,11 @@ impl Tree {
             return;
         };
         let kept = self.unplaced.get_or_insert(path, || Entry::new(Kind::Undecided, &old.task));
-        let heading = Content::new("«there for a while, then replaced or removed»\n".as_bytes());
-        // Drafts are in memory, so reading one cannot fail.
-        _ = kept.extend_draft(&heading).and_then(|()| kept.extend_draft(&held));
+        kept.extend_draft(&Pieces::line("there for a while, then replaced or removed").then(&held.pieces));
     }
 
     pub fn drafts(&self) -> impl Iterator<Item = (&Arc<str>, &Entry, &Content)> {
         let entries = self.undecided().chain(self.unplaced.iter());
-        entries.filter_map(|(path, entry)| Some((path, entry, entry.draft.as_ref()?)))
+        entries.filter_map(|(path, entry)| Some((path, entry, entry.draft.as_ref()?.printed())))
     }
 }

@@ -6,19 +6,18 @@ use std::sync::Arc;
 use super::args::Args;
 use super::call::Call;
 use super::install::read_source;
-use crate::hostfs::store::Content;
 use crate::input::files;
 use crate::secrets::REDACTED;
-use crate::value::draft::{self, Draft, NOT_DRAFTED};
-use crate::value::secret::{Mark, Secrecy};
-use crate::value::{Result, Value};
+use crate::value::draft::{self, Draft, Kind, Pieces};
+use crate::value::expression::spell;
+use crate::value::{Condition, Result, Value};
 
 /// Gives the whole text that a module would write. `None` if that does not come from the task or the project.
 pub type DraftContent = fn(&Args, &Call) -> Option<Value>;
 
 /// One task's part in a draft.
 pub struct DraftStep {
-    pub text: Content,
+    pub text: Pieces,
     /// What earlier tasks did to the path no longer matters.
     pub replaces: bool,
 }
@@ -31,7 +30,9 @@ pub fn step(
     names_path: bool,
 ) -> DraftStep {
     let (module, own_path) = (call.module.name, call.module.path_argument());
-    let content = content.as_ref().map(draft::text);
+    let content = content.as_ref().map(draft::pieces);
+    // As in a decided file, the text of a `no_log` task is compared but never shown.
+    let content = content.map(|it| if call.manner.no_log { it.concealed() } else { it });
     let shown = |(name, value): (&Value, &Value)| match (name.as_str()?, value) {
         ("src" | "content", _) if content.is_some() => None,
         ("_original_basename", _) => None,
@@ -52,17 +53,18 @@ pub fn step(
     arguments.sort();
     let text = match &content {
         Some(content) if arguments.is_empty() => content.clone(),
-        Some(content) => format!("«written with {}»\n{content}", arguments.join(", ")),
-        None => arguments.iter().fold(format!("«{module}»\n"), |text, line| format!("{text}  {line}\n")),
+        Some(content) => Pieces::of(Kind::Heading, format!("written with {}", arguments.join(", ")))
+            .then_text("\n")
+            .then(content),
+        None => {
+            let lines: String = arguments.iter().map(|line| format!("\n  {line}")).collect();
+            Pieces::of(Kind::Task, module).then_text(&lines).then_text("\n")
+        }
     };
     let is_forced = call.args.get("force").is_none_or(|it| it.as_ansible_boolean() == Some(true));
     let replaces = content.is_some() && is_forced && condition.is_none();
-    let text = condition.map(|condition| draft::marked_arms(condition, &text, "")).unwrap_or(text);
-    // As in a decided file, the text of a `no_log` task is compared but never shown.
-    let hidden =
-        content.filter(|_| call.manner.no_log).and_then(|it| text.rfind(&it).map(|at| at..at + it.len()));
-    let mark = Mark::new(text.as_bytes(), hidden, Secrecy::CERTAIN);
-    DraftStep { text: Content::new(text.into_bytes()).with_mark(mark), replaces }
+    let guarded = condition.map(|it| Pieces::either(&Condition::test(it, true), &text, &Pieces::default()));
+    DraftStep { text: guarded.unwrap_or(text), replaces }
 }
 
 /// An argument, which may be unknown.
@@ -75,20 +77,23 @@ pub fn of_source(
     src: &Value,
     call: &Call,
     subdirectory: &'static str,
-    read: &dyn Fn(&Path, &str) -> Result<String>,
+    read: &dyn Fn(&Path, &str) -> Result<Pieces>,
 ) -> Value {
     let src = draft::certain(src);
     if let Some(Draft::Choice { condition, then, otherwise: Some(otherwise) }) = Draft::of(src) {
         let [then, otherwise] = [then, otherwise].map(|arm| of_source(arm, call, subdirectory, read));
         return draft::printed_choice(condition, &then, &otherwise);
     }
-    match src.as_str().map(|name| read(&call.sources.find(subdirectory, name)?, name)) {
-        Some(Ok(text)) => text.into(),
-        Some(Err(error)) if error.draft().is_some() => error.into(),
+    let pieces = match src.as_str().map(|name| read(&call.sources.find(subdirectory, name)?, name)) {
+        Some(Ok(pieces)) => pieces,
+        Some(Err(error)) if error.draft().is_some() => return error.into(),
         // A task made it on the controller, and that task is under review.
-        Some(Err(error)) if error.is_unknown() => format!("«a copy of {}»\n", draft::text(src)).into(),
-        _ => format!("{NOT_DRAFTED}: the file {}»\n", draft::expression(src)).into(),
-    }
+        Some(Err(error)) if error.is_unknown() => {
+            Pieces::line(spell!["a copy of ", draft::pieces(src).spelt()])
+        }
+        _ => Pieces::not_drafted(spell![": the file ", draft::expression(src)]).then_text("\n"),
+    };
+    Draft::Text(pieces).marker()
 }
 
 /// For a module whose `src` is a file or directory of the project, unless `remote_src` is set.
@@ -98,19 +103,20 @@ pub fn of_project_files(args: &Args, call: &Call, is_remote_by_default: bool) ->
     Some(of_source(&src, call, "files", &|path, _| of_files(args, call, path)))
 }
 
-fn of_files(args: &Args, call: &Call, path: &Path) -> Result<String> {
+fn of_files(args: &Args, call: &Call, path: &Path) -> Result<Pieces> {
     if !files::is_dir(path) {
         return read_source(args, call, path)?.as_draft();
     }
-    let mut text = String::new();
+    let mut text = Pieces::default();
     // A link to a directory could lead in a circle.
     for child in files::list(path)?.iter().filter(|it| !(it.is_symlink() && it.is_dir())) {
         let (name, inner) =
             (child.file_name().unwrap_or_default().to_string_lossy(), of_files(args, call, child)?);
-        text += &format!(
-            "«begin {name}»\n{inner}{}«end {name}»\n",
-            if inner.ends_with('\n') { "" } else { "\n" }
-        );
+        let inner = if inner.ends_line() { inner } else { inner.then_text("\n") };
+        text = text
+            .then(&Pieces::line(spell!["begin ", name]))
+            .then(&inner)
+            .then(&Pieces::line(spell!["end ", name]));
     }
     Ok(text)
 }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::task_list::list_task;
-use crate::hostfs::store::Content;
 use crate::hostfs::tree::Tree;
 use crate::modules::{Call, FileModule};
 use crate::run::uncertainty::Uncertainty;
 use crate::run::worker::Worker;
-use crate::value::{Result, Value, draft};
+use crate::value::draft::{self, Pieces};
+use crate::value::expression::spell;
+use crate::value::{Result, Value};
 
 pub struct FileTask<'a> {
     pub name: &'a str,
@@ -29,10 +30,9 @@ impl FileTask<'_> {
     ) -> Result<()> {
         let step = self.module.draft(&self.call, self.condition().as_ref(), !is_only_path);
         self.in_tree(worker, |tree| {
-            let reference = format!("«as in the draft of {}»\n", tree.with_marks(first).shown());
-            let reference = Content::new(reference.into_bytes());
-            tree.extend_draft(first, &step.text, step.replaces && is_only_path, self.call.task)?;
-            others.iter().try_for_each(|path| tree.extend_draft(path, &reference, false, self.call.task))
+            let reference = Pieces::line(format!("as in the draft of {}", tree.with_marks(first).shown()));
+            tree.extend_draft(first, &step.text, step.replaces && is_only_path, self.call.task);
+            others.iter().for_each(|path| tree.extend_draft(path, &reference, false, self.call.task));
         })
     }
 
@@ -48,12 +48,10 @@ impl FileTask<'_> {
             given.map(draft::certain).filter(|it| it.as_str().is_some()).map(|it| Arc::from(draft::text(it)));
         let step = self.module.draft(&self.call, self.condition().as_ref(), would_be.is_none());
         let delegate = worker.delegate.as_ref().filter(|it| it.defined().is_err());
-        let heading = delegate
-            .map(|it| Content::new(format!("«delegated to {}»\n", draft::expression(it)).into_bytes()));
+        let heading = delegate.map(|it| Pieces::line(spell!["delegated to ", draft::expression(it)]));
+        let text = heading.unwrap_or_default().then(&step.text);
         self.in_tree(worker, |tree| {
-            heading.iter().chain([&step.text]).try_for_each(|text| {
-                tree.extend_draft(would_be.as_ref().unwrap_or(written), text, false, self.call.task)
-            })
+            tree.extend_draft(would_be.as_ref().unwrap_or(written), &text, false, self.call.task)
         })
     }
 
@@ -62,7 +60,11 @@ impl FileTask<'_> {
     }
 
     /// Where the delegate is unknown, the draft stays with the host that delegates.
-    fn in_tree(&self, worker: &Worker, change: impl Fn(&mut Tree) -> Result<()>) -> Result<()> {
-        worker.with_tree(&change).unwrap_or_else(|_| change(&mut worker.own_tree()))
+    fn in_tree(&self, worker: &Worker, change: impl Fn(&mut Tree)) -> Result<()> {
+        let change = |tree: &mut Tree| {
+            change(tree);
+            Ok(())
+        };
+        worker.with_tree(change).unwrap_or_else(|_| change(&mut worker.own_tree()))
     }
 }

@@ -1,7 +1,5 @@
 //! Runs an action plugin that makes a file, and applies what it hands to a file module.
 
-use std::sync::Arc;
-
 use super::file::run_file_module;
 use super::remote::run_remote;
 use crate::diagnostic::{Code, Diagnostic};
@@ -13,7 +11,6 @@ use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::run::worker::Worker;
 use crate::run::worker::reply::{ModuleReply, task_failed};
 use crate::run::worker::result::TaskResult;
-use crate::value::draft::Draft;
 use crate::value::{Cause, Error, Map, Result, Value};
 use crate::vars::Scope;
 
@@ -130,8 +127,7 @@ fn undecided(
         worker.report_unknown_writes(&uncertainty.error());
         return Ok(TaskResult::uncertain(uncertainty).into());
     };
-    let draft =
-        args.get("content").and_then(|text| text.to_text().ok()).map(|text| Arc::new(Draft::Text(text)));
+    let draft = args.get("content").and_then(|content| content.defined().err()?.draft().cloned());
     args.insert("content".into(), uncertainty.error().with_draft(draft).into());
     run_file_module(worker, copy, "copy", scope, args)
 }

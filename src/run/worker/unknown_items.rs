@@ -3,6 +3,7 @@
 use crate::playbook::Loop;
 use crate::run::uncertainty::Uncertainty;
 use crate::value::draft::{self, Draft};
+use crate::value::expression::spell;
 use crate::value::{Condition, Error, Value};
 
 /// A longer loop is run once, with its whole list as the condition.
@@ -18,8 +19,8 @@ pub fn unknown_items(
     let (source, mut items) = (Value::from(error.clone()), Vec::new());
     let is_listed = collect(loop_spec.lookup.as_deref(), &source, &Condition::always(), &mut items).is_some();
     if !is_listed || !(1..=MOST_ITEMS).contains(&items.len()) {
-        let condition = format!("{variable} in {}", draft::operand(&source));
-        return vec![(uncertainty.described(&condition), uncertainty.marker())];
+        let condition = Condition::test(spell![variable, " in ", draft::operand(&source)], true);
+        return vec![(uncertainty.with_condition(condition), uncertainty.marker())];
     }
     let drafted = |(condition, item)| {
         (uncertainty.with_condition(condition), draft::attach(uncertainty.error(), &item).into())
@@ -36,8 +37,7 @@ fn collect(
 ) -> Option<()> {
     let source = draft::certain(source);
     if let Some(Draft::Choice { condition, then, otherwise: Some(otherwise) }) = Draft::of(source) {
-        let condition = Condition::test(condition.clone(), condition.contains(' '));
-        collect(lookup, then, &reached.and(&condition), items)?;
+        collect(lookup, then, &reached.and(condition), items)?;
         return collect(lookup, otherwise, &reached.and(&condition.not()), items);
     }
     let listed = match lookup {

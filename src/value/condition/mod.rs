@@ -6,10 +6,12 @@
 mod print;
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
+
+use super::expression::{Expression, spell};
 
 /// A longer `and` becomes one part of the next, so that adding to it takes constant time.
 const MOST_PARTS: usize = 64;
@@ -23,11 +25,13 @@ pub struct Condition {
 struct Node {
     form: Form,
     digest: [u64; 2],
+    /// Its text, and that of its negation.
+    spelt: [OnceLock<Expression>; 2],
 }
 
 enum Form {
     /// An expression, with its known values filled in. A compound one needs parentheses as an operand.
-    Test { text: Arc<str>, is_compound: bool },
+    Test { text: Expression, is_compound: bool, variable_set: Option<Arc<str>> },
     /// In the order written. With no parts, it always holds.
     All(Vec<Condition>),
 }
@@ -42,9 +46,23 @@ impl Condition {
         Self::always().not()
     }
 
-    pub fn test(text: impl Into<Arc<str>>, is_compound: bool) -> Self {
+    pub fn test(text: impl Into<Expression>, is_compound: bool) -> Self {
         let text = text.into();
-        Self::new(digest(&text), Form::Test { text, is_compound })
+        Self::new(text.digest(), Form::Test { text, is_compound, variable_set: None })
+    }
+
+    /// That a task whose effect is unknown has set this variable.
+    pub fn task_has_set(name: &Arc<str>) -> Self {
+        let text = spell!["a task has set ", name];
+        Self::new(text.digest(), Form::Test { text, is_compound: true, variable_set: Some(name.clone()) })
+    }
+
+    /// The variable, if it is [`Condition::task_has_set`].
+    pub fn variable_set(&self) -> Option<&str> {
+        match &self.node.form {
+            Form::Test { variable_set, .. } if !self.is_negated => variable_set.as_deref(),
+            _ => None,
+        }
     }
 
     pub fn not(&self) -> Self {
@@ -146,7 +164,7 @@ impl Condition {
     }
 
     fn new(digest: [u64; 2], form: Form) -> Self {
-        Self { node: Arc::new(Node { form, digest }), is_negated: false }
+        Self { node: Arc::new(Node { form, digest, spelt: Default::default() }), is_negated: false }
     }
 
     fn key(&self) -> ([u64; 2], bool) {
@@ -194,7 +212,7 @@ mod tests {
 
     fn truth_table(condition: &Condition) -> u16 {
         let table = match &condition.node.form {
-            Form::Test { text, .. } => TABLES[text.parse::<usize>().unwrap()],
+            Form::Test { text, .. } => TABLES[text.to_string().parse::<usize>().unwrap()],
             Form::All(parts) => parts.iter().fold(u16::MAX, |table, part| table & truth_table(part)),
         };
         if condition.is_negated { !table } else { table }

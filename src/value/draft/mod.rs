@@ -4,34 +4,43 @@
 //! values between which a host would choose. A draft is for reviewers, and decides nothing. It holds every
 //! known value that went into it, but for secrets, so that a change to any of them changes the draft.
 
-mod abridge;
+mod layout;
+mod pieces;
 mod print;
 
 use std::sync::Arc;
 
-pub use abridge::abridged;
-pub use print::{condition, expression, filled, marked_arms, operand, text};
+pub use layout::laid_out;
+pub use pieces::{Kind, Piece, Pieces};
+pub use print::{condition, expression, filled, operand, pieces, text};
 
-use super::{Cause, Dict, Error, List, Map, Text, Value};
+use super::expression::Expression;
+use super::{Cause, Condition, Dict, Error, List, Map, Value};
 
 /// Begins the mark that stands where even a draft could not be made.
 pub const NOT_DRAFTED: &str = "«not drafted";
 
 /// Beyond this many alternatives, a choice is kept only as text.
 pub const MOST_ARMS: usize = 6;
-/// An expression that feeds on itself in a loop can double at each turn.
-const LONGEST_EXPRESSION: usize = 1 << 20;
 
 #[derive(Debug)]
 pub enum Draft {
     /// Such as `token.stdout | trim`. A compound one needs parentheses as an operand.
-    Expression { text: Arc<str>, is_compound: bool },
-    /// Text with holes and marks in it.
-    Text(Text),
+    /// One made by `and`, `or` or `not` knows its `truth` as a formula.
+    Expression {
+        text: Expression,
+        is_compound: bool,
+        truth: Option<Condition>,
+    },
+    Text(Pieces),
     /// A list or dict with unknown parts, or a value that every arm of a choice gives.
     Data(Value),
     /// With no `otherwise`, the value is undefined unless the condition holds.
-    Choice { condition: Arc<str>, then: Value, otherwise: Option<Value> },
+    Choice {
+        condition: Condition,
+        then: Value,
+        otherwise: Option<Value>,
+    },
 }
 
 impl Draft {
@@ -42,20 +51,12 @@ impl Draft {
         }
     }
 
-    pub fn name(text: impl Into<Arc<str>>) -> Self {
-        Self::expression(text.into(), false)
+    pub fn name(text: impl Into<Expression>) -> Self {
+        Self::Expression { text: text.into(), is_compound: false, truth: None }
     }
 
-    pub fn compound(text: impl Into<Arc<str>>) -> Self {
-        Self::expression(text.into(), true)
-    }
-
-    fn expression(text: Arc<str>, is_compound: bool) -> Self {
-        let text = abridged(&text).unwrap_or(text);
-        if text.len() > LONGEST_EXPRESSION {
-            return Self::Text(format!("{NOT_DRAFTED}: the expression is too long»").into());
-        }
-        Self::Expression { text, is_compound }
+    pub fn compound(text: impl Into<Expression>) -> Self {
+        Self::Expression { text: text.into(), is_compound: true, truth: None }
     }
 
     /// An unknown value that is only ever part of another's draft, and so names no inputs.
@@ -76,18 +77,18 @@ pub fn attach(error: Error, value: &Value) -> Error {
 }
 
 /// `then` if the condition holds, and else `otherwise`.
-pub fn choice(condition: &Arc<str>, then: &Value, otherwise: &Value) -> Value {
+pub fn choice(condition: &Condition, then: &Value, otherwise: &Value) -> Value {
     let choice = unbounded_choice(condition, then, otherwise);
     if arms(&choice) > MOST_ARMS { Draft::compound(expression(&choice)).marker() } else { choice }
 }
 
 /// The same for what the arms of an `{% if %}` print.
-pub fn printed_choice(condition: &Arc<str>, then: &Value, otherwise: &Value) -> Value {
+pub fn printed_choice(condition: &Condition, then: &Value, otherwise: &Value) -> Value {
     let choice = unbounded_choice(condition, then, otherwise);
-    if arms(&choice) > MOST_ARMS { Draft::Text(text(&choice).into()).marker() } else { choice }
+    if arms(&choice) > MOST_ARMS { Draft::Text(pieces(&choice)).marker() } else { choice }
 }
 
-fn unbounded_choice(condition: &Arc<str>, then: &Value, otherwise: &Value) -> Value {
+fn unbounded_choice(condition: &Condition, then: &Value, otherwise: &Value) -> Value {
     let [then, otherwise] =
         [(then, true), (otherwise, false)].map(|(arm, holds)| settled(&given(arm, condition, holds)));
     if expression(&then) == expression(&otherwise) {
@@ -98,33 +99,24 @@ fn unbounded_choice(condition: &Arc<str>, then: &Value, otherwise: &Value) -> Va
 }
 
 /// What a value comes to once it is known whether `condition` holds.
-pub fn given(value: &Value, condition: &str, holds: bool) -> Value {
+pub fn given(value: &Value, condition: &Condition, holds: bool) -> Value {
     match Draft::of(value) {
-        Some(Draft::Choice { condition: own, then, otherwise }) => match implied(own, condition, holds) {
-            Some(true) => then.clone(),
-            Some(false) => otherwise.clone().unwrap_or_else(undefined),
-            None => value.clone(),
-        },
-        Some(Draft::Data(data)) => data.clone(),
-        _ => value.clone(),
+        Some(Draft::Choice { condition: own, then, otherwise })
+            if own == condition || *own == condition.not() =>
+        {
+            if (own == condition) == holds {
+                then.clone()
+            } else {
+                otherwise.clone().unwrap_or_else(undefined)
+            }
+        }
+        _ => as_data(value),
     }
 }
 
-/// Whether `own` holds, if that follows from whether `condition` does.
-fn implied(own: &str, condition: &str, holds: bool) -> Option<bool> {
-    let negates = |negated: &str, plain: &str| {
-        // As an operand, a compound expression is always in parentheses.
-        let inner = negated.strip_prefix("not ");
-        inner.is_some_and(|it| {
-            it == plain && !plain.contains(' ')
-                || it.strip_prefix('(').and_then(|it| it.strip_suffix(')')) == Some(plain)
-        })
-    };
-    if own == condition {
-        Some(holds)
-    } else {
-        (negates(own, condition) || negates(condition, own)).then_some(!holds)
-    }
+/// The list or dict that an unknown value is drafted as, or else the value itself.
+pub fn as_data(value: &Value) -> Value {
+    if let Some(Draft::Data(data)) = Draft::of(value) { data.clone() } else { value.clone() }
 }
 
 /// Stands for a variable that has no value on one arm of a choice.
@@ -184,9 +176,10 @@ pub fn fingerprint(value: &Value) -> Option<String> {
                 let entry = |(key, item): (&Value, &Value)| Some((key.clone(), within(item)?));
                 dict.entries().ok()?.iter().map(entry).collect::<Option<Map>>()?.into()
             }
-            Value::Marker(error) => {
-                hole(vec![expression(value).into(), format!("{:?}", error.cause()).into()])
-            }
+            Value::Marker(error) => hole(vec![
+                format!("{:?}", expression(value).digest()).into(),
+                format!("{:?}", error.cause()).into(),
+            ]),
             _ => value.clone(),
         })
     }
@@ -197,7 +190,7 @@ fn rebuilt(value: &Value, on_marker: &dyn Fn(Value) -> Value, depth: usize) -> V
     let within = |item: &Value| rebuilt(item, on_marker, depth + 1);
     match value {
         Value::List(_) | Value::Tuple(_) | Value::Dict(_) if !is_within_limits(depth) => {
-            on_marker(Draft::Text(format!("{NOT_DRAFTED}: the value is too large»").into()).marker())
+            on_marker(Draft::Text(Pieces::not_drafted(": the value is too large")).marker())
         }
         Value::List(list) => Value::list(list.items().iter().map(within)),
         Value::Tuple(items) => Value::tuple(items.iter().map(within)),

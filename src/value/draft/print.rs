@@ -1,122 +1,157 @@
-//! Drafts as text. Nothing here fails, and nothing depends on where or when it runs.
-//!
-//! No draft is ever deployed, so a secret is written as `<redacted>` from the start.
+//! Values as a draft shows them. Nothing here fails, and nothing depends on where or when it runs.
 
-use std::sync::Arc;
+use super::layout::laid_out;
+use super::{Draft, Kind, Pieces, certain, rebuilt, settled, source};
+use crate::value::expression::{Expression, Spelling, spell};
+use crate::value::{Condition, Text, Value};
 
-use super::{Draft, certain, rebuilt, settled, source};
-use crate::value::Value;
-
-/// A longer list or dict has a line for each item, so that a diff shows which one changed.
-const LONGEST_INLINE: usize = 100;
+/// All known text gets into a draft through this. No draft is ever deployed, so it needs no secret.
+pub(super) fn shown(text: &Text) -> std::sync::Arc<str> {
+    text.shown()
+}
 
 /// As a template would print it, with a hole for each unknown value.
-pub fn text(value: &Value) -> String {
+pub fn pieces(value: &Value) -> Pieces {
     let value = certain(value);
     match (value, Draft::of(value)) {
-        (_, Some(Draft::Text(text))) => text.shown().to_string(),
+        (_, Some(Draft::Text(pieces))) => pieces.clone(),
         (_, Some(Draft::Choice { condition, then, otherwise })) => {
-            marked_arms(condition, &text(then), &otherwise.as_ref().map(text).unwrap_or_default())
+            let otherwise = otherwise.as_ref().map(pieces).unwrap_or_default();
+            match condition.variable_set() {
+                Some(name) => otherwise.then(&footnotes(name, then)),
+                None => Pieces::either(condition, &pieces(then), &otherwise),
+            }
         }
-        (Value::Marker(error), _) if error.is_undefined() => format!("«undefined: {}»", expression(value)),
-        (Value::Marker(_), _) => format!("«unknown: {}»", expression(value)),
-        (Value::None | Value::Omit, _) => String::new(),
-        _ => known_text(&filled(value)),
+        (Value::Marker(error), _) if error.is_undefined() => {
+            Pieces::remark(spell!["undefined: ", expression(value)])
+        }
+        (Value::Marker(_), _) => Pieces::of(Kind::Hole, spell!["unknown: ", expression(value)]),
+        (Value::None | Value::Omit, _) => Pieces::default(),
+        (Value::List(_) | Value::Tuple(_) | Value::Dict(_), _) => {
+            laid_out(value, |data| data.to_text().ok()).unwrap_or_else(|| Pieces::text(value.type_name()))
+        }
+        _ => Pieces::text(&known_text(value)),
     }
 }
 
-fn known_text(value: &Value) -> String {
-    value.to_text().map_or_else(|_| value.type_name().into(), |text| text.shown().to_string())
+/// One task may have set any variable, and a branch around each would leave nothing legible.
+fn footnotes(name: &str, then: &Value) -> Pieces {
+    let named = Pieces::of(Kind::MayBeSet, name);
+    match Draft::of(certain(then)) {
+        Some(Draft::Choice { condition, then, otherwise: Some(otherwise) })
+            if let Some(other) = condition.variable_set() =>
+        {
+            named.then(&footnotes(other, then)).then(&footnotes(other, otherwise))
+        }
+        _ => named.then(&Pieces::of(Kind::WouldBe, expression(then))),
+    }
 }
 
-/// Marks stand on lines of their own around arms that are whole lines.
-pub fn marked_arms(condition: &str, then: &str, otherwise: &str) -> String {
-    let is_block = then.ends_with('\n') || otherwise.ends_with('\n');
-    let arm = |mark: &str, body: &str| match is_block {
-        true if body.is_empty() || body.ends_with('\n') => format!("«{mark}»\n{body}"),
-        true => format!("«{mark}»\n{body}\n"),
-        false => format!("«{mark}»{body}"),
-    };
-    let otherwise = if otherwise.is_empty() { String::new() } else { arm("else", otherwise) };
-    [arm(&format!("if {condition}"), then), otherwise, arm("end if", "")].concat()
+/// [`pieces`], printed.
+pub fn text(value: &Value) -> String {
+    pieces(value).to_string()
 }
 
-/// Plain data, in which each unknown part is text with holes.
+fn known_text(value: &Value) -> std::sync::Arc<str> {
+    value.to_text().map_or_else(|_| value.type_name().into(), |text| shown(&text))
+}
+
+/// Plain data, in which each unknown part is printed with its holes.
 pub fn filled(value: &Value) -> Value {
+    filled_by(value, &text)
+}
+
+pub(super) fn filled_by(value: &Value, print: &dyn Fn(&Value) -> String) -> Value {
     let fill = |marker: Value| match certain(&marker) {
-        Value::Marker(_) => text(&marker).into(),
-        data => filled(data),
+        Value::Marker(_) => print(&marker).into(),
+        data => filled_by(data, print),
     };
     rebuilt(value, &fill, 0)
 }
 
 /// As Jinja would write it, with every known variable replaced by its value.
-pub fn expression(value: &Value) -> String {
+pub fn expression(value: &Value) -> Expression {
     written(&settled(value))
 }
 
+fn is_compound(value: &Value) -> bool {
+    matches!(
+        Draft::of(certain(value)),
+        Some(Draft::Expression { is_compound: true, .. } | Draft::Choice { .. })
+    )
+}
+
 /// The same, in parentheses if an operator next to it could be misread.
-pub fn operand(value: &Value) -> String {
-    match Draft::of(certain(value)) {
-        Some(Draft::Expression { is_compound: true, .. } | Draft::Choice { .. }) => {
-            format!("({})", expression(value))
-        }
-        _ => expression(value),
-    }
+pub fn operand(value: &Value) -> Expression {
+    if is_compound(value) { spell!["(", expression(value), ")"] } else { expression(value) }
 }
 
-/// Whether a value is true, or else the expression that would tell.
-pub fn condition(value: &Value) -> Result<bool, Arc<str>> {
+/// Whether a value is true, or else the condition that would tell.
+pub fn condition(value: &Value) -> Result<bool, Condition> {
     let value = certain(value);
-    if let Some(Draft::Choice { condition: own, then, otherwise: Some(otherwise) }) = Draft::of(value) {
-        match (condition(then), condition(otherwise)) {
-            (Ok(one), Ok(other)) if one == other => return Ok(one),
-            (Ok(true), Ok(false)) => return Err(own.clone()),
-            (Ok(false), Ok(true)) => return Err(format!("not ({own})").into()),
-            _ => {}
+    match Draft::of(value) {
+        Some(Draft::Expression { truth: Some(truth), .. }) => return Err(truth.clone()),
+        Some(Draft::Choice { condition: own, then, otherwise: Some(otherwise) }) => {
+            match (condition(then), condition(otherwise)) {
+                (Ok(one), Ok(other)) if one == other => return Ok(one),
+                (Ok(true), Ok(false)) => return Err(own.clone()),
+                (Ok(false), Ok(true)) => return Err(own.not()),
+                _ => {}
+            }
         }
+        _ => {}
     }
-    value.truthy().map_err(|_| expression(value).into())
+    value.truthy().map_err(|_| Condition::test(expression(value), is_compound(value)))
 }
 
-fn written(value: &Value) -> String {
+fn written(value: &Value) -> Expression {
     let value = certain(value);
     match (value.plain(), Draft::of(value)) {
-        (_, Some(Draft::Expression { text, .. })) => text.to_string(),
-        (_, Some(Draft::Text(text))) | (Value::Str(text), _) => quoted(&text.shown()),
+        (_, Some(Draft::Expression { text, .. })) => text.clone(),
+        (_, Some(Draft::Text(pieces))) => quoted(pieces.spelt()),
+        (Value::Str(text), _) => quoted(shown(text).into()),
         (_, Some(Draft::Choice { condition, then, otherwise })) => {
-            let (then, otherwise) = (operand(then), otherwise.as_ref().map(written).unwrap_or_default());
+            let (then, otherwise) = (operand(then), otherwise.as_ref().map_or_else(|| "".into(), written));
             // A value that a loop adds to would otherwise be written twice for each turn.
-            let repeats = otherwise.len() > LONGEST_INLINE && then.contains(&otherwise);
-            format!("{then} if {condition} else {}", if repeats { "as it was" } else { &otherwise })
+            let otherwise =
+                if !otherwise.is_short() && then.holds(&otherwise) { "as it was".into() } else { otherwise };
+            spell![then, " if ", condition.expression(), " else ", otherwise]
         }
-        (Value::Marker(error), _) => source(error),
-        (Value::List(list), _) => bracketed('[', list.items().iter().map(written), ']'),
-        (Value::Tuple(items), _) => bracketed('(', items.iter().map(written), ')'),
+        (Value::Marker(error), _) => source(error).into(),
+        (Value::List(list), _) => bracketed("[", list.items().iter().map(written).collect(), "]"),
+        (Value::Tuple(items), _) => bracketed("(", items.iter().map(written).collect(), ")"),
         (Value::Dict(dict), _) => {
             let entries = dict.entries().unwrap_or_default();
             bracketed(
-                '{',
-                entries.iter().map(|(key, item)| format!("{}: {}", written(key), written(item))),
-                '}',
+                "{",
+                entries.iter().map(|(key, item)| spell![written(key), ": ", written(item)]).collect(),
+                "}",
             )
         }
         (Value::Omit, _) => "omit".into(),
-        _ => known_text(value),
+        _ => known_text(value).into(),
     }
 }
 
 /// Nothing is escaped: it is for reading, and its lines stay lines.
-fn quoted(text: &str) -> String {
-    if text.contains('\n') { format!("'''\n{text}'''") } else { format!("'{text}'") }
+fn quoted(text: Expression) -> Expression {
+    if text.has_lines() { spell!["'''\n", text, "'''"] } else { spell!["'", text, "'"] }
 }
 
-fn bracketed(open: char, items: impl Iterator<Item = String>, close: char) -> String {
-    let items: Vec<_> = items.collect();
-    let inline = items.join(", ");
-    if inline.len() <= LONGEST_INLINE && !inline.contains('\n') {
-        return format!("{open}{inline}{close}");
+/// A longer list or dict has a line for each item, so that a diff shows which one changed.
+fn bracketed(open: &str, items: Vec<Expression>, close: &str) -> Expression {
+    let inline = Expression::joined(items.iter().cloned(), ", ");
+    if inline.is_short() && !inline.has_lines() {
+        return spell![open, inline, close];
     }
-    let lines: String = items.iter().map(|item| format!("\n  {},", item.replace('\n', "\n  "))).collect();
-    format!("{open}{lines}\n{close}")
+    let mut lines = Spelling::default();
+    lines.text(open);
+    for item in &items {
+        lines.text("\n  ");
+        lines.inner(item, true);
+        lines.text(",");
+    }
+    lines.text("\n");
+    lines.text(close);
+    lines.finish()
 }

@@ -1,42 +1,67 @@
 //! Checks a draft as far as its holes allow.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{Fault, Role, Rule, check_file};
+use crate::secrets::REDACTED;
+use crate::value::draft::{Kind, Pieces};
 
 /// Rules that judge a line by others, which may be in an arm that is not taken or in a hole.
 const OF_WHOLE_FILE: [Rule; 4] =
     [Rule::ShellSyntax, Rule::InvalidSyntax, Rule::RepeatedKey, Rule::MissingSection];
 
-pub fn check(path: &str, draft: &str, role: Role) -> Vec<Fault> {
-    static HOLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("«unknown: [^»]*»").expect("the pattern is a constant"));
-    static MARK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("«[^»]*»").expect("the pattern is a constant"));
-    let lines: Vec<_> = draft.lines().collect();
-    let is_heading = |at: usize| at == 0 && lines[at].starts_with("«written");
-    // Other marks stand for branches, loops and edits. A hole on a line of its own may be any number of lines.
-    let has_shape = |at: usize| {
-        let rest = HOLE.replace_all(lines[at], "");
-        is_heading(at) || !rest.contains('«') && (rest == lines[at] || !rest.trim().is_empty())
-    };
-    let is_whole = (0..lines.len()).all(has_shape);
-    let filled = |at: usize| {
-        if has_shape(at) && !is_heading(at) { MARK.replace_all(lines[at], "0") + "\n" } else { "\n".into() }
-    };
-    // The arguments of an edit are listed below its mark, and are no lines of the file.
-    if lines.iter().any(|line| {
-        ["«lineinfile", "«blockinfile", "«replace", "«ini_file", "«file", "«copy", "«template"]
-            .iter()
-            .any(|it| line.starts_with(it))
-    }) {
+/// One line of the printed draft.
+#[derive(Clone, Default)]
+struct Line {
+    /// With `0` for each hole.
+    text: String,
+    has_own_text: bool,
+    has_hole: bool,
+    /// It holds a branch, a loop or an edit, or is a part of a hole that has several lines.
+    has_remark: bool,
+}
+
+impl Line {
+    /// A hole on a line of its own may be any number of lines.
+    fn has_shape(&self) -> bool {
+        !self.has_remark && (self.has_own_text || !self.has_hole)
+    }
+}
+
+fn lines_of(draft: &Pieces) -> Vec<Line> {
+    let mut lines = vec![Line::default()];
+    for (position, piece) in draft.iter().enumerate().filter(|(_, piece)| !piece.is_footnote()) {
+        let (printed, first) = (piece.to_string(), lines.len() - 1);
+        lines.resize(first + printed.split('\n').count(), Line::default());
+        for (line, part) in lines[first..].iter_mut().zip(printed.split('\n')) {
+            match piece.kind {
+                Kind::Text => {
+                    line.text += part;
+                    line.has_own_text |= !part.trim().is_empty();
+                }
+                Kind::Hole if !printed.contains('\n') => {
+                    line.text.push('0');
+                    line.has_hole = true;
+                }
+                Kind::Heading if position == 0 => {}
+                _ => line.has_remark = true,
+            }
+        }
+    }
+    lines.pop_if(|last| last.text.is_empty() && !last.has_remark);
+    lines
+}
+
+pub fn check(path: &str, draft: &Pieces, role: Role) -> Vec<Fault> {
+    if draft.iter().any(|piece| piece.kind == Kind::Task) {
         return Vec::new();
     }
-    let text: String = (0..lines.len()).map(filled).collect();
-    let is_open = |line: Option<&&str>| {
-        line.is_some_and(|it| it.contains('«') || it.contains(crate::secrets::REDACTED))
+    let lines = lines_of(draft);
+    let is_whole = lines.iter().all(Line::has_shape);
+    let filled = |line: &Line| {
+        if line.has_shape() { format!("{}\n", line.text.trim_end_matches('\r')) } else { "\n".into() }
+    };
+    let text: String = lines.iter().map(filled).collect();
+    let is_open = |line: Option<&Line>| {
+        line.is_some_and(|it| it.has_hole || it.has_remark || it.text.contains(REDACTED))
     };
     // A parser may stumble one line after the cause.
     let is_near_a_hole =

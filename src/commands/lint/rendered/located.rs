@@ -29,13 +29,8 @@ impl Fault {
         loader: &Loader,
     ) -> Result<Finding> {
         let entry = &tree.entries()[path];
-        let text = entry
-            .draft
-            .as_ref()
-            .or(entry.content.as_ref())
-            .map(Content::as_draft)
-            .transpose()?
-            .unwrap_or_default();
+        let text =
+            entry.text_for_review().map(Content::as_draft).transpose()?.unwrap_or_default().to_string();
         let line = self.rendered_line(&text);
         let origins =
             if entry.draft.is_none() { SourceMaps::default().origins(tree, path)? } else { Vec::new() };

@@ -189,16 +189,16 @@ fn check_host<'a>(
         );
         all.extend(together.extract_if(.., |(at, _)| **at == **path).map(|(_, it)| (&**path, it)));
     }
-    for (path, _, draft) in tree.drafts().filter(|(path, ..)| tree.entries().contains_key(path)) {
+    for (path, draft) in tree.undecided().filter_map(|(path, entry)| Some((path, entry.draft.as_ref()?))) {
         all.extend(absent_unit::check(path, tree, &host, fleet).map(|it| (&**path, it)));
         let role = if unit::owner(path).is_some() { Role::Unit } else { Role::Other };
-        let findings = drafts::check(path, &String::from_utf8_lossy(&draft.bytes()?), role);
+        let findings = drafts::check(path, &draft.pieces, role);
         all.extend(findings.into_iter().map(|it| (&**path, it)));
     }
     let is_harmless = |path: &str, finding: &Fault| {
         let command = environment_files.get(path).filter(|_| finding.rule == Rule::AmbiguousEnvFile)?;
         let entry = &tree.entries()[path];
-        let text = entry.draft.as_ref().or(entry.content.as_ref())?.as_draft().ok()?;
+        let text = entry.text_for_review()?.as_draft().ok()?.to_string();
         Some(envfile::is_for_init_script(text.lines().nth(finding.line?.checked_sub(1)?)?, command))
     };
     all.retain(|(path, finding)| is_harmless(path, finding) != Some(true));

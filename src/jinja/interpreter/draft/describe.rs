@@ -3,8 +3,9 @@
 use crate::jinja::interpreter::expressions::split;
 use crate::jinja::library::operators::Operator;
 use crate::jinja::tree::{Argument, Comparison, Op, Shape};
-use crate::value::draft::{self, Draft, expression, operand};
-use crate::value::{Cause, Error, Input, Value};
+use crate::value::draft::{self, Draft, Pieces, expression, operand};
+use crate::value::expression::{Expression, spell};
+use crate::value::{Cause, Condition, Error, Input, Value};
 
 /// Filters and methods whose result is one of the values that they were given, or a part of one.
 const PICKERS: &[&str] = &["d", "default", "extract", "first", "get", "last", "mandatory", "ternary"];
@@ -102,46 +103,45 @@ fn one_line(written: &str) -> String {
 }
 
 fn concatenated(left: &Value, right: &Value) -> Value {
-    Draft::Text((draft::text(left) + &draft::text(right)).into()).marker()
+    let joined = super::join([left, right]);
+    joined.unwrap_or_else(|_| Draft::Text(Pieces::not_drafted(": the text is too long")).marker())
 }
 
-pub fn infix(left: &Value, operator: &str, right: &Value) -> Value {
-    Draft::compound(format!("{} {operator} {}", operand(left), operand(right))).marker()
+/// `truth` is the whole as a formula, if the operator is `and` or `or`.
+pub fn infix(left: &Value, operator: &str, right: &Value, truth: Option<Condition>) -> Value {
+    let text = spell![operand(left), " ", operator, " ", operand(right)];
+    Draft::Expression { text, is_compound: true, truth }.marker()
 }
 
 pub fn operation(op: &Op, operands: &[Value], written: &str) -> Value {
     let (input, others) = split(operands);
-    let with_arguments = |name: &str, shape: &Shape| match shape.is_empty() {
-        true => name.to_owned(),
-        false => call(name, shape, others),
-    };
-    let bound =
-        |index: usize| Some(&others[index]).filter(|it| !it.is_none()).map(operand).unwrap_or_default();
+    let applied =
+        |name: &str, shape: &Shape| if shape.is_empty() { name.into() } else { call(name, shape, others) };
+    let bound = |value: &Value| if value.is_none() { "".into() } else { operand(value) };
     match op {
-        Op::Binary(operator) => return infix(input, operator.symbol(), &others[0]),
-        Op::Compare(it) => return infix(input, symbol(*it), &others[0]),
-        Op::Attribute(name, _) => Draft::name(format!("{}.{}", operand(input), draft::text(name))),
-        Op::Item(_) => Draft::name(format!("{}[{}]", operand(input), expression(&others[0]))),
-        Op::Slice if others[2].is_none() => {
-            Draft::name(format!("{}[{}:{}]", operand(input), bound(0), bound(1)))
+        Op::Binary(operator) => return infix(input, operator.symbol(), &others[0], None),
+        Op::Compare(it) => return infix(input, symbol(*it), &others[0], None),
+        Op::Attribute(name, _) => Draft::name(spell![operand(input), ".", draft::text(name)]),
+        Op::Item(_) => Draft::name(spell![operand(input), "[", expression(&others[0]), "]"]),
+        Op::Slice => {
+            let bounds = others.iter().take(if others[2].is_none() { 2 } else { 3 }).map(bound);
+            Draft::name(spell![operand(input), "[", Expression::joined(bounds, ":"), "]"])
         }
-        Op::Slice => Draft::name(format!("{}[{}:{}:{}]", operand(input), bound(0), bound(1), bound(2))),
-        Op::Negate => Draft::compound(format!("-{}", operand(input))),
-        Op::Not => Draft::compound(format!("not {}", operand(input))),
-        Op::Filter(callee, shape) => {
-            Draft::name(format!("{} | {}", operand(input), with_arguments(&callee.name, shape)))
+        Op::Negate => Draft::compound(spell!["-", operand(input)]),
+        Op::Not => {
+            let truth = draft::condition(input).err().map(|it| it.not());
+            Draft::Expression { text: spell!["not ", operand(input)], is_compound: true, truth }
         }
+        Op::Filter(callee, shape) => Draft::name(spell![operand(input), " | ", applied(&callee.name, shape)]),
         Op::Test(callee, shape) => {
-            Draft::compound(format!("{} is {}", operand(input), with_arguments(&callee.name, shape)))
+            Draft::compound(spell![operand(input), " is ", applied(&callee.name, shape)])
         }
-        Op::Method(name, shape) => Draft::name(format!("{}.{}", operand(input), call(name, shape, others))),
+        Op::Method(name, shape) => Draft::name(spell![operand(input), ".", call(name, shape, others)]),
         Op::Call(shape) => Draft::name(call(before_call(written), shape, others)),
         Op::Dict => {
-            let items: Vec<_> = operands.iter().map(expression).collect();
-            Draft::name(format!(
-                "{{{}}}",
-                items.chunks(2).map(|pair| pair.join(": ")).collect::<Vec<_>>().join(", ")
-            ))
+            let entries =
+                operands.chunks(2).map(|pair| spell![expression(&pair[0]), ": ", expression(&pair[1])]);
+            Draft::name(spell!["{", Expression::joined(entries, ", "), "}"])
         }
         _ => Draft::name(one_line(written)),
     }
@@ -149,25 +149,22 @@ pub fn operation(op: &Op, operands: &[Value], written: &str) -> Value {
 }
 
 /// A call of a method that changes its receiver, which is named as the template names it.
-pub fn change(op: &Op, operands: &[Value], written: &str) -> String {
-    match op {
-        Op::Method(_, shape) => call(before_call(written), shape, &operands[1..]),
-        _ => one_line(written),
-    }
+pub fn change(shape: &Shape, operands: &[Value], written: &str) -> Expression {
+    call(before_call(written), shape, &operands[1..])
 }
 
 fn before_call(written: &str) -> &str {
     written.split('(').next().unwrap_or_default().trim()
 }
 
-fn call(name: &str, shape: &Shape, others: &[Value]) -> String {
+fn call(name: &str, shape: &Shape, others: &[Value]) -> Expression {
     let argument = |(kind, value): (&Argument, &Value)| match kind {
         Argument::Positional => expression(value),
-        Argument::Keyword(name) => format!("{name}={}", expression(value)),
-        Argument::Splat => format!("*{}", operand(value)),
-        Argument::KeywordSplat => format!("**{}", operand(value)),
+        Argument::Keyword(name) => spell![name, "=", expression(value)],
+        Argument::Splat => spell!["*", operand(value)],
+        Argument::KeywordSplat => spell!["**", operand(value)],
     };
-    format!("{name}({})", shape.iter().zip(others.iter()).map(argument).collect::<Vec<_>>().join(", "))
+    spell![name, "(", Expression::joined(shape.iter().zip(others).map(argument), ", "), ")"]
 }
 
 fn symbol(comparison: Comparison) -> &'static str {

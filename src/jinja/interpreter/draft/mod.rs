@@ -8,8 +8,9 @@ use std::sync::Arc;
 use super::loops::{Turns, items_of};
 use super::{Descent, Flow, Interpreter};
 use crate::jinja::tree::{Arm, Expr, For, Op, Target, Variable};
-use crate::value::draft::{self, Draft, NOT_DRAFTED};
-use crate::value::{Error, List, Result, Value, check_text};
+use crate::value::draft::{self, Draft, Pieces};
+use crate::value::expression::spell;
+use crate::value::{Condition, Error, List, Result, Value, budget, check_text};
 
 /// A macro that calls itself until an unknown test ends it would never end.
 const DEEPEST_ARM: usize = 24;
@@ -18,7 +19,7 @@ const MOST_ARMS: usize = 20_000;
 #[derive(Default)]
 pub struct Drafting {
     /// The unknown tests that the running code is under, and the answer that is taken for each.
-    guards: Vec<(Arc<str>, bool)>,
+    guards: Vec<(Condition, bool)>,
     /// How many inline `if`, `and` and `or` are being evaluated.
     forks: usize,
     arms_taken: usize,
@@ -27,13 +28,15 @@ pub struct Drafting {
 }
 
 /// The value of several printed pieces, of which some are not known.
-pub fn join(pieces: &[Value]) -> Result<Value> {
-    let mut text = String::new();
-    for piece in pieces {
-        text += &draft::text(piece);
-        check_text(text.len())?;
+pub fn join<'v>(printed: impl IntoIterator<Item = &'v Value>) -> Result<Value> {
+    let (mut all, mut weight) = (Pieces::default(), 0);
+    for pieces in printed.into_iter().map(draft::pieces) {
+        weight += pieces.weight();
+        check_text(weight)?;
+        all = all.then(&pieces);
     }
-    Ok(Draft::Text(text.into()).marker())
+    budget::spend(weight / 32)?;
+    Ok(Draft::Text(all).marker())
 }
 
 /// Ends a draft that `failure` cut short.
@@ -41,12 +44,8 @@ pub fn cut_short(mut pieces: Vec<Value>, failure: Error) -> Result<Value> {
     if failure.is_limit() {
         return Err(failure);
     }
-    pieces.push(format!("{NOT_DRAFTED} from here on»").into());
+    pieces.push(Draft::Text(Pieces::not_drafted(" from here on")).marker());
     join(&pieces)
-}
-
-fn decision(value: &Value) -> Result<bool, Arc<str>> {
-    draft::condition(value).or_else(|it| draft::condition(&Draft::compound(it).marker()))
 }
 
 impl Interpreter<'_> {
@@ -56,7 +55,7 @@ impl Interpreter<'_> {
         let _descent = Descent::begin()?;
         let mut run =
             |this: &mut Self, holds| if holds { this.run_body(body) } else { this.draft_arms(later) };
-        let condition = match decision(&self.evaluate(test)?) {
+        let condition = match draft::condition(&self.evaluate(test)?) {
             Ok(holds) => return run(self, holds),
             Err(condition) => condition,
         };
@@ -77,7 +76,7 @@ impl Interpreter<'_> {
         then: &mut dyn FnMut(&mut Self) -> Result<Flow>,
     ) -> Result<Flow> {
         let mut run = |this: &mut Self, holds| if holds { then(this) } else { Ok(Flow::Next) };
-        match decision(test) {
+        match draft::condition(test) {
             Ok(holds) => run(self, holds),
             Err(condition) => self.both_arms(&condition, &[], &mut run),
         }
@@ -86,7 +85,7 @@ impl Interpreter<'_> {
     /// Each arm starts with `names` as they were, and afterwards each is a choice between what the arms made it.
     fn both_arms(
         &mut self,
-        condition: &Arc<str>,
+        condition: &Condition,
         names: &[(&Variable, Expr)],
         run: &mut dyn FnMut(&mut Self, bool) -> Result<Flow>,
     ) -> Result<Flow> {
@@ -131,7 +130,12 @@ impl Interpreter<'_> {
                     match draft::condition(&right) {
                         Ok(found) if only_truth && found == stops_at => found.into(),
                         Ok(_) if only_truth => left,
-                        _ => describe::infix(&left, if stops_at { "or" } else { "and" }, &right),
+                        other if stops_at => {
+                            describe::infix(&left, "or", &right, other.err().map(|it| condition.or(&it)))
+                        }
+                        other => {
+                            describe::infix(&left, "and", &right, other.err().map(|it| condition.and(&it)))
+                        }
                     }
                 }
             };
@@ -140,7 +144,7 @@ impl Interpreter<'_> {
     }
 
     /// An operand that a test chooses, or may choose.
-    fn side(&mut self, guard: Option<(&Arc<str>, bool)>, operand: &Expr) -> Result<Value> {
+    fn side(&mut self, guard: Option<(&Condition, bool)>, operand: &Expr) -> Result<Value> {
         self.drafting.forks += 1;
         let value = match guard {
             Some((condition, holds)) => self.under(condition, holds, |this| this.evaluate(operand)),
@@ -156,8 +160,8 @@ impl Interpreter<'_> {
         if known.iterate().is_ok() {
             return self.run_level(it, &items_of(known)?, None);
         }
-        let source: Arc<str> = draft::expression(&Draft::compound(draft::expression(source)).marker()).into();
-        let printed = self.printed_under(&source, true, |this| {
+        let source = draft::expression(source);
+        let printed = self.printed_under(&Condition::test(source.clone(), true), true, |this| {
             let items = this.tested_early(it, &List::Plain(Arc::new(vec![hole_for(&it.target)])))?;
             this.run_turns(
                 it,
@@ -165,13 +169,14 @@ impl Interpreter<'_> {
                 &mut Turns { variable: Draft::name("loop").marker(), has_run: false },
             )?;
             let Some(otherwise) = &it.otherwise else { return Ok(Flow::Next) };
-            this.mark("«else»".into())?;
+            this.mark(Pieces::remark("else"))?;
             this.run_scope(otherwise)
         })?;
-        let body = draft::text(&printed);
-        let end = if body.ends_with('\n') { "\n" } else { "" };
-        if !body.is_empty() {
-            self.mark(format!("«for {} in {source}»{end}{body}«end for»{end}", names_of(&it.target)))?;
+        let body = draft::pieces(&printed);
+        let remark = if body.ends_line() { Pieces::line } else { Pieces::remark };
+        if body != Pieces::default() {
+            let opening = remark(spell!["for ", names_of(&it.target), " in ", source]);
+            self.mark(opening.then(&body).then(&remark("end for".into())))?;
         }
         Ok(Flow::Next)
     }
@@ -181,17 +186,17 @@ impl Interpreter<'_> {
         if self.drafting.guards.is_empty() {
             Ok(flow)
         } else {
-            self.mark(format!("«{tag}»")).map(|()| Flow::Next)
+            self.mark(Pieces::remark(tag)).map(|()| Flow::Next)
         }
     }
 
     pub(super) fn mark_unknown_template(&mut self, name: &Value) -> Result<()> {
-        self.mark(format!("{NOT_DRAFTED}: the template {}»\n", draft::expression(name)))
+        self.mark(Pieces::not_drafted(spell![": the template ", draft::expression(name)]).then_text("\n"))
     }
 
     fn printed_under(
         &mut self,
-        condition: &Arc<str>,
+        condition: &Condition,
         holds: bool,
         run: impl FnOnce(&mut Self) -> Result<Flow>,
     ) -> Result<Value> {
@@ -203,14 +208,14 @@ impl Interpreter<'_> {
     /// Runs the arm for which `condition` comes out as `holds`, unless an arm around it rules that out.
     fn under<T: Default>(
         &mut self,
-        condition: &Arc<str>,
+        condition: &Condition,
         holds: bool,
         run: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let Drafting { guards, arms_taken, .. } = &mut self.drafting;
         *arms_taken += 1;
         if guards.len() >= DEEPEST_ARM || *arms_taken > MOST_ARMS {
-            return self.mark(format!("{NOT_DRAFTED}: too many unknown branches»")).map(|()| T::default());
+            return self.mark(Pieces::not_drafted(": too many unknown branches")).map(|()| T::default());
         }
         if guards.iter().any(|(outer, held)| outer == condition && *held != holds) {
             return Ok(T::default());
@@ -221,8 +226,8 @@ impl Interpreter<'_> {
         result
     }
 
-    fn mark(&mut self, text: String) -> Result<()> {
-        self.output.push(Draft::Text(text.into()).marker())
+    fn mark(&mut self, pieces: Pieces) -> Result<()> {
+        self.output.push(Draft::Text(pieces).marker())
     }
 }
 

@@ -5,8 +5,9 @@ use crate::jinja::interpreter::Interpreter;
 use crate::jinja::interpreter::expressions::{Outcome, split};
 use crate::jinja::interpreter::mutation::address;
 use crate::jinja::library::methods::MUTATORS;
-use crate::jinja::tree::{Expr, Op};
-use crate::value::draft::{self, Draft};
+use crate::jinja::tree::{Expr, Op, Shape};
+use crate::value::draft::{self, Draft, Pieces};
+use crate::value::expression::spell;
 use crate::value::{Result, Value, secret};
 
 /// Filters that only lay text out, so that a hole can stand in for the value that it hides.
@@ -31,7 +32,9 @@ impl Interpreter<'_> {
         operands: &[Value],
     ) -> Result<Outcome> {
         let outcome = match &expr.op {
-            Op::Method(name, _) if MUTATORS.contains(&&**name) => return self.change(expr, operands),
+            Op::Method(name, shape) if MUTATORS.contains(&&**name) => {
+                return self.change(expr, shape, operands);
+            }
             op if !describe::gives_value(op) => return self.operation(expr, operands),
             _ => match self.on_each_arm(expr, operands)? {
                 Some(value) => Outcome::Value(value),
@@ -48,9 +51,9 @@ impl Interpreter<'_> {
     fn in_this_arm(&self, value: Value) -> Value {
         if address(&value).is_some() && self.drafting.changed.iter().any(|it| address(it) == address(&value))
         {
-            return Draft::compound(format!("{} with the changes above", draft::expression(&value))).marker();
+            return Draft::compound(spell![draft::expression(&value), " with the changes above"]).marker();
         }
-        let value = draft::given(&value, "", true);
+        let value = draft::as_data(&value);
         self.drafting
             .guards
             .iter()
@@ -111,14 +114,16 @@ impl Interpreter<'_> {
         if !has_shape {
             return None;
         }
-        let operands = [&[draft::filled(&input)], others].concat();
-        let text = value_of(self.operation(expr, &operands)).ok()??.shown().ok()?;
-        // JSON escapes the marks.
-        Some(Draft::Text(text.as_str()?.replace("\\u00ab", "«").replace("\\u00bb", "»").into()).marker())
+        let lay_out =
+            |filled| match value_of(self.operation(expr, &[&[filled], others].concat())).ok()??.plain() {
+                Value::Str(text) => Some(text.clone()),
+                _ => None,
+            };
+        Some(Draft::Text(draft::laid_out(&input, lay_out)?).marker())
     }
 
     /// A change to a list or dict that may not happen, or cannot be made, is printed instead.
-    fn change(&mut self, expr: &Expr, operands: &[Value]) -> Result<Outcome> {
+    fn change(&mut self, expr: &Expr, shape: &Shape, operands: &[Value]) -> Result<Outcome> {
         let is_container = matches!(operands[0], Value::List(_) | Value::Dict(_) | Value::Marker(_));
         if self.drafting.guards.is_empty() || !is_container {
             match self.operation(expr, operands) {
@@ -128,12 +133,12 @@ impl Interpreter<'_> {
             }
         }
         self.drafting.changed.push(operands[0].clone());
-        let call = describe::change(&expr.op, operands, self.written(expr));
-        let condition = self.drafting.guards.last().filter(|_| self.drafting.forks > 0);
-        let condition =
-            condition.map(|(test, holds)| format!(" {} {test}", if *holds { "if" } else { "unless" }));
-        self.mark(format!("«do {call}{}»\n", condition.unwrap_or_default()))
-            .map(|()| Outcome::Value(Value::None))
+        let call = describe::change(shape, operands, self.written(expr));
+        let call = match self.drafting.guards.last().filter(|_| self.drafting.forks > 0) {
+            Some((test, holds)) => spell![call, if *holds { " if " } else { " unless " }, test.expression()],
+            None => call,
+        };
+        self.mark(Pieces::line(spell!["do ", call])).map(|()| Outcome::Value(Value::None))
     }
 
     /// What the attribute of a namespace becomes, if the running code that sets it to `value` may not be reached.
