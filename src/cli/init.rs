@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::{Outcome, Status, keep};
 use crate::commands::init;
 use crate::project::options::{self, Settings};
-use crate::report::init::Created;
+use crate::report::init::{Created, ToDo};
 
 #[derive(Args)]
 pub struct Init {
@@ -28,6 +28,8 @@ pub fn init(Init { dir, given }: Init, console: &mut Console) -> Outcome {
         progress.count(done, total, doing)
     })?;
     drop(progress);
-    console.report(&Created { dir: &dir, started: keep(started) });
+    let started = keep(started);
+    console.report(&Created { dir: &dir, started });
+    console.report_aside(&ToDo(&started.to_do));
     Ok(Status::Done)
 }

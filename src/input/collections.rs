@@ -13,6 +13,8 @@ use crate::input::{decode, files};
 use crate::value::{Error, Result};
 
 const FOLDER: &str = "ansible_collections";
+/// A default of each role that is not installed. Where it is not defined, no name can be such a role's.
+pub const ANY_ROLE_DEFAULT: &str = "any default of an absent role";
 
 #[derive(Debug, Default)]
 pub struct Collections {

@@ -9,11 +9,13 @@ use parking_lot::Mutex;
 use super::task::Parser;
 use super::{EntryPoints, Item, PlaybookEntry, Role, Task, play};
 use crate::data::merge::HashBehaviour;
+use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::input::ansible_version::Behaviours;
+use crate::input::collections::ANY_ROLE_DEFAULT;
 use crate::input::files;
 use crate::input::loader::Loader;
-use crate::playbook::own_content::OwnRole;
+use crate::playbook::own_content::{OwnRole, bare};
 use crate::value::Result;
 
 type Cache<K, V> = Mutex<HashMap<K, Arc<V>>>;
@@ -48,8 +50,14 @@ impl Catalog {
         })
     }
 
-    /// A role that has nothing but `task`. `dir` need not exist.
+    /// A role that has nothing but `task`, and may define any name that starts with its own. `dir` need not exist.
     pub fn stand_in_role(&self, dir: &Path, task: Arc<Task>) -> Arc<Role> {
+        let name = dir.file_name().unwrap_or_default().to_string_lossy();
+        let names = [
+            ANY_ROLE_DEFAULT.into(),
+            format!("{}_*", bare(name.rsplit('.').next().unwrap_or_default())).into(),
+        ];
+        let defaults = Vars::from_iter(names.map(|name| (name, Node::computed(true, &task.span))));
         let mut items = self.items.lock();
         let file = dir.join(format!("tasks/stand-in-{}", items.len()));
         items.insert((file.clone(), false), [Item::Task(task)].into());
@@ -57,6 +65,7 @@ impl Catalog {
             dir: dir.into(),
             real_dir: files::absolute(dir),
             tasks: Some(file),
+            defaults,
             ..Role::default()
         })
     }

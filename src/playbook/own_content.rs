@@ -38,7 +38,10 @@ pub fn collection_around(dir: &Path) -> Option<OwnCollection> {
     upwards(dir).into_iter().find_map(|dir| {
         let galaxy = description(&yaml_file(&dir, "galaxy")?)?;
         let name = format!("{}.{}", galaxy.get("namespace")?.as_str()?, galaxy.get("name")?.as_str()?);
-        Some(OwnCollection { name, dir: files::relative(&dir) })
+        // It becomes a path.
+        let is_name =
+            name.split('.').count() == 2 && name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it));
+        is_name.then(|| OwnCollection { name, dir: files::relative(&dir) })
     })
 }
 

@@ -17,6 +17,7 @@ use tempfile::TempDir;
 use super::{Python, interpreter};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Config;
+use crate::input::collections::OwnCollection;
 use crate::input::files;
 use crate::limits;
 use crate::value::{Cause, Error, Result};
@@ -46,6 +47,7 @@ pub struct Launcher {
     python: Python,
     environment: BTreeMap<String, String>,
     playbook_dirs: Vec<PathBuf>,
+    own_collection: Option<OwnCollection>,
 }
 
 /// The first process. It loads Ansible and the plugins, and forks the processes that run them.
@@ -91,7 +93,12 @@ impl Launcher {
         // The order of a set of strings would otherwise differ from run to run.
         environment.entry("PYTHONHASHSEED".into()).or_insert("0".into());
         let playbook_dirs = playbook_dirs.iter().map(|dir| files::absolute(dir)).collect();
-        Self { python: python.clone(), environment, playbook_dirs }
+        Self {
+            python: python.clone(),
+            environment,
+            playbook_dirs,
+            own_collection: config.collections.own.clone(),
+        }
     }
 
     pub fn start(&self) -> Result<Parent> {
@@ -119,8 +126,16 @@ impl Launcher {
         let output = File::create(scratch.path().join(LOG))?;
         let log = File::open(scratch.path().join(LOG))?;
         let (channel, theirs) = Channel::pair(0)?;
+        // Ansible finds a collection only at its own place beneath `collections/`, beside a playbook.
+        if let Some(own) = &self.own_collection {
+            let link =
+                scratch.path().join("collections/ansible_collections").join(own.name.replacen('.', "/", 1));
+            std::fs::create_dir_all(link.parent().unwrap_or(&link))?;
+            std::os::unix::fs::symlink(files::absolute(&own.dir), link)?;
+        }
         let child = Command::new(python)
             .arg(scratch.path())
+            .args(self.own_collection.as_ref().map(|_| scratch.path()))
             .args(&self.playbook_dirs)
             .env_clear()
             .envs(&self.environment)

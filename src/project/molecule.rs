@@ -15,8 +15,8 @@ use crate::diagnostic::source::SourceFile;
 use crate::input::loader::{Loader, variables};
 use crate::input::{decode, files};
 use crate::playbook::own_content::{upwards, yaml_file};
+use crate::profiles::assumed::{NOTHING, VARIABLE};
 use crate::project::system_names::NamedSystem;
-use crate::project::system_names::{NOTHING, VARIABLE};
 use crate::value::Result;
 
 const FILE_NAME: &str = "molecule.yml";

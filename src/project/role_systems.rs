@@ -9,8 +9,8 @@ use crate::data::node::{Entry, Kind, Node};
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::inventory::Inventory;
 use crate::playbook::own_content::{description, yaml_file};
+use crate::profiles::assumed::{NOTHING, VARIABLE};
 use crate::project::system_names::NamedSystem;
-use crate::project::system_names::{NOTHING, VARIABLE};
 use crate::value::Result;
 
 /// The host that stands for the systems without a preset.

@@ -7,9 +7,6 @@ use regex::Regex;
 
 use crate::profiles::assumed::PRESETS;
 
-pub const VARIABLE: &str = "noderender_assume";
-pub const NOTHING: &str = "none";
-
 /// The words for a system, and the start of its presets' names. Each longer word comes before its own start.
 const WORDS: &[(&str, &str)] = &[
     ("ubuntu", "ubuntu"),

@@ -21,7 +21,7 @@ pub struct Created<'a> {
 
 impl Report for Created<'_> {
     fn write(&self, page: &mut Page, secrets: &Secrets) {
-        let Started { created, runs_plugins, adopted } = self.started;
+        let Started { created, extended, runs_plugins, adopted, .. } = self.started;
         if let Some(adopted) = adopted {
             page.line(format_args!("Using ansible-version {}", explained(&adopted.release)));
             adopted.groups.iter().for_each(|group| write_group(page, group));
@@ -29,6 +29,7 @@ impl Report for Created<'_> {
         for path in created {
             page.line(format_args!("Created {}", path.to_string_lossy().trim_start_matches("./")));
         }
+        extended.iter().for_each(|path| page.line(format_args!("Added a job to {}", path.display())));
         if let Some(adopted) = adopted {
             write_gaps(page, adopted, secrets);
             write_reach(page, adopted);
@@ -40,7 +41,7 @@ impl Report for Created<'_> {
     }
 
     fn json(&self, secrets: &Secrets) -> Json {
-        let mut document = json!({"created": shown(&self.started.created), "settings": {}});
+        let mut document = json!({"created": shown(&self.started.created), "extended": shown(&self.started.extended), "settings": {}});
         let Some(adopted @ Adopted { groups, release, faults, left_out, reach, .. }) = &self.started.adopted
         else {
             return document;
@@ -71,6 +72,18 @@ impl Report for Created<'_> {
             "would_add_most": best_inputs(adopted),
         });
         document
+    }
+}
+
+pub struct ToDo<'a>(pub &'a [String]);
+
+impl Report for ToDo<'_> {
+    fn write(&self, page: &mut Page, _: &Secrets) {
+        self.0.iter().for_each(|line| page.styled(NOTICE, line));
+    }
+
+    fn json(&self, _: &Secrets) -> Json {
+        json!({"to_do": self.0})
     }
 }
 

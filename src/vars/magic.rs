@@ -7,6 +7,7 @@ use super::evaluate::Evaluator;
 use super::resolve::Definition;
 use super::var_store::VarStore;
 use crate::input::ansible_version::{AnsibleVersion, Behaviour};
+use crate::input::collections::ANY_ROLE_DEFAULT;
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::value::{Error, Input, Value};
@@ -134,13 +135,23 @@ impl Evaluator {
         }))
     }
 
+    /// Such a role's defaults are `ANY_ROLE_DEFAULT`, and one like `nginx_*` that stands for all names with that start.
+    fn of_absent_role(&self, name: &str) -> Option<Definition> {
+        self.var_store.settings().allow_unknown.then(|| self.winner(ANY_ROLE_DEFAULT))??;
+        name.match_indices('_').find_map(|(at, _)| self.winner(&format!("{}_*", &name[..at])))?;
+        let what = format!("{name} (of an absent role)").into();
+        Some(Definition::Value(Error::unknown(vec![Input::Volatile { what }]).into()))
+    }
+
     /// What a name means when nothing defines it: a connection's default, or a fact nobody supplied.
     pub(super) fn fallback(&self, name: &str) -> Option<Definition> {
         if name == "discovered_interpreter_python" {
             let facts = &self.var_store.host(self.host?).facts;
             return facts.discovered_interpreter(self.named_host()).map(Definition::Value);
         }
-        let Some(setting) = name.strip_prefix("ansible_") else { return self.in_sealed_vault(name) };
+        let Some(setting) = name.strip_prefix("ansible_") else {
+            return self.of_absent_role(name).or_else(|| self.in_sealed_vault(name));
+        };
         let host = self.host?;
         if name == "ansible_managed" {
             return self.ansible_managed();

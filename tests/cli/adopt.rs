@@ -104,6 +104,7 @@ fn missing_content_is_named_and_the_rest_is_rendered() {
         .prints("other.docker: `ansible-galaxy install -r requirements.yml`")
         .prints("roles/vendored: `git submodule update --init --recursive`")
         .prints("`ansible-galaxy collection install some.kit`")
+        .prints("0 files decided and 1 drafted")
         .never_shows("known-faults");
 
     let check = || sandbox.run("check --config first/noderender.yml");

@@ -8,14 +8,15 @@ use super::grouping::{self, Group, Grouped, make_names_distinct};
 use super::reach::Reach;
 use super::survey::{LeftOut, Survey};
 use super::trial::{Key, Trial};
-use super::workflow::{with_plugins, workflow};
-use super::{Adopted, Choice, Progress, Started, create, fault, refuse_existing, release};
+use super::{
+    Adopted, Choice, Progress, Started, ci, create, fault, refuse_existing, release, requirements_files,
+};
 use crate::commands::{git_drops, golden};
 use crate::input::ansible_version::AnsibleVersion;
 use crate::input::files;
 use crate::plugins::Python;
+use crate::profiles::assumed::NOTHING;
 use crate::project::settings::{FILE_NAME, environment_in};
-use crate::project::system_names::NOTHING;
 use crate::project::{Failure, Options};
 
 /// Another release or system is tried on this many of the playbooks that have faults.
@@ -23,12 +24,12 @@ const SAMPLE: usize = 3;
 
 pub fn adopt(survey: &Survey, given: &Options, progress: Progress) -> Result<Started, Failure> {
     let root = &survey.root;
-    let (settings, (workflow_path, mut workflow)) = (root.join(FILE_NAME), workflow(root, false));
+    let settings = root.join(FILE_NAME);
     let is_free =
         |name: &&str| !root.join(name).exists() && !git_drops::is_ignored(root, &format!("{name}/"));
     let golden = ["golden"].into_iter().find(is_free).unwrap_or("noderender-golden");
     let help = "the project is set up already; `noderender check --update` rewrites its golden tree";
-    refuse_existing([&settings, &workflow_path, &root.join(golden)].into_iter(), help)?;
+    refuse_existing([&settings, &root.join(golden)].into_iter(), help)?;
 
     progress(0, 1, "looking for playbooks and inventories");
     // A pull request from a fork has no key, so the tree must not depend on one.
@@ -74,21 +75,30 @@ pub fn adopt(survey: &Survey, given: &Options, progress: Progress) -> Result<Sta
     let reach = Reach::of(survey, &trees, &snapshots);
 
     let runs_plugins = !matches!(given.python, Python::Never);
-    if runs_plugins {
-        workflow = with_plugins(&workflow, trees[0].0.options.behaviours().version);
-    }
     create(&settings, &draft.text())?;
-    create(&workflow_path, &workflow)?;
-    let created =
-        [settings, workflow_path].into_iter().chain(made_up).chain([root.join(golden).join("")]).collect();
+    let mut started =
+        Started { created: [vec![settings], made_up].concat(), runs_plugins, ..Started::default() };
+    let requirements =
+        requirements_files(survey).into_iter().filter(|it| !survey.is_under(it, &["molecule"]));
+    let needs = ci::Needs {
+        requirements: requirements.map(|it| survey.within(&it).into()).collect(),
+        plugins: runs_plugins,
+        ansible_version: trees[0].0.options.behaviours().version,
+        lints: false,
+    };
+    started.add_job(root, &needs);
+    started.created.push(root.join(golden).join(""));
+    let ignored = started
+        .created
+        .iter()
+        .filter(|path| git_drops::is_ignored(root, &files::absolute(path).to_string_lossy()));
+    started
+        .to_do
+        .extend(ignored.map(|path| format!("Git ignores {0}; run `git add --force {0}`", path.display())));
     let Draft { groups, release, left_out, .. } = draft;
     let faults = std::mem::take(&mut trial.faults).into_iter().map(|it| it.line).collect();
     let runs = trees.into_iter().map(|(_, run)| run).collect();
-    Ok(Started {
-        created,
-        runs_plugins,
-        adopted: Some(Adopted { groups, release, faults, left_out, reach, runs }),
-    })
+    Ok(Started { adopted: Some(Adopted { groups, release, faults, left_out, reach, runs }), ..started })
 }
 
 /// Finds the faults, and takes what cannot be rendered out of the draft.

@@ -1,5 +1,6 @@
 //! `init`: puts an existing Ansible project under `check`, or else writes a small new one.
 
+mod ci;
 mod draft;
 mod existing;
 mod grouping;
@@ -10,7 +11,6 @@ mod starter;
 mod survey;
 mod system;
 mod trial;
-mod workflow;
 
 use std::fs;
 use std::io::Write;
@@ -23,6 +23,7 @@ pub use survey::LeftOut;
 use survey::Survey;
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::files;
 use crate::input::loader::Loader;
 use crate::playbook::missing;
 use crate::project::{Failure, Options, Run};
@@ -34,10 +35,36 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize, &str) + Sync);
 #[derive(Default)]
 pub struct Started {
     pub created: Vec<PathBuf>,
+    /// Files that were there, and have got a job for CI.
+    pub extended: Vec<PathBuf>,
+    /// What the user must still do before it works in CI.
+    pub to_do: Vec<String>,
     /// No file may turn plugins on, so `check` needs the option each time.
     pub runs_plugins: bool,
     /// `None` for a new project.
     pub adopted: Option<Adopted>,
+}
+
+impl Started {
+    /// The project is set up even if the job cannot be written.
+    fn add_job(&mut self, dir: &Path, needs: &ci::Needs) {
+        let had_pipeline =
+            files::absolute(dir).ancestors().any(|above| above.join(".gitlab-ci.yml").exists());
+        match ci::write(dir, needs) {
+            Ok(ci::Written { path, lacks_source }) => {
+                self.to_do.extend(
+                    lacks_source.then(|| {
+                        format!("Fill in NODERENDER_GIT and NODERENDER_COMMIT in {}", path.display())
+                    }),
+                );
+                let is_extended = had_pipeline && path.ends_with(".gitlab-ci.yml");
+                if is_extended { self.extended.push(path) } else { self.created.push(path) }
+            }
+            Err(error) => {
+                self.to_do.push(format!("Add a job to your CI that runs `noderender check`: {error}"))
+            }
+        }
+    }
 }
 
 pub struct Adopted {

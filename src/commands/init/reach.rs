@@ -61,7 +61,8 @@ impl Reach {
             idle.extend(settings.options.playbooks.iter().filter(|_| touched.is_empty()).cloned());
             hosts.extend(touched);
             read.extend(run.var_store.loader().sources_read());
-            for file in &run.undecided {
+            // The others stand for what an absent role or a known fault hides.
+            for file in run.undecided.iter().filter(|file| !file.path.starts_with('(')) {
                 let has_facts = assumed.contains(&file.host);
                 for input in &file.inputs {
                     let want = match input {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Started, create, refuse_existing, workflow::workflow};
+use super::{Started, ci, create, refuse_existing};
 use crate::commands::golden;
 use crate::project::settings::{FILE_NAME, Settings};
 use crate::project::{Failure, Options, Project};
@@ -19,7 +19,7 @@ const GIT_FILES: [(&str, &str); 2] = [(".gitignore", "/out\n"), (".gitattributes
 /// If one of the project's files is already there, nothing is written.
 pub fn write(dir: &Path) -> Result<Started, Failure> {
     let placed = |(name, text): (&str, &str)| (dir.join(name), text.to_owned());
-    let mut files: Vec<_> = FILES.map(placed).into_iter().chain([workflow(dir, true)]).collect();
+    let mut files: Vec<_> = FILES.map(placed).into();
     let golden = dir.join("golden");
     refuse_existing(files.iter().map(|(path, _)| path).chain([&golden]), "choose a new directory")?;
     files.extend(GIT_FILES.map(placed).into_iter().filter(|(path, _)| path.symlink_metadata().is_err()));
@@ -31,6 +31,10 @@ pub fn write(dir: &Path) -> Result<Started, Failure> {
         Settings { options, golden: Some(golden.clone()), ..Settings::default() },
         run.into(),
     )])?;
-    let created = files.into_iter().map(|(path, _)| path).chain([golden.join("")]).collect();
-    Ok(Started { created, ..Started::default() })
+    let mut created: Vec<_> = files.into_iter().map(|(path, _)| path).collect();
+    let last = created.split_off(FILES.len()).into_iter().chain([golden.join("")]);
+    let mut started = Started { created, ..Started::default() };
+    started.add_job(dir, &ci::Needs { lints: true, ..ci::Needs::default() });
+    started.created.extend(last);
+    Ok(started)
 }

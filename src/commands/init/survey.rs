@@ -112,8 +112,11 @@ impl Survey {
     }
 
     pub fn molecule_files(&self) -> impl Iterator<Item = &PathBuf> {
-        let is_own =
-            |path: &&PathBuf| !self.is_under(path, &DATA) && !self.is_under(path, &["ansible_collections"]);
+        let is_own = |path: &&PathBuf| {
+            self.is_under(path, &["molecule"])
+                && !self.is_under(path, &DATA)
+                && !self.is_under(path, &["ansible_collections"])
+        };
         self.files.iter().filter(|path| molecule::is_scenario(path)).filter(is_own)
     }
 

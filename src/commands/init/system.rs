@@ -9,8 +9,8 @@ use regex::Regex;
 use super::Choice;
 use super::survey::Survey;
 use crate::inventory::Inventory;
+use crate::profiles::assumed::NOTHING;
 use crate::project::molecule::Scenario;
-use crate::project::system_names::NOTHING;
 use crate::project::system_names::NamedSystem;
 use crate::project::{environment, role_systems};
 
@@ -98,7 +98,10 @@ impl Evidence {
                 |it: &&NamedSystem| family.is_none_or(|((_, names), _)| names.contains(&it.distribution));
             let mut systems: Vec<_> = systems.iter().filter(is_possible).collect();
             let is_unanimous = systems.windows(2).all(|pair| pair[0].distribution == pair[1].distribution);
-            if family.is_none() && (rank == 3 || !(is_anyones || is_unanimous && total == 0)) {
+            // A role that supports several systems does not say which one a fleet has.
+            let is_open_list = rank == 2 && !is_anyones && !is_unanimous;
+            if is_open_list || family.is_none() && (rank == 3 || !(is_anyones || is_unanimous && total == 0))
+            {
                 continue;
             }
             // A list of what is supported says nothing against its newer entries.
