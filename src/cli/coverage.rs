@@ -16,7 +16,7 @@ pub fn coverage(args: args::Project, console: &mut Console) -> Outcome {
         if all.len() == 1 {
             console.adopt(settings);
         }
-        let run = keep(coverage.add(&settings.options)?);
+        let run = keep(coverage.add(&settings.options, settings.explored.then_some(settings.explore))?);
         console.hide_secrets_of(run.var_store.loader());
         console.warn(&run.warnings)?;
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::console::Console;
 use super::progress::Progress;
 use super::{Outcome, Status, args, keep, render, settings, usage};
-use crate::commands::{credentials, explain, lint, route};
+use crate::commands::{credentials, explain, route};
 use crate::data::json;
 use crate::data::node::{self, Node};
 use crate::diagnostic::source::SourceFile;
@@ -14,7 +14,6 @@ use crate::diagnostic::{Code, Diagnostic, near_spelling};
 use crate::input::files;
 use crate::inventory::{HostId, Inventory};
 use crate::jinja::Syntax;
-use crate::project::settings::Settings;
 use crate::project::{Failure, Options, Project, Sources};
 use crate::report::explain::Explained;
 use crate::report::route::Routes;
@@ -160,20 +159,6 @@ pub fn route(mut args: args::Route, console: &mut Console) -> Outcome {
     })?;
     console.report(&Routes { host: &args.host, services: route::route(tree, &url)?, url: &url });
     Ok(Status::Done)
-}
-
-pub fn lint(args: args::Project, console: &mut Console) -> Outcome {
-    settings::for_each(settings::all(args.sources, args.inputs)?, console, lint_one)
-}
-
-fn lint_one(Settings { options, allow, .. }: Settings, console: &mut Console) -> Outcome {
-    let progress = Progress::start(console.shows_progress());
-    let lint = keep(lint::lint(&Options { progress: progress.hook(), ..options }, &allow)?);
-    drop(progress);
-    console.hide_secrets_of(lint.run.var_store.loader());
-    let warned = console.warn(&lint.run.warnings);
-    console.report(lint);
-    warned.map(|()| if lint.findings.is_empty() { Status::Done } else { Status::Fault })
 }
 
 fn load(options: &Options, console: &mut Console) -> Outcome<&'static Project> {

@@ -9,6 +9,7 @@ mod explain_file;
 mod habits;
 mod init;
 mod inspect;
+mod lint;
 mod manual;
 mod progress;
 mod record;
@@ -57,7 +58,7 @@ fn run() -> Status {
         Command::Render(args) => ("render", render::render(args, console)),
         Command::Check(args) => ("check", render::check(args, console)),
         Command::Diff(args) => ("diff", render::diff(args, console)),
-        Command::Lint(args) => ("lint", inspect::lint(args, console)),
+        Command::Lint(args) => ("lint", lint::lint(args, console)),
         Command::Coverage(args) => ("coverage", coverage::coverage(args, console)),
         Command::Explain(args) => ("explain", inspect::explain(args, console)),
         Command::Route(args) => ("route", inspect::route(args, console)),

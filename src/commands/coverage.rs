@@ -1,11 +1,14 @@
 //! Which tasks, templates and branches of templates no host reached.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::lint::explore::rendering::Rendering;
+use super::lint::explore::{self, values::Values};
+use super::lint::reading::Source;
 use crate::diagnostic::source::Span;
-use crate::jinja::observer::{Observer, Place, file_key, place};
+use crate::jinja::observer::{Place, file_key, place};
 use crate::playbook::TaskId;
 use crate::project::{Failure, Options, Project, Run};
 use crate::run::written::{Written, files_under};
@@ -32,26 +35,67 @@ pub struct Item {
     pub is_reached: bool,
 }
 
+/// What one render came to.
+struct Reached {
+    tasks: Vec<Span>,
+    role_dirs: BTreeSet<PathBuf>,
+    branches: BTreeMap<PathBuf, BTreeMap<usize, bool>>,
+    /// The templates of the hosts' files.
+    written: HashSet<PathBuf>,
+}
+
+impl Reached {
+    fn by(Rendering { run, seen, .. }: &Rendering) -> Self {
+        let entries = run.rendered.hosts.iter().flat_map(|tree| tree.entries().values());
+        let written: HashSet<_> = entries.filter_map(|it| it.template.as_deref()).collect();
+        Self {
+            tasks: seen.tasks.iter().cloned().collect(),
+            role_dirs: seen.role_dirs.clone(),
+            branches: seen.branches.clone(),
+            written: written.into_iter().map(file_key).collect(),
+        }
+    }
+}
+
 impl Coverage {
     /// Renders the project, and adds what it holds and what its hosts reach.
-    pub fn add(&mut self, options: &Options) -> Result<Run, Failure> {
-        let observer = Arc::new(Observer::default());
-        let project = Project::load(&Options {
-            allow_unknown: true,
-            observer: Some(observer.clone()),
-            ..options.clone()
-        })?;
-        let run = project.render()?;
-        let seen = std::mem::take(&mut *observer.seen.lock());
-        let playbooks = project.playbooks();
+    /// With `explores`, what other settings reach counts too; it holds the count of renders, if one is given.
+    pub fn add(&mut self, options: &Options, explores: Option<Option<usize>>) -> Result<Run, Failure> {
+        let mut first = Rendering::with(options, false, Project::load)?;
+        let playbooks = first.project.playbooks();
+        let mut all = vec![Reached::by(&first)];
+        if let Some(count) = explores {
+            first.project.install(|| {
+                let source = Source::read(&first.run.var_store, &playbooks, &first.seen, options);
+                let count = count.unwrap_or_else(|| explore::usual_count(&source, &first.seen));
+                explore::explore(
+                    (&source, &Values::new(&source)),
+                    options,
+                    &first,
+                    count,
+                    Reached::by,
+                    |_, it| all.push(it),
+                );
+            });
+        }
+        let (mut templates, mut written_whole) =
+            (BTreeMap::<PathBuf, BTreeMap<usize, bool>>::new(), HashSet::new());
+        for Reached { tasks, role_dirs, branches, written } in all {
+            first.seen.tasks.extend(tasks);
+            first.seen.role_dirs.extend(role_dirs);
+            written_whole.extend(written);
+            for (path, branches) in branches {
+                let all = templates.entry(file_key(&path)).or_default();
+                branches
+                    .into_iter()
+                    .for_each(|(offset, is_reached)| *all.entry(offset).or_default() |= is_reached);
+            }
+        }
+        let Rendering { project, run, seen } = first;
         let dirs: Vec<_> = playbooks.iter().filter_map(|it| it.parent()).collect();
-
-        let mut written = Written::new(&run.var_store, dirs.first().copied().unwrap_or(Path::new("")));
-        playbooks.iter().for_each(|playbook| written.add_playbook(playbook));
-        seen.role_dirs.iter().for_each(|dir| written.add_role(dir));
-        seen.tasks.iter().for_each(|task| written.add_task_file(task.file().path(), None, false));
+        let written = Written::of(&run.var_store, &playbooks, &seen);
         let reached: HashSet<_> = seen.tasks.iter().map(place).collect();
-        for each in &written.tasks {
+        for each in written.working_tasks() {
             let (task, span) = (&each.task, &each.task.span);
             let name =
                 task.keywords.name.as_ref().and_then(|name| name.as_str()).unwrap_or(task.action.name());
@@ -60,7 +104,7 @@ impl Coverage {
                 span,
                 Part::Task,
                 Item {
-                    role: each.role.clone(),
+                    role: each.within.role.as_ref().map(|(name, _)| name.clone()),
                     line: span.line(),
                     task: Some((name.into(), each.id)),
                     is_reached,
@@ -68,13 +112,6 @@ impl Coverage {
             );
         }
 
-        let mut templates = BTreeMap::<PathBuf, BTreeMap<usize, bool>>::new();
-        for (path, branches) in seen.branches {
-            let all = templates.entry(file_key(&path)).or_default();
-            branches
-                .into_iter()
-                .for_each(|(offset, is_reached)| *all.entry(offset).or_default() |= is_reached);
-        }
         let homes = written.roles.keys().map(|dir| &**dir).chain(dirs.iter().copied());
         for path in homes.flat_map(|dir| files_under(&dir.join("templates"))) {
             templates.entry(file_key(&path)).or_default();
@@ -83,12 +120,9 @@ impl Coverage {
             // What is not text is no template.
             let Ok(source) = run.var_store.loader().source(&path) else { continue };
             let role = written.roles.iter().rfind(|(dir, _)| path.starts_with(dir)).map(|(_, name)| name);
-            let is_whole = |tree: &crate::hostfs::tree::Tree| {
-                tree.entries().values().any(|it| it.template.as_ref().is_some_and(|it| file_key(it) == path))
-            };
             // A template with no tags is copied, and never run.
             let is_reached = !branches.is_empty()
-                || !crate::data::node::is_template(source.text()) && run.rendered.hosts.iter().any(is_whole);
+                || !crate::data::node::is_template(source.text()) && written_whole.contains(&path);
             if branches.is_empty() {
                 branches.extend(
                     project

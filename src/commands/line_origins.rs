@@ -49,7 +49,7 @@ impl SourceMaps {
 
     /// The same for each host and template, with the render that they belong to.
     pub fn traced(options: &Options, mapped: BTreeSet<(Arc<str>, PathBuf)>) -> Result<(Self, Run), Failure> {
-        let observer = Arc::new(Observer { mapped, ..Observer::default() });
+        let observer = Arc::new(Observer { mapped, goes_on: true, ..Observer::default() });
         let options =
             Options { trace: true, observer: Some(observer.clone()), progress: None, ..options.clone() };
         let run = Project::load(&options)?.render()?;

@@ -82,13 +82,10 @@ impl Unreached {
         self.homes
             .extend(homes.filter_map(|dir| real_path(&files::absolute(dir))).chain(read.iter().cloned()));
 
-        let mut written = Written::new(&run.var_store, dirs.first().copied().unwrap_or(Path::new("")));
-        playbooks.iter().for_each(|playbook| written.add_playbook(playbook));
-        seen.role_dirs.iter().for_each(|dir| written.add_role(dir));
-        seen.tasks.iter().for_each(|task| written.add_task_file(task.file().path(), None, false));
+        let written = Written::of(&run.var_store, &playbooks, &seen);
         let reached: HashSet<_> = seen.tasks.iter().map(place).collect();
         let tasks =
-            written.tasks.iter().map(|it| &it.task.span).filter(|span| !reached.contains(&place(span)));
+            written.working_tasks().map(|it| &it.task.span).filter(|span| !reached.contains(&place(span)));
         let mut passed_over = BTreeMap::<_, Vec<_>>::new();
         for span in tasks {
             passed_over.entry(real_path(span.file().path())).or_default().push(lines_of_task(span));

@@ -44,10 +44,22 @@ pub enum Rule {
     SshdConfig,
     IgnoredFile,
     PythonText,
+    BrokenTemplate,
+    BrokenTask,
+    MissingSource,
+    UnansweredNotify,
+    UnknownArgument,
+    InvalidRegex,
+    UnknownResultKey,
+    UndefinedName,
+    KeywordAsVariable,
+    FailingTask,
+    ClosedDirectory,
+    MissingDaemonReload,
 }
 
 /// Each rule with its name and what it finds.
-pub const RULES: [(Rule, &str, &str); 38] = [
+pub const RULES: [(Rule, &str, &str); 50] = [
     (Rule::UndefinedInGroup, "undefined-in-group", "What is undefined for a host that is in one group alone"),
     (Rule::MisspeltVariable, "misspelt-variable", "An unread variable spelled almost like one that is read"),
     (Rule::FalseString, "false-string", "Text such as 'false' used as a condition, where it is true"),
@@ -102,6 +114,22 @@ pub const RULES: [(Rule, &str, &str); 38] = [
     (Rule::SshdConfig, "sshd-config", "A line of sshd_config that keeps sshd from starting"),
     (Rule::IgnoredFile, "ignored-file", "A file that sudo, cron, apt or their like passes over"),
     (Rule::PythonText, "python-text", "A list or a null that was printed as Python writes it"),
+    (Rule::BrokenTemplate, "broken-template", "A template or expression that does not parse"),
+    (Rule::BrokenTask, "broken-task", "An included file of tasks that does not load"),
+    (Rule::MissingSource, "missing-source", "A src, an include or a lookup that names no file"),
+    (Rule::UnansweredNotify, "unanswered-notify", "A notify that no handler answers"),
+    (Rule::UnknownArgument, "unknown-argument", "An argument that the module does not take"),
+    (Rule::InvalidRegex, "invalid-regex", "A regular expression that Python does not compile"),
+    (Rule::UnknownResultKey, "unknown-result-key", "A key that a registered result never has"),
+    (Rule::UndefinedName, "undefined-name", "A variable that is defined nowhere, or not under some setting"),
+    (Rule::KeywordAsVariable, "keyword-as-variable", "A keyword that is set as a variable"),
+    (Rule::FailingTask, "failing-task", "A task that fails under some setting, or if a host lets it run"),
+    (Rule::ClosedDirectory, "closed-directory", "A directory that can be listed but not entered"),
+    (
+        Rule::MissingDaemonReload,
+        "missing-daemon-reload",
+        "A restart before systemd has read the changed unit",
+    ),
 ];
 
 impl Rule {

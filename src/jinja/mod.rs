@@ -15,7 +15,7 @@ pub mod tree;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use engine::Engine;
+pub use engine::{Engine, locate};
 pub use finish::{Finish, finish};
 pub use interpreter::lookup_terms;
 pub use joining::{Joining, OMIT_TEXT, refuse_omit_in};

@@ -29,7 +29,7 @@ pub use support::args::RAW;
 pub use support::call::{Call, Outcome, failure_result};
 pub use support::file_module::FileModule;
 pub use support::module::{Family, Module, ModuleKind};
-pub use support::parameters::comma_list;
+pub use support::parameters::{Type, comma_list};
 pub use support::results::{UNMODELLED, UNMODELLED_AFTER_FAILURE, UNMODELLED_OF_ANY_FAILURE};
 pub use support::sources::Sources;
 pub use support::writes::{Writes, Written};

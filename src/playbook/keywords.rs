@@ -81,6 +81,12 @@ pub struct Keywords {
 }
 
 impl Keywords {
+    pub fn is_of_task(name: &str) -> bool {
+        Owner::Task.keywords().any(|it| it == name)
+            || name.starts_with("with_")
+            || ["register", "loop", "changed_when", "failed_when"].contains(&name)
+    }
+
     /// False if `entry` is not a shared keyword of `owner`.
     pub(super) fn take(&mut self, entry: &Entry, owner: Owner, behaviours: Behaviours) -> Result<bool> {
         let (name, value) = (key(entry), &entry.value);

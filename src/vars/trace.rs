@@ -13,6 +13,7 @@ use super::var_store::VarStore;
 use crate::data::merge::HashBehaviour;
 use crate::diagnostic::source::Span;
 use crate::inventory::HostId;
+use crate::jinja::Engine;
 use crate::jinja::observer::source_map;
 
 #[derive(Default)]
@@ -129,12 +130,22 @@ impl Trace {
 }
 
 impl VarStore {
+    pub fn engine(&self) -> &Engine {
+        &self.fixed.engine
+    }
+
     /// Every name that was looked up, found or not, sorted.
     pub fn reads(&self) -> Vec<Arc<str>> {
         let mut names: Vec<_> =
             self.fixed.trace.iter().flat_map(|trace| trace.names.lock().clone()).collect();
         names.sort();
         names
+    }
+
+    /// The variables that a profile or a task has set on some host.
+    pub fn set_on_hosts(&self) -> std::collections::BTreeMap<&Arc<str>, &Span> {
+        let layers = self.inventory().hosts().flat_map(|host| &self.host(host).layers);
+        layers.flat_map(|layer| &layer.vars).map(|(name, node)| (name, &node.span)).collect()
     }
 
     /// The layers that any task had, in no fixed order.

@@ -204,7 +204,7 @@ fn a_word_that_a_host_chooses_is_a_boolean_where_set_fact_makes_it_one() {
                 \x20   - set_fact: {lacks: '{% if listed.stdout %}false{% else %}true{% endif %}'}\n\
                 \x20   - {command: verify, when: not lacks}\n";
     let project = Sandbox::new(&[("hosts", "w1\nw2\n"), ("site.yml", site)]);
-    project.run("lint hosts --playbook site.yml --ansible-version 2.18").exits(0);
+    project.run("lint hosts --playbook site.yml --ansible-version 2.18 --explore 0").exits(0);
     assert_finds(&project, &[("false-string", "'false'")]);
 }
 
@@ -356,7 +356,7 @@ fn an_unstable_value_is_found_only_if_it_reaches_a_file() {
     let fact = "{set_fact: {kept: '{{ a | difference(b) }}'}}, ";
     let project = rendering("/etc/a", "{{ kept | join }} {{ both | sort }} {{ both | length }}\n", fact);
     assert_finds(&project, &[("unstable-order", "`difference`")]);
-    project.run("lint hosts --playbook site.yml --ansible-version 2.14").exits(0);
+    project.run("lint hosts --playbook site.yml --ansible-version 2.14 --explore 0").exits(0);
     assert_finds(
         &rendering("/etc/a", "# {{ now().year }}\n{{ now().year > 2000 }}\n", ""),
         &[("clock", "/etc/a")],

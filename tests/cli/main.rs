@@ -25,6 +25,7 @@ mod inventory_input;
 mod layers;
 mod lint;
 mod lint_cases;
+mod lint_explore;
 mod lint_rules;
 mod markdown;
 mod named_scenarios;

@@ -18,7 +18,8 @@ fn flagged(rule: &str, files: &[(String, String)]) -> Vec<bool> {
     }
     project.write("hosts", String::from_iter((0..files.len()).map(|it| format!("h{it}\n"))));
     project.write("site.yml", json!(plays).to_string());
-    let document = project.run("lint hosts --playbook site.yml --assume debian-12 --format json").json();
+    let document =
+        project.run("lint hosts --playbook site.yml --assume debian-12 --explore 0 --format json").json();
     let findings: Vec<_> =
         document["findings"].as_array().unwrap().iter().filter(|it| it["code"] == rule).collect();
     (0..files.len())

@@ -8,12 +8,15 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::finding::Finding;
+use super::inspection::Inspector;
+use crate::commands::lint::explore::rendering::Rendering;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::Rule;
 use crate::diagnostic::source::{SourceFile, Span};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::inventory::{HostId, Inventory, InventoryLevel};
-use crate::project::{Options, Project};
+use crate::project::{Failure, Options, Project};
 
 /// An inventory with more aliases than this has one for each service, and a render for each would take hours.
 const ALIASES: usize = 8;
@@ -43,12 +46,14 @@ struct MadeUp {
 }
 
 /// `loaded` is `as_written` with the variables beside the playbook, and with an installer's groups.
+/// What is undefined comes first, and then what the other rules find in those hosts' files.
 pub fn check(
     options: &Options,
     as_written: &Inventory,
     loaded: &Inventory,
+    inspector: &Inspector,
     is_wanted: impl Fn(Rule) -> bool,
-) -> (Vec<Diagnostic>, Tried) {
+) -> (Vec<Finding>, Vec<Finding>, Tried) {
     let mut hosts = made_up_hosts(as_written, loaded);
     hosts.extend(second_hosts(as_written, loaded));
     hosts.retain(|host| is_wanted(host.rule));
@@ -65,8 +70,16 @@ pub fn check(
         ..Tried::default()
     };
     // One render settles the usual case, however many groups there are.
-    if hosts.len() > 1 && errors(options, &hosts).is_empty() {
-        return (Vec::new(), tried);
+    let together = (!hosts.is_empty()).then(|| render(options, &hosts, true).ok()).flatten();
+    let is_sound = |it: &Rendering| {
+        let has_no_error = it.run.warnings.iter().all(|it| it.severity != Severity::Error);
+        has_no_error && it.seen.faults.iter().all(|it| !it.is_certain)
+    };
+    if let Some(rendering) = together.filter(is_sound) {
+        let note = format!("with a made-up host in `{}`", tried.groups.join("`, `"));
+        let found = rendering.project.install(|| inspector.findings(&rendering)).unwrap_or_default();
+        let noted = |it: Finding| Finding { diagnostic: it.diagnostic.clone().note(&note), ..it };
+        return (Vec::new(), found.into_iter().filter(|it| it.path.is_some()).map(noted).collect(), tried);
     }
     let mut findings = IndexMap::<_, (Diagnostic, Vec<&MadeUp>)>::new();
     for host in &hosts {
@@ -86,7 +99,7 @@ pub fn check(
     }
     let mut merged = Diagnostics::default();
     merged.extend(findings.into_values().map(|(error, hosts)| finding(error, &hosts)));
-    (merged.into_vec(), tried)
+    (merged.into_vec().into_iter().map(Finding::new).collect(), Vec::new(), tried)
 }
 
 fn finding(error: Diagnostic, hosts: &[&MadeUp]) -> Diagnostic {
@@ -116,29 +129,31 @@ fn finding(error: Diagnostic, hosts: &[&MadeUp]) -> Diagnostic {
 }
 
 fn errors(options: &Options, hosts: &[MadeUp]) -> Vec<Diagnostic> {
-    let names = || hosts.iter().map(|host| &*host.name);
-    let limit = options.limit.as_deref().map(|_| names().collect::<Vec<_>>().join(","));
-    let project =
-        Project::load_with(&Options { limit, has_made_up_hosts: true, ..options.clone() }, |inventory| {
-            hosts.iter().try_for_each(|MadeUp { name, rule, group, span, sibling, vars, also_in, .. }| {
-                let host = inventory.add_host_beside(*sibling, name, span)?;
-                let others = also_in.iter().filter(|_| *rule == Rule::UndefinedForSecondHost);
-                others
-                    .chain([group])
-                    .try_for_each(|group| inventory.add_to_group(group, host, span).map(drop))?;
-                vars.iter()
-                    .for_each(|(name, value)| inventory.set_host_var(host, name.clone(), value.clone()));
-                Ok(())
-            })
-        });
-    let render = |mut project: Project| {
-        // Supplied facts cover only real hosts. A new one would have its own, which we cannot know.
-        names().filter(|_| options.facts.is_some()).for_each(|name| project.take_facts_as_gathered(name));
-        project.render()
-    };
-    let mut errors = project.and_then(render).err().map_or_else(Vec::new, |it| it.diagnostics);
+    let mut errors = render(options, hosts, false).err().map_or_else(Vec::new, |it| it.diagnostics);
     errors.retain(|each| each.severity == Severity::Error);
     errors
+}
+
+fn render(options: &Options, hosts: &[MadeUp], goes_on: bool) -> Result<Rendering, Failure> {
+    let names = || hosts.iter().map(|host| &*host.name);
+    let limit = options.limit.as_deref().map(|_| names().collect::<Vec<_>>().join(","));
+    let add_hosts = |inventory: &mut Inventory| {
+        hosts.iter().try_for_each(|MadeUp { name, rule, group, span, sibling, vars, also_in, .. }| {
+            let host = inventory.add_host_beside(*sibling, name, span)?;
+            let others = also_in.iter().filter(|_| *rule == Rule::UndefinedForSecondHost);
+            others
+                .chain([group])
+                .try_for_each(|group| inventory.add_to_group(group, host, span).map(drop))?;
+            vars.iter().for_each(|(name, value)| inventory.set_host_var(host, name.clone(), value.clone()));
+            Ok(())
+        })
+    };
+    Rendering::with(&Options { limit, has_made_up_hosts: true, ..options.clone() }, goes_on, |observed| {
+        let mut project = Project::load_with(observed, add_hosts)?;
+        // Supplied facts cover only real hosts. A new one would have its own, which we cannot know.
+        names().filter(|_| options.facts.is_some()).for_each(|name| project.take_facts_as_gathered(name));
+        Ok(project)
+    })
 }
 
 fn made_up_hosts(inventory: &Inventory, loaded: &Inventory) -> Vec<MadeUp> {

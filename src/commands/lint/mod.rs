@@ -1,109 +1,228 @@
-//! Finds what a passing render hides.
+//! Finds what a passing render hides: in the code as it is written, in what it renders, and under other settings.
 
+pub mod accepted;
+mod calls;
+pub mod explore;
+mod explored;
 mod false_strings;
-#[expect(dead_code)]
+mod faults;
 mod finding;
 mod groups;
+mod inspection;
 mod joined_lines;
 mod modes;
 mod overridden;
-#[expect(dead_code)]
+pub mod reading;
 pub mod rendered;
 mod revisions;
 mod spelling;
 mod unstable;
 mod vars_files;
+mod written;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
+use accepted::Accepted;
 pub use finding::Finding;
-use rayon::prelude::*;
+use inspection::Inspector;
 
 use crate::data::node::Node;
 use crate::diagnostic::allowance::{Allowance, is_allowed_by_comment};
-use crate::diagnostic::{Diagnostic, Diagnostics, Rule};
-use crate::hostfs::tree::Tree;
-use crate::jinja::observer::{Observer, place};
+use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic, Rule};
+use crate::inventory::Inventory;
+use crate::jinja::observer::{Instability, Place, place};
 use crate::project::{Failure, Options, Project, Run};
-use crate::value;
 use crate::vars::{Level, VarStore};
+use explore::Explored;
+use explore::rendering::Rendering;
+use reading::Source;
+
+pub struct Request<'a> {
+    pub options: &'a Options,
+    pub allow: &'a [Allowance],
+    /// The renders that the exploration may take. Without it, that follows from the project's size.
+    pub explore: Option<usize>,
+    pub accepted: Accepted,
+    /// Today's findings become the accepted ones.
+    pub accepts: bool,
+}
 
 pub struct Lint {
-    pub findings: Vec<Diagnostic>,
+    pub findings: Vec<Finding>,
     /// Findings of the rules that were allowed.
     pub allowed: usize,
+    pub accepted: usize,
+    /// Accepted findings that were not met.
+    pub accepted_in_vain: usize,
     pub groups: groups::Tried,
+    pub explored: Explored,
+    pub suspects_left: usize,
     /// The render of the inventory as it is.
     pub run: Run,
 }
 
-/// Fails if the inventory does not render. What only a live host could tell is passed over.
-pub fn lint(options: &Options, allow: &[Allowance]) -> Result<Lint, Failure> {
-    let options = Options { allow_unknown: true, ..options.clone() };
+/// Fails if the inventory does not render, and then adds what it finds to the errors.
+pub fn lint(request: Request) -> Result<Lint, Failure> {
+    let options = Options { allow_unknown: true, ..request.options.clone() };
     let mut as_written = None;
-    let (traced, observer) = (Options { trace: true, ..options.clone() }, Arc::new(Observer::default()));
-    let project =
-        Project::load_with(&Options { observer: Some(observer.clone()), ..traced.clone() }, |inventory| {
-            as_written = Some(inventory.clone());
-            Ok(())
-        })?;
-    let run = project.render()?;
-
-    let is_wanted = |rule| !allow.iter().any(|it| it.rule == rule && it.is_everywhere());
-    let (mut findings, mut groups) = (Vec::new(), groups::Tried::default());
-    if let Some(inventory) = as_written {
-        (findings, groups) = groups::check(&options, &inventory, project.var_store().inventory(), is_wanted);
-    }
-    let definitions = definitions(&run.var_store);
-    findings.extend(spelling::check(&definitions, &run.var_store, &options));
-    findings.extend(false_strings::check(&definitions, &run.var_store));
-    findings.extend(overridden::check(&run.var_store));
-    findings.extend(vars_files::check(&run.var_store, &options)?);
-    let checked = rendered::Checked::default();
-    let may_install = run.skipped.iter().any(|it| !["service", "systemd"].contains(&&*it.name));
-    let mut read = project
-        .install(|| rendered::check(&run.rendered.hosts, &checked, may_install, run.var_store.loader()))?;
-    rendered::trace_lines(&mut read, &traced);
-    let mut in_files = project.install(|| in_tasks(&run.rendered.hosts))?;
-    let mut seen = std::mem::take(&mut *observer.seen.lock());
-    seen.joins.sort_by_key(|span, _| place(span));
-    in_files.extend(
-        seen.joins.iter().flat_map(|(span, join)| joined_lines::check(&run.rendered.hosts, span, join)),
-    );
-    seen.unstable.sort_by_key(|span, _| place(span));
-    if is_wanted(Rule::UnstableOrder) || is_wanted(Rule::Clock) {
-        in_files.extend(unstable::check(&options, &run.rendered.hosts, &Vec::from_iter(seen.unstable)));
-    }
-
-    let all = findings
-        .into_iter()
-        .map(Finding::new)
-        .chain(read)
-        .chain(in_files.into_iter().map(Finding::about_path));
-    let is_allowed = |finding: &Finding| {
-        is_allowed_by_comment(&finding.diagnostic)
-            || allow.iter().any(|it| it.covers(&finding.diagnostic, finding.path.as_deref()))
+    let keep = |inventory: &mut Inventory| {
+        as_written = Some(inventory.clone());
+        Ok(())
     };
-    let (allowed, findings): (Vec<_>, Vec<_>) = all.partition(is_allowed);
-    let findings = finding::merged(findings).iter().map(Finding::shown).collect();
-    Ok(Lint { allowed: allowed.len(), findings, groups, run })
+    let (first, failure) =
+        match Rendering::with(&options, false, |observed| Project::load_with(observed, keep)) {
+            Ok(first) => (first, None),
+            Err(failure) if failure.io => return Err(failure),
+            Err(failure) => (Rendering::of(&options)?, Some(failure)),
+        };
+    let as_written = as_written.filter(|_| failure.is_none());
+    let (mut findings, groups, outcome) =
+        first.project.install(|| search(&request, &options, &first, as_written.as_ref()))?;
+    let count = findings.len();
+    findings.retain(|it| !is_allowed(it, request.allow));
+    let (allowed, mut findings) = (count - findings.len(), finding::merged(findings));
+    let (Request { mut accepted, accepts, .. }, secrets) =
+        (request, first.project.var_store().loader().secrets());
+    if accepts && failure.is_none() {
+        accepted.write(&findings, secrets)?;
+    }
+    let count = findings.len();
+    let accepted_in_vain = accepted.remove_from(&mut findings, secrets);
+    let is_same = |finding: &Finding, other: &Diagnostic| {
+        finding.diagnostic.span.is_some() && finding.diagnostic.span == other.span
+    };
+    match failure {
+        None => {
+            let mut run = first.run;
+            let is_met_by_a_task =
+                |it: &Diagnostic| [Code::UndefinedVariable, Code::MissingHandler].contains(&it.code);
+            run.warnings.retain(|warning| {
+                !(is_met_by_a_task(warning) && findings.iter().any(|it| is_same(it, warning)))
+            });
+            let explored::Outcome { explored, suspects_left, .. } = outcome;
+            Ok(Lint {
+                accepted: count - findings.len(),
+                findings,
+                allowed,
+                accepted_in_vain,
+                groups,
+                explored,
+                suspects_left,
+                run,
+            })
+        }
+        Some(mut failure) => {
+            findings.retain(|finding| !failure.diagnostics.iter().any(|error| is_same(finding, error)));
+            failure.diagnostics.splice(0..0, findings.iter().map(Finding::shown));
+            Err(failure)
+        }
+    }
 }
 
-/// What is wrong with how tasks wrote each path, once for all the hosts that have the fault.
-fn in_tasks(trees: &[Tree]) -> value::Result<Vec<(Arc<str>, Diagnostic)>> {
-    let of_host = |tree: &Tree| Ok([modes::check(tree), revisions::check(tree)?].concat());
-    let by_host = trees.par_iter().map(of_host).collect::<value::Result<Vec<_>>>()?;
-    let mut by_path = BTreeMap::<_, Diagnostics>::new();
-    for (tree, findings) in trees.iter().zip(by_host) {
-        findings
-            .into_iter()
-            .for_each(|(path, finding)| by_path.entry(path).or_default().push(finding.on_host(tree.host())));
+fn search(
+    request: &Request,
+    options: &Options,
+    first: &Rendering,
+    as_written: Option<&Inventory>,
+) -> Result<(Vec<Finding>, groups::Tried, explored::Outcome), Failure> {
+    let is_wanted = |rule| !request.allow.iter().any(|it| it.rule == rule && it.is_everywhere());
+    let (run, var_store) = (&first.run, &first.run.var_store);
+    let source = Source::read(var_store, &first.project.playbooks(), &first.seen, options);
+    let inspector = Inspector::new(&source);
+    let (mut findings, mut tried) = (Vec::new(), groups::Tried::default());
+    let mut rendered = inspector.findings(first)?;
+    rendered::trace_lines(&mut rendered, options);
+    let mut on_new_hosts = Vec::new();
+    if let Some(inventory) = as_written {
+        (findings, on_new_hosts, tried) =
+            groups::check(options, inventory, first.project.var_store().inventory(), &inspector, is_wanted);
+        let of_variables = [
+            spelling::check(&definitions(var_store), &source, options),
+            overridden::check(var_store),
+            vars_files::check(var_store, options)?,
+        ];
+        findings.extend(of_variables.into_iter().flatten().map(Finding::new));
+        if is_wanted(Rule::UnstableOrder) || is_wanted(Rule::Clock) {
+            rendered.extend(
+                unstable::check(options, &run.rendered.hosts, &unstable_in(first, |_| true))
+                    .into_iter()
+                    .map(Finding::about_path),
+            );
+        }
     }
-    Ok(by_path
-        .into_iter()
-        .flat_map(|(path, all)| all.into_vec().into_iter().map(move |it| (path.clone(), it)))
-        .collect())
+    let mut known = Known::default();
+    known.add(&findings);
+    for (span, error) in &first.seen.waived {
+        known.places.insert(place(span));
+        let name = faults::undefined_name(error).map(String::from);
+        known.causes.extend(name.map(|subject| finding::Cause {
+            code: Code::Lint(Rule::UndefinedName),
+            place: None,
+            subject,
+        }));
+    }
+    for mut more in [written::check(&source), rendered, on_new_hosts] {
+        more.retain(|it| known.lacks(it));
+        known.add(&more);
+        findings.extend(more);
+    }
+    let count = request.explore.unwrap_or_else(|| explore::usual_count(&source, &first.seen));
+    let is_new =
+        |it: &Finding| known.lacks(it) && !matches!(it.cause.code, Code::Lint(rule) if !is_wanted(rule));
+    let mut outcome = if count == 0 {
+        Default::default()
+    } else {
+        explored::check(&inspector, options, first, count, is_new)
+    };
+    findings.append(&mut outcome.findings);
+    Ok((findings, tried, outcome))
+}
+
+/// What is reported already. A task that is wrong as it is written also fails wherever it runs.
+#[derive(Default)]
+struct Known {
+    causes: HashSet<finding::Cause>,
+    places: HashSet<Place>,
+}
+
+impl Known {
+    fn add(&mut self, findings: &[Finding]) {
+        self.causes.extend(findings.iter().map(|it| it.cause.clone()));
+        self.places.extend(
+            findings
+                .iter()
+                .filter(|it| it.path.is_none())
+                .flat_map(|it| [&it.diagnostic.span, &it.task])
+                .flatten()
+                .map(place),
+        );
+    }
+
+    fn lacks(&self, finding: &Finding) -> bool {
+        let is_failure = matches!(
+            finding.cause.code,
+            Code::Lint(Rule::FailingTask | Rule::MissingSource | Rule::BrokenTemplate | Rule::UndefinedName)
+        );
+        let is_there = [&finding.diagnostic.span, &finding.task]
+            .into_iter()
+            .flatten()
+            .any(|it| self.places.contains(&place(it)));
+        !(self.causes.contains(&finding.cause) || is_failure && is_there)
+    }
+}
+
+fn unstable_in(rendering: &Rendering, is_wanted: impl Fn(&Span) -> bool) -> Vec<(Span, Instability)> {
+    let mut sources = rendering.seen.unstable.clone();
+    sources.retain(|span, _| is_wanted(span));
+    sources.sort_by_key(|span, _| place(span));
+    sources.into_iter().collect()
+}
+
+fn is_allowed(finding: &Finding, allow: &[Allowance]) -> bool {
+    is_allowed_by_comment(&finding.diagnostic)
+        || allow.iter().any(|it| it.covers(&finding.diagnostic, finding.path.as_deref()))
 }
 
 struct Definition {

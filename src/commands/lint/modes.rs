@@ -24,6 +24,10 @@ pub fn check(tree: &Tree) -> Vec<(Arc<str>, Diagnostic)> {
     tree.journal().steps.iter().filter_map(fault).collect()
 }
 
+pub fn is_decimal(bits: u32) -> bool {
+    meant(bits).is_some()
+}
+
 /// A usual mode whose digits, read in the other base, give this unusual one.
 fn meant(bits: u32) -> Option<u32> {
     let candidates = [u32::from_str_radix(&bits.to_string(), 8).ok(), format!("{bits:o}").parse().ok()];

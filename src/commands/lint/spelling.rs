@@ -4,14 +4,17 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::Definition;
+use crate::commands::lint::reading::Source;
 use crate::diagnostic::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics, near_spelling};
 use crate::input::files;
 use crate::project::Options;
 use crate::vars::VarStore;
 
-pub fn check(definitions: &[Definition], var_store: &VarStore, options: &Options) -> Vec<Diagnostic> {
-    let read: BTreeSet<Arc<str>> = var_store.reads().into_iter().collect();
+pub fn check(definitions: &[Definition], source: &Source, options: &Options) -> Vec<Diagnostic> {
+    let var_store = source.var_store;
+    let in_code = source.snippets().flat_map(|it| &it.reads).map(|it| it.name.clone());
+    let read: BTreeSet<Arc<str>> = var_store.reads().into_iter().chain(in_code).collect();
     let unread: BTreeSet<_> = definitions
         .iter()
         .filter(|it| !it.in_role)
@@ -53,7 +56,7 @@ const SIBLINGS: [&[&str]; 12] = [
 ];
 
 /// One word is mistyped, or only the underscores or the case differ.
-fn is_slip(name: &str, other: &str) -> bool {
+pub fn is_slip(name: &str, other: &str) -> bool {
     if name.len().abs_diff(other.len()) > 2 || name.len() < 4 {
         return false;
     }

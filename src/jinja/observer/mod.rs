@@ -2,6 +2,7 @@
 
 mod joins;
 pub mod source_map;
+mod tasks;
 mod variation;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,11 +15,14 @@ use parking_lot::Mutex;
 pub use joins::Join;
 pub(super) use joins::JoinFinder;
 use source_map::SourceMap;
+pub use tasks::{Call, Fault};
 pub use variation::{Instability, Variation};
 
 use super::tree::Template;
+use crate::data::node::Node;
 use crate::diagnostic::source::Span;
 use crate::input::files;
+use crate::value::Error;
 use crate::value::Text;
 
 /// A file of the project and an offset in it. Unlike a span, it means the same in another run.
@@ -35,6 +39,8 @@ pub fn file_key(path: &Path) -> PathBuf {
 
 #[derive(Debug, Default)]
 pub struct Observer {
+    /// A fault stops no host and fails no run, so that one render shows them all.
+    pub goes_on: bool,
     pub variation: Variation,
     /// Each host and template whose output is to be traced to its source.
     pub mapped: BTreeSet<(Arc<str>, PathBuf)>,
@@ -43,6 +49,14 @@ pub struct Observer {
 
 #[derive(Debug, Default)]
 pub struct Observations {
+    /// The tasks that some host came to, each with its conditions.
+    pub met: IndexMap<Span, Vec<Arc<Node>>>,
+    /// How many times a host came to a task.
+    pub turns: usize,
+    pub calls: Vec<Call>,
+    pub faults: Vec<Fault>,
+    /// Those of `known-faults`.
+    pub waived: IndexMap<Span, Error>,
     /// The tasks that some host runs, or may run.
     pub tasks: IndexSet<Span>,
     pub role_dirs: BTreeSet<PathBuf>,

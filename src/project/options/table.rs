@@ -176,6 +176,12 @@ options! {
         golden: One<PathBuf> = "golden", file(path), cli(OWN: "check").value_name("DIR").value_hint(DirPath);
         /// Do not report these rules
         allow: Added<Allowance> = "allow", file(as_written), cli(OWN: "lint").value_name("RULE").value_delimiter(',');
+        /// Render at most COUNT times with other settings; 0 for never
+        explore: One<usize> = "explore", file(as_written), cli(OWN: "lint coverage").value_name("COUNT");
+        /// Accept today's findings, so that only new ones fail
+        accept: Switch<bool> = "accept", cli(OWN: "lint");
+        /// Also count what lint reaches with other settings
+        explored: Switch<bool> = "explored", file(as_written), cli(OWN: "coverage");
         /// Also write the result to FILE in the LCOV format
         lcov: One<PathBuf> = "lcov", file(path), cli(OWN: "coverage").value_name("FILE");
         /// Exit with 1 if hosts reach less than this percentage

@@ -99,6 +99,11 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     if module == ModuleKind::Remote || module_named(name).is_read_only {
         worker.note_question(|| format!("{name} {args:?}"));
     }
+    if let (Some(observer), ModuleKind::File | ModuleKind::Remote) =
+        (&scope.var_store().settings().observer, module)
+    {
+        observer.note_call(worker.span(), name, &args);
+    }
     if let Action::Plugin(plugin) = &action {
         return run_action_plugin(worker, plugin, scope, &args);
     }

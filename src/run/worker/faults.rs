@@ -7,6 +7,7 @@ use crate::data::node::Node;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::hostfs::tree::Tree;
+use crate::jinja::observer::Fault;
 use crate::modules::ModuleKind;
 use crate::run::convert::{flag, has_undefined, is_unsupported};
 use crate::run::plan::frame::Rescue;
@@ -23,6 +24,10 @@ impl Worker<'_> {
         }
         let Split { uncertainty, warnings, rest } =
             self.context.tolerance.split(&error, &self.context.step.origin);
+        if let Some(observer) = self.context.var_store.settings().observer.as_ref().filter(|_| rest.is_none())
+        {
+            observer.note_waived(&error);
+        }
         if !self.uncertainty.is_speculative() {
             warnings.into_iter().for_each(|warning| self.warn(warning));
         }
@@ -59,6 +64,9 @@ impl Worker<'_> {
         let excused = self.uncertainty.exists()
             && (unsupported
                 || (uncaught && (step.kind != ModuleKind::File || error.each().all(is_absent_from_facts))));
+        if self.note_fault(scope, &error, !self.uncertainty.exists()) {
+            return Ok(Uncertainty::after_fault());
+        }
         if !(uncaught || excused) {
             return Err(error);
         }
@@ -75,6 +83,30 @@ impl Worker<'_> {
             });
         }
         Ok(if excused { self.uncertainty.clone() } else { Uncertainty::after_fault() })
+    }
+
+    /// Tells the observer, if there is one. The result says that the host is to go on, as if what the task gives were unknown.
+    pub fn note_fault(&self, scope: &Scope, error: &Error, is_certain: bool) -> bool {
+        let (step, Some(observer)) = (self.context.step, &self.context.var_store.settings().observer) else {
+            return false;
+        };
+        let is_ignored = || flag(scope, step.keywords.ignore_errors.as_ref()).unwrap_or(true);
+        if error.is_final() || step.frame.rescue == Rescue::Recovers || is_ignored() {
+            return false;
+        }
+        let is_in_guard =
+            matches!(step.kind, ModuleKind::Assert | ModuleKind::Fail | ModuleKind::ValidateArguments);
+        let error = error.clone().at(self.span());
+        for (error, described) in error.each().zip(scope.describe(&error)) {
+            observer.note_fault(Fault {
+                error: error.clone(),
+                described,
+                task: self.span().clone(),
+                is_certain,
+                is_in_guard,
+            });
+        }
+        observer.goes_on && is_certain
     }
 
     /// The value, or a marker in place of an error that the host can go on after.

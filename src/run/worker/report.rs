@@ -6,6 +6,7 @@ use super::effect::{Effect, HostReport, VarUpdate};
 use super::item::{ItemOutcome, run_item};
 use super::lead::Lead;
 use super::loops::run_loop;
+use super::result::TaskResult;
 use crate::data::node::Node;
 use crate::run::convert::with_scope_help;
 use crate::run::plan::frame::Rescue;
@@ -20,6 +21,9 @@ pub fn run_on_host(context: &TaskContext, target: &TargetHost, lead: Option<&Lea
     let scope = context.hosts.scope(context.var_store, target.host, context.stack);
     let scope = lead.map(|lead| scope.leaving(&lead.footprint)).unwrap_or(scope);
     let mut worker = Worker::new(context, target, lead);
+    if let Some(observer) = &context.var_store.settings().observer {
+        observer.note_met(&context.step.task.span, &context.step.keywords.when);
+    }
     super::skipped::note_reach(&worker, &scope);
     let done = match &context.step.task.loop_spec {
         Some(loop_spec) => run_loop(&mut worker, loop_spec, &scope),
@@ -46,7 +50,14 @@ fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &U
         worker.effects.extend(notifications.map(Effect::Notify));
     }
     let failed = done.failed.possible().filter(|_| !done.ignored);
-    let result = (worker.wants_result() || failed.is_some()).then(|| done.result.value());
+    let goes_on = |why: &Uncertainty| {
+        done.errors.iter().filter(|error| worker.note_fault(scope, error, !why.exists())).count() > 0
+    };
+    let (failed, result) = match failed.as_ref().is_some_and(goes_on) {
+        true => (None, TaskResult::uncertain(&Uncertainty::after_fault())),
+        false => (failed, done.result),
+    };
+    let result = (worker.wants_result() || failed.is_some()).then(|| result.value());
     match failed {
         Some(uncertainty) if uncertainty.exists() && step.frame.rescue == Rescue::Recovers => {
             report.may_have_failed = uncertainty.described("no earlier task of the block fails")

@@ -1,0 +1,98 @@
+//! The faults that tasks met in an observed render: which are the project's, and which are its way of saying no.
+
+use std::collections::BTreeSet;
+
+use super::finding::Finding;
+use crate::commands::lint::reading::Source;
+use crate::commands::lint::reading::variables::is_ansibles;
+use crate::diagnostic::source::Span;
+use crate::diagnostic::{Code, Diagnostic, Rule};
+use crate::jinja::observer::{Fault, place};
+use crate::modules::{ModuleKind, module_named};
+use crate::run::written::WrittenTask;
+use crate::value::{Cause, Error, Missing, Value};
+
+/// An `assert`, a `fail` or a role's argument specification refuses the settings.
+pub fn is_refusal(fault: &Fault) -> bool {
+    fault.is_certain && fault.is_in_guard
+}
+
+/// `expected` are the variables that the project tells its user to supply.
+pub fn findings(faults: &[Fault], source: &Source, expected: &BTreeSet<String>) -> Vec<Finding> {
+    // After a task has failed, later ones may fail for want of what it would have done.
+    let is_failure = |it: &Fault| it.is_certain && !it.is_in_guard && !it.error.is_undefined();
+    let end = faults.iter().position(is_failure).map_or(faults.len(), |at| at + 1);
+    let is_telling = |(at, fault): &(usize, &Fault)| {
+        *at < end || fault.task.file().path().parent() != faults[end - 1].task.file().path().parent()
+    };
+    let own = faults.iter().enumerate().filter(is_telling).map(|(_, it)| it).filter(|it| !it.is_in_guard);
+    own.filter_map(|fault| Some(finding(fault, source, expected)?.in_task(&fault.task))).collect()
+}
+
+/// The variable that a fault lacks, if it is a whole one.
+pub fn undefined_name(error: &Error) -> Option<&str> {
+    match error.cause() {
+        Cause::Undefined(Missing { path, key: None, .. }) => path.last()?.as_str(),
+        _ => None,
+    }
+}
+
+fn finding(fault: &Fault, source: &Source, expected: &BTreeSet<String>) -> Option<Finding> {
+    let (each, _) = source.task_at(&fault.task)?;
+    let (error, kind) = (&fault.described, module_named(each.task.action.name()).kind);
+    if let Some(name) = undefined_name(&fault.error) {
+        let finding = Finding::of_error(Rule::UndefinedName, error).about(name).anywhere();
+        return (!expected.contains(name) && !is_ansibles(name) || name == "item").then_some(finding);
+    }
+    let rule = match (fault.error.cause(), error.code) {
+        // `undef()` asks the user for a value, unless it stands for a variable that was taken away.
+        (Cause::Undefined(Missing { path, key: None, .. }), _) if path.is_empty() => {
+            let is_given =
+                error.span.as_ref().is_some_and(|it| !crate::input::files::exists(it.file().path()));
+            let error = Diagnostic { related: Vec::new(), ..error.clone().at(&fault.task) };
+            return is_given.then(|| Finding::of_error(Rule::UndefinedName, &error).anywhere());
+        }
+        (Cause::Undefined(missing), _) if is_about_hosts(missing, error) => return None,
+        (Cause::Undefined(_), _) => Rule::FailingTask,
+        _ if error.span.as_ref().is_some_and(|span| is_demand(span, source)) => return None,
+        (_, Code::TemplateSyntax) => Rule::BrokenTemplate,
+        // Any other file may be one that the user is to supply.
+        (_, Code::MissingFile)
+            if matches!(kind, ModuleKind::IncludeTasks | ModuleKind::IncludeVars)
+                || names_a_template(each) =>
+        {
+            Rule::MissingSource
+        }
+        (
+            Cause::Failed,
+            Code::Evaluation | Code::BrokenConditional | Code::Arguments | Code::RecursiveVariable,
+        ) => Rule::FailingTask,
+        _ => return None,
+    };
+    Some(Finding::of_error(rule, error))
+}
+
+fn is_demand(span: &Span, source: &Source) -> bool {
+    let mut demands = source.snippets().flat_map(|it| it.demands.iter().map(|range| it.span(range)));
+    demands.any(|it| {
+        place(&it).0 == place(span).0
+            && it.range().start < span.range().end
+            && span.range().start < it.range().end
+    })
+}
+
+fn names_a_template(each: &WrittenTask) -> bool {
+    let files = module_named(each.task.action.name())
+        .local_files(&crate::commands::lint::reading::arguments(&each.task));
+    files.iter().any(|it| it.subdir == "templates")
+}
+
+/// A group, a host or a fact that is missing says something of the inventory or of the assumed system.
+fn is_about_hosts(missing: &Missing, error: &Diagnostic) -> bool {
+    let is_ours = |name: &str| is_ansibles(name) && name != "item";
+    let written = error.span.as_ref().map_or("", |it| it.text());
+    let root = written.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+    missing.owner.is_some()
+        || missing.path.first().and_then(Value::as_str).is_some_and(is_ours)
+        || is_ours(root)
+}

@@ -1,0 +1,135 @@
+//! `lint` under other settings, and the findings that a project has accepted.
+
+use pretty_assertions::assert_eq;
+use serde_json::Value as Json;
+
+use crate::support::{BINARY, Outcome, Sandbox};
+
+const LINT: &str = "lint hosts --playbook site.yml";
+const BROKEN: &str = "{copy: {dest: /etc/a.json, content: '[1,'}, when: fancy}";
+
+fn role(defaults: &str, tasks: &[&str]) -> Sandbox {
+    let tasks: String = tasks.iter().map(|it| format!("- {it}\n")).collect();
+    Sandbox::new(&[
+        ("hosts", "a\nb\n"),
+        ("site.yml", "- {hosts: all, gather_facts: false, roles: [app]}\n"),
+        ("roles/app/defaults/main.yml", defaults),
+        ("roles/app/tasks/main.yml", &tasks),
+    ])
+}
+
+fn report(project: &Sandbox, more: &str) -> Json {
+    project.run(&format!("{LINT} --format json {more}")).json()
+}
+
+#[test]
+fn the_words_of_a_finding_reproduce_it_without_exploring() {
+    let project = role("fancy: false\nother: false\n", &[BROKEN, "{command: a, when: other}"]);
+    project.run(&format!("{LINT} --explore 0")).exits(0);
+    project.run(LINT).exits(1).prints("to meet it, add: -e '{\"fancy\": true}'");
+    let words: Vec<String> =
+        serde_json::from_value(report(&project, "")["findings"][0]["reproduce"].clone()).unwrap();
+    Outcome::of(project.command(BINARY).args(LINT.split(' ')).args(["--explore", "0"]).args(words))
+        .exits(1)
+        .prints("invalid JSON");
+}
+
+#[test]
+fn a_setting_that_the_project_refuses_or_that_the_user_fixed_is_no_finding() {
+    for guard in ["assert: {that: not fancy}", "{fail: {msg: no}, when: fancy}"] {
+        role("fancy: false\n", &[guard, BROKEN]).run(LINT).exits(0);
+    }
+    role("fancy: false\n", &[BROKEN]).run(&format!("{LINT} -e '{{fancy: false}}'")).exits(0);
+}
+
+#[test]
+fn what_a_guard_asks_for_is_added_to_the_settings() {
+    let project =
+        role("fancy: false\nowner: app\n", &["{assert: {that: owner == 'root'}, when: fancy}", BROKEN]);
+    project.run(LINT).exits(1).prints("{\"fancy\": true, \"owner\": \"root\"}");
+}
+
+#[test]
+fn a_variable_that_the_user_is_told_to_supply_is_no_finding() {
+    let task = "{command: 'login {{ fancy_token }}', when: fancy}";
+    role("fancy: false\n", &[task]).run(LINT).exits(1).prints("`fancy_token` is defined nowhere");
+    role("fancy: false\n# fancy_token: abc\n", &[task]).run(LINT).exits(0);
+    role("fancy: false\n", &["{assert: {that: fancy_token is defined}, when: fancy}", task])
+        .run(LINT)
+        .exits(0);
+    let project = role("fancy: false\n", &[task]);
+    project.write("README.md", "With `fancy`, set `fancy_token`.\n");
+    project.run(LINT).exits(0);
+}
+
+#[test]
+fn a_fault_in_an_undecided_task_is_a_finding_and_not_also_a_warning() {
+    let tasks =
+        ["{command: ask, register: asked}", "{command: '{{ item.item }}', loop: [a], when: asked.rc == 1}"];
+    let outcome = role("", &tasks).run(LINT).exits(1).prints("failing-task");
+    assert_eq!(outcome.stderr, "");
+}
+
+/// Sixty switches, of which one hides a fault, in six renders.
+#[test]
+fn the_search_is_bounded_by_its_count_and_the_same_on_any_number_of_threads() {
+    let defaults: String = (0..60).map(|it| format!("s{it}: false\n")).collect();
+    let mut tasks: Vec<_> = (0..60).map(|it| format!("{{command: a{it}, when: s{it}}}")).collect();
+    tasks[37] = BROKEN.replace("fancy", "s37");
+    let project = role(&defaults, &Vec::from_iter(tasks.iter().map(String::as_str)));
+    let found = report(&project, "--explore 6 --jobs 1");
+    assert_eq!(found, report(&project, "--explore 6 --jobs 3"));
+    assert_eq!(found["findings"][0]["reproduce"][1], "{\"s37\": true}");
+    assert!(found["explored"]["renders"].as_u64().unwrap() <= 12, "{found:#}");
+    project.run(&format!("{LINT} --explore 1")).exits(0).prints("Left untried: 40 settings");
+}
+
+#[test]
+fn one_cause_is_one_finding_however_many_files_it_reaches() {
+    let project = role("", &["{template: {src: a.j2, dest: '/etc/{{ item }}.json'}, loop: [a, b, c]}"]);
+    project.write("roles/app/templates/a.j2", "[\"{{ item }}\",]\n");
+    project.run(LINT).exits(1).prints("also in /etc/b.json, /etc/c.json").prints("1 finding\n");
+}
+
+#[test]
+fn the_settings_of_a_finding_hold_no_secret() {
+    let task = "copy: {dest: /etc/a.json, content: '[{% for it in logins %}{{ loop.index }} {% endfor %}]'}";
+    role("logins: [{name: a, password: hunter2hunter2}]\n", &[task]).run(LINT).never_shows("hunter2");
+}
+
+#[test]
+fn a_project_that_does_not_render_still_gets_its_findings() {
+    let project = role("fancy: false\n", &["command: '{{ 1 / 0 }}'", BROKEN]);
+    assert!(project.run(LINT).exits(1).stderr.contains("invalid JSON"));
+}
+
+#[test]
+fn accepted_findings_outlast_edits_and_hide_no_new_one() {
+    let project = role("fancy: false\n", &[BROKEN]);
+    project.run(&format!("{LINT} --accept")).exits(0).prints("No findings (1 accepted)");
+    project.write("roles/app/tasks/main.yml", format!("- command: first\n- {BROKEN}\n"));
+    project.run(LINT).exits(0);
+    project
+        .write("roles/app/tasks/main.yml", format!("- {BROKEN}\n- {}\n", BROKEN.replace("a.json", "b.json")));
+    project.run(LINT).exits(1).prints("/etc/b.json").prints("1 finding (1 accepted)");
+    project.write("roles/app/tasks/main.yml", "- command: first\n");
+    project.run(LINT).exits(0).prints("1 accepted finding no longer occurs");
+    project.write("noderender-accepted.yml", "project: [3]\n");
+    assert!(project.run(LINT).exits(1).stderr.contains("noderender-accepted.yml:1"));
+}
+
+#[test]
+fn the_first_format_of_accepted_findings_is_read() {
+    let project = role("fancy: false\n", &[BROKEN]);
+    let entry =
+        "{rule: invalid-syntax, file: roles/app/tasks/main.yml, about: '/etc/a.json: it does not parse'}";
+    project.write("noderender-accepted.yml", format!("project:\n- {entry}\n"));
+    project.run(LINT).exits(0);
+}
+
+#[test]
+fn coverage_can_count_what_the_exploration_reaches() {
+    let project = role("fancy: false\n", &["command: a", "{command: b, when: fancy}"]);
+    project.run("coverage hosts --playbook site.yml").prints("reached 50%");
+    project.run("coverage hosts --playbook site.yml --explored").prints("reached 100%");
+}
