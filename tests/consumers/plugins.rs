@@ -331,3 +331,27 @@ fn the_old_side_of_a_diff_runs_the_old_plugin_on_the_old_files() {
     sandbox.write("word", "new");
     sandbox.run("diff --git HEAD hosts site.yml --plugins").exits(1).prints("-one old\n+two new");
 }
+
+#[test]
+fn what_sops_or_a_secret_store_gives_is_secret_and_sealed_vaults_ask_neither() {
+    let sandbox = project("web1\n", &["{{ wifi }} {{ lookup('passwordstore', 'db') }}"]);
+    sandbox.write(
+        "collections/ansible_collections/community/sops/plugins/vars/sops.py",
+        "from ansible.plugins.vars import BaseVarsPlugin\nclass VarsModule(BaseVarsPlugin):\n    \
+         def get_vars(self, loader, path, entities):\n        return {'wifi': 'sesame'}\n",
+    );
+    sandbox.write(
+        "lookup_plugins/passwordstore.py",
+        "from ansible.plugins.lookup import LookupBase\nclass LookupModule(LookupBase):\n    \
+         def run(self, terms, variables=None):\n        return ['sesame']\n",
+    );
+    sandbox.write("ansible.cfg", "[defaults]\nvars_plugins_enabled = host_group_vars,community.sops.sops\n");
+    sandbox.write("group_vars/all.sops.yml", "wifi: ENC[one]\nsops: {version: 3.9.0}\n");
+    let check = "check -i hosts site.yml --plugins --golden golden";
+    sandbox.run(&format!("{check} --update")).exits(0).never_shows("sesame");
+    assert_eq!(sandbox.read("golden/web1/etc/0"), "first line\n<redacted> <redacted>\n");
+    sandbox.write("group_vars/all.sops.yml", "wifi: ENC[other]\nsops: {version: 3.9.0}\n");
+    sandbox.run(check).exits(1).prints("group_vars/all.sops.yml");
+    sandbox.run(&format!("{RENDER} --sealed-vaults --allow-unknown")).exits(0).prints("(sealed)");
+    assert!(!sandbox.path("out/web1/etc/0").exists());
+}
