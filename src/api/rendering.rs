@@ -1,16 +1,21 @@
 //! A finished render: reading it, writing it, and checking it against a golden tree.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use super::error::{Error, describe};
 use crate::commands::{check, render};
 use crate::output::Snapshot;
-use crate::output::review::HostReview;
+use crate::output::review::{HostReview, step_text};
 use crate::project::{Failure, Options, Project, Run};
 use crate::report::changes::{Changes, Golden};
 use crate::report::{Report, style::Page};
+use crate::run::steps::{Entry, Key, StepKind};
 use crate::secrets::Secrets;
 use crate::value;
+
+type Positions = BTreeMap<Arc<str>, Vec<u32>>;
 
 /// Every host's files, in memory.
 pub struct Rendering {
@@ -18,6 +23,8 @@ pub struct Rendering {
     options: Options,
     run: Run,
     snapshot: Snapshot,
+    /// The text of each step that is a task, and the positions of each host's.
+    tasks: OnceLock<(Vec<Option<String>>, Positions)>,
 }
 
 impl Rendering {
@@ -26,7 +33,7 @@ impl Rendering {
         let snapshot = project.install(|| render::snapshot(&run, redact));
         let snapshot =
             snapshot.map_err(|error| Failure::from(error).after(&run.warnings, run.var_store.loader()))?;
-        Ok(Self { project, options, run, snapshot })
+        Ok(Self { project, options, run, snapshot, tasks: OnceLock::new() })
     }
 
     /// The hosts, sorted by name.
@@ -69,9 +76,23 @@ impl Rendering {
         self.attempt(|| content.text())
     }
 
-    /// The tasks that a host would run and that are not evaluated, each as `.review/tasks.yml` shows it.
+    /// The tasks that a host would run and that are not evaluated, in order. Each is one item of a YAML list.
     pub fn tasks(&self, host: &str) -> impl Iterator<Item = &str> {
-        self.review(host).into_iter().flat_map(|review| &review.tasks).map(|task| &**task)
+        let (texts, runs) = self.tasks.get_or_init(|| {
+            let Some(review) = &self.snapshot.review else { return Default::default() };
+            let is_task = |it: &&Entry| it.step.kind == StepKind::Task && !it.step.is_skipped();
+            let texts = review.run.entries.iter().map(|it| {
+                let step = &Some(it).filter(is_task)?.step;
+                let keywords =
+                    step.keywords.iter().filter(|it| !matches!(it.key, Key::Register | Key::Notify));
+                step_text(&step.with(step.arguments.clone(), keywords.cloned().collect()), None).ok()
+            });
+            (
+                texts.collect(),
+                review.run.positions().into_iter().map(|(host, run)| (host.clone(), run)).collect(),
+            )
+        });
+        runs.get(host).into_iter().flatten().filter_map(|&at| texts[at as usize].as_deref())
     }
 
     /// The warnings, as the program prints them.

@@ -19,7 +19,8 @@ pub fn snapshot(run: &Run, redact: bool) -> Result<Snapshot> {
     }
     let secrets = run.var_store.loader().secrets();
     let vaults = Unopened::of(run.var_store.loader().sealed.met(), &run.rendered.playbook);
-    let review = Review { vaults, ..Review::of(&run.rendered.hosts, &checkout(run), redact)? };
+    let review =
+        Review { vaults, ..Review::of(&run.rendered.hosts, &run.steps, &checkout(run), secrets, redact)? };
     Ok(Snapshot { review: Some(review), ..Snapshot::of(&run.rendered, secrets, redact)? })
 }
 

@@ -61,6 +61,8 @@ pub struct Play {
     pub force_handlers: Option<Arc<Node>>,
     pub order: Option<Arc<Node>>,
     pub strategy: Option<Arc<Node>>,
+    /// All its own keywords that are not about which tasks it has, on which hosts and with which variables.
+    pub rollout: Vec<Entry>,
     pub fact_path: Option<Arc<Node>>,
     pub validate_argspec: Option<Arc<Node>>,
     /// Of each inner list, the first file that exists is read.
@@ -143,6 +145,7 @@ fn play(node: &Node, entries: &[Entry], behaviours: Behaviours) -> Result<Play> 
         force_handlers: option("force_handlers"),
         order: option("order"),
         strategy: option("strategy"),
+        rollout: entries.iter().filter(|it| is_about_rollout(key(it))).cloned().collect(),
         fact_path: option("fact_path"),
         validate_argspec: option("validate_argspec"),
         vars_files: many("vars_files").iter().map(one_or_many).collect(),
@@ -153,6 +156,12 @@ fn play(node: &Node, entries: &[Entry], behaviours: Behaviours) -> Result<Play> 
         post_tasks: items("post_tasks", false)?,
         handlers: items("handlers", true)?,
     })
+}
+
+fn is_about_rollout(keyword: &str) -> bool {
+    PLAY.contains(&keyword)
+        && !(keyword.ends_with("tasks") || keyword.starts_with("vars_") || keyword.starts_with("gather_"))
+        && !matches!(keyword, "hosts" | "roles" | "handlers" | "user")
 }
 
 fn hosts(play: &Node, span: &Span) -> Result<Arc<Node>> {

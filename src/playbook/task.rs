@@ -81,6 +81,8 @@ pub struct Task {
     pub until: Vec<Arc<Node>>,
     pub retries: Option<Arc<Node>>,
     pub asynchronous: Option<Arc<Node>>,
+    /// `delay`, `poll` and the `pause` of its loop.
+    pub timing: Vec<Entry>,
     pub listen: Vec<Arc<str>>,
 }
 
@@ -115,6 +117,7 @@ impl Task {
             until: Vec::new(),
             retries: None,
             asynchronous: None,
+            timing: Vec::new(),
             listen: Vec::new(),
         }
     }
@@ -199,6 +202,9 @@ impl Parser {
             keywords.delegate_to = Some(Node::computed("localhost", &statement.key_span));
         }
         self.check_include(&action, statement, entries)?;
+        let timing =
+            entries.iter().chain(node.get("loop_control").and_then(|it| it.as_map()).into_iter().flatten());
+        let timing = timing.filter(|it| it.key != statement.key);
         let conditions = |name| node.get(name).map(one_or_many).unwrap_or_default();
         Ok(Task {
             span,
@@ -216,6 +222,7 @@ impl Parser {
             until: conditions("until"),
             retries: node.get("retries").and_then(present),
             asynchronous: node.get("async").and_then(present),
+            timing: timing.filter(|it| matches!(key(it), "delay" | "poll" | "pause")).cloned().collect(),
             listen: conditions("listen")
                 .iter()
                 .map(|it| it.unexpanded().expose_text())

@@ -17,6 +17,8 @@ pub struct Directories {
     visited: HashSet<PathBuf>,
     /// The directories of playbooks and roles that hold plugins, in Ansible's order.
     added: Vec<PathBuf>,
+    /// Those that hold modules.
+    pub libraries: Vec<PathBuf>,
     /// Those of playbooks and roles win over the configured ones.
     names: [HashMap<(PluginKind, String), PathBuf>; 2],
     /// Some file of this kind computes its names.
@@ -34,7 +36,10 @@ pub enum Claim {
 impl Directories {
     /// Ansible also looks two levels below each configured path.
     pub fn configured(config: &Config) -> Result<Self> {
-        let mut directories = Self::default();
+        let mut directories = Self {
+            libraries: [config.library_path(), config.plugin_path("action")].concat(),
+            ..Self::default()
+        };
         for &kind in PluginKind::VARIANTS {
             let mut level = config.plugin_path(kind.name());
             for _ in 0..3 {
@@ -51,6 +56,9 @@ impl Directories {
         if dir.starts_with(files::BUILTIN) || !self.visited.insert(files::absolute(dir)) {
             return Ok(false);
         }
+        self.libraries.extend(
+            ["library", "action_plugins"].map(|it| dir.join(it)).into_iter().filter(|it| files::is_dir(it)),
+        );
         let mut holds_plugins = false;
         for &kind in PluginKind::VARIANTS {
             let inner = dir.join(format!("{}_plugins", kind.name()));

@@ -88,6 +88,11 @@ impl Plugins {
         Ok(plugins)
     }
 
+    /// The directories that may hold the project's own modules and actions.
+    pub fn libraries(&self) -> Vec<PathBuf> {
+        self.directories.read().libraries.clone()
+    }
+
     pub fn may_run(&self) -> bool {
         self.process.is_some()
     }

@@ -38,6 +38,7 @@ use crate::vars::{VarStore, supplied_facts};
 /// A render that succeeded.
 pub struct Run {
     pub rendered: Rendered,
+    pub steps: run::steps::Listing,
     /// `--limit` was given, so other hosts' output must stay.
     pub limited: bool,
     pub warnings: Vec<Diagnostic>,
@@ -183,7 +184,7 @@ impl Project {
         diagnostics.extend(
             self.warnings.iter().cloned().chain(loader.take_warnings()).chain(outcome.diagnostics.into_vec()),
         );
-        if diagnostics.has_errors() {
+        if diagnostics.has_errors() && !self.options.observer.as_ref().is_some_and(|it| it.goes_on) {
             let diagnostics = diagnostics.into_vec();
             return Err(Failure { diagnostics, io: outcome.io_failed, loader: Some(loader.clone()) });
         }
@@ -205,6 +206,7 @@ impl Project {
             },
             limited: request.limit.is_some(),
             warnings: diagnostics.into_vec(),
+            steps: outcome.steps,
             skipped: outcome.skipped,
             waived: outcome.waived,
             undecided: outcome.undecided,

@@ -1,6 +1,6 @@
 //! Sharing results between hosts, and the number of threads, must never change a byte.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -256,7 +256,9 @@ fn everything(options: &Options) -> (Option<usize>, String) {
         let steps: Vec<_> =
             journal.steps.iter().map(|it| (&it.path, &it.task.span, &it.set, &it.manner)).collect();
         let skipped = (&journal.skipped, journal.skipped_elsewhere, journal.steps_before_unrun_task);
-        let tasks: BTreeSet<_> = tree.listed_tasks().collect();
+        let steps_of_host = run.steps.by_host().remove(tree.host()).unwrap_or_default();
+        let tasks: Vec<_> =
+            steps_of_host.iter().map(|it| crate::output::review::step_text(it, None).ok()).collect();
         writeln!(text, "{}\n{steps:#?}\n{skipped:?}\n{tasks:#?}", tree.host()).unwrap();
         for (path, entry) in tree.entries().iter() {
             let contents: Vec<_> = entry.content.iter().chain(&entry.edits).map(shown).collect();

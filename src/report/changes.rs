@@ -11,7 +11,7 @@ use super::github::{Annotation, Place};
 use super::markdown::Comment;
 use super::style::{self, ADDED, NOTICE, PLACE, Page, REMOVED, STRONG, count};
 use super::{Report, diagnostic};
-use crate::commands::compare::{Attribute, Change, Comparison, Line, ListChange, Status, Subject};
+use crate::commands::compare::{Attribute, Change, Comparison, Handler, Line, ListChange, Status, Subject};
 use crate::diagnostic::source::Span;
 use crate::input::loader::Loader;
 use crate::output::review::{DRAFTS_DIR, REVIEW_DIR, TASKS_FILE};
@@ -21,6 +21,8 @@ use crate::secrets::Secrets;
 const CHANGES_A_PATH: usize = 20;
 /// Unchanged lines are cut to this length.
 const CONTEXT_BYTES: usize = 160;
+
+pub(super) const WITHOUT_RUN: &str = "the order of tasks, plays, guards and most keywords, which a tree of 0.2.0 lacks until it is written again";
 
 pub struct Changes<'a> {
     pub comparison: &'a Comparison,
@@ -36,7 +38,7 @@ pub struct Golden<'a> {
 
 impl Report for Changes<'_> {
     fn write(&self, page: &mut Page, _: &Secrets) {
-        let Comparison { changes, restarts, differing, differing_tasks, differing_hosts, .. } =
+        let Comparison { changes, restarts, handlers, differing, differing_tasks, differing_hosts, .. } =
             self.comparison;
         for same_path in changes.chunk_by(is_same_place) {
             for change in same_path.iter().take(CHANGES_A_PATH) {
@@ -48,6 +50,9 @@ impl Report for Changes<'_> {
                 let more = count(rest.len(), "more change");
                 page.styled(NOTICE, format_args!("{}: {more}, which --format json lists\n", first.path));
             }
+        }
+        for line in self.handlers() {
+            page.styled(NOTICE, format_args!("Sets off {line}"));
         }
         let extent =
             amounts([(differing - differing_tasks, "path"), (*differing_tasks, "task")], *differing_hosts);
@@ -67,7 +72,7 @@ impl Report for Changes<'_> {
             None if *differing == 0 => page.styled(ADDED, format_args!("No differences: {whole}")),
             None => {
                 page.line(format_args!("Differences in {extent}"));
-                if restarts.is_empty() {
+                if restarts.is_empty() && handlers.is_empty() {
                     page.line("No service restarts");
                 }
                 for (service, hosts) in restarts {
@@ -100,6 +105,7 @@ impl Report for Changes<'_> {
                     Subject::Task(_) => "task",
                 },
                 "path": &*change.path,
+                "step": change.step,
                 "change": format!("{:?}", change.status).to_lowercase(),
                 "hosts": names(&change.hosts),
                 "attributes": change.attributes.iter().map(attribute).collect::<serde_json::Map<_, _>>(),
@@ -110,6 +116,7 @@ impl Report for Changes<'_> {
             })
         };
         let restarts = self.comparison.restarts.iter().map(|(service, hosts)| (&**service, names(hosts)));
+        let handler = |(it, hosts): &(Handler, Vec<_>)| json!({"name": it.name, "steps": it.actions, "hosts": names(hosts)});
         let mut document = json!({
             "hosts": self.comparison.compared_hosts,
             "files": self.comparison.compared,
@@ -119,6 +126,7 @@ impl Report for Changes<'_> {
             "differing": self.comparison.differing,
             "changes": self.comparison.changes.iter().map(change).collect::<Vec<_>>(),
             "restarts": restarts.collect::<BTreeMap<_, _>>(),
+            "handlers": self.comparison.handlers.iter().map(handler).collect::<Vec<_>>(),
         });
         if let Some(golden) = &self.golden {
             document["updated"] = golden.updated.into();
@@ -163,10 +171,17 @@ impl Changes<'_> {
     }
 
     pub(super) fn title(&self, change: &Change) -> String {
+        format!("{} on {}", self.heading(change), style::hosts(&change.hosts))
+    }
+
+    pub(super) fn heading(&self, change: &Change) -> String {
         let is_gate = self.golden.as_ref().is_some_and(|golden| !golden.updated);
         let status = match (change.status, is_gate && !is_task(change)) {
             (Status::Changed, _) => "changed",
             (Status::Added, false) => "added",
+            (Status::Moved, _) => "moved",
+            // The host keeps such a file, unless a task or a deploy removes it.
+            (Status::Removed, false) if !is_task(change) && !change.is_deleted => "no longer managed:",
             (Status::Removed, false) => "removed",
             (Status::Added, true) => "missing",
             (Status::Removed, true) => "stray",
@@ -176,10 +191,22 @@ impl Changes<'_> {
             Subject::Draft => "draft of ",
             Subject::Task(_) => "task ",
         };
-        format!("{status} {subject}{} on {}", change.path, style::hosts(&change.hosts))
+        let subject = change.step.clone().unwrap_or_else(|| format!("{subject}{}", change.path));
+        format!("{status} {subject}")
+    }
+
+    /// A line for each handler that the changes would set off.
+    pub(super) fn handlers(&self) -> Vec<String> {
+        let line = |(handler, hosts): &(Handler, Vec<_>)| {
+            format!("\"{}\" ({}) on {}", handler.name, handler.actions.join("; "), style::hosts(hosts))
+        };
+        self.comparison.handlers.iter().map(line).collect()
     }
 
     fn write_unreviewed(&self, page: &mut Page) {
+        if self.comparison.lacks_run && !self.golden.as_ref().is_some_and(|it| it.updated) {
+            page.styled(NOTICE, format_args!("Not compared: {WITHOUT_RUN}"));
+        }
         if self.comparison.unreviewed.is_empty() {
             return;
         }

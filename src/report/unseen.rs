@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use serde_json::{Value as Json, json};
 
 use super::markdown::Comment;
@@ -12,8 +13,8 @@ use crate::output::review::{DRAFTS_DIR, REVIEW_DIR};
 use crate::output::{Item, Snapshot};
 use crate::project::Run;
 use crate::secrets::{REDACTED, Secrets};
-use crate::value::Input;
 use crate::value::draft::NOT_DRAFTED;
+use crate::value::{Input, Value};
 
 /// Further causes are only counted, unless the format is JSON.
 const MOST_CAUSES: usize = 8;
@@ -84,11 +85,22 @@ impl Unseen<'_> {
     /// How many files, drafts and tasks hold a secret that a comparison cannot see.
     fn redacted(&self) -> usize {
         let files = self.snapshot.hosts.values().flat_map(|host| host.paths.values());
-        let reviews = self.snapshot.review.iter().flat_map(|review| review.hosts.values());
-        let tasks: BTreeSet<_> = reviews.flat_map(|host| &host.tasks).collect();
         files.filter(|item| self.snapshot.redacted && !item.secret_lines.is_empty()).count()
             + self.drafts().filter(|(_, draft)| holds(draft, REDACTED)).count()
-            + tasks.iter().filter(|task| task.contains(REDACTED)).count()
+            + self.steps_with_outside_secrets().len()
+    }
+
+    fn steps_with_outside_secrets(&self) -> BTreeSet<String> {
+        let steps = self.run.steps.entries.iter().map(|it| &it.step);
+        let is_outside = |value: &Value| value.secrecy().is_some_and(|it| it.is_outside);
+        let hiding = steps
+            .filter(|it| is_outside(&it.arguments) || it.keywords.iter().any(|it| is_outside(&it.value)));
+        hiding.map(|it| format!("task {}", it.name.as_ref().unwrap_or(&it.module))).collect()
+    }
+
+    fn undecided_asserts(&self) -> usize {
+        let asserts = self.run.steps.entries.iter().map(|it| &it.step).filter(|it| it.is_open_assertion);
+        asserts.filter_map(|it| Some(&it.origin.as_ref()?.span)).collect::<HashSet<_>>().len()
     }
 
     fn write_not_run(&self, page: &mut Page) {
@@ -151,6 +163,12 @@ impl Report for Unseen<'_> {
         if let (true, places @ 1..) = (self.is_compared, self.redacted()) {
             page.line(format_args!("Not compared: the redacted secrets in {}", count(places, "place")));
         }
+        if let asserts @ 1.. = self.undecided_asserts() {
+            page.line(format_args!(
+                "Taken to pass: {} that only a host can decide",
+                count(asserts, "assert")
+            ));
+        }
         for fault in &self.run.waived {
             page.styled(NOTICE, format_args!("Known fault: {fault}"));
         }
@@ -172,6 +190,7 @@ impl Report for Unseen<'_> {
         json!({
             "not_run": skipped.collect::<Vec<_>>(),
             "not_validated": self.not_validated(),
+            "undecided_asserts": self.undecided_asserts(),
             "undecided": undecided.collect::<Vec<_>>(),
             "causes": self.causes(secrets).into_iter().map(cause).collect::<Vec<_>>(),
             "not_drafted": self.not_drafted(),
@@ -184,6 +203,13 @@ impl Report for Unseen<'_> {
         if !self.run.undecided.is_empty() {
             let causes: Vec<_> = self.causes(secrets).iter().map(Cause::line).collect();
             comment.row("Unknown", &format!("parts of {}", count(self.run.undecided.len(), "file")), &causes);
+        }
+        if let asserts @ 1.. = self.undecided_asserts() {
+            comment.row::<&str>(
+                "Taken to pass",
+                &format!("{} that only a host can decide", count(asserts, "assert")),
+                &[],
+            );
         }
         let not_drafted = self.not_drafted().into_iter().map(str::to_owned).collect::<Vec<_>>();
         for (title, names) in [

@@ -30,7 +30,8 @@ mod actions;
 mod alike;
 mod convert;
 mod known_faults;
-mod listed;
+mod known_files;
+mod listing;
 mod log;
 mod manner;
 mod meta;
@@ -49,10 +50,12 @@ mod results;
 mod rollout;
 mod run_once;
 mod state;
+pub mod steps;
 mod stop;
 mod strategy;
 mod tags;
 mod task;
+mod task_steps;
 mod templates;
 mod tolerance;
 mod uncertainty;
@@ -80,6 +83,7 @@ pub use progress::ProgressHook;
 pub use request::Request;
 pub use results::Results;
 pub use tags::Tags;
+pub use uncertainty::is_told_by_place;
 
 /// Call it on a thread pool whose stacks have `limits::STACK_BYTES`.
 pub fn run(var_store: Arc<VarStore>, request: &Request) -> Outcome {

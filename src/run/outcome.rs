@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::convert::diagnostics;
 use super::known_faults::KnownFault;
+use super::listing::play::connection_step;
 use super::log::{SkippedModule, UndecidedFile};
 use super::missing::{results_file, undecided_errors};
 use super::rollout::tasks::finish;
 use super::state::RunState;
+use super::steps::Listing;
 use super::stop::{Flow, Stop};
 use crate::diagnostic::Diagnostics;
 use crate::hostfs::tree::Tree;
@@ -21,6 +23,7 @@ pub struct Outcome {
     /// One for each host within the limit.
     pub trees: Vec<Tree>,
     pub rollout: Rollout,
+    pub steps: Listing,
     pub diagnostics: Diagnostics,
     /// The machine was at fault.
     pub io_failed: bool,
@@ -77,6 +80,10 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
     let is_wanted = |host: &Arc<str>| wanted.as_ref().is_none_or(|names| names.contains(host));
     let names = std::iter::once("localhost".into())
         .chain(inventory.hosts().map(|it| inventory.host_name(it).clone()));
+    let reached = inventory.hosts().filter(|&host| is_wanted(inventory.host_name(host)));
+    let connections =
+        reached.filter_map(|host| Some((host, [connection_step(&state.var_store, host)?].into())));
+    let steps = state.recorder.into_listing(&connections.collect::<Vec<_>>(), state.hosts.names());
     let trees: Vec<_> = state.hosts.into_trees().filter(|tree| is_wanted(tree.host())).collect();
 
     let mut undecided = state.log.take_unknown_writes();
@@ -100,6 +107,7 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
     Outcome {
         rollout: Rollout { tags, skip_tags, ..finish(state.rollout, names.collect(), &trees, &undecided) },
         trees,
+        steps,
         skipped: state.log.skipped(),
         diagnostics: state.log.diagnostics,
         io_failed: state.log.io_failed,

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::convert::{boolean, integer, listed, magic, texts};
+use super::listing::play::play_step;
 use super::plan::frame::Frame;
 use super::plan::locate;
 use super::plan::step::Step;
@@ -90,6 +91,7 @@ fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) 
     state.play.variables.stack();
     let mut planned = state.play.clone();
     let mut rest = &ordered[..];
+    let (start, play_step) = (state.recorder.position(), play_step(state, play));
 
     for size in sizes {
         let Some(uncertainty) = state.play.ended.not().given(&state.play.unsupported).possible() else {
@@ -100,9 +102,11 @@ fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) 
         batch.iter().for_each(|it| state.hosts[it.host].play.may_have_ended.add(&uncertainty));
         state.play = planned.clone();
         run_batch(state, play, batch, &sections)?;
+        state.recorder.end_batch(start);
         planned.play_hosts = std::mem::take(&mut state.play.play_hosts);
         planned.ended = state.play.ended.clone();
     }
+    state.recorder.end_play(start, play_step);
     ordered.iter().for_each(|it| state.hosts[it.host].play = HostPlayState::default());
     Ok(())
 }

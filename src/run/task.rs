@@ -15,6 +15,7 @@ use super::run_once::Candidates;
 use super::state::RunState;
 use super::state::hosts::{Failure, TargetHost};
 use super::stop::Stop;
+use super::task_steps::record_steps;
 use super::uncertainty::{Truth, Uncertainty};
 use super::worker::context::TaskContext;
 use super::worker::effect::{Effect, HostReport, Include, VarUpdate};
@@ -79,6 +80,7 @@ pub fn run_task(
         eligible_hosts.iter().for_each(|it| *state.hosts[it.host].uses.entry(step.id).or_default() += 1);
     }
     let reports = run_workers(state, step, &stack, &eligible_hosts);
+    record_steps(state, &eligible_hosts, &reports);
     note_task(state, step, &stack, &eligible_hosts, &reports);
     note_changes_on_localhost(state, step, &eligible_hosts);
     if step.origin.spans_hosts
@@ -94,6 +96,25 @@ pub fn run_task(
     let stops_all =
         any_failed && (once || by_default || boolean_keyword(state, fatal, first, &stack)?.is_yes());
     apply_reports(state, step, &eligible_hosts, reports, run_once, stops_all)
+}
+
+/// For hosts that skip the task. It gives the includes that they would take.
+pub fn list_skipped_task(
+    state: &mut RunState,
+    step: &Arc<TaskStep>,
+    targets: &[TargetHost],
+) -> Vec<(HostId, Arc<Include>)> {
+    let mut eligible_hosts = state.hosts.eligible_hosts(step, targets);
+    let stack = state.stack_for(step);
+    let once = eligible_hosts
+        .first()
+        .map(|it| boolean_keyword(state, step.keywords.run_once.as_ref(), it.host, &stack));
+    let is_once = once.is_some_and(|it| it.is_ok_and(|it| it.is_yes()));
+    eligible_hosts.truncate(if is_once { 1 } else { usize::MAX });
+    let reports = run_workers(state, step, &stack, &eligible_hosts);
+    record_steps(state, &eligible_hosts, &reports);
+    let follow_up = apply_reports(state, step, &eligible_hosts, reports, is_once, false);
+    follow_up.map(|it| it.includes).unwrap_or_default()
 }
 
 fn note_changes_on_localhost(state: &RunState, step: &TaskStep, eligible_hosts: &[TargetHost]) {
@@ -187,7 +208,7 @@ fn apply_reports(
                     set_once.add(&state.hosts[host].name, level, name, node)
                 }
                 Effect::UpdateVars { delegate: None, mut update } => {
-                    if let VarUpdate::Variable(_, name, node) = &mut update
+                    if let VarUpdate::Variable(_, name, node) | VarUpdate::Unsettled(name, node) = &mut update
                         && step.task.register.as_ref() == Some(name)
                         && eligible_hosts.len() > 1
                         && !state.var_store.settings().no_sharing
@@ -201,6 +222,10 @@ fn apply_reports(
                 Effect::InventoryChange(change) => changes.push(change.naming(&state.hosts[host].name)),
                 Effect::Include(include) => includes.push((host, include)),
                 Effect::Notify(notification) => notify(state, host, notification, &step.origin),
+                Effect::WouldNotify(name) => {
+                    let reached = state.handlers_for(&name);
+                    state.hosts[host].play.notified.extend(&*reached);
+                }
                 Effect::Diagnostic(diagnostic) => state.log.diagnostics.push(*diagnostic),
                 Effect::UnknownWrites { path, uncertainty } => {
                     state.log.unknown_writes(&state.hosts[host].name, &path, &step.task.span, &uncertainty)

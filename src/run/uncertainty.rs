@@ -8,20 +8,36 @@ use crate::vars::{Scope, maybe_defined};
 
 /// Why a task may or may not run. The default is that it certainly runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Uncertainty(Option<Arc<Reason>>);
+pub struct Uncertainty {
+    reason: Option<Arc<Reason>>,
+    /// What must hold too, and does only because of what an input says of the host's state. It decides nothing.
+    settled: Option<Condition>,
+}
 
-#[derive(Debug, PartialEq, Eq)]
+pub const NOTIFIED: &str = "it is notified";
+pub const BLOCK_FAILS: &str = "a task of the block fails";
+pub const BLOCK_GOES_ON: &str = "no earlier task of the block fails";
+
+/// Whether a step's place among handlers or in a block says as much.
+pub fn is_told_by_place(condition: &Condition) -> bool {
+    [NOTIFIED, BLOCK_FAILS, BLOCK_GOES_ON].into_iter().any(|words| *condition == Condition::test(words, true))
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Reason {
     inputs: Vec<Input>,
     /// What must hold for it to happen. It always holds if no more is known than the inputs.
     condition: Condition,
     /// We are following a path that no host may ever take, so its faults prove nothing.
     speculative: bool,
+    /// The host does not take this path. We follow it only to list its steps.
+    is_skipped: bool,
 }
 
 impl Reason {
     fn includes(&self, other: &Self) -> bool {
         (self.speculative || !other.speculative)
+            && (self.is_skipped || !other.is_skipped)
             && other.inputs.iter().all(|it| self.inputs.binary_search(it).is_ok())
             && self.condition.implies(&other.condition) == Some(true)
     }
@@ -34,11 +50,34 @@ impl Uncertainty {
     }
 
     pub fn about(inputs: Vec<Input>) -> Self {
-        Self(Some(Arc::new(Reason {
-            speculative: inputs.is_empty(),
-            inputs,
-            condition: Condition::always(),
-        })))
+        Self::because(Reason { speculative: inputs.is_empty(), inputs, ..Reason::default() })
+    }
+
+    fn because(reason: Reason) -> Self {
+        Self { reason: Some(Arc::new(reason)), settled: None }
+    }
+
+    fn reason(&self) -> Reason {
+        self.reason.as_deref().cloned().unwrap_or_default()
+    }
+
+    /// The same for what the host skips. What was settled is open again.
+    pub fn skipped(&self) -> Self {
+        let reason = self.reason();
+        let condition = self.settled().and(&reason.condition);
+        Self::because(Reason { condition, speculative: true, is_skipped: true, ..reason })
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.reason.as_ref().is_some_and(|reason| reason.is_skipped)
+    }
+
+    pub fn settled(&self) -> Condition {
+        self.settled.clone().unwrap_or_default()
+    }
+
+    pub fn add_settled(&mut self, condition: &Condition) {
+        self.settled = Some(self.settled().and(condition)).filter(|it| it.settled().is_none());
     }
 
     /// The inputs that `error` lacks, or certainty if it is not an unknown value.
@@ -51,11 +90,7 @@ impl Uncertainty {
                     Err(condition) => condition,
                     Ok(_) => Condition::test(draft::expression(&value), false),
                 };
-                Self(Some(Arc::new(Reason {
-                    speculative: inputs.is_empty(),
-                    inputs: inputs.clone(),
-                    condition,
-                })))
+                Self::about(inputs.clone()).with_condition(condition)
             }
             _ => Self::default(),
         }
@@ -67,23 +102,24 @@ impl Uncertainty {
     }
 
     pub fn exists(&self) -> bool {
-        self.0.is_some()
+        self.reason.is_some()
     }
 
     pub fn is_speculative(&self) -> bool {
-        self.0.as_ref().is_some_and(|reason| reason.speculative)
+        self.reason.as_ref().is_some_and(|reason| reason.speculative)
     }
 
     pub fn speculative(&self) -> Self {
-        let condition = self.0.as_ref().map(|it| it.condition.clone()).unwrap_or_default();
-        Self(Some(Arc::new(Reason { inputs: self.inputs().to_vec(), condition, speculative: true })))
+        Self { settled: self.settled.clone(), ..Self::because(Reason { speculative: true, ..self.reason() }) }
     }
 
     /// `None` if it is certain.
     pub fn condition(&self) -> Option<Condition> {
-        let reason = self.0.as_ref()?;
+        let reason = self.reason.as_ref()?;
         Some(match reason.condition.settled() {
-            Some(true) => Condition::test(draft::expression(&self.marker()), reason.inputs.len() > 1),
+            Some(true) if !reason.is_skipped => {
+                Condition::test(draft::expression(&self.marker()), reason.inputs.len() > 1)
+            }
             _ => reason.condition.clone(),
         })
     }
@@ -101,44 +137,41 @@ impl Uncertainty {
     /// The uncertainty that either of two things happens.
     fn or(&self, other: &Self) -> Self {
         let both = self.and(other);
-        match (&self.0, &other.0) {
+        match (&self.reason, &other.reason) {
             (Some(left), Some(right)) => both.with_condition(left.condition.or(&right.condition)),
             _ => both,
         }
     }
 
     pub fn with_condition(&self, condition: Condition) -> Self {
-        Self(
-            self.0.as_ref().map(|it| {
-                Arc::new(Reason { inputs: it.inputs.clone(), condition, speculative: it.speculative })
-            }),
-        )
+        if self.exists() { Self::because(Reason { condition, ..self.reason() }) } else { Self::default() }
     }
 
     /// That of `host`, as any other host sees it.
     pub fn naming(&self, host: &Arc<str>) -> Self {
-        Self(self.0.as_ref().map(|it| {
-            let inputs = Input::naming(&it.inputs, host);
-            Arc::new(Reason { inputs, condition: it.condition.clone(), speculative: it.speculative })
-        }))
+        let named = || Self::because(Reason { inputs: Input::naming(self.inputs(), host), ..self.reason() });
+        if self.exists() { named() } else { Self::default() }
     }
 
     pub fn inputs(&self) -> &[Input] {
-        self.0.as_ref().map_or(&[], |reason| &reason.inputs)
+        self.reason.as_ref().map_or(&[], |reason| &reason.inputs)
     }
 
     pub fn and(&self, other: &Self) -> Self {
-        match (&self.0, &other.0) {
+        let reason = match (&self.reason, &other.reason) {
             (Some(left), Some(right)) if !Arc::ptr_eq(left, right) && !left.includes(right) => {
-                let inputs = Input::union(&left.inputs, &right.inputs);
-                Self(Some(Arc::new(Reason {
-                    inputs,
+                Some(Arc::new(Reason {
+                    inputs: Input::union(&left.inputs, &right.inputs),
                     condition: left.condition.and(&right.condition),
                     speculative: left.speculative || right.speculative,
-                })))
+                    is_skipped: left.is_skipped || right.is_skipped,
+                }))
             }
-            _ => Self(self.0.clone().or_else(|| other.0.clone())),
-        }
+            (left, right) => left.clone().or_else(|| right.clone()),
+        };
+        let mut both = Self { reason, settled: self.settled.clone() };
+        other.settled.iter().for_each(|condition| both.add_settled(condition));
+        both
     }
 
     pub fn add(&mut self, other: &Self) {

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::evaluate::Evaluator;
 use super::resolve::Definition;
+use super::stack::Stack;
 use super::var_store::VarStore;
 use super::views::Variables;
 use crate::data::node::Node;
+use crate::inventory::HostId;
 use crate::value::{Dict, Error, Value};
 
 /// What a task says of how to reach its host.
@@ -24,6 +26,47 @@ impl VarStore {
     /// By `set_fact`, `register` or `include_vars`.
     pub fn is_set_on_any_host(&self, name: &str) -> bool {
         self.names_set.contains(name)
+    }
+}
+
+/// Whether it says where a host is or how modules are started there. Credentials only say who may, and `become` is apart.
+fn is_connection_variable(name: &str) -> bool {
+    const FAMILIES: [&str; 10] = [
+        "ssh_",
+        "paramiko_",
+        "winrm_",
+        "psrp_",
+        "httpapi_",
+        "shell_",
+        "docker_",
+        "podman_",
+        "kubectl_",
+        "aws_ssm_",
+    ];
+    const NAMES: [&str; 7] = ["host", "port", "user", "connection", "network_os", "remote_tmp", "async_dir"];
+    name.strip_prefix("ansible_").is_some_and(|name| {
+        (NAMES.contains(&name)
+            || name.ends_with("_interpreter")
+            || FAMILIES.iter().any(|it| name.starts_with(it)))
+            && !["pass", "key", "token", "secret"].iter().any(|word| name.contains(word))
+    })
+}
+
+fn connection_variables<'a>(names: impl Iterator<Item = &'a Arc<str>>) -> Vec<Arc<str>> {
+    let names = names.filter(|name| is_connection_variable(name));
+    names.cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+impl VarStore {
+    /// The connection variables that the inventory and the command line give a host.
+    pub fn connection_variables_of(&self, host: HostId) -> Vec<Arc<str>> {
+        let in_inventory = self.inventory_layers(host).iter().flat_map(|layer| layer.vars.keys());
+        connection_variables(in_inventory.chain(self.extra_vars().keys()))
+    }
+
+    /// Those that a play, a role or a task gives.
+    pub fn connection_variables_in(&self, stack: &Stack) -> Vec<Arc<str>> {
+        connection_variables(stack.layers().iter().flat_map(|layer| layer.vars.keys()).chain(&self.names_set))
     }
 }
 

@@ -127,6 +127,10 @@ impl VarStore {
                 Some(fact) => has_same_fact(fact),
                 None => {
                     has_same_variable(name)
+                        && match [ours, theirs].map(|it| it.unsettled.get(&**name)) {
+                            [Some(ours), Some(theirs)] => is_same(ours, theirs),
+                            [ours, theirs] => ours.is_none() && theirs.is_none(),
+                        }
                         && (!self.may_be_fact(name) || has_same_fact(bare_fact_name(name)))
                 }
             });

@@ -2,6 +2,8 @@
 //!
 //! A value that changes in such a view depends on the host's state, however the templates that read it are spelt.
 
+use std::sync::Arc;
+
 use super::evaluate::Evaluator;
 use super::facts_view::FACT_READ;
 use super::host_facts::{bare_fact_name, unknown_fact};
@@ -9,33 +11,77 @@ use super::layer::Level;
 use super::resolve::{Definition, GATHERED};
 use super::scope::Scope;
 use super::stack::Hidden;
-use crate::value::Error;
+use super::var_store::VarStore;
+use crate::data::node::Node;
+use crate::inventory::HostId;
+use crate::value::{Cause, Dict, Error, List, Value};
 
 /// No playbook changes the facts that begin so.
 const LASTING_FACTS: &[&str] =
     &["os_family", "distribution", "system", "architecture", "service_mgr", "pkg_mgr"];
+/// These say what is installed and set up.
+const STATE_FACTS: &[&str] = &["services", "packages", "getent_", "local", "mounts"];
+const SOFTWARE_FACTS: [&str; 2] = ["services", "packages"];
+
+impl Hidden {
+    fn covers_fact(self, name: &str) -> bool {
+        let is_among = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+        if self >= Self::Facts { !is_among(LASTING_FACTS) } else { is_among(STATE_FACTS) }
+    }
+}
 
 impl Evaluator {
     /// What stands for `name` in this view, if that is not its definition.
     pub(super) fn stand_in(&self, name: &str) -> Option<Definition> {
-        let host = self.host.filter(|_| self.stack.hidden != Hidden::Nothing)?;
+        let hidden = self.stack.hidden;
+        let host = self.host.filter(|_| hidden != Hidden::Nothing)?;
         let fact = |name| Definition::Value(unknown_fact(None, name).into());
-        let may_change = |fact: &str| !LASTING_FACTS.iter().any(|start| fact.starts_with(start));
         if let Some(name) = name.strip_prefix(FACT_READ) {
-            return may_change(name).then(|| fact(name));
+            return hidden.covers_fact(name).then(|| fact(name));
         }
-        let bare = bare_fact_name(name);
+        let (state, bare) = (self.var_store.host(host), bare_fact_name(name));
         let unknown = || Definition::Value(Error::unknown(Vec::new()).into());
-        if matches!(name, "hostvars" | "vars") {
+        if hidden == Hidden::Everything && matches!(name, "hostvars" | "vars") {
             return Some(unknown());
         }
-        let may_be_fact = may_change(bare) && self.var_store.may_have_fact(host, bare);
+        let may_be_fact = hidden.covers_fact(bare) && self.var_store.may_have_fact(host, bare);
         if !may_be_fact && !self.var_store.names_set.contains(name) {
             return None;
         }
-        match self.sources(name).first()?.level {
-            level if may_be_fact && [GATHERED, Level::Facts.name()].contains(&level) => Some(fact(bare)),
-            level => (level == Level::SetFact.name()).then(unknown),
+        let level = self.sources(name).first().map(|source| source.level);
+        let is_above_tasks = || {
+            self.var_store.fixed.extra.contains_key(name)
+                || self
+                    .stack
+                    .layers()
+                    .iter()
+                    .any(|it| it.level > Level::SetFact && it.vars.contains_key(name))
+        };
+        match (level, state.unsettled.get(name)) {
+            (Some(level), _) if may_be_fact && [GATHERED, Level::Facts.name()].contains(&level) => {
+                Some(fact(bare))
+            }
+            (Some(level), _) if hidden == Hidden::Everything && level == Level::SetFact.name() => {
+                Some(unknown())
+            }
+            (_, Some(node)) if !is_above_tasks() => Some(node.into()),
+            _ => None,
+        }
+    }
+}
+
+impl VarStore {
+    /// What the variable would be if the host's state were not known. `None` says that it would be as it is.
+    pub fn set_unsettled(&mut self, host: HostId, name: &Arc<str>, node: Option<Arc<Node>>) {
+        match node {
+            Some(node) => {
+                self.names_set.insert(name.clone());
+                self.host_mut(host).unsettled.insert(name.clone(), node);
+            }
+            None if self.host(host).unsettled.contains_key(name) => {
+                _ = self.host_mut(host).unsettled.swap_remove(name)
+            }
+            None => {}
         }
     }
 }
@@ -43,5 +89,37 @@ impl Evaluator {
 impl Scope {
     pub fn hiding(&self, hidden: Hidden) -> Self {
         Self(self.0.derive(|derived| derived.stack = derived.stack.hiding(hidden)))
+    }
+
+    /// The fact in which `fault` looked for a key in vain, at any depth.
+    pub fn fact_that_lacks(&self, fault: &Error) -> Option<LackingFact> {
+        let Cause::Undefined(missing) = fault.cause() else { return None };
+        let within = missing.within.as_ref()?;
+        self.0.note_own_host();
+        let facts = &self.0.var_store.host(self.0.host?).facts;
+        let holds_it = |name: &&Arc<str>| {
+            facts.fact(name).and_then(|it| it.0.constant()).is_some_and(|it| holds(it, within))
+        };
+        let name = facts.names().into_keys().find(holds_it)?;
+        let is_software = SOFTWARE_FACTS.contains(&&**name);
+        Some(if is_software { LackingFact::Software } else { LackingFact::Other })
+    }
+}
+
+#[derive(PartialEq, Eq)]
+pub enum LackingFact {
+    /// The host's services or packages.
+    Software,
+    Other,
+}
+
+/// A variable that passes a dict on may have copied it, so the two are compared.
+fn holds(fact: &Value, part: &Value) -> bool {
+    match (fact, part) {
+        (Value::Dict(Dict::Lazy(ours)), Value::Dict(Dict::Lazy(theirs))) if Arc::ptr_eq(ours, theirs) => true,
+        (Value::Dict(_), _) if fact == part => true,
+        (Value::Dict(Dict::Plain(map)), _) => map.values().any(|it| holds(it, part)),
+        (Value::List(List::Plain(items)), _) => items.iter().any(|it| holds(it, part)),
+        _ => false,
     }
 }

@@ -31,6 +31,7 @@ mod views;
 pub use connection::Connection;
 pub use footprint::Footprint;
 pub use host_facts::{FactSource, bare_fact_name, naming_facts};
+pub use host_state::LackingFact;
 pub use identity::EqualNodes;
 pub use layer::{Layer, Level};
 pub use maybe::maybe_defined;

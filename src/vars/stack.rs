@@ -22,7 +22,11 @@ pub struct Stack {
 pub enum Hidden {
     #[default]
     Nothing,
-    /// All that tasks have set, all facts but the lasting ones, and all of other hosts.
+    /// Results, what `set_fact` made of them, and the facts about what is installed.
+    State,
+    /// All facts but the lasting ones.
+    Facts,
+    /// All that tasks have set, and all of other hosts.
     Everything,
 }
 

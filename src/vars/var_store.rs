@@ -79,6 +79,8 @@ pub(super) struct HostState {
     pub layers: Vec<Layer>,
     pub facts: HostFacts,
     pub unknown_names: Vec<UnknownNames>,
+    /// What some variables would be if the host's state were not known.
+    pub unsettled: Vars,
 }
 
 impl Derived {

@@ -41,7 +41,7 @@ fn what_only_the_manifest_records_is_guarded_too() {
     for (old, new, shown) in [
         ("mode: '0750'", "mode: '0750', owner: app", "owner: (none) -> app"),
         ("name: agent,", "name: other,", "restart: agent -> other"),
-        ("'^LEVEL='", "'^#?LEVEL='", "changed /etc/sysconfig/agent"),
+        ("'^LEVEL='", "'^#?LEVEL='", "+    regexp: ^#?LEVEL="),
     ] {
         project.write("site.yml", PLAYBOOK.replace(old, new));
         project.run("check").exits(1).prints(shown);

@@ -31,7 +31,11 @@ fn a_file_that_goes_restarts_the_service_that_read_it() {
     let project = fleet(1);
     project.write("site.yml", "- {hosts: all, gather_facts: false, tasks: []}\n");
     project.run("render -o new").exits(0);
-    project.run("diff golden new").exits(1).prints("removed /etc/app.conf").prints("Restarts app on node001");
+    project
+        .run("diff golden new")
+        .exits(1)
+        .prints("no longer managed: /etc/app.conf")
+        .prints("Restarts app on node001");
 }
 
 fn collect(project: &Sandbox, agent: &str) {

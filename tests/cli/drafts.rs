@@ -292,7 +292,7 @@ fn a_tree_without_a_review_passes_with_a_note() {
     project.run(&check).exits(0).never_shows("--update adds it");
 
     project.write("golden/.review/tasks.yml", "<<<<<<< HEAD\n");
-    project.run(&check).exits(1).says("tasks.yml is damaged: line 1");
+    project.run(&check).exits(1).says("tasks.yml is damaged");
 }
 
 /// `tests/review-format-1/` was written once, and is never written again.

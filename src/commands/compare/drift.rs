@@ -90,7 +90,7 @@ pub fn reverse(difference: &mut Difference) {
     difference.attributes.iter_mut().for_each(|it| std::mem::swap(&mut it.old, &mut it.new));
     difference.status = match difference.status {
         Status::Added => Status::Removed,
-        Status::Changed => Status::Changed,
+        Status::Changed | Status::Moved => difference.status,
         Status::Removed => Status::Added,
     };
 }

@@ -92,8 +92,10 @@ pub fn changes(differences: &[Difference], secrets: &Secrets) -> Result<Vec<Chan
         let has_attributes = parts.iter().any(|part| part.first.is_none());
         Ok(Change {
             subject: first.subject,
+            step: None,
             path: secrets.hide_in_name(&first.path).into(),
             status: first.status,
+            is_deleted: first.attributes.iter().any(|it| it.name == "kind" && it.new == "removal"),
             hosts: hosts.iter().map(|&index| differences[index].host.clone()).collect(),
             attributes: first.attributes.iter().filter(|_| has_attributes).map(hidden).collect(),
             hunks: shown::hunks(first, &steps, secrets)?,

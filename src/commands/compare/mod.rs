@@ -1,12 +1,14 @@
 //! What differs between two trees, with each change told once for all the hosts that share it.
 
 mod drift;
+mod format_1;
 mod group;
 mod lines;
 mod list;
 mod masked;
 mod pair;
 mod review;
+mod run;
 mod shown;
 mod unopened;
 
@@ -18,10 +20,10 @@ use rayon::prelude::*;
 
 pub use list::ListChange;
 pub use pair::{Attribute, Status};
+pub use run::Handler;
 pub use shown::{Hunk, Line};
 
 use crate::hostfs::tree::TaskOrigin;
-use crate::output::review::HostReview;
 use crate::output::{HostFiles, Mode, Presence, Snapshot};
 use crate::secrets::Secrets;
 use crate::value::Result;
@@ -45,7 +47,7 @@ pub enum Basis {
 pub enum Subject {
     File,
     Draft,
-    /// Its path is its module. The number sets apart one host's changes to tasks of that module.
+    /// A step of the run. Its path is its module, and the numbers follow the run's order.
     Task(usize),
 }
 
@@ -55,6 +57,8 @@ pub struct Comparison {
     pub changes: Vec<Change>,
     /// The hosts on which each service restarts.
     pub restarts: BTreeMap<Arc<str>, Vec<Arc<str>>>,
+    /// The handlers that the changes would set off, in the order that they run, with their hosts.
+    pub handlers: Vec<(Handler, Vec<Arc<str>>)>,
     /// The paths and tasks that differ, counted once for each host.
     pub differing: usize,
     pub differing_tasks: usize,
@@ -67,6 +71,8 @@ pub struct Comparison {
     pub compared_hosts: usize,
     /// Hosts whose drafts and tasks were not compared, because one tree has no `.review/` for them.
     pub unreviewed: Vec<Arc<str>>,
+    /// One tree has a list of tasks in place of a run, so order and most keywords were not compared.
+    pub lacks_run: bool,
     /// Hosts of the render for which no files were collected.
     pub uncollected: Vec<Arc<str>>,
 }
@@ -74,8 +80,12 @@ pub struct Comparison {
 /// Changes to one path that all of `hosts` share.
 pub struct Change {
     pub subject: Subject,
+    /// For a step of the run, what it is in words.
+    pub step: Option<String>,
     pub path: Arc<str>,
     pub status: Status,
+    /// It is gone from the host, and not only from the render.
+    pub is_deleted: bool,
     pub hosts: Vec<Arc<str>>,
     pub attributes: Vec<Attribute>,
     /// As they are on the first host, with secrets hidden.
@@ -90,6 +100,8 @@ pub struct Change {
 pub struct Differences {
     comparison: Comparison,
     by_path: BTreeMap<(Subject, Arc<str>), Vec<pair::Difference>>,
+    /// What each `Subject::Task` is.
+    steps: Vec<String>,
 }
 
 impl Differences {
@@ -101,6 +113,11 @@ impl Differences {
         let grouped = self.by_path.par_iter().map(|(_, differences)| group::changes(differences, secrets));
         let changes = grouped.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let mut comparison = Comparison { changes, ..self.comparison };
+        for change in &mut comparison.changes {
+            if let Subject::Task(number) = change.subject {
+                change.step = self.steps.get(number).cloned();
+            }
+        }
         for (service, hosts) in std::mem::take(&mut comparison.restarts) {
             comparison.restarts.entry(secrets.hide_in_name(&service).into()).or_default().extend(hosts);
         }
@@ -140,28 +157,15 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
             _ => Ok((between_renders(name, before, after, basis)?, files(after))),
         }
     };
-    let nothing = HostReview::default();
-    let with_review = |name: &&Arc<str>| {
-        let (mut found, compared) = of_host(name)?;
-        let reviews = review_of(old, name, &nothing).zip(review_of(new, name, &nothing));
-        if let Some((before, after)) = reviews {
-            found.extend(review::differences(name, before, after, basis)?);
-        }
-        Ok((found, compared, reviews.map(|(_, after)| after)))
-    };
-    let by_host = names.par_iter().map(with_review).collect::<Result<Vec<_>>>()?;
+    let (found, counts): (Vec<_>, Vec<_>) =
+        names.par_iter().map(of_host).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    let mut by_host: BTreeMap<_, _> = names.iter().copied().cloned().zip(found).collect();
+    let reviewed = review::add_differences([old, new], basis, &mut by_host, &mut comparison)?;
 
     let mut by_path = BTreeMap::<_, Vec<_>>::new();
-    let mut tasks = foldhash::HashSet::default();
-    for (name, (differences, compared, review)) in names.into_iter().zip(by_host) {
-        if review.is_none() && old.has_manifest && new.has_manifest {
-            comparison.unreviewed.push(name.clone());
-        }
-        let review = review.unwrap_or(&nothing);
-        tasks.extend(&review.tasks);
+    for ((name, differences), compared) in by_host.into_iter().zip(counts) {
         comparison.compared += compared;
-        comparison.compared_drafts += review.drafts.len();
-        comparison.compared_hosts += usize::from(compared + review.drafts.len() + review.tasks.len() > 0);
+        comparison.compared_hosts += usize::from(compared > 0 || reviewed.busy_hosts.contains(&name));
         comparison.differing += differences.len();
         comparison.differing_hosts += usize::from(!differences.is_empty());
         for difference in differences {
@@ -184,21 +188,11 @@ pub fn differences(old: &Snapshot, new: &Snapshot, basis: Basis) -> Result<Diffe
         comparison.differing_hosts = comparison.differing_hosts.max(1);
         by_path.entry((difference.subject, difference.path.clone())).or_default().push(difference);
     }
-    comparison.compared_tasks = tasks.len();
-    Ok(Differences { comparison, by_path })
+    Ok(Differences { comparison, by_path, steps: reviewed.steps })
 }
 
 fn hosts(tree: &Snapshot) -> impl Iterator<Item = &Arc<str>> {
     tree.hosts.keys().chain(tree.review.iter().flat_map(|review| review.hosts.keys()))
-}
-
-/// `None` if the host was rendered before there were reviews. One that the tree lacks has `nothing`.
-fn review_of<'a>(tree: &'a Snapshot, host: &str, nothing: &'a HostReview) -> Option<&'a HostReview> {
-    let is_in_manifest = tree.hosts.get(host).is_some_and(|files| !files.playbook.is_empty());
-    match &tree.review {
-        Some(review) => review.hosts.get(host).or((!is_in_manifest).then_some(nothing)),
-        None => (!tree.has_manifest && tree.hosts.is_empty()).then_some(nothing),
-    }
 }
 
 fn between_renders(

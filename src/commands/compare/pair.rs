@@ -15,6 +15,8 @@ pub enum Status {
     Added,
     Changed,
     Removed,
+    /// Only a step of the run.
+    Moved,
 }
 
 /// Something other than the text, such as the mode. An empty value means that it is not set.
@@ -37,6 +39,20 @@ pub struct Difference {
     pub restart: Vec<Arc<str>>,
     pub origin: Option<Arc<TaskOrigin>>,
     pub template: Option<Arc<Path>>,
+}
+
+impl Difference {
+    /// Whether the host's file would change, and not only the services that depend on it.
+    pub fn reaches_host(&self) -> bool {
+        let has_same_text = || {
+            self.old
+                .content
+                .as_ref()
+                .zip(self.new.content.as_ref())
+                .is_none_or(|(old, new)| old.same_bytes(new).unwrap_or(false))
+        };
+        !(matches!(&self.attributes[..], [only] if only.name == "restart") && has_same_text())
+    }
 }
 
 #[derive(Clone)]
@@ -86,6 +102,26 @@ impl Side {
     }
 }
 
+/// The difference between two texts about a step, which hold no secret.
+pub fn of_step(host: &Arc<str>, module: &Arc<str>, status: Status, texts: [Content; 2]) -> Difference {
+    let [old, new] =
+        texts.map(|text| Side { content: Some(text), secrecy: Secrecy::Listed(SecretLines::NONE) });
+    let (subject, host, path) = (Subject::Task(0), host.clone(), module.clone());
+    Difference {
+        subject,
+        host,
+        path,
+        status,
+        attributes: Vec::new(),
+        old,
+        new,
+        restart: Vec::new(),
+        origin: None,
+        template: None,
+    }
+}
+
+pub const EDITS: &str = "edits";
 const USUAL_MODE: Mode = Mode(0o644);
 
 /// A path that the manifest lists and the disk lacks is passed as `None`.
@@ -203,9 +239,9 @@ fn changed_attributes(old: &Item, new: &Item, same_text: bool, basis: Basis) -> 
             found.extend(differs.then(|| Attribute { name, old: describe(old), new: describe(new) }));
         };
         unseen(
-            "edits",
+            EDITS,
             same_text && !old.edits.iter().map(|it| &it.id).eq(new.edits.iter().map(|it| &it.id)),
-            edit_ids,
+            edit_arguments,
         );
         unseen("stated mode", old.mode == new.mode && old.chmod != new.chmod, |it| {
             it.chmod.as_deref().unwrap_or_default().into()
@@ -233,9 +269,13 @@ fn changed_attributes(old: &Item, new: &Item, same_text: bool, basis: Basis) -> 
     found
 }
 
-/// The names that the edits have in `.edits/`, since their text may be secret.
-fn edit_ids(item: &Item) -> String {
-    item.edits.iter().map(|edit| &edit.id[..edit.id.floor_char_boundary(8)]).collect::<Vec<_>>().join(", ")
+/// An edit whose text may be secret goes by its name in `.edits/`.
+fn edit_arguments(item: &Item) -> String {
+    let shown = item.edits.iter().map(|edit| {
+        let json = edit.json.as_ref().filter(|_| item.origin.is_some() && !item.is_secret());
+        json.and_then(|it| it.text().ok()).unwrap_or_else(|| edit.id.to_string())
+    });
+    shown.collect::<Vec<_>>().join(", ")
 }
 
 /// Git keeps only whether the owner may execute a file, and leaves the rest to the umask.

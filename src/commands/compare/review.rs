@@ -1,25 +1,125 @@
-//! What differs between the drafts and the task lists of two renders.
+//! What differs between the drafts and the runs of two renders.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::pair::{self, Difference, Secrecy, Side, Status};
-use super::{Basis, Subject};
-use crate::hostfs::store::Content;
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::format_1::{self, Tasks, spelling};
+use super::pair::{self, Difference, EDITS};
+use super::run::{ChangedPaths, Renames, Trees, names};
+use super::{Basis, Comparison, Subject};
 use crate::output::review::HostReview;
+use crate::output::{Item, Snapshot};
+use crate::run::steps::{Listing, StepKind};
 use crate::value::Result;
 
-pub fn differences(
+type ByHost = BTreeMap<Arc<str>, Vec<Difference>>;
+
+pub struct Reviewed {
+    /// What each `Subject::Task` is, in words.
+    pub steps: Vec<String>,
+    /// Those that have a draft or a step in the new tree.
+    pub busy_hosts: BTreeSet<Arc<str>>,
+}
+
+/// `by_host` has each host that is to be compared, with the differences between its files.
+pub fn add_differences(
+    trees: [&Snapshot; 2],
+    basis: Basis,
+    by_host: &mut ByHost,
+    comparison: &mut Comparison,
+) -> Result<Reviewed> {
+    let (nothing, no_run) = (HostReview::default(), Listing::default());
+    let mut hosts = BTreeMap::new();
+    for name in by_host.keys() {
+        match trees.map(|tree| review_of(tree, name, &nothing)) {
+            [Some(old), Some(new)] => _ = hosts.insert(name.clone(), [old, new]),
+            _ if trees.iter().all(|it| it.has_manifest) => comparison.unreviewed.push(name.clone()),
+            _ => {}
+        }
+    }
+    let listings = trees.map(|tree| tree.review.as_ref().map_or(&no_run, |it| &it.run));
+    let has_runs = |reviews: &[&HostReview; 2]| reviews.iter().all(|it| it.former_tasks.is_none());
+    let with_runs: Vec<_> =
+        hosts.iter().filter(|(_, it)| has_runs(it)).map(|(name, _)| name.clone()).collect();
+    let [old_run, new_run] = listings.map(|it| it.among(&with_runs));
+    let old_run = match &trees[1].review {
+        Some(review) => review.in_own_terms(old_run)?,
+        None => old_run,
+    };
+    let runs = Trees::new(&old_run, &new_run);
+    let runs = runs.aligned(!matches!(basis, Basis::Golden { limited: true, .. }));
+
+    let of_host = |(name, reviews): (&Arc<str>, &[&HostReview; 2])| {
+        let renames = has_runs(reviews).then_some(&runs.renames);
+        Ok((name.clone(), drafts(name, *reviews, renames, basis)?))
+    };
+    add(by_host, hosts.par_iter().map(of_host).collect::<Result<Vec<_>>>()?.into_iter().flat_map(|it| it.1));
+    let paths = |(name, all): (&Arc<str>, &Vec<Difference>)| {
+        let reach_host = all.iter().filter(|it| it.reaches_host());
+        let paths: ChangedPaths = reach_host.map(|it| (it.path.clone(), it.status)).collect();
+        (!paths.is_empty()).then(|| (name.clone(), paths))
+    };
+    let in_use = old_names_in_use(hosts.values().map(|it| it[1]), &runs.renames)?;
+    let of_runs = runs.differences(&by_host.iter().filter_map(paths).collect(), &in_use)?;
+    leave_edits_to_steps(by_host, &of_runs.edited);
+    add(by_host, of_runs.differences);
+    comparison.handlers = of_runs.handlers.into_iter().collect();
+
+    let mut steps = of_runs.subjects;
+    comparison.lacks_run = with_runs.len() < hosts.len();
+    if comparison.lacks_run {
+        let (mut comparer, by_name) = (format_1::Comparer::default(), listings.map(Listing::by_host));
+        for (name, reviews) in hosts.iter().filter(|(_, it)| !has_runs(it)) {
+            let run = |side: usize| Tasks::Run(by_name[side].get(name).map_or(&[], Vec::as_slice));
+            let sides = [0, 1]
+                .map(|side| reviews[side].former_tasks.as_ref().map_or_else(|| run(side), Tasks::Listed));
+            add(by_host, comparer.differences(name, sides, steps.len())?);
+        }
+        steps.extend(comparer.subjects.into_values());
+    }
+
+    let compared = listings[1].among(&Vec::from_iter(hosts.keys().cloned()));
+    let tasks = compared.entries.iter().filter(|it| it.step.kind.is_task() && it.step.kind != StepKind::File);
+    let busy = BTreeSet::from_iter(tasks.clone().flat_map(|it| &it.hosts))
+        .into_iter()
+        .map(|&it| &compared.hosts[it as usize]);
+    let with_drafts = hosts.iter().filter(|(_, it)| !it[1].drafts.is_empty()).map(|(name, _)| name);
+    comparison.compared_tasks = tasks.map(|it| it.step.digest).collect::<HashSet<_>>().len();
+    comparison.compared_drafts = hosts.values().map(|it| it[1].drafts.len()).sum();
+    Ok(Reviewed { steps, busy_hosts: busy.chain(with_drafts).cloned().collect() })
+}
+
+fn add(by_host: &mut ByHost, differences: impl IntoIterator<Item = Difference>) {
+    differences.into_iter().for_each(|it| by_host.entry(it.host.clone()).or_default().push(it));
+}
+
+/// `None` if the host was rendered before there were reviews. One that the tree lacks has `nothing`.
+fn review_of<'a>(tree: &'a Snapshot, host: &str, nothing: &'a HostReview) -> Option<&'a HostReview> {
+    let is_in_manifest = tree.hosts.get(host).is_some_and(|files| !files.playbook.is_empty());
+    match &tree.review {
+        Some(review) => review.hosts.get(host).or((!is_in_manifest).then_some(nothing)),
+        None => (!tree.has_manifest && tree.hosts.is_empty()).then_some(nothing),
+    }
+}
+
+/// `renames` is `None` if one side is in format 1.
+fn drafts(
     host: &Arc<str>,
-    old: &HostReview,
-    new: &HostReview,
+    [old, new]: [&HostReview; 2],
+    renames: Option<&Renames>,
     basis: Basis,
 ) -> Result<Vec<Difference>> {
     let only_old = old.drafts.keys().filter(|path| !new.drafts.contains_key(*path));
     let mut found = Vec::new();
     for path in new.drafts.keys().chain(only_old) {
         let drafts = [old, new].map(|review| review.drafts.get(path));
-        let is_same = match drafts.map(|draft| draft.and_then(|it| it.content.as_ref())) {
-            [Some(old), Some(new)] => old.same_bytes(new)?,
+        let is_same = match (drafts.map(|draft| draft.and_then(|it| it.content.as_ref())), renames) {
+            ([Some(old), Some(new)], _) if old.same_bytes(new)? => true,
+            ([Some(old), Some(new)], None) => spelling::is_same_text(&old.text()?, &new.text()?),
+            ([Some(old), Some(new)], Some(renames)) => is_only_renamed(&old.text()?, &new.text()?, renames),
             _ => false,
         };
         if !is_same {
@@ -32,71 +132,42 @@ pub fn differences(
             }));
         }
     }
-    found.extend(tasks(host, old, new));
     Ok(found)
 }
 
-/// Pairing each task that went with one that came compares all of them with each other.
-const MOST_PAIRS: usize = 100_000;
+fn is_only_renamed(old: &str, new: &str, renames: &Renames) -> bool {
+    let (before, after): (HashSet<_>, HashSet<_>) = renames.iter().map(|(old, new)| (&**old, &**new)).unzip();
+    let is_name = |name: &str| before.contains(name) || after.contains(name);
+    let [(old, old_names), (new, new_names)] = [old, new].map(|text| names::split(text, false, &is_name));
+    let is_same = |(old, new): (&str, &str)| old == new || renames.contains(&(old.into(), new.into()));
+    old == new && old_names.into_iter().zip(new_names).all(is_same)
+}
 
-/// A task that went and the most similar one that came are one task that changed.
-fn tasks(host: &Arc<str>, old: &HostReview, new: &HostReview) -> Vec<Difference> {
-    let mut gone: Vec<_> = old.tasks.difference(&new.tasks).map(Some).collect();
-    let come: Vec<_> = new.tasks.difference(&old.tasks).collect();
-    let mut likeness = Vec::new();
-    if gone.len() * come.len() <= MOST_PAIRS {
-        for (before_at, before) in gone.iter().flatten().enumerate() {
-            let same_module = come.iter().enumerate().filter(|(_, after)| module(after) == module(before));
-            likeness
-                .extend(same_module.map(|(after_at, after)| (distance(before, after), before_at, after_at)));
-        }
+/// A draft that still reads a renamed result now reads another task's.
+fn old_names_in_use<'a>(
+    reviews: impl Iterator<Item = &'a HostReview>,
+    renames: &Renames,
+) -> Result<HashSet<Arc<str>>> {
+    let given_up: HashSet<_> =
+        renames.iter().filter(|(old, new)| old != new).map(|(old, _)| &**old).collect();
+    let drafts = reviews.filter(|_| !given_up.is_empty()).flat_map(|it| it.drafts.values());
+    let mut found = HashSet::default();
+    for content in drafts.filter_map(|it: &Item| it.content.as_ref()) {
+        found.extend(
+            names::split(&content.text()?, false, &|it| given_up.contains(it)).1.into_iter().map(Arc::from),
+        );
     }
-    likeness.sort_unstable();
-    let mut pairs: Vec<_> = come.into_iter().map(|after| [None, Some(after)]).collect();
-    for (_, before_at, after_at) in likeness {
-        if pairs[after_at][0].is_none() {
-            pairs[after_at][0] = gone[before_at].take();
-        }
-    }
-    pairs.extend(gone.into_iter().flatten().map(|before| [Some(before), None]));
+    Ok(found)
+}
 
-    let mut seen = foldhash::HashMap::<&str, usize>::default();
-    let mut found = Vec::new();
-    for [before, after] in pairs {
-        let name = after.or(before).map_or("", |task| module(task));
-        let side = |task: Option<&Arc<str>>| Side {
-            content: task.map(|text| Content::new(text.clone())),
-            secrecy: Secrecy::Listed(pair::SecretLines::NONE),
-        };
-        found.push(Difference {
-            subject: Subject::Task(*seen.entry(name).and_modify(|count| *count += 1).or_default()),
-            host: host.clone(),
-            path: name.into(),
-            status: match (before, after) {
-                (None, _) => Status::Added,
-                (_, None) => Status::Removed,
-                _ => Status::Changed,
-            },
-            attributes: Vec::new(),
-            old: side(before),
-            new: side(after),
-            restart: Vec::new(),
-            origin: None,
-            template: None,
+/// An edit's step shows its arguments better than the file's record can.
+fn leave_edits_to_steps(by_host: &mut ByHost, edited: &HashSet<(Arc<str>, Arc<str>)>) {
+    for differences in by_host.values_mut() {
+        differences.retain_mut(|it| {
+            let is_told = it.attributes.iter().any(|it| it.name == EDITS)
+                && edited.contains(&(it.host.clone(), it.path.clone()));
+            it.attributes.retain(|it| !(is_told && it.name == EDITS));
+            !(is_told && it.attributes.is_empty())
         });
     }
-    found
-}
-
-/// A task's first key.
-fn module(task: &str) -> &str {
-    task.trim_start_matches("- ").split([':', '\n']).next().unwrap_or_default()
-}
-
-/// The lines that only one of them has, and then how early they part.
-fn distance(one: &str, other: &str) -> (usize, std::cmp::Reverse<usize>) {
-    let own =
-        |text: &str, rest: &str| text.lines().filter(|line| !rest.lines().any(|it| it == *line)).count();
-    let common_start = one.bytes().zip(other.bytes()).take_while(|(left, right)| left == right).count();
-    (own(one, other) + own(other, one), std::cmp::Reverse(common_start))
 }

@@ -10,6 +10,13 @@ pub fn list_item(value: &Value) -> Result<String> {
     Ok(text)
 }
 
+/// A mapping as a whole document.
+pub fn document(value: &Value) -> Result<String> {
+    let mut text = String::new();
+    write(&mut text, value, 0, true)?;
+    Ok(text.split_off(1))
+}
+
 /// Continues a line that ends in `-`, which a list or a mapping may start on, or in `key:`.
 fn write(text: &mut String, value: &Value, depth: usize, is_item: bool) -> Result<()> {
     check_depth(depth)?;

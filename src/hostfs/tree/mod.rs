@@ -60,8 +60,6 @@ pub struct Tree {
     /// Drafts of files whose path is not known either, by the path as the task wrote it.
     /// Also those of files that are gone, which a command may have read first.
     unplaced: PathMap<Entry>,
-    /// The tasks that are not evaluated. By address, since hosts have their long entries in common.
-    listed: Arc<foldhash::HashMap<usize, Arc<str>>>,
     /// How many tasks that we do not run have been on the host. Each may have read any file.
     readers: usize,
     /// Under `--limit`, the tasks with `run_once` or `delegate_to` that this host began, if they decide files.
@@ -89,7 +87,6 @@ impl Tree {
             entries: PathMap::default(),
             foreign: PathMap::default(),
             unplaced: PathMap::default(),
-            listed: Arc::default(),
             readers: 0,
             tasks_spanning_hosts: Vec::new(),
             secrets_in_paths: SecretNames::default(),

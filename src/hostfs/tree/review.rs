@@ -1,4 +1,4 @@
-//! What a tree keeps for reviewers alone: drafts of undecided files, and the tasks that are not evaluated.
+//! What a tree keeps for reviewers alone: drafts of undecided files.
 
 use std::sync::Arc;
 
@@ -7,17 +7,6 @@ use crate::hostfs::store::Content;
 use crate::value::draft::Pieces;
 
 impl Tree {
-    /// `task` is one item of a YAML list: it starts with `- `, indents its other lines and ends in a newline.
-    pub fn list_task(&mut self, task: &Arc<str>) {
-        Arc::make_mut(&mut self.listed).entry(task.as_ptr().addr()).or_insert_with(|| task.clone());
-        self.watch.iter_mut().for_each(|watch| watch.listed.push(task.clone()));
-    }
-
-    /// In no order, and some may be equal.
-    pub fn listed_tasks(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.listed.values()
-    }
-
     pub fn undecided_among(&self, paths: &[Arc<str>]) -> Vec<Arc<str>> {
         let is_undecided =
             |path: &&Arc<str>| self.entries.get(path).is_some_and(|it| it.kind == Kind::Undecided);

@@ -24,7 +24,6 @@ pub(super) struct Watch {
     before: State,
     steps: usize,
     skipped: usize,
-    pub listed: Vec<Arc<str>>,
 }
 
 pub struct TreeChange {
@@ -33,7 +32,6 @@ pub struct TreeChange {
     entries: Change<Entry>,
     foreign: Change<Foreign>,
     unplaced: Change<Entry>,
-    listed: Vec<Arc<str>>,
     steps: Vec<Step>,
     /// How many of them came before the last task that a deploy does not run, if that is this task.
     steps_before_unrun_task: Option<usize>,
@@ -43,7 +41,7 @@ pub struct TreeChange {
 impl Tree {
     pub fn begin_watch(&mut self) {
         let (steps, skipped) = (self.journal.steps.len(), self.journal.skipped.len());
-        self.watch = Some(Box::new(Watch { before: self.state(), steps, skipped, listed: Vec::new() }));
+        self.watch = Some(Box::new(Watch { before: self.state(), steps, skipped }));
         self.entries.begin_watch();
         self.foreign.begin_watch();
         self.unplaced.begin_watch();
@@ -52,14 +50,13 @@ impl Tree {
     pub fn end_watch(&mut self) -> Option<TreeChange> {
         let (entries, foreign, unplaced) =
             (self.entries.end_watch(), self.foreign.end_watch(), self.unplaced.end_watch());
-        let Watch { before, steps, skipped, listed } = *self.watch.take()?;
+        let Watch { before, steps, skipped } = *self.watch.take()?;
         Some(TreeChange {
             before,
             after: self.state(),
             entries: entries?,
             foreign: foreign?,
             unplaced: unplaced?,
-            listed,
             steps: self.journal.steps[steps..].to_vec(),
             steps_before_unrun_task: self.journal.steps_before_unrun_task.checked_sub(steps),
             skipped: self.journal.skipped[skipped..].to_vec(),
@@ -88,7 +85,6 @@ impl Tree {
         self.entries.apply(&change.entries);
         self.foreign.apply(&change.foreign);
         self.unplaced.apply(&change.unplaced);
-        change.listed.iter().for_each(|task| self.list_task(task));
         self.system.iter_mut().zip(&after.system).for_each(|(ours, theirs)| System::clone_from(ours, theirs));
         self.readers += after.readers - before.readers;
         self.secrets_in_paths.clone_from(&after.secrets_in_paths);

@@ -166,6 +166,11 @@ impl Config {
         self.settings.text((variable.trim_start_matches("ANSIBLE_"), &format!("{section}.{key}")))
     }
 
+    /// The configured directories for modules.
+    pub fn library_path(&self) -> Vec<PathBuf> {
+        self.settings.paths(("LIBRARY", "defaults.library"), &[':']).unwrap_or_default()
+    }
+
     /// The configured directories for plugins of one kind, such as `filter`.
     pub fn plugin_path(&self, kind: &str) -> Vec<PathBuf> {
         let (variable, key) =

@@ -47,8 +47,12 @@ impl FileModule {
 
     /// What it would do to an undecided path, if `condition` holds.
     pub fn draft(self, call: &Call, condition: Option<&Arc<str>>, names_path: bool) -> DraftStep {
-        let args = bind(call).ok();
-        draft::step(call, args.and_then(|args| (self.content)(&args, call)), condition, names_path)
+        draft::step(call, self.content(call), condition, names_path)
+    }
+
+    /// All that it would write, with holes, if that comes from the task or the project.
+    pub fn content(self, call: &Call) -> Option<Value> {
+        (self.content)(&bind(call).ok()?, call)
     }
 
     fn run_on(self, mut disk: Disk) -> Result<Outcome> {

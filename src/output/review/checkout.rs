@@ -8,7 +8,7 @@ use crate::input::files;
 use crate::value::Result;
 use crate::value::secret::Mark;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Checkout {
     /// Absolute directories, the longest first, and what stands for each.
     places: Vec<(String, String)>,

@@ -1,9 +1,11 @@
 //! `.review/`: what a reviewer reads and a deploy never uses.
 //!
-//! It holds the drafts of undecided files under `drafts/HOST/`, the tasks that are not evaluated in
+//! It holds the drafts of undecided files under `drafts/HOST/`, the hosts' runs in
 //! `tasks.yml`, and `index.json`, which names the hosts that it covers and the secret lines of drafts.
 
 mod checkout;
+mod run_file;
+mod shown;
 mod stored;
 mod task_list;
 mod unopened;
@@ -11,10 +13,10 @@ mod unopened;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 pub use checkout::Checkout;
+pub use run_file::step_text;
 pub(super) use stored::ReviewFiles;
 pub use unopened::Unopened;
 
@@ -22,6 +24,7 @@ use super::Item;
 use super::hiding::Hiding;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Entry, Tree};
+use crate::run::steps::Listing;
 use crate::secrets::Secrets;
 use crate::value::{Result, Text};
 
@@ -38,6 +41,11 @@ const LONGEST_NAME: usize = crate::limits::NAME_BYTES - 15;
 #[derive(Debug, Default)]
 pub struct Review {
     pub hosts: BTreeMap<Arc<str>, HostReview>,
+    pub run: Listing,
+    /// The task list of format 1, while any host has nothing else.
+    pub former_list: String,
+    /// Only a fresh render has it.
+    pub checkout: Option<Checkout>,
     pub vaults: Unopened,
 }
 
@@ -45,19 +53,20 @@ pub struct Review {
 pub struct HostReview {
     /// By the file's absolute path on the host.
     pub drafts: BTreeMap<Arc<str>, Item>,
-    /// Each is one item of a YAML list. They are sorted, so that moving a task changes nothing.
-    pub tasks: BTreeSet<Arc<str>>,
+    /// What format 1 has in place of a run. Each is one item of a YAML list.
+    pub former_tasks: Option<BTreeSet<Arc<str>>>,
 }
 
 impl Review {
-    pub fn of(trees: &[Tree], checkout: &Checkout, redact: bool) -> Result<Self> {
-        // What is secret by its mark is hidden by now. This finds the passwords in URLs.
-        let (secrets, hiding) = (Secrets::default(), Hiding::new(redact));
-        let host = |shown: &mut HashMap<usize, Arc<str>>, tree: &Tree| {
-            let portable = |task: &Arc<str>| secrets.hide(&checkout.hide(task)).into();
-            let task =
-                |task: &Arc<str>| shown.entry(task.as_ptr().addr()).or_insert_with(|| portable(task)).clone();
-            let tasks = tree.listed_tasks().map(task).collect();
+    pub fn of(
+        trees: &[Tree],
+        run: &Listing,
+        checkout: &Checkout,
+        secrets: &Secrets,
+        redact: bool,
+    ) -> Result<Self> {
+        let hiding = Hiding::new(redact);
+        let host = |tree: &Tree| {
             let (mut drafts, mut hide_path) = (BTreeMap::new(), tree.path_hider());
             for (path, entry, text) in tree.drafts() {
                 let path = checkout.hide(&hide_path(path)).into_owned();
@@ -68,14 +77,30 @@ impl Review {
                 }
                 drafts.insert(name, draft(entry, text, checkout, &hiding)?);
             }
-            Ok((tree.host().clone(), HostReview { drafts: without_clashes(drafts), tasks }))
+            Ok((tree.host().clone(), HostReview { drafts: without_clashes(drafts), former_tasks: None }))
         };
-        let mut hosts: BTreeMap<_, _> =
-            trees.par_iter().map_init(HashMap::default, host).collect::<Result<_>>()?;
+        let mut hosts: BTreeMap<_, _> = trees.par_iter().map(host).collect::<Result<_>>()?;
+        let busy = run.positions();
+        hosts.extend(
+            busy.keys()
+                .filter(|name| !hosts.contains_key(**name))
+                .map(|&name| (name.clone(), HostReview::default()))
+                .collect::<Vec<_>>(),
+        );
         // As in the manifest, the implicit host is there only if something happens on it.
-        hosts
-            .retain(|name, host| &**name != "localhost" || !host.drafts.is_empty() || !host.tasks.is_empty());
-        Ok(Self { hosts, vaults: Unopened::default() })
+        hosts.retain(|name, host| {
+            &**name != "localhost" || !host.drafts.is_empty() || busy.contains_key(name)
+        });
+        let run = shown::shown(&run.among(&Vec::from_iter(hosts.keys().cloned())), checkout, secrets)?;
+        Ok(Self { hosts, run, checkout: Some(checkout.clone()), ..Self::default() })
+    }
+
+    /// Another tree's run, with stand-ins where this one has them. A host's directory may have the name of our checkout.
+    pub fn in_own_terms(&self, other: Listing) -> Result<Listing> {
+        match self.checkout.as_ref().filter(|_| !self.run.has_same_steps(&other)) {
+            Some(checkout) => shown::shown(&other, checkout, &Secrets::default()),
+            None => Ok(other),
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::task_list::list_task;
 use crate::hostfs::tree::Tree;
 use crate::modules::{Call, FileModule};
 use crate::run::uncertainty::Uncertainty;
@@ -12,7 +11,6 @@ use crate::value::expression::spell;
 use crate::value::{Result, Value};
 
 pub struct FileTask<'a> {
-    pub name: &'a str,
     pub module: FileModule,
     pub call: Call<'a>,
     /// Whether the task runs at all, apart from what its arguments lack.
@@ -41,7 +39,7 @@ impl FileTask<'_> {
         let args = self.call.args;
         // A directory has no text to draft.
         if args.get("state").and_then(Value::as_str) == Some("directory") {
-            return list_task(worker, self.call.scope, self.name, args, false).map(drop);
+            return Ok(());
         }
         let given = ["dest", "path"].into_iter().find_map(|name| args.get(name));
         let would_be =

@@ -6,11 +6,11 @@ use super::draft::FileTask;
 use super::file_arguments::{adapt_arguments, anchor_relative_paths};
 use super::recorded;
 use super::remote::{remote_result, run_remote};
-use super::task_list::list_task;
 use crate::data::node::is_template;
 use crate::hostfs::tree::Tree;
 use crate::modules::{Call, Family, FileModule, Module, Outcome, RAW, failure_result, module_named};
 use crate::run::convert::{flag, has_undefined, is_unsupported};
+use crate::run::listing::task::list_file_task;
 use crate::run::manner::manner;
 use crate::run::recording::Role;
 use crate::run::uncertainty::Uncertainty;
@@ -18,7 +18,8 @@ use crate::run::worker::Worker;
 use crate::run::worker::effect::Effect;
 use crate::run::worker::reply::ModuleReply;
 use crate::run::worker::result::{ResultSource, TaskResult};
-use crate::value::{Cause, Error, Input, Map, Result, Value};
+use crate::value::secret::Secrecy;
+use crate::value::{Cause, Error, Input, Map, Result, Value, draft};
 use crate::vars::Scope;
 
 pub fn run_file_module(
@@ -48,6 +49,7 @@ pub fn run_file_module(
         recorded::recall(worker, scope, name, Role::NeedsHost);
     }
     if reads && super::assumed::only_assumes(worker, entry, &args) && worker.supplied()?.is_some() {
+        list_file_task(worker, scope, name, &args, &[], None);
         return remote_result(worker, name);
     }
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
@@ -86,12 +88,11 @@ pub fn run_file_module(
             &worker.uncertainty.and(&Uncertainty::of(error)),
         );
     }
-    let task = || FileTask { name, module, call: call(worker, entry, scope, &args, true), reached: &reached };
+    let after_faults = std::mem::replace(&mut worker.uncertainty, reached.clone());
+    list_file_task(worker, scope, name, &args, outcome.as_ref().map_or(&[], |it| &it.paths), None);
+    worker.uncertainty = after_faults;
+    let task = || FileTask { module, call: call(worker, entry, scope, &args, true), reached: &reached };
     match &outcome {
-        // What it asks the host decides whatever is made of the answer.
-        _ if reads && worker.wants_result() && (worker.uncertainty.exists() || is_unanswered(&outcome)) => {
-            list_task(worker, scope, name, &args, false)?;
-        }
         _ if dry_run => {}
         Ok(Outcome { paths, .. }) if !paths.is_empty() => {
             let undecided = worker.with_tree(|tree| tree.undecided_among(paths))?;
@@ -142,12 +143,20 @@ pub fn run_file_module(
     }
 }
 
-fn is_unanswered(outcome: &Result<Outcome>) -> bool {
-    let is_unknown = |(key, value): (&Value, &Value)| match value.as_dict() {
-        Some(stat) => stat.get_str("exists").is_some_and(|it| it.defined().is_err()),
-        None => key.as_str() == Some("content") && value.defined().is_err(),
-    };
-    outcome.as_ref().map_or_else(Error::is_unknown, |it| it.result.iter().any(is_unknown))
+/// No file or draft shows what such a task would write, so its step does.
+pub fn list_skipped_file_task(
+    worker: &mut Worker,
+    module: FileModule,
+    name: &str,
+    scope: &Scope,
+    mut args: Map,
+) {
+    let entry = module_named(name);
+    _ = adapt_arguments(entry, scope, &mut args);
+    let call = call(worker, entry, scope, &args, true);
+    let content = module.content(&call).map(|it| draft::filled(&it));
+    let content = content.map(|it| if call.manner.no_log { it.concealed(Secrecy::CERTAIN) } else { it });
+    list_file_task(worker, scope, name, &args, &[], content);
 }
 
 fn call<'a>(

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::modules::RAW;
+use crate::run::listing::task::list_unknown;
 use crate::run::plan::includes::{IncludeTarget, IncludedItem, included_file};
 use crate::run::plan::locate;
 use crate::run::plan::role_use::RoleRequest;
@@ -13,14 +14,16 @@ use crate::run::worker::effect::{Effect, Include};
 use crate::run::worker::reply::ModuleReply;
 use crate::run::worker::result::TaskResult;
 use crate::value::{Error, Map, Result, Value, draft};
+use crate::vars::Scope;
 
-pub fn include_tasks(worker: &mut Worker, args: &Map) -> Result<ModuleReply> {
+pub fn include_tasks(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<ModuleReply> {
     let step = worker.context.step;
     let file =
         args.get(RAW).or_else(|| args.get("file")).ok_or_else(|| Error::new("the include names no file"))?;
     match file.expose_text() {
         Ok(name) => emit_include(worker, IncludeTarget::Tasks(name), worker.uncertainty.clone()),
         Err(error) => {
+            list_unknown(worker, scope, "include_tasks", &error);
             let written = included_file(&step.task).ok().and_then(|it| it.as_str()).unwrap_or_default();
             let dirs = locate::task_dirs(&step.frame, false, worker.context.playbook_dir);
             let is_open = |path: &Path| {
@@ -39,10 +42,13 @@ pub fn include_tasks(worker: &mut Worker, args: &Map) -> Result<ModuleReply> {
     Ok(TaskResult::new([("include", file.clone()), ("include_args", Map::default().into())]).into())
 }
 
-pub fn include_role(worker: &mut Worker, args: Map) -> Result<ModuleReply> {
+pub fn include_role(worker: &mut Worker, scope: &Scope, args: Map) -> Result<ModuleReply> {
     match RoleRequest::new(&args) {
         Ok(request) => emit_include(worker, IncludeTarget::Role(request), worker.uncertainty.clone()),
-        Err(error) => include_candidates(worker, Vec::new(), error)?,
+        Err(error) => {
+            list_unknown(worker, scope, "include_role", &error);
+            include_candidates(worker, Vec::new(), error)?
+        }
     }
     Ok(TaskResult::new([("include_args", args.into())]).into())
 }

@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::input::ansible_version::Behaviour;
 use crate::run::convert::ansibles_words;
 use crate::run::convert::{integer, is_unsupported, texts};
+use crate::run::listing::task::list_assert;
 use crate::run::worker::Worker;
 use crate::run::worker::arguments::reject_unknown_args;
 use crate::run::worker::reply::{ModuleReply, task_failed};
@@ -27,6 +28,7 @@ pub fn assert(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<ModuleRe
         _ => vec![that],
     };
     let holds = worker.conditions(scope, &conditions)?;
+    list_assert(worker, scope, &conditions);
     if let Some(uncertainty) = holds.possible() {
         let passed = args.get("success_msg").cloned().unwrap_or_else(|| "All assertions passed".into());
         let mut result = if uncertainty.exists() {

@@ -5,7 +5,7 @@ mod assumed;
 mod assumed_reads;
 mod draft;
 mod file;
-mod file_arguments;
+pub mod file_arguments;
 pub mod guess;
 mod include;
 mod include_vars;
@@ -16,10 +16,10 @@ mod plugin;
 mod recorded;
 mod remote;
 mod set_fact;
-mod task_list;
 mod unrun_writes;
 mod update_fact;
 
+use super::listing::task::{list_steering, list_task, list_unknown};
 use super::uncertainty::Uncertainty;
 use super::worker::Worker;
 use super::worker::arguments::arguments;
@@ -34,7 +34,7 @@ use crate::plugins::Action;
 use crate::value::{Error, Map, Result};
 use crate::vars::{Level, PossibleNames, Scope};
 use argument_spec::validate_arguments;
-use file::run_file_module;
+use file::{list_skipped_file_task, run_file_module};
 use include::{include_role, include_tasks};
 use include_vars::include_vars;
 use inventory::{add_host, group_by};
@@ -49,12 +49,15 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     worker.recorded = None;
     let expanded;
     let (name, module) = match step.kind {
-        ModuleKind::Meta => return Ok(ModuleReply::default()),
+        ModuleKind::Meta => {
+            list_steering(worker, scope, "meta");
+            return Ok(ModuleReply::default());
+        }
         ModuleKind::Templated => {
             expanded = scope
                 .expand(&step.task.action.module)
                 .and_then(|it| it.expose_text())
-                .inspect_err(|error| worker.report_unknown_writes(error))?;
+                .inspect_err(|error| do_anything(worker, scope, "action", error))?;
             let name = short_name(&expanded);
             let kind = module_kind(name)?;
             if matches!(
@@ -75,6 +78,9 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     };
     let collections = &worker.context.var_store.settings().config.collections;
     let args = arguments(step, name, collections, |node| match module {
+        _ if worker.uncertainty.is_skipped() && node.constant().is_none() => {
+            Ok(scope.expand_leniently(node).unwrap_or_else(|_| scope.draft(node)))
+        }
         ModuleKind::Remote | ModuleKind::Debug | ModuleKind::GatherFacts | ModuleKind::Assert => {
             worker.expand_or_defer_unsupported(scope, node)
         }
@@ -88,7 +94,7 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
             worker.set_unknown_names(scope, PossibleNames::Any, level, &error)?;
             return Ok(TaskResult::uncertain(&Uncertainty::of(&error)).into());
         }
-        args => args.inspect_err(|error| worker.report_unknown_writes(error))?,
+        args => args.inspect_err(|error| do_anything(worker, scope, name, error))?,
     };
     let is_hidden = no_log::is_set(worker, scope);
     if is_hidden {
@@ -96,6 +102,17 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     }
     // A message is plain text, so what it may quote is left to be searched for when it is printed.
     args.values().for_each(|value| worker.context.var_store.loader().secrets().add_parts(value));
+    if worker.uncertainty.is_skipped() && matches!(module, ModuleKind::Remote | ModuleKind::File) {
+        let args = module_named(name).normalised(args);
+        match module_named(name).file {
+            Some(module) => list_skipped_file_task(worker, module, name, scope, args),
+            None => list_task(worker, scope, name, &args),
+        }
+        return Ok(TaskResult::uncertain(&worker.uncertainty).into());
+    }
+    if !matches!(module, ModuleKind::Remote | ModuleKind::File) {
+        list_steering(worker, scope, name);
+    }
     if module == ModuleKind::Remote || module_named(name).is_read_only {
         worker.note_question(|| format!("{name} {args:?}"));
     }
@@ -121,6 +138,11 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     Ok(reply)
 }
 
+fn do_anything(worker: &mut Worker, scope: &Scope, module: &str, error: &Error) {
+    list_unknown(worker, scope, module, error);
+    worker.report_unknown_writes(error);
+}
+
 fn evaluate(
     worker: &mut Worker,
     scope: &Scope,
@@ -141,8 +163,9 @@ fn evaluate(
         ModuleKind::Fail => fail(worker, scope, &args),
         ModuleKind::Debug => debug(worker, scope, &args),
         ModuleKind::ValidateArguments => validate_arguments(worker, scope, &args),
-        ModuleKind::IncludeTasks => include_tasks(worker, &args),
-        ModuleKind::IncludeRole => include_role(worker, args),
+        ModuleKind::IncludeTasks => include_tasks(worker, scope, &args),
+        ModuleKind::IncludeRole => include_role(worker, scope, args),
+        ModuleKind::GatherFacts if worker.uncertainty.is_skipped() => Ok(ModuleReply::default()),
         ModuleKind::GatherFacts => {
             worker.update_vars(scope, VarUpdate::Gathered)?;
             if worker.context.var_store.settings().config.gathers_other_facts {

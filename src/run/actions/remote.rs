@@ -1,10 +1,10 @@
 //! Modules that need a live host. They are counted, and their results are unknown unless supplied.
 
 use super::recorded;
-use super::task_list::list_task;
 use super::unrun_writes::mark_written;
 use crate::modules::{Family, module_named};
 use crate::run::convert::flag;
+use crate::run::listing::task::list_task;
 use crate::run::recording::Role;
 use crate::run::uncertainty::Truth;
 use crate::run::worker::Worker;
@@ -43,13 +43,7 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
     let mut reply = remote_result(worker, module)?;
     let dry_run = flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let changed = reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it));
-    list_task(
-        worker,
-        scope,
-        module,
-        if entry.file.is_some() { args } else { &worker.written_arguments },
-        dry_run,
-    )?;
+    list_task(worker, scope, module, args);
     let writes = entry.written_paths(args);
     // The manifest's restarts stand for such a handler.
     if !(worker.context.step.frame.handlers && entry.family == Family::Service) {

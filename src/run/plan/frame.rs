@@ -45,6 +45,8 @@ pub struct Frame {
     pub handlers: bool,
     /// Ansible runs an include apart for hosts whose items differ, so under an unknown item any host may be the first.
     pub hosts_may_run_apart: bool,
+    /// The variables of the loops around it whose items are not known.
+    pub unknown_items: Vec<Arc<str>>,
     behaviour: HashBehaviour,
     role_layers: Vec<Arc<Layer>>,
     layers: Vec<Arc<Layer>>,

@@ -33,6 +33,19 @@ pub struct Handlers {
     of_roles: usize,
     reached: HashMap<Arc<str>, Arc<[usize]>>,
     pub running: bool,
+    /// The label of the one that is running.
+    pub current: Option<Arc<str>>,
+}
+
+impl Handler {
+    /// What the steps of a run call it.
+    pub fn label(&self) -> Arc<str> {
+        let unnamed = self.step.task.listen.first().filter(|_| self.step.task.keywords.name.is_none());
+        unnamed.map_or_else(
+            || self.step.origin.name.clone(),
+            |topic| format!("{topic} ({})", self.step.origin.name).into(),
+        )
+    }
 }
 
 impl Handlers {

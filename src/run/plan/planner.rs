@@ -141,8 +141,9 @@ impl Planner<'_> {
         let task = &step.task;
         self.count_planned(&task.span)?;
         let mut vars = include_variables(task);
-        vars.extend(item.vars);
         let mut frame = Frame::clone(&step.frame);
+        frame.unknown_items.extend(item.vars.keys().next().filter(|_| !item.is_known).cloned());
+        vars.extend(item.vars);
         frame.hosts_may_run_apart |= !item.is_known;
         if task.action.name() == "include" {
             frame =

@@ -1,6 +1,6 @@
 //! What a run keeps about each host.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -13,7 +13,7 @@ use crate::inventory::{HostId, Inventory};
 use crate::playbook::TaskId;
 use crate::run::plan::handlers::Notification;
 use crate::run::plan::step::TaskStep;
-use crate::run::uncertainty::{Truth, Uncertainty};
+use crate::run::uncertainty::{NOTIFIED, Truth, Uncertainty};
 use crate::value::{Error, Value};
 use crate::vars::{Layer, Scope, Stack, VarStore};
 
@@ -22,6 +22,13 @@ use crate::vars::{Layer, Scope, Stack, VarStore};
 pub struct TargetHost {
     pub host: HostId,
     pub uncertainty: Uncertainty,
+}
+
+impl TargetHost {
+    /// The same host, for steps that it skips.
+    pub fn skipping(&self) -> Self {
+        Self { host: self.host, uncertainty: self.uncertainty.skipped() }
+    }
 }
 
 /// Why a host takes no more steps, until a `rescue`.
@@ -63,11 +70,14 @@ pub struct HostPlayState {
     pub notifications: Vec<Notification>,
     /// Handlers, by position, that are to run at the next chance.
     pub due: BTreeMap<usize, Truth>,
+    /// Also those that only tasks which change nothing here have notified.
+    pub notified: BTreeSet<usize>,
 }
 
 impl HostState {
     /// Notes that `handlers` are to run at the next flush, if the task that notified them `changed` anything.
     pub fn mark_due(&mut self, handlers: &[usize], changed: &Truth) {
+        self.play.notified.extend(handlers);
         for &handler in handlers.iter().filter(|_| changed.possible().is_some()) {
             let due = self.play.due.entry(handler).or_default();
             *due = due.or(changed);
@@ -77,8 +87,7 @@ impl HostState {
     /// If the flush itself is uncertain, the handler may still be due afterwards.
     pub fn take_due(&mut self, target: &TargetHost, handler: usize) -> Option<TargetHost> {
         let due = &mut self.play.due;
-        let uncertainty =
-            due.remove(&handler)?.possible()?.described("it is notified").and(&target.uncertainty);
+        let uncertainty = due.remove(&handler)?.possible()?.described(NOTIFIED).and(&target.uncertainty);
         if target.uncertainty.exists() {
             due.insert(handler, Truth::Maybe(uncertainty.clone()));
         }
@@ -128,6 +137,10 @@ impl Hosts {
 
     pub fn len(&self) -> usize {
         self.by_id.len()
+    }
+
+    pub fn names(&self) -> Vec<Arc<str>> {
+        self.by_id.iter().map(|host| host.name.clone()).collect()
     }
 
     pub fn scope(&self, var_store: &Arc<VarStore>, host: HostId, stack: &Stack) -> Scope {

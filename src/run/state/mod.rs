@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::convert::magic;
-use super::listed::Listed;
+use super::known_files::KnownFiles;
+use super::listing::recorder::Recorder;
 use super::log::RunLog;
 use super::plan::frame::Frame;
 use super::plan::handlers::Handlers;
@@ -48,7 +49,8 @@ pub struct RunState<'a> {
     pub play: PlayState,
     pub log: RunLog,
     pub rollout: RolloutLog,
-    pub listed: Listed,
+    pub recorder: Recorder,
+    pub known_files: KnownFiles,
     pub tolerance: Arc<Tolerance>,
 }
 
@@ -76,7 +78,8 @@ impl<'a> RunState<'a> {
         Self {
             request,
             store: Store::default(),
-            listed: Listed::default(),
+            recorder: Recorder::default(),
+            known_files: KnownFiles::default(),
             loaded: Loaded::new(&var_store, tolerance.clone()),
             rollout: RolloutLog::default(),
             tolerance,

@@ -1,6 +1,7 @@
 //! Takes hosts through steps in lockstep: blocks, dynamic includes and handlers.
 
 mod includes;
+mod skipped;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use super::state::RunState;
 use super::state::hosts::TargetHost;
 use super::stop::Flow;
 use super::task::{FollowUp, run_task};
+use super::uncertainty::BLOCK_FAILS;
 use super::worker::effect::Include;
 use super::worker::skipped::may_write;
 use crate::data::node::Node;
@@ -60,7 +62,11 @@ impl Strategy<'_, '_> {
             }
             Some(Meta::FlushHandlers) => self.flush_handlers(&meta_hosts),
             Some(_) => run_meta(self.state, step, &meta_hosts),
-            None => self.run_includes(step, includes),
+            None => {
+                let (skipped, taken) = includes.into_iter().partition(|(_, it)| it.uncertainty.is_skipped());
+                skipped::list_includes(self.state, step, skipped);
+                self.run_includes(step, taken)
+            }
         }
     }
 
@@ -74,12 +80,16 @@ impl Strategy<'_, '_> {
             uncertainty: it.uncertainty.and(uncertainty),
         });
         let inside: Vec<_> = inside.collect();
+        let start = self.state.recorder.position();
         self.run_steps(body, &inside)?;
+        let rescue_start = first_span(rescue).map(|_| self.state.recorder.position());
         if let Some(span) = first_span(rescue) {
             let rescued: Vec<_> =
                 inside.iter().filter_map(|target| self.enter_rescue(target, span)).collect();
+            let is_rescued: HashSet<_> = rescued.iter().map(|it| it.host).collect();
+            let others = inside.iter().filter(|it| !is_rescued.contains(&it.host));
+            skipped::list_steps(self.state, rescue, &others.map(TargetHost::skipping).collect::<Vec<_>>());
             if self.state.request.knows_hosts && may_write(rescue) {
-                let is_rescued: HashSet<_> = rescued.iter().map(|it| it.host).collect();
                 for target in inside.iter().filter(|it| !is_rescued.contains(&it.host)) {
                     self.state.hosts[target.host].tree.lock().journal_mut().skipped_elsewhere = true;
                 }
@@ -88,7 +98,9 @@ impl Strategy<'_, '_> {
         }
         let mut pending = self.state.hosts.suspend_failures(&targets);
         let cleared = self.state.play.errors_cleared;
+        let always_start = self.state.recorder.position();
         let finished = self.run_steps(always, &inside);
+        self.state.recorder.end_block(start, rescue_start, always_start);
         if self.state.play.errors_cleared > cleared {
             let failures = pending.iter_mut().filter_map(|(failure, _)| failure.take());
             failures.for_each(|failure| forgive(self.state, &failure));
@@ -101,7 +113,7 @@ impl Strategy<'_, '_> {
     /// The host as it enters the `rescue`, if it failed or may have.
     fn enter_rescue(&mut self, target: &TargetHost, span: &Span) -> Option<TargetHost> {
         let host = &mut self.state.hosts[target.host];
-        let maybe = std::mem::take(&mut host.play.may_have_failed).described("a task of the block fails");
+        let maybe = std::mem::take(&mut host.play.may_have_failed).described(BLOCK_FAILS);
         let (details, uncertainty) = match host.failure.take() {
             Some(failure) => {
                 let undefined = failure.errors.iter().flat_map(Error::each).filter(|it| it.is_undefined());
@@ -196,7 +208,10 @@ impl Strategy<'_, '_> {
         note_flush(self.state, targets);
         let waiting = |it: &&TargetHost| {
             let host = &self.state.hosts[it.host];
-            host.is_active() && !(host.play.notifications.is_empty() && host.play.due.is_empty())
+            host.is_active()
+                && !(host.play.notifications.is_empty()
+                    && host.play.due.is_empty()
+                    && host.play.notified.is_empty())
         };
         let targets: Vec<_> = targets.iter().filter(waiting).cloned().collect();
         if targets.is_empty() {
@@ -222,10 +237,20 @@ impl Strategy<'_, '_> {
                 .iter()
                 .filter_map(|target| self.state.hosts[target.host].take_due(target, position))
                 .collect();
-            if !notified.is_empty() {
-                self.run_step(&self.state.play.handlers.all[position].step.clone(), &notified)?;
+            let is_due: HashSet<_> = notified.iter().map(|it| it.host).collect();
+            let is_idle = |it: &&TargetHost| {
+                self.state.hosts[it.host].play.notified.remove(&position) && !is_due.contains(&it.host)
+            };
+            let idle: Vec<_> = targets.iter().filter(is_idle).map(TargetHost::skipping).collect();
+            if notified.is_empty() && idle.is_empty() {
+                continue;
             }
+            let handler = self.state.play.handlers.all[position].clone();
+            self.state.play.handlers.current = Some(handler.label());
+            skipped::list_task(self.state, &handler.step, &idle);
+            self.run_step(&handler.step, &notified)?;
         }
+        self.state.play.handlers.current = None;
         self.state.play.handlers.running = false;
         Ok(())
     }

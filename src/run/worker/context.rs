@@ -1,14 +1,14 @@
 //! A task, with all that its hosts share.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::hostfs::store::Store;
 use crate::inventory::HostId;
 use crate::modules::Sources;
 use crate::playbook::TaskUse;
 use crate::profiles::assumed::Assumptions;
-use crate::run::listed::Listed;
+use crate::run::known_files::KnownFiles;
 use crate::run::plan::handlers::Handlers;
 use crate::run::plan::step::TaskStep;
 use crate::run::recording::Witness;
@@ -30,12 +30,15 @@ pub struct TaskContext<'a> {
     pub handlers: &'a Handlers,
     /// Some input says what hosts hold or answer.
     pub knows_hosts: bool,
+    /// The same, or else that they are fresh installs.
+    pub settles_state: bool,
     pub store: &'a Store,
-    pub listed: &'a Listed,
+    pub known_files: &'a KnownFiles,
     pub rollout: &'a RolloutLog,
     pub tolerance: &'a Tolerance,
     pub sources: Sources<'a>,
     pub playbook_dir: &'a Path,
+    connection_variables: OnceLock<Vec<Arc<str>>>,
 }
 
 impl<'a> TaskContext<'a> {
@@ -50,13 +53,20 @@ impl<'a> TaskContext<'a> {
             results: &state.request.results,
             handlers: &state.play.handlers,
             knows_hosts: state.request.knows_hosts,
+            settles_state: state.request.knows_hosts || state.request.base.is_some(),
             store: &state.store,
-            listed: &state.listed,
+            known_files: &state.known_files,
+            connection_variables: OnceLock::new(),
             rollout: &state.rollout,
             tolerance: &state.tolerance,
             sources: Sources::new(&step.frame.search_path, &state.var_store.loader().changed),
             playbook_dir: &state.play.dir,
         }
+    }
+
+    /// Those that the playbook sets for this task, over the inventory's.
+    pub fn connection_variables(&self) -> &[Arc<str>] {
+        self.connection_variables.get_or_init(|| self.var_store.connection_variables_in(self.stack))
     }
 
     pub fn note_question(&self, host: HostId, command: &Arc<str>) {

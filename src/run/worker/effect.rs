@@ -12,6 +12,7 @@ use crate::run::plan::includes::{IncludeTarget, IncludedItem};
 use crate::run::rollout::log::Reason;
 use crate::run::state::hosts::Failure;
 use crate::run::state::inventory_change::InventoryChange;
+use crate::run::steps::RunStep;
 use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::value::{Error, Map};
 use crate::vars::{FactSource, Level, UnknownNames, VarStore, naming_facts};
@@ -19,6 +20,7 @@ use crate::vars::{FactSource, Level, UnknownNames, VarStore, naming_facts};
 #[derive(Default)]
 pub struct HostReport {
     pub effects: Vec<Effect>,
+    pub steps: Arc<[Arc<RunStep>]>,
     /// `Truth::No` if the task was skipped.
     pub ran: Truth,
     pub failure: Option<Box<Failure>>,
@@ -36,6 +38,7 @@ impl HostReport {
                 }
                 Effect::Include(include) => Effect::Include(include.clone()),
                 Effect::Notify(notification) => Effect::Notify(notification.clone()),
+                Effect::WouldNotify(name) => Effect::WouldNotify(name.clone()),
                 Effect::Deploy(work) => Effect::Deploy(work.clone()),
                 Effect::Undeployable(reason) => Effect::Undeployable(reason.clone()),
                 Effect::UnknownWrites { path, uncertainty } => {
@@ -47,7 +50,13 @@ impl HostReport {
             });
         }
         let (ran, may_have_failed) = (self.ran.clone(), self.may_have_failed.clone());
-        self.failure.is_none().then_some(Self { effects, ran, failure: None, may_have_failed })
+        self.failure.is_none().then_some(Self {
+            effects,
+            steps: self.steps.clone(),
+            ran,
+            failure: None,
+            may_have_failed,
+        })
     }
 }
 
@@ -60,6 +69,8 @@ pub enum Effect {
     InventoryChange(Box<InventoryChange>),
     Include(Arc<Include>),
     Notify(Notification),
+    /// What a task that the host skips would notify.
+    WouldNotify(Arc<str>),
     Diagnostic(Box<Diagnostic>),
     /// Files that may be written, though not even their paths are known.
     UnknownWrites {
@@ -81,6 +92,8 @@ pub enum Effect {
 pub enum VarUpdate {
     UnknownNames(Box<UnknownNames>),
     Variable(Level, Arc<str>, Arc<Node>),
+    /// What a variable would be if the host's state were not known.
+    Unsettled(Arc<str>, Arc<Node>),
     /// What a module adds to `ansible_facts`.
     Facts(Box<Map>),
     Gathered,
@@ -107,7 +120,11 @@ impl VarUpdate {
 
     pub fn apply(&self, var_store: &mut VarStore, host: HostId, span: &Span) {
         match self {
-            Self::Variable(level, name, node) => var_store.set(host, *level, name.clone(), node.clone()),
+            Self::Variable(level, name, node) => {
+                var_store.set(host, *level, name.clone(), node.clone());
+                var_store.set_unsettled(host, name, None);
+            }
+            Self::Unsettled(name, node) => var_store.set_unsettled(host, name, Some(node.clone())),
             Self::Facts(facts) => var_store.supply_facts(host, facts, span),
             Self::UnknownNames(names) => var_store.set_unknown_names(host, UnknownNames::clone(names)),
             Self::Gathered => var_store.mark_gathered(host),

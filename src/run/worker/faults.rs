@@ -13,8 +13,8 @@ use crate::run::convert::{flag, has_undefined, is_unsupported};
 use crate::run::plan::frame::Rescue;
 use crate::run::tolerance::Split;
 use crate::run::uncertainty::Uncertainty;
-use crate::value::{Cause, Error, Input, Result, Value};
-use crate::vars::Scope;
+use crate::value::{Error, Input, Result, Value};
+use crate::vars::{LackingFact, Scope};
 
 impl Worker<'_> {
     /// Turns an error into uncertainty if the host can go on after it.
@@ -24,7 +24,13 @@ impl Worker<'_> {
         }
         let Split { uncertainty, warnings, rest } =
             self.context.tolerance.split(&error, &self.context.step.origin);
-        if let Some(observer) = self.context.var_store.settings().observer.as_ref().filter(|_| rest.is_none())
+        if let Some(observer) = self
+            .context
+            .var_store
+            .settings()
+            .observer
+            .as_ref()
+            .filter(|_| rest.is_none() && !self.uncertainty.is_skipped())
         {
             observer.note_waived(&error);
         }
@@ -53,7 +59,7 @@ impl Worker<'_> {
         // An installer that we do not run may have brought what an assumed host seems to lack.
         let has_unseen_changes = |tree: &mut Tree| tree.system().is_some_and(|it| it.has_unseen_changes);
         if uncaught
-            && error.each().all(is_absent_software)
+            && error.each().all(|it| scope.fact_that_lacks(it) == Some(LackingFact::Software))
             && self.with_tree(has_unseen_changes).unwrap_or(false)
         {
             let what = error.diagnostic().span.as_ref().map_or("a service or package", Span::text).into();
@@ -63,7 +69,9 @@ impl Worker<'_> {
         // unless it is about the host: the unknown condition is then likely the guard for it.
         let excused = self.uncertainty.exists()
             && (unsupported
-                || (uncaught && (step.kind != ModuleKind::File || error.each().all(is_absent_from_facts))));
+                || (uncaught
+                    && (step.kind != ModuleKind::File
+                        || error.each().all(|it| scope.fact_that_lacks(it).is_some()))));
         if self.note_fault(scope, &error, !self.uncertainty.exists()) {
             return Ok(Uncertainty::after_fault());
         }
@@ -128,19 +136,4 @@ impl Worker<'_> {
             value => self.value_or_unknown(scope, value),
         }
     }
-}
-
-fn is_absent_software(fault: &Error) -> bool {
-    let written = fault.diagnostic().span.as_ref().and_then(|it| it.text().strip_prefix("ansible_facts"));
-    let fact = written.unwrap_or_default().trim_start_matches(['.', '[', '\'', '"']);
-    is_absent_from_facts(fault) && (fact.starts_with("services") || fact.starts_with("packages"))
-}
-
-/// Whether a fact lacks the key that is asked for, as `ansible_facts.services` lacks a service.
-fn is_absent_from_facts(fault: &Error) -> bool {
-    let Cause::Undefined(missing) = fault.cause() else { return false };
-    // A computed key leaves no path. A path of two is the name of a fact, which may be a typo.
-    let reads_facts =
-        fault.diagnostic().span.as_ref().is_some_and(|it| it.text().starts_with("ansible_facts"));
-    reads_facts && missing.key.is_some() && missing.path.len() != 2
 }

@@ -15,6 +15,8 @@ use crate::run::actions::dispatch;
 use crate::run::actions::guess::partly_expanded;
 use crate::run::convert::ansibles_words;
 use crate::run::convert::{flag, integer, texts, with_scope_help};
+use crate::run::listing::conditions::settled;
+use crate::run::listing::skipped::{list_skipped, note_unsettled};
 use crate::run::plan::handlers::Notification;
 use crate::run::plan::locate;
 use crate::run::rollout::work::{Done, note_item};
@@ -105,7 +107,9 @@ pub fn apply_ignore_errors(
             .unwrap_or(false);
     }
     let ItemOutcome { result, ran, changed, failed, notifications, steps, .. } = &done;
-    note_item(worker, scope, &Done { result, ran, changed, failed, notifications, steps: *steps });
+    if !worker.uncertainty.is_skipped() {
+        note_item(worker, scope, &Done { result, ran, changed, failed, notifications, steps: *steps });
+    }
     Ok(done)
 }
 
@@ -177,10 +181,18 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
     }
     let before = scope_with_connection(worker, scope);
     let Some(uncertainty) = worker.conditions(&before, &step.keywords.when)?.possible() else {
+        if worker.context.settles_state && !worker.uncertainty.is_skipped() {
+            list_skipped(worker, scope, |own, scope| {
+                evaluate_item(own, scope).map(|it| it.notifications).unwrap_or_default()
+            });
+        }
         return Ok(skipped_outcome(worker, &before));
     };
     worker.uncertainty.add(&uncertainty);
-    if let Some(observer) = &scope.var_store().settings().observer {
+    worker.uncertainty.add_settled(&settled(worker, &before, &step.keywords.when));
+    if let Some(observer) =
+        scope.var_store().settings().observer.as_ref().filter(|_| !worker.uncertainty.is_skipped())
+    {
         observer.note_task(&step.task.span, step.frame.role().map(|it| &*it.role.dir));
     }
     if let Some(error) = &step.unsupported {
@@ -196,6 +208,7 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
     };
     let steps_before = journal_length(worker);
     let (mut reply, failed) = try_until_done(worker, scope)?;
+    note_unsettled(worker, scope, |own, scope| drop(dispatch(own, scope)));
     let steps = journal_length(worker) - steps_before;
     let changed =
         reply.result.key("changed").map_or(Truth::No, |it| Truth::of(&it)).given(&worker.uncertainty);
@@ -316,9 +329,10 @@ fn try_until_done(worker: &mut Worker, scope: &Scope) -> Result<(ModuleReply, Tr
         None => None,
     };
     let retries = retries.unwrap_or(if task.until.is_empty() { 0 } else { 3 }).max(0);
-    let kept = worker.effects_on_success.len();
+    let (kept, listed) = (worker.effects_on_success.len(), worker.steps.len());
     for attempt in 1..=limits::RETRIES {
         worker.effects_on_success.truncate(kept);
+        worker.steps.truncate(listed);
         let mut reply = dispatch(worker, scope)?;
         if retries > 0 && worker.context.step.kind != ModuleKind::Remote {
             reply.result.set("attempts", attempt);

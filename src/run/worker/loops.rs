@@ -11,6 +11,8 @@ use crate::diagnostic::source::Span;
 use crate::input::ansible_version::Behaviour;
 use crate::playbook::{Loop, check_variable_name};
 use crate::run::convert::{computed, flag};
+use crate::run::listing::conditions::without_state;
+use crate::run::listing::skipped::list_skipped;
 use crate::run::plan::step::TaskStep;
 use crate::run::uncertainty::{Truth, Uncertainty};
 use crate::value::{Error, Result, Value};
@@ -115,10 +117,22 @@ pub fn loop_scopes(step: &TaskStep, scope: Scope) -> Result<Vec<Scope>> {
 }
 
 pub fn run_loop(worker: &mut Worker, loop_spec: &Loop, scope: &Scope) -> Result<ItemOutcome> {
-    let done = match items(worker.context.step, loop_spec, scope) {
+    let (step, is_real) = (worker.context.step, !worker.uncertainty.is_skipped());
+    let known = items(step, loop_spec, scope);
+    let may_be_settled = worker.context.settles_state && is_real && loop_spec.items.constant().is_none();
+    let mut unsettled = None;
+    if may_be_settled && !known.as_ref().is_err_and(Error::is_unknown) {
+        match items(step, loop_spec, &without_state(worker, scope)) {
+            Err(error) if error.is_unknown() => list_skipped(worker, scope, |own, scope| {
+                run_loop(own, loop_spec, scope).map(|it| it.notifications).unwrap_or_default()
+            }),
+            items => unsettled = items.ok(),
+        }
+    }
+    let done = match known {
         Ok(items) if items.is_empty() => Ok(empty_loop_outcome(scope)),
         Ok(items) => match LoopControl::new(loop_spec, scope) {
-            Ok(control) => return each_item(worker, loop_spec, &control, &items, scope),
+            Ok(control) => return each_item(worker, loop_spec, &control, &items, unsettled, scope),
             Err(error) => Err(error),
         },
         Err(error) if error.is_undefined() && is_skipped_without_item(worker, scope) => {
@@ -176,6 +190,7 @@ fn each_unknown_item(
 ) -> Result<ItemOutcome> {
     let (reached, mut done) =
         (worker.uncertainty.clone(), ItemOutcome { ignored: true, ..ItemOutcome::default() });
+    worker.unknown_item = Some(control.variable.clone());
     for (is_there, item) in items {
         let vars = control.variables(item, uncertainty.marker(), || uncertainty.marker());
         let item_scope = scope_with_item(worker, scope, &vars);
@@ -195,14 +210,17 @@ fn each_item(
     loop_spec: &Loop,
     control: &LoopControl,
     items: &Arc<Vec<Value>>,
+    unsettled: Option<Arc<Vec<Value>>>,
     scope: &Scope,
 ) -> Result<ItemOutcome> {
     check_item_limit(worker, items.len())?;
     let (mut reached, mut all, mut results) =
         (worker.uncertainty.clone(), ItemOutcome { ignored: true, ..ItemOutcome::default() }, Vec::new());
     let mut may_have_broken = Uncertainty::default();
+    let unsettled = unsettled.filter(|it| it.len() == items.len() && !Arc::ptr_eq(it, items));
     for index in 0..items.len() {
         let vars = control.item(items, index);
+        worker.unsettled_item = unsettled.as_ref().map(|items| control.item(items, index));
         let item_scope = scope_with_item(worker, scope, &vars);
         (worker.uncertainty, worker.item) = (reached.clone(), Some((index, vars)));
         let mut done = run_item(worker, &item_scope)?;

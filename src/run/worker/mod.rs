@@ -21,6 +21,7 @@ use parking_lot::MutexGuard;
 use super::convert::flag;
 use super::results::overlay;
 use super::state::hosts::TargetHost;
+use super::steps::RunStep;
 use super::uncertainty::{Truth, Uncertainty};
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::Diagnostic;
@@ -48,6 +49,11 @@ pub struct Worker<'a> {
     pub item: Option<(usize, Vars)>,
     /// The current item's arguments before they were normalised, which is how a recording knows them.
     pub written_arguments: Map,
+    /// The same variables as they would be if the host's state were not known.
+    pub unsettled_item: Option<Vars>,
+    /// The loop's variable, if its items are not known.
+    pub unknown_item: Option<Arc<str>>,
+    pub steps: Vec<Arc<RunStep>>,
     /// What a recording has for the current item.
     pub recorded: Option<Recorded>,
     pub effects: Vec<Effect>,
@@ -72,12 +78,23 @@ impl<'a> Worker<'a> {
             uncertainty: target.uncertainty.clone(),
             delegate: None,
             item: None,
+            unsettled_item: None,
+            unknown_item: None,
+            steps: Vec::new(),
             written_arguments: Map::default(),
             recorded: None,
             effects: Vec::new(),
             effects_on_success: Vec::new(),
             set_by_earlier_items: Vars::default(),
         }
+    }
+
+    /// One for the same item on a host that does not skip it.
+    pub fn stand_in(&self) -> Self {
+        let target = TargetHost { host: self.host, uncertainty: self.uncertainty.skipped() };
+        let item =
+            self.item.clone().map(|(index, vars)| (index, self.unsettled_item.clone().unwrap_or(vars)));
+        Self { item, unknown_item: self.unknown_item.clone(), ..Self::new(self.context, &target, self.lead) }
     }
 
     /// Whatever is made of it may differ between hosts, so the task is then evaluated for each.
@@ -118,6 +135,9 @@ impl<'a> Worker<'a> {
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {
+        if self.uncertainty.is_skipped() {
+            return;
+        }
         let warning = if warning.hosts.is_empty() { warning.on_host(self.name()) } else { warning };
         self.effects.push(Effect::Diagnostic(Box::new(warning)));
     }

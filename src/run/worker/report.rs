@@ -9,27 +9,31 @@ use super::loops::run_loop;
 use super::result::TaskResult;
 use crate::data::node::Node;
 use crate::run::convert::with_scope_help;
+use crate::run::listing::skipped::{list_skipped, unsettled_result};
 use crate::run::plan::frame::Rescue;
 use crate::run::plan::handlers::Notification;
 use crate::run::state::hosts::{Failure, TargetHost};
-use crate::run::uncertainty::Uncertainty;
-use crate::value::Error;
-use crate::value::Value;
+use crate::run::uncertainty::{BLOCK_GOES_ON, Uncertainty};
+use crate::value::{Error, Result};
 use crate::vars::{Level, Scope};
 
 pub fn run_on_host(context: &TaskContext, target: &TargetHost, lead: Option<&Lead>) -> HostReport {
     let scope = context.hosts.scope(context.var_store, target.host, context.stack);
     let scope = lead.map(|lead| scope.leaving(&lead.footprint)).unwrap_or(scope);
     let mut worker = Worker::new(context, target, lead);
+    if target.uncertainty.is_skipped() {
+        list_skipped(&mut worker, &scope, |own, scope| {
+            run(own, scope).map(|it| it.notifications).unwrap_or_default()
+        });
+        let result = unsettled_result(&worker, None);
+        worker.effects.extend(worker.effects_on_success.into_iter().chain(result));
+        return HostReport { effects: worker.effects, steps: worker.steps.into(), ..HostReport::default() };
+    }
     if let Some(observer) = &context.var_store.settings().observer {
         observer.note_met(&context.step.task.span, &context.step.keywords.when);
     }
     super::skipped::note_reach(&worker, &scope);
-    let done = match &context.step.task.loop_spec {
-        Some(loop_spec) => run_loop(&mut worker, loop_spec, &scope),
-        None => run_item(&mut worker, &scope),
-    };
-    match done {
+    match run(&mut worker, &scope) {
         Ok(done) => into_report(worker, done, &scope, &target.uncertainty),
         Err(error) => {
             worker.emit(Effect::Abort(with_scope_help(&scope, error.at(&context.step.task.span))));
@@ -37,6 +41,21 @@ pub fn run_on_host(context: &TaskContext, target: &TargetHost, lead: Option<&Lea
         }
     }
 }
+
+fn run(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
+    match &worker.context.step.task.loop_spec {
+        Some(loop_spec) => run_loop(worker, loop_spec, scope),
+        None => run_item(worker, scope),
+    }
+}
+
+/// What else `ansible_failed_task` holds.
+const TASK_KEYWORDS: &[&str] = &[
+    "args any_errors_fatal async async_val become become_exe become_flags become_method \
+    become_user changed_when check_mode collections connection debugger delay delegate_facts delegate_to diff \
+    environment failed_when finalized ignore_errors ignore_unreachable loop loop_control loop_with module_defaults \
+    no_log notify poll port register remote_user retries run_once squashed tags throttle timeout until uuid vars when",
+];
 
 fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &Uncertainty) -> HostReport {
     let step = worker.context.step;
@@ -60,16 +79,16 @@ fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &U
     let result = (worker.wants_result() || failed.is_some()).then(|| result.value());
     match failed {
         Some(uncertainty) if uncertainty.exists() && step.frame.rescue == Rescue::Recovers => {
-            report.may_have_failed = uncertainty.described("no earlier task of the block fails")
+            report.may_have_failed = uncertainty.described(BLOCK_GOES_ON)
         }
         Some(uncertainty) if !uncertainty.exists() => {
             let name = step.task.keywords.name.as_ref().and_then(|name| scope.expand(name).ok());
-            let task = Value::dict([
+            let mut task = TaskResult::new([
                 ("name", name.unwrap_or_else(|| "".into())),
                 ("action", step.task.action.module.unexpanded()),
             ]);
-
-            let details = result.clone().map(|result| (task, result));
+            task.leave_open(TASK_KEYWORDS);
+            let details = result.clone().map(|result| (task.value(), result));
             let with_help = |error| worker.context.tolerance.with_help(error, &step.origin);
             let errors = done.errors.into_iter().map(with_help).collect();
             report.failure = Some(Box::new(Failure { errors, details, spread_from: None }));
@@ -85,6 +104,7 @@ fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &U
             worker.effects.push(Effect::UpdateVars { delegate: None, update });
         }
     }
+    let unsettled = unsettled_result(&worker, result.as_ref());
     if let Some((name, result)) = step.task.register.clone().zip(result) {
         // A host that may not even reach the task may keep an earlier value of the variable.
         let supplied = reached.exists()
@@ -97,5 +117,6 @@ fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &U
         );
         worker.effects.push(Effect::UpdateVars { delegate: None, update });
     }
-    HostReport { effects: worker.effects, ..report }
+    worker.effects.extend(unsettled);
+    HostReport { effects: worker.effects, steps: worker.steps.into(), ..report }
 }

@@ -53,6 +53,8 @@ enum OtherKeys {
     Unknown(ResultSource),
     /// These, with spaces between them, may be there, and we do not compute them.
     Unmodelled(&'static [&'static str]),
+    /// Nor is it known whether the task ran.
+    AllUnknown(ResultSource),
     /// The task may not have run.
     Uncertain(Uncertainty),
 }
@@ -81,6 +83,12 @@ impl TaskResult {
         }
     }
 
+    /// One of which nothing is known.
+    pub fn unknown(source: ResultSource, may_be_skipped: bool) -> Self {
+        let rest = if may_be_skipped { OtherKeys::AllUnknown(source) } else { OtherKeys::Unknown(source) };
+        Self { rest, ..Self::default() }
+    }
+
     pub fn uncertain(uncertainty: &Uncertainty) -> Self {
         Self { known: Map::default(), rest: OtherKeys::Uncertain(uncertainty.clone()) }
     }
@@ -103,7 +111,7 @@ impl TaskResult {
     }
 
     pub fn is_uncertain(&self) -> bool {
-        matches!(self.rest, OtherKeys::Uncertain(_))
+        matches!(self.rest, OtherKeys::Uncertain(_) | OtherKeys::AllUnknown(_))
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
@@ -122,6 +130,7 @@ impl TaskResult {
             OtherKeys::Unmodelled(keys) if keys.iter().flat_map(|it| it.split(' ')).any(|it| it == key) => {
                 Some(unmodelled(&format!("the `{key}`")).into())
             }
+            OtherKeys::AllUnknown(source) => Some(source.value(key, None)),
             OtherKeys::Uncertain(uncertainty) => Some(uncertainty.marker()),
             _ => None,
         })
@@ -149,7 +158,7 @@ impl LazyDict for TaskResult {
     fn keys(&self) -> Result<Arc<Vec<Value>>> {
         match &self.rest {
             OtherKeys::Absent => Ok(Arc::new(self.known.keys().cloned().collect())),
-            OtherKeys::Unknown(source) => Err(source.error()),
+            OtherKeys::Unknown(source) | OtherKeys::AllUnknown(source) => Err(source.error()),
             OtherKeys::Unmodelled(_) => Err(unmodelled("every key")),
             OtherKeys::Uncertain(uncertainty) => Err(uncertainty.error()),
         }

@@ -24,8 +24,9 @@ pub fn note_skipped(worker: &Worker, scope: &Scope) {
         return;
     }
     let text = |node: &Arc<Node>| scope.expand(node).ok()?.expose_text().ok();
-    let named =
-        ["dest", "path", "destfile", "name"].into_iter().find_map(|key| step.task.action.named.get(key));
+    let module = module_named(step.task.action.name());
+    let names = module.parameter(module.path_argument()).map_or(&[][..], |it| &it.names);
+    let named = names.iter().rev().find_map(|key| step.task.action.named.get(key));
     let path =
         named.filter(|_| step.kind == ModuleKind::File).and_then(text).filter(|it| it.starts_with('/'));
     match path.filter(|_| step.keywords.delegate_to.is_none()) {
@@ -82,7 +83,10 @@ pub fn may_write(steps: &[Step]) -> bool {
 
 fn matters(worker: &Worker, step: &TaskStep) -> bool {
     let is_noted = || worker.own_tree().journal().skipped_elsewhere;
-    worker.context.knows_hosts && decides_files(step) && (reaches_others(step) || !is_noted())
+    worker.context.knows_hosts
+        && !worker.uncertainty.is_skipped()
+        && decides_files(step)
+        && (reaches_others(step) || !is_noted())
 }
 
 fn decides_files(step: &TaskStep) -> bool {

@@ -78,8 +78,13 @@ pub fn failure(op: &Op, operands: &[Value], error: Error, written: &str) -> Valu
             draft::choice(&condition, &others[0], &others[1])
         }
         // A task's whole result would say nothing more, and holds checksums.
-        (Op::Test(_, shape), _) if shape.is_empty() && input.as_dict().is_some() => {
-            Draft::compound(one_line(written)).marker()
+        (Op::Test(test, shape), _) if shape.is_empty() && input.as_dict().is_some() => {
+            match (&*test.name, one_line(written).rsplit_once(" is ")) {
+                (key @ ("changed" | "failed"), Some((result, _))) => {
+                    Draft::name(format!("{result}.{key}")).marker()
+                }
+                _ => Draft::compound(one_line(written)).marker(),
+            }
         }
         _ => operation(op, operands, written),
     }

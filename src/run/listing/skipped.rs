@@ -1,0 +1,85 @@
+//! Lists what a host skips only because of its state, as a fresh host skips an upgrade. Another host would run it.
+//!
+//! Such a task is evaluated by a worker of its own, to which the state is unknown. Nothing that it does or reports is
+//! kept but its steps, and what leads to further steps. The variables that it sets are seen only by other such workers.
+
+use std::sync::Arc;
+
+use super::conditions::without_state;
+use crate::data::node::Node;
+use crate::modules::ModuleKind;
+use crate::run::plan::handlers::Notification;
+use crate::run::steps::Key;
+use crate::run::worker::Worker;
+use crate::run::worker::effect::{Effect, VarUpdate};
+use crate::run::worker::result::TaskResult;
+use crate::value::{Error, Value, draft};
+use crate::vars::Scope;
+
+/// `evaluate` runs the task or its item, and gives the handlers that it notifies.
+pub fn list_skipped(
+    worker: &mut Worker,
+    scope: &Scope,
+    evaluate: impl FnOnce(&mut Worker, &Scope) -> Vec<Notification>,
+) {
+    let mut own = worker.stand_in();
+    let notified = evaluate(&mut own, &without_state(worker, scope));
+    worker.steps.append(&mut own.steps);
+    for effect in own.effects.into_iter().chain(own.effects_on_success) {
+        match effect {
+            Effect::Include(_) => worker.emit(effect),
+            _ => worker.effects_on_success.extend(unsettled(effect)),
+        }
+    }
+    worker.effects.extend(notified.into_iter().map(|it| Effect::WouldNotify(it.name)));
+}
+
+/// For a task that has set variables: notes what they would be on a host in another state.
+pub fn note_unsettled(worker: &mut Worker, scope: &Scope, set: impl FnOnce(&mut Worker, &Scope)) {
+    let is_conditional = worker.uncertainty.settled().settled().is_none();
+    let could_differ = match worker.context.step.kind {
+        ModuleKind::SetFact => true,
+        ModuleKind::IncludeVars => is_conditional,
+        _ => false,
+    };
+    if worker.context.settles_state && could_differ && !worker.uncertainty.is_skipped() {
+        let mut own = worker.stand_in();
+        own.uncertainty = if is_conditional { own.uncertainty } else { worker.uncertainty.clone() };
+        set(&mut own, &without_state(worker, scope));
+        worker.effects_on_success.extend(own.effects_on_success.into_iter().filter_map(unsettled));
+    }
+}
+
+fn unsettled(effect: Effect) -> Option<Effect> {
+    let Effect::UpdateVars { delegate, update: VarUpdate::Variable(_, name, node) } = effect else {
+        return None;
+    };
+    let is_unknown = node.constant().is_some_and(|it| draft::holds_marker(it, Error::is_unknown));
+    is_unknown.then_some(Effect::UpdateVars { delegate, update: VarUpdate::Unsettled(name, node) })
+}
+
+/// The task's registered result, with all that a host could answer unknown. `result` is the one that it has here.
+pub fn unsettled_result(worker: &Worker, result: Option<&Value>) -> Option<Effect> {
+    let step = worker.context.step;
+    let matters = worker.context.settles_state || worker.uncertainty.is_skipped();
+    let name = step.task.register.clone().filter(|_| matters && !worker.steps.is_empty())?;
+    let may_be_skipped = worker.steps.iter().any(|it| it.values(&Key::When).next().is_some());
+    let unknown = || TaskResult::unknown(worker.result_source(step.task.action.name()), may_be_skipped);
+    let of_item = |item: &Value| {
+        let (mut answer, item) = (unknown(), item.as_dict()?);
+        let variable = item.get_str("ansible_loop_var")?;
+        answer.set(variable.as_str()?, item.get(&variable)?);
+        Some(answer.value())
+    };
+    let mut whole = unknown();
+    let items = result
+        .filter(|_| step.task.loop_spec.is_some())
+        .and_then(|it| it.as_dict()?.get_str("results")?.as_sequence());
+    if let Some(items) =
+        items.and_then(|it| it.iter().map(of_item).collect::<Option<Vec<_>>>()).filter(|it| !it.is_empty())
+    {
+        whole.set("results", items);
+    }
+    let node: Arc<Node> = Node::computed(whole.value(), worker.span());
+    Some(Effect::UpdateVars { delegate: None, update: VarUpdate::Unsettled(name, node) })
+}

@@ -1,0 +1,168 @@
+//! The step for one task, or for one item of its loop.
+
+use std::sync::Arc;
+
+use super::conditions::{formula, settled};
+use super::keywords::{keywords, marked};
+use super::sends::sent_files;
+use crate::data::node::Node;
+use crate::modules::{Family, ModuleKind, RAW, canonical_name, module_named};
+use crate::run::convert::flag;
+use crate::run::plan::step::Meta;
+use crate::run::steps::{Key, Keyword, RunStep, WRITE};
+use crate::run::uncertainty::is_told_by_place;
+use crate::run::worker::Worker;
+use crate::value::secret::Secrecy;
+use crate::value::{Condition, Error, Map, Value, draft};
+use crate::vars::Scope;
+
+/// They decide only what a file holds, which is compared with the files.
+const CONTENT_ARGUMENTS: [&str; 17] = [
+    "content",
+    "src",
+    "_original_basename",
+    "block_end_string",
+    "block_start_string",
+    "comment_end_string",
+    "comment_start_string",
+    "variable_end_string",
+    "variable_start_string",
+    "lstrip_blocks",
+    "trim_blocks",
+    "newline_sequence",
+    "output_encoding",
+    "decrypt",
+    "delimiter",
+    "regexp",
+    "ignore_hidden",
+];
+
+/// For a module that we do not run.
+pub fn list_task(worker: &mut Worker, scope: &Scope, module: &str, args: &Map) {
+    let sent = sent_files(worker, module, args);
+    let args = module_named(module).comparable(args.clone());
+    add(worker, scope, canonical_name(module), args, sent);
+}
+
+/// For a module that we evaluate. `paths` are those that it acted on.
+/// `content` is what it would write, where neither a file nor a draft shows that.
+pub fn list_file_task(
+    worker: &mut Worker,
+    scope: &Scope,
+    name: &str,
+    args: &Map,
+    paths: &[Arc<str>],
+    content: Option<Value>,
+) {
+    let module = module_named(name);
+    if module.is_read_only && !worker.wants_result() && module.family == Family::Stat {
+        return;
+    }
+    let is_written_here = module.family == Family::WholeFile && !module.has_source_on_host(args);
+    let mut args = module.comparable(args.clone());
+    if let ([path], Some(given)) = (paths, args.get_mut(module.path_argument()))
+        && !module.is_read_only
+        && given.secrecy().is_none()
+    {
+        *given = worker.with_tree(|tree| tree.with_marks(path)).map_or_else(|_| given.clone(), Value::from);
+    }
+    if is_written_here {
+        args.retain(|name, _| {
+            !name.as_str().is_some_and(|it| CONTENT_ARGUMENTS.contains(&it) || it == "remote_src")
+        });
+        let path = args.shift_remove(module.path_argument());
+        args.extend(
+            [("path", path), ("content", content)]
+                .into_iter()
+                .filter_map(|(name, it)| Some((name.into(), it?))),
+        );
+    }
+    add(worker, scope, if is_written_here { WRITE } else { canonical_name(name) }, args, Vec::new());
+}
+
+/// An `assert` that holds whatever the host's state is cannot matter.
+pub fn list_assert(worker: &mut Worker, scope: &Scope, conditions: &[Arc<Node>]) {
+    let undecided = formula(scope, conditions);
+    let asserted = settled(worker, scope, conditions).and(&undecided);
+    if asserted.settled() != Some(true) {
+        let parts = Keyword::joined(&Vec::from_iter(&as_keywords(&asserted)));
+        let step = step(worker, scope, "assert", parts, Vec::new());
+        let is_open_assertion = undecided.settled().is_none() && !step.is_skipped();
+        worker.steps.push(Arc::new(RunStep { is_open_assertion, ..step }));
+    }
+}
+
+/// For a task that does nothing on a host, and so counts only if it can stop the host, hold it up or notify a handler.
+pub fn list_steering(worker: &mut Worker, scope: &Scope, module: &str) {
+    let task = worker.context.step;
+    let steers = task.keywords.notify.is_some() && !task.task.changed_when.is_empty()
+        || !(task.task.failed_when.is_empty() && task.task.until.is_empty() && task.task.timing.is_empty());
+    let arguments = match (task.kind, task.meta, &task.task.action.raw) {
+        (_, Some(Meta::Nothing), Some(action)) if action.as_str() == Some("noop") => return,
+        (_, Some(_), Some(action)) => action.unexpanded(),
+        (ModuleKind::Fail, ..) => Map::default().into(),
+        _ if steers => Map::default().into(),
+        _ => return,
+    };
+    let step = step(worker, scope, canonical_name(module), arguments, Vec::new());
+    worker.steps.push(Arc::new(step));
+}
+
+/// For a task of which not even the names of the arguments are known, or the file that it includes.
+pub fn list_unknown(worker: &mut Worker, scope: &Scope, module: &str, what: &Error) {
+    if what.is_unknown() {
+        add(
+            worker,
+            scope,
+            canonical_name(module),
+            Map::from_iter([(RAW.into(), what.clone().into())]),
+            Vec::new(),
+        );
+    }
+}
+
+fn add(worker: &mut Worker, scope: &Scope, module: &str, mut args: Map, more: Vec<Keyword>) {
+    let is_hidden = flag(scope, worker.context.step.keywords.no_log.as_ref()).unwrap_or(true);
+    let is_remote = module != WRITE && module_named(module).file.is_none();
+    let mut is_known = true;
+    for (name, value) in &mut args {
+        let has_holes = draft::holds_marker(value, |_| true);
+        is_known &= !has_holes;
+        *value = marked(name, value);
+        // What is unknown has no mark, though the text around its hole may be secret.
+        if is_hidden && (is_remote || has_holes) {
+            *value = value.concealed(Secrecy::SUSPECTED);
+        }
+    }
+    let mut step = step(worker, scope, module, RunStep::arguments_of(module, args), more);
+    if is_hidden {
+        let conceal = |it: &Keyword| match it.key {
+            Key::Environment => Keyword::new(Key::Environment, it.value.concealed(Secrecy::SUSPECTED)),
+            _ => it.clone(),
+        };
+        step = step.with(step.arguments.clone(), step.keywords.iter().map(conceal).collect());
+    }
+    worker.steps.push(Arc::new(RunStep { is_known, ..step }));
+}
+
+fn step(worker: &Worker, scope: &Scope, module: &str, arguments: Value, mut more: Vec<Keyword>) -> RunStep {
+    let task = worker.context.step;
+    let undecided = worker.uncertainty.condition();
+    more.extend(keywords(worker, scope));
+    more.extend(as_keywords(&worker.uncertainty.settled().and(&undecided.clone().unwrap_or_default())));
+    let loop_variables =
+        task.frame.unknown_items.iter().chain(&worker.unknown_item).filter(|it| &***it != "item");
+    more.extend(loop_variables.map(|name| Keyword::new(Key::LoopVariable, name.clone())));
+    more.extend(worker.uncertainty.is_skipped().then(|| Keyword::new(Key::Skipped, true)));
+    let name = task.task.keywords.name.as_ref().map(|_| task.origin.name.clone());
+    RunStep {
+        origin: Some(task.origin.clone()),
+        undecided,
+        ..RunStep::new(name, module.into(), arguments, more)
+    }
+}
+
+fn as_keywords(condition: &Condition) -> Vec<Keyword> {
+    let parts = condition.parts().into_iter().filter(|it| !is_told_by_place(it));
+    parts.map(|part| Keyword::new(Key::When, part.to_string())).collect()
+}

@@ -1,0 +1,785 @@
+# More pairs in the form of review_pairs.yml.
+
+- name: plays-of-other-hosts-swapped
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: db
+        tasks: [{command: migrate}]
+      - hosts: web
+        tasks: [{command: upgrade}]
+  after:
+    site.yml: |
+      - hosts: web
+        tasks: [{command: upgrade}]
+      - hosts: db
+        tasks: [{command: migrate}]
+  expect: shown
+  shows: moved
+
+- name: tasks-of-other-hosts-swapped
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: migrate, when: "'db' in group_names"}
+          - {command: upgrade, when: "'web' in group_names"}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: upgrade, when: "'web' in group_names"}
+          - {command: migrate, when: "'db' in group_names"}
+  expect: shown
+  shows: moved
+
+- name: serial-and-renames
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        serial: 1
+        tasks:
+          - {name: One, command: drain}
+          - {name: Two, command: "join {{ inventory_hostname }}"}
+  after:
+    site.yml: |
+      - hosts: all
+        serial: 1
+        tasks:
+          - {name: Step One, command: drain}
+          - {name: Step Two, command: "join {{ inventory_hostname }}"}
+  expect: same
+
+- name: max-fail-percentage
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        max_fail_percentage: 10
+        tasks:
+          - command: upgrade
+  after:
+    site.yml: |
+      - hosts: all
+        max_fail_percentage: 90
+        tasks:
+          - command: upgrade
+  expect: shown
+  shows: max_fail_percentage
+
+- name: defaults-of-keywords
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: probe, register: r, until: r.rc == 0}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: probe, register: r, retries: 3, delay: 5, ignore_errors: no, until: r.rc == 0}
+  expect: same
+
+- name: tags-and-label
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: "open {{ item }}", loop: [1, 2]}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: "open {{ item }}", tags: [ports], loop_control: {label: port}, loop: [1, 2]}
+  expect: same
+
+- name: debug-added
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - command: upgrade
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - debug: {msg: now}
+          - command: upgrade
+  expect: same
+
+- name: debug-that-fails
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: probe, register: r}
+          - {debug: {msg: x}, failed_when: r.rc == 3}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: probe, register: r}
+          - {debug: {msg: x}, failed_when: r.rc == 4}
+  expect: shown
+  shows: r.rc == 4
+
+- name: copy-to-template
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {copy: {dest: /etc/a, content: "a\n"}}
+          - command: reload
+    templates/a.j2: |
+      a
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {template: {dest: /etc/a, src: a.j2}}
+          - command: reload
+  expect: same
+
+- name: dependent-files-swapped
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - command: install
+          - {file: {path: /srv/a, state: absent}}
+          - {file: {path: /srv/a/b, state: directory}}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - command: install
+          - {file: {path: /srv/a/b, state: directory}}
+          - {file: {path: /srv/a, state: absent}}
+  expect: shown
+  shows: /srv/a
+
+- name: validated-file-swapped
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {copy: {dest: /etc/a, content: a}}
+          - {copy: {dest: /etc/b, content: b, validate: "check %s"}}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {copy: {dest: /etc/b, content: b, validate: "check %s"}}
+          - {copy: {dest: /etc/a, content: a}}
+  expect: shown
+  shows: moved
+
+- name: result-renamed-in-a-draft
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: probe, register: probe}
+          - {copy: {dest: /etc/a, content: "{{ probe.stdout }}"}}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: probe, register: found}
+          - {copy: {dest: /etc/a, content: "{{ found.stdout }}"}}
+  expect: same
+
+- name: draft-reads-another-result
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: first, register: r}
+          - {command: second, register: r}
+          - {copy: {dest: /etc/a, content: "{{ r.stdout }}"}}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: first, register: r}
+          - {command: second, register: other}
+          - {copy: {dest: /etc/a, content: "{{ r.stdout }}"}}
+  expect: shown
+  shows: register
+
+- name: task-reads-another-result
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: first, register: r}
+          - {command: second, register: r}
+          - command: "wipe {{ r.stdout }}"
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: first, register: r}
+          - {command: second}
+          - command: "wipe {{ r.stdout }}"
+  expect: shown
+  shows: register
+
+- name: result-of-another-host-renamed
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: make, register: made, when: "inventory_hostname == 'db1'"}
+          - command: "join {{ hostvars.db1.made.stdout }}"
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: make, register: token_made, when: "inventory_hostname == 'db1'"}
+          - command: "join {{ hostvars.db1.token_made.stdout }}"
+  expect: same
+
+- name: handlers-swap-names
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {apt: {name: shop}, notify: A}
+          - {apt: {name: db}, notify: B}
+        handlers:
+          - {name: A, command: reload}
+          - {name: B, command: reboot}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {apt: {name: shop}, notify: A}
+          - {apt: {name: db}, notify: B}
+        handlers:
+          - {name: B, command: reload}
+          - {name: A, command: reboot}
+  expect: shown
+  shows: handler
+
+- name: notify-to-listen
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {apt: {name: shop}, notify: reload}
+        handlers:
+          - {name: reload, command: reload, listen: shop changed}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {apt: {name: shop}, notify: shop changed}
+        handlers:
+          - {name: reload, command: reload, listen: shop changed}
+  expect: same
+
+- name: skipped-include
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - {include_tasks: up.yml, when: db.stat.exists}
+    up.yml: |
+      - {command: version, register: v}
+      - {command: upgrade, when: v.stdout == "1"}
+  after:
+    up.yml: |
+      - {command: version, register: v}
+      - {command: upgrade --drop, when: v.stdout == "1"}
+  expect: shown
+  shows: --drop
+
+- name: skipped-role-variable
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - {include_role: {name: up}, when: db.stat.exists}
+    roles/up/tasks/main.yml: |
+      - command: "upgrade {{ port }}"
+    roles/up/defaults/main.yml: |
+      port: 5432
+  after:
+    roles/up/defaults/main.yml: |
+      port: 5433
+  expect: shown
+  shows: '5433'
+
+- name: skipped-template
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - {template: {src: a.j2, dest: /etc/a}, when: db.stat.exists}
+    templates/a.j2: |
+      port=80
+  after:
+    templates/a.j2: |
+      port=81
+  expect: shown
+  shows: port=81
+
+- name: guard-of-an-include
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - {include_tasks: new.yml, when: not db.stat.exists}
+    new.yml: |
+      - command: wipe
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - {include_tasks: new.yml}
+  expect: shown
+  shows: db.stat.exists
+
+- name: guard-of-a-file
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - {copy: {dest: /opt/db, content: new}, when: not db.stat.exists}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - {copy: {dest: /opt/db, content: new}}
+  expect: shown
+  shows: db.stat.exists
+
+- name: guard-through-a-fact
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - set_fact: {is_new: "{{ not db.stat.exists }}"}
+          - {command: wipe, when: is_new | bool}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - set_fact: {is_new: "{{ not db.stat.exists }}"}
+          - {command: wipe}
+  expect: shown
+  shows: db.stat.exists
+
+- name: guard-through-a-skipped-fact
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - set_fact: {is_new: true}
+          - {set_fact: {is_new: false}, when: db.stat.exists}
+          - {command: wipe, when: is_new}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - set_fact: {is_new: true}
+          - {set_fact: {is_new: true}, when: db.stat.exists}
+          - {command: wipe, when: is_new}
+  expect: shown
+  shows: db.stat.exists
+
+- name: guard-through-a-loop
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: "{{ item }}"}, register: dbs, loop: [/opt/a, /opt/b]}
+          - {command: "wipe {{ item.item }}", loop: "{{ dbs.results }}", when: not item.stat.exists}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: "{{ item }}"}, register: dbs, loop: [/opt/a, /opt/b]}
+          - {command: "wipe {{ item.item }}", loop: "{{ dbs.results }}"}
+  expect: shown
+  shows: stat.exists
+
+- name: installed-package
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - package_facts:
+          - {command: stop-old, when: "'old' in ansible_facts.packages"}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - package_facts:
+          - {command: purge-old, when: "'old' in ansible_facts.packages"}
+  expect: shown
+  shows: purge-old
+
+- name: loop-over-nothing
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {find: {paths: /opt/old}, register: old}
+          - {command: "keep {{ item.path }}", loop: "{{ old.files }}"}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {find: {paths: /opt/old}, register: old}
+          - {command: "shred {{ item.path }}", loop: "{{ old.files }}"}
+  expect: shown
+  shows: shred
+
+- name: assert-on-the-host
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - assert: {that: not db.stat.exists}
+          - command: wipe
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /opt/db}, register: db}
+          - assert: {that: db.stat is defined}
+          - command: wipe
+  expect: shown
+  shows: assert
+
+- name: assert-on-variables
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        vars: {port: 80}
+        tasks:
+          - assert: {that: port > 0}
+          - command: start
+  after:
+    site.yml: |
+      - hosts: all
+        vars: {shop_port: 80}
+        tasks:
+          - assert: {that: shop_port > 0}
+          - command: start
+  expect: same
+
+- name: rescue-of-files
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - block: [{copy: {dest: /etc/a, content: a}}]
+            rescue: [{command: undo}]
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - block: [{copy: {dest: /etc/a, content: a}}]
+            rescue: [{command: undo --all}]
+  expect: shown
+  shows: --all
+
+- name: user-of-a-task
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: upgrade, vars: {ansible_user: admin}}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: upgrade, vars: {ansible_user: root}}
+  expect: shown
+  shows: ansible_user
+
+- name: user-of-the-settings
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - command: upgrade
+    ansible.cfg: |
+      [defaults]
+      remote_user = admin
+  after:
+    ansible.cfg: |
+      [defaults]
+      remote_user = root
+  expect: shown
+  shows: remote_user
+
+- name: module-of-another-role
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        roles: [tools, shop]
+    roles/tools/library/tenant.py: |
+      mode = 750
+    roles/tools/tasks/main.yml: |
+      []
+    roles/shop/tasks/main.yml: |
+      - tenant: {name: a}
+  after:
+    roles/tools/library/tenant.py: |
+      mode = 777
+  expect: shown
+  shows: tenant
+
+- name: code-that-a-module-imports
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - tenant: {name: a}
+    library/tenant.py: |
+      import x
+    module_utils/x.py: |
+      mode = 750
+  after:
+    module_utils/x.py: |
+      mode = 777
+  expect: shown
+  shows: module_utils
+
+- name: script-on-the-controller
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: sh tools/announce.sh, delegate_to: localhost}
+    tools/announce.sh: |
+      echo hello
+  after:
+    tools/announce.sh: |
+      echo goodbye
+  expect: shown
+  shows: announce.sh
