@@ -27,8 +27,7 @@ pub fn extra_vars(arguments: &[String], loader: &Loader, config: &Config) -> Res
 fn from_outside(node: &mut Arc<Node>, loader: &Loader) {
     node.each_text(&mut |text| loader.secrets().note_outside(text));
     if let Some(value) = node.constant().filter(|value| value.secrecy().is_some()) {
-        *node =
-            Node::computed(value.map_texts(|text| loader.secrets().traced_text(text.clone())), &node.span);
+        *node = Node::computed(loader.secrets().traced_value(value.clone()), &node.span);
     }
 }
 

@@ -7,9 +7,10 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 
 use crate::hostfs::store::Content;
+use crate::hostfs::tree::Entry;
 use crate::secrets::{REDACTED, Secrets, mask, signs};
-use crate::value::secret::{Mark, Secrecy};
-use crate::value::{Error, Result};
+use crate::value::secret::{Digest, Mark, Secrecy};
+use crate::value::{Error, Result, Text};
 
 /// A file as it goes into an output.
 #[derive(Clone)]
@@ -20,13 +21,18 @@ pub struct Hidden {
     pub secret_lines: Vec<u32>,
     /// How each line with a secret in it may be shown. A redacted file needs none.
     pub shown_lines: BTreeMap<u32, Arc<str>>,
+    /// Of what was redacted.
+    pub digest: Digest,
     /// Passwords that only their look gave away.
     found: Option<Arc<Secrets>>,
 }
 
 /// It works out each content once, however many hosts hold it.
-pub struct Hiding {
+pub struct Hiding<'a> {
     redact: bool,
+    secrets: &'a Secrets,
+    /// A draft has no manifest to keep digests in, so each follows its `<redacted>`.
+    is_for_drafts: bool,
     /// The key's content is kept, so that its identity is not used again.
     known: RwLock<HashMap<MarkedContent, (Content, Hidden)>>,
 }
@@ -34,9 +40,13 @@ pub struct Hiding {
 /// The identity of a content, and its mark.
 type MarkedContent = (usize, Option<Mark>);
 
-impl Hiding {
-    pub fn new(redact: bool) -> Self {
-        Self { redact, known: RwLock::default() }
+impl<'a> Hiding<'a> {
+    pub fn new(redact: bool, secrets: &'a Secrets) -> Self {
+        Self { redact, secrets, is_for_drafts: false, known: RwLock::default() }
+    }
+
+    pub fn for_drafts(redact: bool, secrets: &'a Secrets) -> Self {
+        Self { is_for_drafts: true, ..Self::new(redact, secrets) }
     }
 
     pub fn file(&self, content: &Content) -> Result<Hidden> {
@@ -54,8 +64,10 @@ impl Hiding {
 
     fn hide(&self, content: &Content, in_urls: Option<Mark>) -> Result<Hidden> {
         let bytes = content.bytes()?;
-        let by_look =
-            self.redact.then(|| Mark::new(&bytes, mask::credentials(&bytes), Secrecy::SUSPECTED)).flatten();
+        let by_look = self
+            .redact
+            .then(|| Mark::new(&bytes, mask::credentials(&bytes, self.secrets), Secrecy::SUSPECTED))
+            .flatten();
         let found = by_look.as_ref().map(|mark| {
             let found = Secrets::default();
             mark.parts().iter().for_each(|part| found.add(&String::from_utf8_lossy(&bytes[part.clone()])));
@@ -68,10 +80,17 @@ impl Hiding {
             return Ok(Hidden::plain(content));
         };
         let (lines, is_text) = (mark.lines(&bytes), str::from_utf8(&bytes).is_ok());
-        let shown = if is_text { mark.hide(&bytes) } else { REDACTED.into() };
         if self.redact {
-            return Ok(Hidden { secret_lines: lines, found, ..Hidden::plain(&Content::new(shown)) });
+            let (mark, mut digest) = (self.secrets.traced(&bytes, &mark), Digest::default());
+            digest.add(&bytes, &mark);
+            let shown = match is_text {
+                true if self.is_for_drafts => mark.comparable(&bytes),
+                true => mark.hide(&bytes),
+                false => REDACTED.into(),
+            };
+            return Ok(Hidden { secret_lines: lines, digest, found, ..Hidden::plain(&Content::new(shown)) });
         }
+        let shown = mark.hide(&bytes);
         let shown = String::from_utf8_lossy(&shown);
         let numbered =
             (1..).zip(shown.split('\n')).filter(|(number, _)| is_text && lines.binary_search(number).is_ok());
@@ -79,8 +98,21 @@ impl Hiding {
             shown_lines: numbered.map(|(number, line)| (number, line.into())).collect(),
             secret_lines: if mark.secrecy().is_certain { lines } else { Vec::new() },
             content: content.clone().with_mark(Some(mark)),
+            digest: Digest::default(),
             found,
         })
+    }
+
+    /// Of all that a redacted tree hides of a path. `file` is its content.
+    pub fn digest(&self, path: &Text, entry: &Entry, file: Option<&Hidden>) -> Result<Digest> {
+        let mut digest = file.map(|file| file.digest.clone()).unwrap_or_default();
+        for text in entry.texts().chain([path]).filter(|text| text.mark().is_some()) {
+            digest.add_text(&self.secrets.traced_text(text.clone()));
+        }
+        for edit in entry.edits.iter().filter(|edit| edit.mark().is_some()) {
+            digest.append(&self.file(edit)?.digest);
+        }
+        Ok(digest)
     }
 
     /// The JSON of an edit of `file`: redacted, or else with a mark if it holds any secret.
@@ -104,7 +136,13 @@ impl Hiding {
 
 impl Hidden {
     fn plain(content: &Content) -> Self {
-        Self { content: content.clone(), secret_lines: Vec::new(), shown_lines: BTreeMap::new(), found: None }
+        Self {
+            content: content.clone(),
+            secret_lines: Vec::new(),
+            shown_lines: BTreeMap::new(),
+            digest: Digest::default(),
+            found: None,
+        }
     }
 }
 

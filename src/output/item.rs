@@ -90,6 +90,12 @@ pub struct Item {
     /// What a diff shows for each line that holds any secret.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub shown_lines: BTreeMap<u32, Arc<str>>,
+    /// In a redacted tree, what tells whether any of its secrets has changed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub secret_digest: Option<Box<str>>,
+    /// One of them is from outside the repository, so the digest leaves it out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_outside_secret: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub restart: Vec<Arc<str>>,
     #[serde(skip_serializing_if = "is_default")]

@@ -49,7 +49,7 @@ impl Snapshot {
             partial: rendered.partial,
             secrets,
             redact,
-            hiding: Hiding::new(redact),
+            hiding: Hiding::new(redact, secrets),
         };
         let planner = Planner::new(rendered, &trees, &converter.playbook, redact);
         let convert = |labels: &mut _, tree: &Tree| {
@@ -79,7 +79,7 @@ struct Converter<'a> {
     partial: bool,
     secrets: &'a Secrets,
     redact: bool,
-    hiding: Hiding,
+    hiding: Hiding<'a>,
 }
 
 /// What one thread has already worked out.
@@ -92,7 +92,10 @@ struct Labels {
 
 impl Converter<'_> {
     fn host(&self, tree: &Tree, labels: &mut Labels) -> Result<HostFiles> {
-        let items = tree.entries().iter().map(|(path, entry)| Ok((path.clone(), self.item(entry, labels)?)));
+        let items = tree
+            .entries()
+            .iter()
+            .map(|(path, entry)| Ok((path.clone(), self.item(tree, path, entry, labels)?)));
         Ok(HostFiles {
             playbook: self.playbook.clone(),
             partial: self.partial || tree.undecided().next().is_some(),
@@ -103,10 +106,12 @@ impl Converter<'_> {
         })
     }
 
-    fn item(&self, entry: &Entry, labels: &mut Labels) -> Result<Item> {
+    fn item(&self, tree: &Tree, path: &Arc<str>, entry: &Entry, labels: &mut Labels) -> Result<Item> {
         let hidden = entry.content.as_ref().map(|content| self.hiding.file(content)).transpose()?;
         let edits = entry.edits.iter().map(|json| KeptEdit::new(self.hiding.edit(json, hidden.as_ref())?));
         let edits = edits.collect::<Result<_>>()?;
+        let digest = self.redact.then(|| self.hiding.digest(&tree.with_marks(path), entry, hidden.as_ref()));
+        let digest = digest.transpose()?.unwrap_or_default();
         let (content, secret_lines, shown_lines) =
             hidden.map_or_else(Default::default, |it| (Some(it.content), it.secret_lines, it.shown_lines));
         let mut options = entry.attributes.clone();
@@ -136,6 +141,8 @@ impl Converter<'_> {
             edits,
             secret_lines,
             shown_lines,
+            secret_digest: digest.finish().map(Into::into),
+            has_outside_secret: digest.secrecy().is_some_and(|it| it.is_outside),
             restart: entry.restarts.iter().map(|name| self.text(name)).collect(),
             task: Some(task),
             spans_hosts: entry.task.spans_hosts,

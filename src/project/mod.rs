@@ -285,6 +285,12 @@ fn prepare(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Arc<VarStore>, Profile, Computed, Assumptions), Failure> {
     let Sources { settings, loader, mut inventory, extra, .. } = sources;
+    loader.declared.set(&options.secrets, &options.not_secrets)?;
+    for playbook in options.playbooks.iter().map(|it| crate::input::files::absolute(it)) {
+        let top = playbook.ancestors().find(|dir| dir.join(".git").exists());
+        let checkout = playbook.parent().into_iter().chain(top);
+        checkout.for_each(|dir| loader.secrets().note_outside(&dir.to_string_lossy()));
+    }
     adjust(&mut inventory)?;
     role_systems::assign(options.assume_for.iter().flatten(), &mut inventory)?;
     let openshift = settings.openshift;

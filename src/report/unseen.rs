@@ -9,11 +9,13 @@ use serde_json::{Value as Json, json};
 use super::markdown::Comment;
 use super::style::{self, NOTICE, Page, count};
 use super::{Report, diagnostic};
+use crate::hostfs::store::Content;
 use crate::output::review::{DRAFTS_DIR, REVIEW_DIR};
 use crate::output::{Item, Snapshot};
 use crate::project::Run;
-use crate::secrets::{REDACTED, Secrets};
+use crate::secrets::Secrets;
 use crate::value::draft::NOT_DRAFTED;
+use crate::value::secret::has_uncompared;
 use crate::value::{Input, Value};
 
 /// Further causes are only counted, unless the format is JSON.
@@ -82,17 +84,33 @@ impl Unseen<'_> {
         entries.filter(|entry| entry.attributes.contains_key("validate")).count()
     }
 
-    /// How many files, drafts and tasks hold a secret that a comparison cannot see.
-    fn redacted(&self) -> usize {
-        let files = self.snapshot.hosts.values().flat_map(|host| host.paths.values());
-        files.filter(|item| self.snapshot.redacted && !item.secret_lines.is_empty()).count()
-            + self.drafts().filter(|(_, draft)| holds(draft, REDACTED)).count()
-            + self.steps_with_outside_secrets().len()
+    /// The files, drafts and tasks that hold a secret from outside the repository, which a comparison cannot see.
+    fn not_compared(&self, secrets: &Secrets) -> Vec<String> {
+        if !self.is_compared {
+            return Vec::new();
+        }
+        let files = self.snapshot.hosts.values().flat_map(|host| &host.paths);
+        let files = files.filter(|(_, item)| item.has_outside_secret).map(|(path, _)| &**path);
+        let is_uncompared =
+            |draft: &Item| draft.content.iter().flat_map(Content::text).any(|it| has_uncompared(&it));
+        let drafts = self.drafts().filter(|(_, draft)| is_uncompared(draft)).map(|(path, _)| path);
+        let paths: BTreeSet<_> = files.chain(drafts).collect();
+        let steps = self.steps_with_outside_secrets(secrets);
+        paths
+            .into_iter()
+            .chain(steps.iter().map(String::as_str))
+            .map(|it| secrets.hide(it).into_owned())
+            .collect()
     }
 
-    fn steps_with_outside_secrets(&self) -> BTreeSet<String> {
+    fn steps_with_outside_secrets(&self, secrets: &Secrets) -> BTreeSet<String> {
         let steps = self.run.steps.entries.iter().map(|it| &it.step);
-        let is_outside = |value: &Value| value.secrecy().is_some_and(|it| it.is_outside);
+        let is_outside = |value: &Value| {
+            value
+                .secrecy()
+                .and_then(|_| secrets.traced_value(value.clone()).secrecy())
+                .is_some_and(|it| it.is_outside)
+        };
         let hiding = steps
             .filter(|it| is_outside(&it.arguments) || it.keywords.iter().any(|it| is_outside(&it.value)));
         hiding.map(|it| format!("task {}", it.name.as_ref().unwrap_or(&it.module))).collect()
@@ -160,8 +178,11 @@ impl Unseen<'_> {
 impl Report for Unseen<'_> {
     fn write(&self, page: &mut Page, secrets: &Secrets) {
         self.write_not_run(page);
-        if let (true, places @ 1..) = (self.is_compared, self.redacted()) {
-            page.line(format_args!("Not compared: the redacted secrets in {}", count(places, "place")));
+        if let places @ [_, ..] = &self.not_compared(secrets)[..] {
+            page.line(format_args!(
+                "Not compared: secrets from outside the repository, in {}",
+                first_few(places)
+            ));
         }
         if let asserts @ 1.. = self.undecided_asserts() {
             page.line(format_args!(
@@ -193,6 +214,7 @@ impl Report for Unseen<'_> {
             "undecided_asserts": self.undecided_asserts(),
             "undecided": undecided.collect::<Vec<_>>(),
             "causes": self.causes(secrets).into_iter().map(cause).collect::<Vec<_>>(),
+            "not_compared": self.not_compared(secrets),
             "not_drafted": self.not_drafted(),
             "known_faults": self.run.waived,
             "missing_results": self.run.missing_results,
@@ -214,6 +236,7 @@ impl Report for Unseen<'_> {
         let not_drafted = self.not_drafted().into_iter().map(str::to_owned).collect::<Vec<_>>();
         for (title, names) in [
             ("Not drafted", not_drafted),
+            ("Secrets not compared", self.not_compared(secrets)),
             ("Known faults", self.run.waived.iter().map(ToString::to_string).collect()),
         ] {
             if !names.is_empty() {

@@ -1,19 +1,17 @@
 //! The variables that the user calls secret, or not, whatever their names suggest.
 
+use std::sync::OnceLock;
+
 use glob::Pattern;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::value::Result;
 
 #[derive(Default)]
-pub struct Declared {
-    secrets: Vec<Pattern>,
-    not_secrets: Vec<Pattern>,
-}
+pub struct Declared(OnceLock<[Vec<Pattern>; 2]>);
 
 impl Declared {
-    #[allow(dead_code)]
-    pub fn new(secrets: &[String], not_secrets: &[String]) -> Result<Self> {
+    pub fn set(&self, secrets: &[String], not_secrets: &[String]) -> Result<()> {
         let patterns = |option: &str, written: &[String]| {
             let pattern = |text: &String| {
                 Pattern::new(text).map_err(|error| {
@@ -25,16 +23,15 @@ impl Declared {
             };
             written.iter().map(pattern).collect::<Result<_>>()
         };
-        Ok(Self {
-            secrets: patterns("secrets", secrets)?,
-            not_secrets: patterns("not-secrets", not_secrets)?,
-        })
+        _ = self.0.set([patterns("secrets", secrets)?, patterns("not-secrets", not_secrets)?]);
+        Ok(())
     }
 
     /// `None` if neither list has it. `not-secrets` makes exceptions to `secrets` too.
     #[inline]
     pub fn is_secret(&self, name: &str) -> Option<bool> {
+        let [secrets, not_secrets] = self.0.get()?;
         let has = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(name));
-        if has(&self.not_secrets) { Some(false) } else { has(&self.secrets).then_some(true) }
+        if has(not_secrets) { Some(false) } else { has(secrets).then_some(true) }
     }
 }

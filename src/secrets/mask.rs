@@ -17,7 +17,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// Where a rendered file assigns something to the name of a password, a token or a cloud key.
-pub fn credentials(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+pub fn credentials(text: &[u8], secrets: &Secrets) -> impl Iterator<Item = Range<usize>> {
     static VALUE: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
         let value = r#""((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|([^\s"'$/{\[][^\s"']*)"#;
         let all = format!(r#"(?-u)(?i:{CREDENTIAL})["']?[ \t]*[:=][ \t]*(?:{value})|({AWS_KEY_ID})"#);
@@ -30,7 +30,7 @@ pub fn credentials(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     // A short word under such a name is more likely a setting, such as `passwd: files` or `min_password=8`.
     let is_secret = |value: &[u8]| {
         let value = String::from_utf8_lossy(value);
-        value.len() >= 8 && !looks_harmless(&value)
+        value.len() >= 8 && !looks_harmless(&value) && !secrets.is_public(&value)
     };
     values.filter(move |value| is_secret(value.as_bytes())).map(|value| value.range())
 }
@@ -166,7 +166,7 @@ mod tests {
         let text = "passwd: files\npassword = \"two words\"\nEnvironment=\"AWS_SECRET_ACCESS_KEY=wJalr/K7MDENG\"\n\
                     private_key: /etc/pki/tls.key\nid AKIAIOSFODNN7EXAMPLE\n";
         assert_eq!(
-            credentials(text.as_bytes()).map(|place| &text[place]).collect::<Vec<_>>(),
+            credentials(text.as_bytes(), &Secrets::default()).map(|place| &text[place]).collect::<Vec<_>>(),
             ["two words", "wJalr/K7MDENG", "AKIAIOSFODNN7EXAMPLE"]
         );
     }

@@ -1,7 +1,7 @@
-//! Text from outside the repository, such as that of `-e` or of the environment.
+//! Text from outside the repository, such as that of `-e`, of the environment or of the place of the checkout.
 //!
 //! It is not secret by itself and has no mark. But it may become secret, by a name or under `no_log`,
-//! and then a digest of it would let a guess be checked.
+//! and then a digest of it would let a guess be checked, or differ from one clone to the next.
 
 use super::Secrets;
 use super::search::SHORT;
@@ -10,8 +10,8 @@ use crate::value::{Result, Text, Value};
 
 impl Secrets {
     pub fn note_outside(&self, text: &str) {
-        // A short word or a directory may be in a longer secret by chance.
-        let is_telling = |line: &str| line.len() >= SHORT && !line.starts_with('/');
+        // A short word may be in a longer secret by chance.
+        let is_telling = |line: &str| line.len() >= SHORT || line.len() > 1 && line.starts_with('/');
         text.lines().map(str::trim).for_each(|line| self.outside.insert(line, is_telling(line)));
     }
 
@@ -32,12 +32,16 @@ impl Secrets {
         Mark::union(text, Some(mark.clone()), outside).unwrap_or_else(|| mark.clone())
     }
 
+    /// The same for each string in `value`.
+    pub fn traced_value(&self, value: Value) -> Value {
+        if self.outside.is_empty() { value } else { value.map_texts(|text| self.traced_text(text.clone())) }
+    }
+
     pub fn traced_text(&self, text: Text) -> Text {
         text.with_mark(text.mark().map(|mark| self.traced(text.expose().as_bytes(), mark))).unwrap_or(text)
     }
 
     /// `value` with `<redacted>` and a digest in place of each secret, or no digest for one from outside.
-    #[allow(dead_code)]
     pub fn comparable(&self, value: &Value) -> Result<Value> {
         value.comparable(|text| self.traced_text(text))
     }

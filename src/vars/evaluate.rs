@@ -227,13 +227,8 @@ impl Evaluator {
             let is_text = form == Form::Inline && self.has(Behaviour::TextResults);
             let bare = is_text.then(|| self.bare_scalar(text)).flatten();
             bare.unwrap_or_else(|| {
-                signs::with_url_passwords(self.engine().render(
-                    text,
-                    form,
-                    &Syntax::default(),
-                    &node.span,
-                    self,
-                ))
+                let rendered = self.engine().render(text, form, &Syntax::default(), &node.span, self);
+                self.traced(signs::with_url_passwords(rendered))
             })
         })
     }

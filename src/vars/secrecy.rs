@@ -16,11 +16,18 @@ impl Evaluator {
         }
         let value = match loader.declared.is_secret(name) {
             None => signs::named(name, value),
-            Some(true) => value.concealed_whole(Secrecy::CERTAIN),
+            Some(true) => loader.secrets().traced_value(value.concealed_whole(Secrecy::CERTAIN)),
             Some(false) => value.without_suspicion(&|text| loader.secrets().note_public(text)),
         };
+        self.traced(value)
+    }
+
+    /// For text that has just got its mark, which must say if it came from outside the repository.
+    pub(super) fn traced(&self, value: Value) -> Value {
         match value {
-            Value::Str(text) if text.mark().is_some() => loader.secrets().traced_text(text).into(),
+            Value::Str(text) if text.mark().is_some() => {
+                self.var_store.loader().secrets().traced_text(text).into()
+            }
             value => value,
         }
     }

@@ -41,7 +41,7 @@ impl Unexpanded {
     }
 
     fn entry(&self, key: &Value, node: &Arc<Node>) -> Value {
-        signs::named(key.as_str().unwrap_or_default(), self.element(key, node))
+        self.evaluator.traced(signs::named(key.as_str().unwrap_or_default(), self.element(key, node)))
     }
 }
 
@@ -52,7 +52,7 @@ impl LazyList for Unexpanded {
 
     fn get(&self, index: usize) -> Option<Value> {
         let element = self.element(index, self.node.as_list()?.get(index)?);
-        Some(signs::named(self.variable.as_deref().unwrap_or_default(), element))
+        Some(self.evaluator.traced(signs::named(self.variable.as_deref().unwrap_or_default(), element)))
     }
 
     fn identity(&self) -> usize {

@@ -380,8 +380,9 @@ fn the_draft_of_a_no_log_task_is_compared_but_never_shown() {
     let check = format!("check {PLAY} --golden golden");
     project.run(&format!("{PLAY} -o golden")).exits(0).never_shows("6443");
     project.run(&format!("{check} -e port=7443")).exits(1).never_shows("6443").never_shows("7443");
-    project.run(&format!("{check} --update --redact")).exits(0).prints("the redacted secrets in 1 place");
-    assert_eq!(project.read("golden/.review/drafts/a/f"), "<redacted>\n");
+    project.run(&format!("{check} --update")).exits(0);
+    assert!(project.read("golden/.review/drafts/a/f").starts_with("<redacted>#"));
+    project.run(&format!("{check} -e port=7443")).exits(1).never_shows("6443").never_shows("7443");
 }
 
 #[test]

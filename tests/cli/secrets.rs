@@ -1,5 +1,6 @@
 //! Secrets stay out of redacted trees and of all that is printed, and what lies beside them stays readable.
 
+mod changed;
 mod kept_out;
 mod sealed;
 
@@ -248,7 +249,8 @@ fn drafts_and_the_task_list_hold_no_secret() {
     let sandbox = project("word: SEKRET1", tasks);
     vault(&sandbox, "vaulted.j2", "SEKRET4 {{ r.stdout ~ 'SEKRET5' }}");
     redact(&sandbox, "--allow-unknown");
-    assert!(sandbox.read("golden/.review/drafts/web1/a").starts_with("open <redacted> «unknown"));
+    let draft = sandbox.read("golden/.review/drafts/web1/a");
+    assert!(draft.starts_with("open <redacted>#") && draft.contains(" «unknown"));
     assert!(sandbox.read("golden/.review/tasks.yml").contains("https://open/"));
 }
 

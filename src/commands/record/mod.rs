@@ -146,6 +146,8 @@ fn options_of(invocation: &Invocation, usual: &Options, warnings: &mut Diagnosti
         legacy: usual.legacy,
         base: usual.base.clone(),
         results: usual.results.clone(),
+        secrets: usual.secrets.clone(),
+        not_secrets: usual.not_secrets.clone(),
         known_faults: usual.known_faults.clone(),
         ..Options::default()
     }

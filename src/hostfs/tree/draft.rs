@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Condition, Entry, Kind};
 use crate::hostfs::store::Content;
 use crate::value::draft::{self, Pieces};
-use crate::value::secret::{Mark, REDACTED, Secrecy};
+use crate::value::secret::{Digest, Mark, Secrecy};
 use crate::value::{Result, Text, Value};
 
 /// Hosts that share a draft print it once.
@@ -35,7 +35,11 @@ impl Content {
         let bytes = self.bytes()?;
         Ok(match (str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0')), self.mark()) {
             (Some(text), mark) => draft::pieces(&Value::Str(Text::new(text, mark.cloned()))),
-            (None, Some(_)) => Pieces::text(REDACTED).then_text("\n"),
+            (None, Some(mark)) => {
+                let mut digest = Digest::default();
+                digest.add(&bytes, mark);
+                Pieces::text(&digest.as_redacted()).then_text("\n")
+            }
             (None, None) => {
                 Pieces::line(format!("{} bytes with SHA-256 {}", self.len(), hex::encode(self.sha256()?)))
             }
@@ -71,7 +75,7 @@ impl Entry {
             .into_iter()
             .chain(stated)
             .chain(self.target.clone().map(|target| ("src", target)))
-            .map(|(name, value)| format!("{name}: {}", value.shown()))
+            .map(|(name, value)| format!("{name}: {}", value.comparable()))
             .collect();
         let what = match self.kind {
             Kind::File => "written",

@@ -31,8 +31,10 @@ pub fn mark(disk: &mut Disk, result: &mut Map) -> Result<()> {
     let is_hidden = disk.call.manner.no_log && disk.is(Family::WholeFile);
     for path in disk.paths.iter().filter(|_| is_hidden) {
         if let Some(entry) = disk.tree.entry_mut(path).filter(|entry| entry.kind == Kind::File) {
-            entry.content =
-                entry.content.take().map(|it| it.concealed(Some(Secrecy::CERTAIN))).transpose()?;
+            let Some(content) = entry.content.take() else { continue };
+            let (bytes, content) = (content.bytes()?, content.concealed(Some(Secrecy::CERTAIN))?);
+            let mark = content.mark().map(|mark| disk.call.loader.secrets().traced(&bytes, mark));
+            entry.content = Some(content.with_mark(mark));
         }
     }
     Ok(())

@@ -65,7 +65,7 @@ impl Review {
         secrets: &Secrets,
         redact: bool,
     ) -> Result<Self> {
-        let hiding = Hiding::new(redact);
+        let hiding = Hiding::for_drafts(redact, secrets);
         let host = |tree: &Tree| {
             let (mut drafts, mut hide_path) = (BTreeMap::new(), tree.path_hider());
             for (path, entry, text) in tree.drafts() {

@@ -80,6 +80,12 @@ options! {
         /// Open no vault or sops file, with or without a key. What they hold is unknown
         sealed_vaults: Switch<bool> = "sealed-vaults", file(as_written), api(sealed_vaults: bool),
             cli(INPUT: READS, "init");
+        /// Variables that are secret, by name or by a pattern with `*`
+        secrets: Added<String> = "secrets", file(as_written), api(secrets: impl Into<String>),
+            cli(INPUT: "render check diff template").value_name("PATTERN").value_delimiter(',');
+        /// Variables that only seem to be secret, by their names or because git ignores their file
+        not_secrets: Added<String> = "not-secrets", file(as_written), api(not_secrets: impl Into<String>),
+            cli(INPUT: "render check diff template").value_name("PATTERN").value_delimiter(',');
         /// A playbook to evaluate after any given before, in place of the built-in one
         playbooks: List<PathBuf> = "playbook", file(path_or_collection), api(then_playbook: impl Into<PathBuf>),
             cli(INPUT: READS, "init").value_name("FILE");

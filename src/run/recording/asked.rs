@@ -60,7 +60,7 @@ impl Asked {
         let mut content = None;
         if let Role::Writes(Some((_, written))) = &question.role {
             let bytes = written.bytes()?;
-            written.mark().into_iter().for_each(|mark| hider.met.add(&bytes, mark, playbook_dir, secrets));
+            written.mark().into_iter().for_each(|mark| hider.met.add(&bytes, mark, secrets));
             let shown = written.mark().map(|mark| mark.hide(&bytes));
             content = Some(digest(shown.as_deref().unwrap_or(&bytes), DIGEST_BYTES));
         }
@@ -117,9 +117,8 @@ struct Met {
 }
 
 impl Met {
-    fn add(&mut self, text: &[u8], mark: &Mark, playbook_dir: &str, secrets: &Secrets) {
-        let portable = |piece: &[u8]| relocatable(&String::from_utf8_lossy(piece), playbook_dir).into_bytes();
-        self.digest.add(text, &secrets.traced(text, mark), &portable);
+    fn add(&mut self, text: &[u8], mark: &Mark, secrets: &Secrets) {
+        self.digest.add(text, &secrets.traced(text, mark));
         self.checks.extend(mark.parts().iter().map(|part| digest(&text[part.clone()], SECRET_CHECK_BYTES)));
     }
 }
@@ -139,7 +138,7 @@ impl Hider<'_> {
             leaf,
         );
         if let Some((text, mark)) = secret.as_ref().and_then(|text| Some((text.expose(), text.mark()?))) {
-            self.met.add(text.as_bytes(), mark, dir, self.secrets);
+            self.met.add(text.as_bytes(), mark, self.secrets);
         }
         match json {
             Err(error) if error.is_unknown() && self.allows_unknown => Ok(Json::Null),

@@ -5,9 +5,9 @@ use super::{Draft, Kind, Pieces, certain, rebuilt, settled, source};
 use crate::value::expression::{Expression, Spelling, spell};
 use crate::value::{Condition, Text, Value};
 
-/// All known text gets into a draft through this. No draft is ever deployed, so it needs no secret.
+/// All known text gets into a draft through this. No draft is ever deployed, so it needs only a secret's digest.
 pub(super) fn shown(text: &Text) -> std::sync::Arc<str> {
-    text.shown()
+    text.comparable()
 }
 
 /// As a template would print it, with a hole for each unknown value.

@@ -8,11 +8,9 @@ use hmac::{Hmac, KeyInit, Mac};
 use regex::Regex;
 use sha2::{Digest as _, Sha256};
 
-use super::{Mark, REDACTED, Secrecy};
+use super::{Mark, REDACTED, Secrecy, Text};
 
 const BYTES: usize = 4;
-
-type Portable<'a> = &'a dyn Fn(&[u8]) -> Vec<u8>;
 
 /// Of any number of secrets, in order. Those from outside the repository are left out.
 #[derive(Clone, Default)]
@@ -22,18 +20,21 @@ pub struct Digest {
 }
 
 impl Digest {
-    /// `portable` takes out of a piece whatever differs from one checkout to another.
-    pub fn add(&mut self, text: &[u8], mark: &Mark, portable: Portable) {
-        mark.parts().iter().for_each(|part| self.add_part(text, mark, part.clone(), portable));
+    pub fn add(&mut self, text: &[u8], mark: &Mark) {
+        mark.parts().iter().for_each(|part| self.add_part(text, mark, part.clone()));
     }
 
-    pub(super) fn add_part(&mut self, text: &[u8], mark: &Mark, part: Range<usize>, portable: Portable) {
+    pub(super) fn add_part(&mut self, text: &[u8], mark: &Mark, part: Range<usize>) {
         self.secrecy = Secrecy::either(self.secrecy, Some(mark.secrecy()));
-        for piece in mark.without_outside(part).map(|range| portable(&text[range])) {
+        for piece in mark.without_outside(part).map(|range| &text[range]) {
             let hash = self.compared.get_or_insert_default();
             hash.update((piece.len() as u64).to_le_bytes());
             hash.update(piece);
         }
+    }
+
+    pub fn add_text(&mut self, text: &Text) {
+        text.mark().into_iter().for_each(|mark| self.add(text.expose().as_bytes(), mark));
     }
 
     pub fn append(&mut self, other: &Self) {
@@ -48,6 +49,11 @@ impl Digest {
         self.secrecy
     }
 
+    /// What stands for the secrets in a draft or a task.
+    pub fn as_redacted(&self) -> String {
+        self.finish().map_or(REDACTED.into(), |digest| format!("{REDACTED}#{digest}"))
+    }
+
     /// `None` if there is nothing to compare.
     pub fn finish(&self) -> Option<String> {
         let mac =
@@ -56,6 +62,11 @@ impl Digest {
             &mac.chain_update(self.compared.clone()?.finalize()).finalize().into_bytes()[..BYTES],
         ))
     }
+}
+
+/// Whether a draft holds a secret that has no digest.
+pub fn has_uncompared(text: &str) -> bool {
+    text.split(REDACTED).skip(1).any(|after| !after.starts_with('#'))
 }
 
 /// A draft or a task as it was stored before secrets were compared.

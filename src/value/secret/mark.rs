@@ -148,11 +148,8 @@ impl Mark {
         let mut parts = self.parts().iter();
         self.replace(text, |_| {
             let mut digest = Digest::default();
-            parts
-                .next()
-                .into_iter()
-                .for_each(|part| digest.add_part(text, self, part.clone(), &<[u8]>::to_vec));
-            digest.finish().map_or(REDACTED.into(), |digest| format!("{REDACTED}#{digest}"))
+            parts.next().into_iter().for_each(|part| digest.add_part(text, self, part.clone()));
+            digest.as_redacted()
         })
     }
 

@@ -8,7 +8,6 @@
 
 mod decoy;
 mod derive;
-#[allow(dead_code)]
 mod digest;
 mod leaves;
 mod mark;
@@ -16,8 +15,7 @@ mod text;
 
 pub use decoy::{Decoys, Public};
 pub use derive::{Given, derive, derive_once, note_secret, observed, taken};
-#[allow(unused_imports)]
-pub use digest::{Digest, without_digests};
+pub use digest::{Digest, has_uncompared, without_digests};
 pub use mark::{Mark, MarkBuilder, REDACTED};
 pub use text::{MarkedText, Text};
 
