@@ -8,6 +8,7 @@ use super::error::{Error, describe};
 use crate::commands::{check, render};
 use crate::output::Snapshot;
 use crate::output::review::{HostReview, step_text};
+use crate::project::settings::Settings;
 use crate::project::{Failure, Options, Project, Run};
 use crate::report::changes::{Changes, Golden};
 use crate::report::{Report, style::Page};
@@ -134,9 +135,9 @@ impl Rendering {
     /// As for [`write`](Self::write).
     pub fn update(&self, golden: impl AsRef<Path>) -> Result<(), Error> {
         let dir = golden.as_ref();
-        self.attempt(|| {
-            render::write(&self.compare(dir, true)?.fresh, dir, &self.options, &self.run).map(drop)
-        })
+        let settings =
+            Settings { options: self.options.clone(), golden: Some(dir.into()), ..Settings::default() };
+        self.attempt(|| crate::commands::golden::store(&[(&settings, Some(&self.compare(dir, true)?.fresh))]))
     }
 
     fn review(&self, host: &str) -> Option<&HostReview> {

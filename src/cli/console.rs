@@ -106,6 +106,10 @@ impl Console {
         self.loader.secrets()
     }
 
+    pub fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+
     pub fn shows_progress(&self) -> bool {
         io::stderr().is_terminal()
     }
@@ -212,7 +216,7 @@ impl Console {
         document
     }
 
-    fn diagnose(&mut self, diagnostics: &[Diagnostic]) {
+    pub fn diagnose(&mut self, diagnostics: &[Diagnostic]) {
         let loader = self.loader.clone();
         let (all, secrets) = (diagnostics.iter(), loader.secrets());
         let mut page = Page::new(self.color_err);

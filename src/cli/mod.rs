@@ -5,6 +5,7 @@ mod common_args;
 mod console;
 mod coverage;
 mod diff_git;
+mod each;
 mod explain_file;
 mod habits;
 mod init;

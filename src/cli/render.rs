@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::console::Console;
 use super::progress::Progress;
-use super::{Outcome, Status, args, keep, settings, usage};
+use super::{Outcome, Status, args, each, habits, keep, settings, usage};
 use crate::commands::compare::{self, Basis, Comparison};
-use crate::commands::{check, git_drops, render};
+use crate::commands::{check, git_drops, golden, render};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::output::Snapshot;
 use crate::project::settings::Settings;
-use crate::project::{Options, Project, Run};
+use crate::project::{Failure, Options, Project, Run};
 use crate::report::assumed::Assumed;
 use crate::report::changes::{Changes, Golden};
 use crate::report::missing::Missing;
@@ -32,13 +32,16 @@ pub fn render(args: args::Project, console: &mut Console) -> Outcome {
     drop(progress);
     console.report(&Summary { dir: &dir, changes, project, run });
     console.report(&Unseen { run, snapshot, is_compared: false });
-    console.report(&Assumed::of(run));
+    console.report(&Assumed::of([run]));
     console.report(&Missing::of([run]));
     Ok(Status::Done)
 }
 
 pub fn check(args: args::Check, console: &mut Console) -> Outcome {
     let names_golden = args.inputs.given.golden.is_some();
+    let is_whole = args.inputs.scenario.is_none()
+        && !args.sources.iter().any(|word| habits::is_playbook(word))
+        && args.inputs.given.playbooks.is_none();
     let all = settings::all(args.sources, args.inputs)?;
     if names_golden && all.len() > 1 {
         return Err(usage(
@@ -46,13 +49,14 @@ pub fn check(args: args::Check, console: &mut Console) -> Outcome {
             "add `--scenario`, or leave out `--golden`",
         ));
     }
+    if all.iter().any(|it| it.member.is_some()) {
+        return each::check(all, is_whole, args.update, console);
+    }
     settings::for_each(all, console, |settings, console| check_one(settings, args.update, console))
 }
 
 fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome {
-    let dir = settings.golden.ok_or_else(|| {
-        usage("no golden tree is given", "add `--golden DIR`, or `golden: DIR` to noderender.yml")
-    })?;
+    let dir = settings.golden.clone().ok_or_else(no_golden)?;
     let progress = Progress::start(console.shows_progress());
     let (project, run) = evaluate(&settings.options, &progress, console)?;
     progress.stage("comparing");
@@ -60,16 +64,20 @@ fn check_one(settings: Settings, update: bool, console: &mut Console) -> Outcome
     let checked = keep(project.install(|| check::check(run, golden, &dir, update))?);
     progress.suspend(|| console.warn(check::limit_warning(run, golden, &checked.fresh).as_slice()))?;
     if update {
-        project.install(|| render::write(&checked.fresh, &dir, &settings.options, run))?;
-        progress.suspend(|| console.warn(git_drops::warning(&checked.fresh, &dir).as_slice()))?;
+        project.install(|| golden::store(&[(&settings, Some(&checked.fresh))]))?;
+        progress.suspend(|| console.warn(git_drops::warning(&dir).as_slice()))?;
     }
     drop(progress);
     let golden = Some(Golden { dir: &dir, updated: update, loader: run.var_store.loader() });
     console.report(&Changes { comparison: &checked.comparison, golden });
     console.report(&Unseen { run, snapshot: &checked.fresh, is_compared: true });
-    console.report(&Assumed::of(run));
+    console.report(&Assumed::of([run]));
     console.report(&Missing::of([run]));
     Ok(if update { Status::Done } else { verdict(&checked.comparison) })
+}
+
+pub fn no_golden() -> Failure {
+    usage("no golden tree is given", "add `--golden DIR`, or `golden: DIR` to noderender.yml")
 }
 
 pub fn diff(args: args::Diff, console: &mut Console) -> Outcome {
@@ -80,9 +88,14 @@ pub fn diff(args: args::Diff, console: &mut Console) -> Outcome {
         let help = "give two directories, or `--git REV` with the options of a render";
         return Err(usage("there are no two trees to compare", help));
     };
+    let has_golden = [old, new].iter().any(|dir| crate::output::golden::is_at(dir));
     let read = |dir: &Path| -> Result<_> {
         dir.read_dir().map_err(|error| Error::io("read", dir, &error))?;
-        Snapshot::read(dir).map(keep)
+        let mut tree = Snapshot::read(dir)?;
+        if has_golden {
+            tree.digest_binaries()?;
+        }
+        Ok(keep(tree))
     };
     let basis = Basis::Directories { ignore_modes: args.ignore_modes };
     let comparison = compare::differences(read(old)?, read(new)?, basis)?.describe(&Secrets::default())?;

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::compare::{self, Basis, Comparison};
-use super::{credentials, render};
+use super::credentials;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::output::{Mode, Snapshot};
 use crate::project::Run;
@@ -19,7 +19,8 @@ pub struct Checked {
 
 /// The golden tree. Only an update may find none.
 pub fn read(dir: &Path, for_update: bool) -> Result<Snapshot> {
-    let golden = if dir.exists() { Snapshot::read(dir)? } else { Snapshot::default() };
+    let mut golden = if dir.exists() { Snapshot::read(dir)? } else { Snapshot::default() };
+    golden.digest_binaries()?;
     if !golden.has_manifest && !for_update {
         let missing =
             Diagnostic::error(Code::NoGoldenTree, format!("{} holds no golden tree", dir.display()));
@@ -30,10 +31,7 @@ pub fn read(dir: &Path, for_update: bool) -> Result<Snapshot> {
 
 /// A golden tree is made to be committed, so an update redacts. One that holds its secrets is compared with them.
 pub fn check(run: &Run, golden: &Snapshot, dir: &Path, for_update: bool) -> Result<Checked> {
-    let portable = |redact| {
-        let mut fresh = render::snapshot(run, redact)?;
-        fresh.make_portable(&render::checkout(run), Some(golden).filter(|_| !for_update)).map(|()| fresh)
-    };
+    let portable = |redact| super::golden::fresh(run, redact, Some(golden).filter(|_| !for_update));
     let fresh = portable(golden.redacted || !golden.has_manifest)?;
     let manifest = dir.join("manifest.json").metadata().ok();
     let checkout_mode = manifest.map(|file| Mode(file.permissions().mode() & 0o7777));
@@ -43,7 +41,13 @@ pub fn check(run: &Run, golden: &Snapshot, dir: &Path, for_update: bool) -> Resu
         credentials::register_variables(&run.var_store);
     }
     let fresh = if for_update && !fresh.redacted { portable(true)? } else { fresh };
-    Ok(Checked { comparison: differences.describe(run.var_store.loader().secrets())?, fresh })
+    // Nobody reads a first tree as a diff.
+    let comparison = if golden.has_manifest {
+        differences.describe(run.var_store.loader().secrets())?
+    } else {
+        differences.counted()
+    };
+    Ok(Checked { comparison, fresh })
 }
 
 /// Under `--limit`, the tasks whose files depend on which other hosts take part.

@@ -79,6 +79,14 @@ impl Loader {
         Self { passwords: Passwords::read(typed, files), ..self }
     }
 
+    /// Goes on from where `other` is, as if it had itself read the same files.
+    pub fn inherit(&mut self, other: &Self) {
+        self.sealed.inherit(&other.sealed);
+        self.untracked.inherit(&other.untracked);
+        self.secrets.add_all(&other.secrets);
+        self.data = Cache(other.data.0.read().clone().into());
+    }
+
     pub fn secrets(&self) -> &Secrets {
         &self.secrets
     }

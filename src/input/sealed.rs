@@ -39,7 +39,6 @@ impl Sealed {
     }
 
     /// For a render that takes over an inventory which `other` has met.
-    #[allow(dead_code)]
     pub fn inherit(&self, other: &Self) {
         *self.met.lock() = other.met();
     }

@@ -43,6 +43,11 @@ impl Untracked {
         }
     }
 
+    /// Takes over what git told `other`.
+    pub fn inherit(&mut self, other: &Self) {
+        self.kept_out = other.kept_out.lock().clone().into();
+    }
+
     pub fn standing(&self, path: &Path) -> Standing {
         if self.project.is_empty() || path.starts_with(files::BUILTIN) {
             return Standing::InClear;

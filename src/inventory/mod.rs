@@ -105,6 +105,11 @@ impl Inventory {
         (1..self.hosts.len() as u32).map(HostId)
     }
 
+    /// For another run, which has a process of its own for them.
+    pub fn with_vars_plugins(self, plugins: Arc<dyn VarsPlugins>) -> Self {
+        Self { vars_plugins: Some(plugins), ..self }
+    }
+
     /// As far as could be told when the inventory was read.
     pub fn is_within_limit(&self, host: HostId) -> bool {
         self.limit.as_ref().is_none_or(|hosts| hosts.contains(&host))

@@ -19,6 +19,8 @@ pub const EDITS_DIR: &str = ".edits";
 pub const EDITS_FILE: &str = "edits.json";
 
 const FORMAT: u32 = 1;
+/// That of a golden tree, which has a layout of its own.
+pub const GOLDEN_FORMAT: u32 = 3;
 const GENERATOR: &str = "noderender";
 const HOST_END: &[u8] = b"\n}}";
 
@@ -59,17 +61,29 @@ struct Body<'a> {
 
 /// Whether we wrote it. One that starts as ours does counts even if it is damaged further on.
 pub fn is_ours(json: &[u8], dir: &Path) -> Result<bool> {
-    if json.starts_with(opening().as_bytes()) {
+    if [FORMAT, GOLDEN_FORMAT].iter().any(|format| json.starts_with(opening(*format).as_bytes())) {
         return Ok(true);
     }
     match serde_json::from_slice(json) {
-        Ok(Header { format, generator }) if generator == GENERATOR && format != FORMAT => {
+        Ok(Header { format, generator })
+            if generator == GENERATOR && ![FORMAT, GOLDEN_FORMAT].contains(&format) =>
+        {
             let path = dir.join(MANIFEST);
-            Err(refusal(format!("{} has format {format}, and this version reads {FORMAT}", path.display()))
-                .help("upgrade noderender"))
+            Err(refusal(format!(
+                "{} has format {format}, and this version reads {FORMAT} and {GOLDEN_FORMAT}",
+                path.display()
+            ))
+            .help("upgrade noderender"))
         }
         header => Ok(header.is_ok_and(|header| header.generator == GENERATOR)),
     }
+}
+
+/// For a manifest that is ours.
+pub fn is_golden(json: &[u8]) -> bool {
+    json.starts_with(opening(GOLDEN_FORMAT).as_bytes())
+        || !json.starts_with(opening(FORMAT).as_bytes())
+            && serde_json::from_slice(json).is_ok_and(|it: Header| it.format == GOLDEN_FORMAT)
 }
 
 impl<'a> Manifest<'a> {
@@ -173,13 +187,13 @@ pub fn edit_ids(host: &[u8]) -> impl Iterator<Item = &str> {
     START.find_iter(host).filter_map(|at| str::from_utf8(host[at..].split(|&byte| byte == b'"').next()?).ok())
 }
 
-fn opening() -> String {
-    format!("{{\n\"format\": {FORMAT},\n\"generator\": \"{GENERATOR}\",\n")
+pub fn opening(format: u32) -> String {
+    format!("{{\n\"format\": {format},\n\"generator\": \"{GENERATOR}\",\n")
 }
 
 /// All that comes before the object of hosts.
 fn head(redacted: bool) -> String {
-    format!("{}{}\"hosts\": ", opening(), if redacted { "\"redacted\": true,\n" } else { "" })
+    format!("{}{}\"hosts\": ", opening(FORMAT), if redacted { "\"redacted\": true,\n" } else { "" })
 }
 
 fn members(raw: BTreeMap<String, &RawValue>) -> Members<'_> {
@@ -198,7 +212,7 @@ fn write_object(members: &Members, json: &mut Vec<u8>) {
     json.extend(b"\n}\n");
 }
 
-fn damaged(dir: &Path, name: &str) -> impl FnOnce(serde_json::Error) -> Error {
+pub fn damaged(dir: &Path, name: &str) -> impl FnOnce(serde_json::Error) -> Error {
     move |error| {
         refusal(format!("{} is damaged: {error}", dir.join(name).display()))
             .help("render all hosts into it again")

@@ -2,6 +2,7 @@
 
 mod deploy;
 mod dir;
+pub mod golden;
 pub mod hiding;
 mod item;
 mod layout;

@@ -11,26 +11,18 @@ use super::dir::{Dir, Visit};
 use super::item::{HostFiles, Item, Mode, Presence};
 use super::manifest::{self, EDITS_DIR, EDITS_FILE, MANIFEST, Manifest};
 use super::names::is_host_directory;
-use super::refusal::refusal;
 use super::review::Review;
 use super::snapshot::Snapshot;
-use super::swap::INCOMPLETE;
 use crate::hostfs::store::{Content, Store};
 use crate::hostfs::tree::Kind;
 use crate::limits::TEXT_BYTES;
 use crate::value::{Error, Result};
 
 impl Snapshot {
-    /// Reads `path`, with or without a manifest.
-    pub fn read(path: &Path) -> Result<Self> {
-        let dir = Dir::open(&path.join(".")).map_err(|error| Error::io("read", path, &error))?;
-        if dir.kind_of(INCOMPLETE)?.is_some() {
-            return Err(refusal(format!("a render into {} did not finish", path.display()))
-                .help("render into it again"));
-        }
-        let json = read_manifest(&dir, path)?;
+    /// Reads a directory that is no golden tree. `json` is its manifest, if it has one.
+    pub(super) fn read_whole(dir: &Dir, json: Option<Vec<u8>>, path: &Path) -> Result<Self> {
         let manifest = json.as_ref().map(|json| Manifest::parse(json, path)).transpose()?;
-        let edits = read_edits(&dir)?;
+        let edits = read_edits(dir)?;
         let edits =
             edits.as_deref().map(|json| manifest::parse_edits(json, path)).transpose()?.unwrap_or_default();
         let edits: foldhash::HashMap<_, _> =
@@ -61,7 +53,7 @@ impl Snapshot {
         Ok(Self {
             hosts: hosts.collect::<Result<Vec<_>>>()?.into_iter().collect(),
             has_manifest: manifest.is_some(),
-            review: if manifest.is_some() { Review::read(&dir)? } else { None },
+            review: if manifest.is_some() { Review::read(dir)? } else { None },
             redacted: manifest.is_some_and(|manifest| manifest.redacted),
             ..Self::default()
         })
@@ -81,7 +73,7 @@ pub fn read_edits(dir: &Dir) -> Result<Option<Vec<u8>>> {
     Ok(dir.child(EDITS_DIR)?.read(EDITS_FILE, usize::MAX)?.map(|(json, _)| json))
 }
 
-fn add_from_disk(host: &mut HostFiles, visit: &Visit, store: &Store) -> Result<()> {
+pub fn add_from_disk(host: &mut HostFiles, visit: &Visit, store: &Store) -> Result<()> {
     let (kind, content, disk_mode, target) = match visit.kind {
         FileType::Symlink => (Kind::Link, None, None, Some(visit.dir.read_link(visit.name)?.into())),
         FileType::RegularFile => {

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustix::fs::FileType;
 
+use super::deploy::files::{PLANS_DIR, ROLE_DIR};
 use super::dir::Dir;
 use super::layout::{Changes, Layout, Stage};
-use super::manifest::{MANIFEST, Manifest};
-use super::names::{LOST_AND_FOUND, is_host_directory};
+use super::manifest::{MANIFEST, Manifest, is_golden};
+use super::names::{DEPLOY, LOST_AND_FOUND, is_host_directory};
 use super::own_files::OwnFiles;
 use super::read::read_manifest;
 use super::refusal::refusal;
@@ -21,6 +22,8 @@ use crate::value::{Error, Result};
 
 /// Up to this many kept hosts are linked into a new tree; beyond it, the changed ones are swapped one by one.
 const FEW_HOSTS: usize = 100;
+
+pub const GIT_FILES: [&str; 2] = [".gitignore", ".gitattributes"];
 
 #[derive(Clone, Debug, Default)]
 pub struct WriteOptions {
@@ -41,14 +44,7 @@ struct Old {
 
 /// Makes `dir` hold `snapshot`, or leaves it as it was.
 pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<Changes> {
-    let out = locate(dir, &options.inputs)?;
-    let workshop = Workshop::open(&out)?;
-    let old = Old::read(&workshop, dir)?;
-    let is_working_directory = std::env::current_dir().is_ok_and(|current| current.starts_with(&out));
-    if is_working_directory {
-        old.refuse_strays(dir)?;
-    }
-
+    let (out, workshop, old) = open(dir, &options.inputs)?;
     let own_files = OwnFiles::new(
         snapshot,
         old.dir.as_ref().zip(old.manifest.as_deref()).filter(|_| options.limited),
@@ -69,17 +65,54 @@ pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<
         .transpose()?;
     let mut own_layouts = own_files.layouts();
     own_layouts.extend(review.as_ref().map(ReviewFiles::layout));
+    // A golden tree's rules would have git take in this output's secrets.
+    own_layouts.extend(
+        GIT_FILES.map(Layout::empty).into_iter().filter(|_| old.manifest.as_deref().is_some_and(is_golden)),
+    );
     own_layouts.par_iter_mut().try_for_each(|layout| compare(layout).map(drop))?;
     layouts.splice(..0, own_layouts);
+    replace(&layouts, &out, &workshop, &old, dir).map(|()| changes)
+}
+
+/// Makes `dir` hold these and nothing else of ours, or leaves it as it was.
+pub fn replace_all(layouts: Vec<Layout>, dir: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let (out, workshop, old) = open(dir, inputs)?;
+    let mut layouts = layouts;
+    let named: foldhash::HashSet<_> = layouts.iter().map(|layout| layout.name).collect();
+    let others = old.host_directories().chain([DEPLOY, PLANS_DIR, ROLE_DIR]);
+    layouts.extend(others.filter(|name| !named.contains(name)).map(Layout::empty));
+    layouts
+        .par_iter_mut()
+        .try_for_each(|layout| layout.compare(old.dir.as_ref().zip(old.kind_of(layout.name))).map(drop))?;
+    replace(&layouts, &out, &workshop, &old, dir)
+}
+
+fn open(dir: &Path, inputs: &[PathBuf]) -> Result<(PathBuf, Workshop, Old)> {
+    let out = locate(dir, inputs)?;
+    let workshop = Workshop::open(&out)?;
+    let old = Old::read(&workshop, dir)?;
+    if is_working_directory(&out) {
+        old.refuse_strays(dir)?;
+    }
+    Ok((out, workshop, old))
+}
+
+fn is_working_directory(out: &Path) -> bool {
+    std::env::current_dir().is_ok_and(|current| current.starts_with(out))
+}
+
+/// `dir` is `out` as the user named it. The layouts have been compared with `old`.
+fn replace(layouts: &[Layout], out: &Path, workshop: &Workshop, old: &Old, dir: &Path) -> Result<()> {
     if layouts.iter().all(|layout| layout.is_current) {
-        return Ok(changes);
+        return Ok(());
     }
 
     let named: foldhash::HashSet<_> = layouts.iter().map(|layout| layout.name).collect();
     let is_kept = |name: &&OsString| !name.to_str().is_some_and(|name| named.contains(name));
     let kept: Vec<_> = old.entries.keys().filter(is_kept).collect();
     // A repository may be in use while we run, and a shell would be left in a deleted directory.
-    let must_stay = workshop.is_inside() || is_working_directory || kept.iter().any(|name| *name == ".git");
+    let must_stay =
+        workshop.is_inside() || is_working_directory(out) || kept.iter().any(|name| *name == ".git");
     let in_place = old.dir.is_some() && (must_stay || kept.len() > FEW_HOSTS.max(layouts.len()));
 
     let new = workshop.begin()?;
@@ -95,7 +128,7 @@ pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<
         let gone = layouts.iter().filter(|layout| layout.is_empty() && !layout.is_current);
         workshop.apply(old_dir, gone.map(|layout| layout.name))?;
     }
-    Ok(changes)
+    Ok(())
 }
 
 /// The canonical path of the output, whose parent is made if need be.
@@ -149,7 +182,7 @@ impl Old {
 
     /// Where the user works, a directory that we did not write is theirs and not a stale host.
     fn refuse_strays(&self, shown: &Path) -> Result<()> {
-        let Some(json) = &self.manifest else { return Ok(()) };
+        let Some(json) = self.manifest.as_ref().filter(|json| !is_golden(json)) else { return Ok(()) };
         let hosts = Manifest::parse(json, shown)?.hosts;
         match self.host_directories().find(|name| !hosts.contains_key(*name)) {
             Some(stray) => {

@@ -17,7 +17,7 @@ pub use action::Action;
 pub use catalog::Catalog;
 pub use identity::{TaskId, TaskUse};
 pub use keywords::Keywords;
-pub use play::{Play, PlaybookEntry, Prompt};
+pub use play::{Import, Play, PlaybookEntry, Prompt};
 pub use role::{EntryPoints, Role, RoleEntry};
 pub use task::{Block, Item, Loop, Task};
 

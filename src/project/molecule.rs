@@ -77,7 +77,7 @@ impl Scenario {
             self.at(&["provisioner", "inventory", "links", "hosts"]).last().and_then(|it| it.as_str());
         let sources = given.chain(linked).map(|name| self.dir.join(name)).filter(|path| files::exists(path));
         options.inventories = sources.chain([self.file.clone()]).collect();
-        options.playbooks = vec![self.playbook()];
+        options.playbooks = yaml_file(&self.dir, "prepare").into_iter().chain([self.playbook()]).collect();
         options.skip_tags.extend(["molecule-notest", "notest"].map(String::from));
         options.environment.extend(self.environment.clone());
 

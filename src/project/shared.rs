@@ -1,4 +1,49 @@
 //! Loads an inventory once for all the playbooks that use it.
 
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use crate::data::node::Vars;
+use crate::diagnostic::Diagnostic;
+use crate::input::loader::Loader;
+use crate::inventory::Inventory;
+use crate::value::Result;
+
+/// By all that decides what is loaded.
 #[derive(Default)]
-pub struct SharedInventories;
+pub struct SharedInventories(Mutex<HashMap<String, Arc<OnceLock<Arc<Loaded>>>>>);
+
+pub struct Loaded {
+    /// No run uses it, so that none leaves a trace for the next.
+    loader: Arc<Loader>,
+    warnings: Vec<Diagnostic>,
+    /// With the variables of `-e`.
+    inventory: Result<(Inventory, Vars)>,
+}
+
+impl SharedInventories {
+    /// The first caller with this `key` loads it, and the others wait.
+    pub fn get(
+        &self,
+        key: String,
+        load: impl FnOnce() -> (Arc<Loader>, Result<(Inventory, Vars)>),
+    ) -> Arc<Loaded> {
+        let slot = self.0.lock().entry(key).or_default().clone();
+        let loaded = || {
+            let (loader, inventory) = load();
+            Arc::new(Loaded { warnings: loader.take_warnings(), loader, inventory })
+        };
+        slot.get_or_init(loaded).clone()
+    }
+}
+
+impl Loaded {
+    /// The inventory, as if `loader` had read it.
+    pub fn with(&self, mut loader: Loader) -> (Arc<Loader>, Result<(Inventory, Vars)>) {
+        loader.inherit(&self.loader);
+        self.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
+        (loader.into(), self.inventory.clone())
+    }
+}

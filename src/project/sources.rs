@@ -13,7 +13,7 @@ use crate::input::loader::Loader;
 use crate::input::sealed::Sealed;
 use crate::input::untracked::Untracked;
 use crate::input::{files, installed};
-use crate::inventory::{self, Extensions, Inventory};
+use crate::inventory::{self, Extensions, Inventory, VarsPlugins};
 use crate::playbook::own_content::{self, OwnRole};
 use crate::plugins::{Plugins, Python};
 use crate::profiles::Profile;
@@ -47,8 +47,6 @@ impl Sources {
         if options.sealed_vaults {
             config.other_vars_plugins.retain(|name| name != "community.sops.sops");
         }
-        let loader = Arc::new(loader(options, &config, &playbooks));
-        config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
         // The built-in playbook has no plugins beside it, wherever it is run.
         let is_builtin = for_builtin && matches!(options.python, Python::Never);
         let beside = if is_builtin { Vec::new() } else { plugin_dirs(&playbooks, &config) };
@@ -63,8 +61,8 @@ impl Sources {
             allow_unknown: options.allow_unknown,
             no_sharing: options.no_sharing,
         };
-        let (inventory, extra) =
-            read(options, &settings, &loader).map_err(|error| Failure::from(error).after(&[], &loader))?;
+        let (loader, read) = read_once(options, &settings, &playbooks);
+        let (inventory, extra) = read.map_err(|error| Failure::from(error).after(&[], &loader))?;
         Ok(Self { settings, loader, inventory, extra, playbooks })
     }
 
@@ -87,6 +85,54 @@ fn loader(options: &Options, config: &Config, playbooks: &[PathBuf]) -> Loader {
             loader.with_passwords(&options.vault_passwords, files)
         }
     }
+}
+
+/// Playbooks share what their sources give, and those of one directory also the variables beside them.
+fn read_once(
+    options: &Options,
+    settings: &Settings,
+    playbooks: &[PathBuf],
+) -> (Arc<Loader>, Result<(Inventory, Vars)>) {
+    let new_loader = || loader(options, &settings.config, playbooks);
+    let read_sources = || {
+        let loader = Arc::new(new_loader());
+        settings.config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
+        let read = read(options, settings, &loader);
+        (loader, read)
+    };
+    let (Some(shared), Some(dir)) = (&options.shared, directories_of(playbooks).next()) else {
+        return read_sources();
+    };
+    let Options {
+        inventories,
+        extra_vars,
+        limit,
+        environment,
+        vault_password_files,
+        allow_unknown,
+        sealed_vaults,
+        ..
+    } = options;
+    let given =
+        (inventories, extra_vars, limit, environment, vault_password_files, allow_unknown, sealed_vaults);
+    let key = |dir: Option<&Path>| format!("{:?}", (given, options.behaviours(), dir));
+    let with_own_plugins = |read: Result<(Inventory, Vars)>| {
+        read.map(|(inventory, extra)| (inventory.with_vars_plugins(settings.plugins.clone()), extra))
+    };
+    let read_beside = || {
+        // A playbook's own vars plugins also run for the sources.
+        let (loader, read) = match settings.plugins.count() {
+            0 => shared.get(key(None), read_sources).with(new_loader()),
+            _ => read_sources(),
+        };
+        let beside = |(mut inventory, extra): (Inventory, Vars)| {
+            inventory.set_playbook_dir(&dir, &loader).map(|()| (inventory, extra))
+        };
+        let read = with_own_plugins(read).and_then(beside);
+        (loader, read)
+    };
+    let (loader, read) = shared.get(key(Some(&dir)), read_beside).with(new_loader());
+    (loader, with_own_plugins(read))
 }
 
 fn read(options: &Options, settings: &Settings, loader: &Arc<Loader>) -> Result<(Inventory, Vars)> {

@@ -13,14 +13,14 @@ use crate::secrets::Secrets;
 pub struct Assumed<'a>(BTreeMap<&'a str, Vec<&'a str>>);
 
 impl<'a> Assumed<'a> {
-    pub fn of(run: &'a Run) -> Self {
-        let mut hosts = BTreeMap::<_, Vec<_>>::new();
-        for tree in &run.rendered.hosts {
+    pub fn of(runs: impl IntoIterator<Item = &'a Run>) -> Self {
+        let mut hosts = BTreeMap::<_, indexmap::IndexSet<_>>::new();
+        for tree in runs.into_iter().flat_map(|run| &run.rendered.hosts) {
             if let Some(preset) = tree.assumption() {
-                hosts.entry(&**preset).or_default().push(&**tree.host());
+                hosts.entry(&**preset).or_default().insert(&**tree.host());
             }
         }
-        Self(hosts)
+        Self(hosts.into_iter().map(|(preset, hosts)| (preset, Vec::from_iter(hosts))).collect())
     }
 }
 

@@ -118,6 +118,8 @@ fn write_gaps(page: &mut Page, adopted: &Adopted, secrets: &Secrets) {
     adopted.left_out.iter().for_each(|it| by_reason.entry(&*it.reason).or_default().push(it.path.clone()));
     let idle = &adopted.reach.idle;
     by_reason.extend((!idle.is_empty()).then(|| ("none of its plays has a host", idle.clone())));
+    let partly = &adopted.reach.partly_idle;
+    by_reason.extend((!partly.is_empty()).then(|| ("the plays in it that have no host", partly.clone())));
     if !by_reason.is_empty() {
         page.styled(NOTICE, "Not under review:");
     }
@@ -159,6 +161,7 @@ fn best_inputs(adopted: &Adopted) -> Vec<String> {
     let needed = reach.wanted.iter().map(|(wanted, files)| {
         let what = match wanted {
             Wanted::Facts => "the hosts' system (`assume`)",
+            Wanted::Password => "the vault password, in place of `sealed-vaults`",
             Wanted::Recording => "what the hosts hold and answer (`noderender record`)",
             Wanted::Other(what) => what,
         };

@@ -32,7 +32,8 @@ impl<'a> Missing<'a> {
     fn lines(&self) -> Vec<String> {
         let (mut listed, mut unlisted) =
             (BTreeMap::<_, BTreeSet<_>>::new(), BTreeMap::<_, BTreeSet<_>>::new());
-        for content in &self.content {
+        let mut seen = BTreeSet::new();
+        for content in self.content.iter().rev().filter(|it| seen.insert((it.kind, &it.name))) {
             match content.install_command() {
                 Some(command) => listed.entry(command).or_default().insert(&*content.name),
                 None => unlisted.entry(content.kind).or_default().insert(&*content.name),

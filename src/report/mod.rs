@@ -12,6 +12,7 @@ pub mod init;
 mod likely_source;
 mod lint;
 pub mod markdown;
+pub mod members;
 pub mod missing;
 pub mod record;
 pub mod route;

@@ -45,17 +45,7 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
     let limit = state.limit.hosts(&state.var_store).unwrap_or_default();
     let inventory = state.var_store.inventory();
     match finished {
-        Err(Stop::Error(error)) => {
-            match (error.diagnostic().span.clone(), state.tolerance.accept_known(error.clone())) {
-                (Some(span), Ok(cause)) => state.log.unknown_writes(
-                    &"(hosts not known)".into(),
-                    "(the rest of this playbook)",
-                    &span,
-                    &cause,
-                ),
-                (_, accepted) => state.log.abort(&accepted.err().unwrap_or(error)),
-            }
-        }
+        Err(Stop::Error(error)) => state.log.abort(&error),
         Ok(())
             if state.request.limit.is_none()
                 && !state.request.tags.narrows()

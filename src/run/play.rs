@@ -8,6 +8,7 @@ use super::listing::play::play_step;
 use super::plan::frame::Frame;
 use super::plan::locate;
 use super::plan::step::Step;
+use super::plan::unseen::Unseen;
 use super::play_arguments::validation_task;
 use super::rollout::tasks::{note_batch, note_play};
 use super::state::hosts::{HostPlayState, TargetHost};
@@ -21,33 +22,79 @@ use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::ansible_cfg::Gathering;
-use crate::input::collections;
+use crate::input::{collections, files};
 use crate::modules::short_name;
-use crate::playbook::{Item, Keywords, Play, PlaybookEntry, Task, invalid};
+use crate::playbook::missing::{AbsentRole, ContentKind};
+use crate::playbook::{Import, Item, Keywords, Play, PlaybookEntry, Task, invalid};
 use crate::value::{Error, Result, Value};
 use crate::vars::{Layer, Level};
 
 /// `imported` holds the variables, conditions and tags of the `import_playbook` entries above.
 pub fn run_playbook(state: &mut RunState, path: &Path, imported: &Keywords, above: &Frame) -> Flow {
     let dir = path.parent().unwrap_or(Path::new(""));
-    for entry in state.loaded.catalog.playbook(path)? {
-        match entry {
-            PlaybookEntry::Play(play) => run_play(state, &play, dir, imported)?,
+    let entries = match state.loaded.catalog.playbook(path) {
+        Ok(entries) => entries,
+        Err(error) => match error.diagnostic().span.clone() {
+            Some(span) => return unless_known(state, Err(error.into()), &span),
+            None => return Err(error.into()),
+        },
+    };
+    for entry in entries {
+        let (done, span) = match &entry {
+            PlaybookEntry::Play(play) => (run_play(state, play, dir, imported), &play.span),
             PlaybookEntry::Import(import) => {
-                let mut keywords = imported.pass_to(&import.keywords);
-                Arc::make_mut(&mut keywords.vars).extend(Vars::clone(&imported.vars));
-                state.play = PlayState { dir: dir.into(), ..PlayState::default() };
-                state.play.variables.add(Layer::new(Level::PlayVars, Vars::clone(&keywords.vars)));
-                let name = state.expand_statically(&import.path, &Frame::default())?.expose_text()?;
-                let file = locate::playbook(&name, dir, &state.var_store.settings().config);
-                let mut frame = above.clone();
-                frame.enter(&file, dir, &import.path.span)?;
-                state.planner().count_planned(&import.path.span)?;
-                run_playbook(state, &file, &keywords, &frame).map_err(|stop| stop.at(&import.path.span))?;
+                (run_import(state, import, dir, imported, above), &import.path.span)
             }
-        }
+        };
+        unless_known(state, done, span)?;
     }
     Ok(())
+}
+
+/// A known fault that the play at `span` cannot get past costs the rest of that play, and the run goes on.
+fn unless_known(state: &mut RunState, done: Flow, span: &Span) -> Flow {
+    let uncertainty = match done {
+        Err(Stop::Error(error)) => state.tolerance.accept_known(error.at(span))?,
+        done => return done,
+    };
+    state.log.unknown_writes(&"(hosts not known)".into(), "(the rest of this play)", span, &uncertainty);
+    for host in state.var_store.inventory().hosts().chain(state.var_store.inventory().host_id("localhost")) {
+        state.hosts[host].play = HostPlayState::default();
+    }
+    Ok(())
+}
+
+fn run_import(state: &mut RunState, import: &Import, dir: &Path, imported: &Keywords, above: &Frame) -> Flow {
+    let span = &import.path.span;
+    let mut keywords = imported.pass_to(&import.keywords);
+    Arc::make_mut(&mut keywords.vars).extend(Vars::clone(&imported.vars));
+    state.play = PlayState { dir: dir.into(), ..PlayState::default() };
+    state.play.variables.add(Layer::new(Level::PlayVars, Vars::clone(&keywords.vars)));
+    let name = state.expand_statically(&import.path, &Frame::default())?.expose_text()?;
+    let config = &state.var_store.settings().config;
+    let file = locate::playbook(&name, dir, config);
+    let (is_installed, is_listed) =
+        (files::exists(&file), state.tolerance.absent_roles.iter().any(|it| **it == *name));
+    let is_file_name = name.ends_with(".yml") || name.ends_with(".yaml");
+    if state.tolerance.allow_unknown
+        && (is_listed || !is_installed)
+        && let Some(absent) = locate::absent_role(&name, is_listed, None, dir, config)
+        && (!is_file_name || absent.source.kind == ContentKind::Submodule)
+    {
+        let uncertainty = Unseen::absent(&absent, None, span).uncertainty;
+        state.log.unknown_writes(
+            &"(hosts not known)".into(),
+            "(the files of this playbook)",
+            span,
+            &uncertainty,
+        );
+        state.loaded.extent.absent_roles.insert(AbsentRole { is_installed, ..absent });
+        return Ok(());
+    }
+    let mut frame = above.clone();
+    frame.enter(&file, dir, span)?;
+    state.planner().count_planned(span)?;
+    run_playbook(state, &file, &keywords, &frame).map_err(|stop| stop.at(span))
 }
 
 fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) -> Flow {

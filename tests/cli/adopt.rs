@@ -137,3 +137,71 @@ fn a_script_runs_only_with_plugins_and_a_cloud_is_left_out() {
         assert_eq!(sandbox.read(&format!("first/golden/{host}/etc/a")), text);
     }
 }
+
+#[test]
+fn every_playbook_is_checked_with_each_inventory_that_it_fits() {
+    let sandbox = repository(&[
+        (".gitignore", "etc/\n*.json\n"),
+        (
+            "ops/ansible.cfg",
+            "[defaults]\ninventory = fleet\nroles_path = roles\nansible_managed = Hands off\n",
+        ),
+        ("ops/fleet", "[web]\nweb1\nweb2\n[db]\ndb1\n"),
+        ("ops/rehearsal", "[web]\ntest1\n"),
+        ("ops/plays/web.yml", "- import_playbook: part.yml\n"),
+        ("ops/plays/part.yml", "- {hosts: web, roles: [base]}\n"),
+        ("ops/plays/db.yml", "- {hosts: db, roles: [base]}\n"),
+        ("ops/plays/notes.yml", "- {hosts: localhost, tasks: [copy: {dest: /tmp/notes, content: x}]}\n"),
+        ("ops/roles/base/tasks/main.yml", WRITES_MOTD),
+        ("ops/roles/base/templates/motd.j2", "# {{ ansible_managed }}\n"),
+        ("ops/roles/base/templates/unused.j2", ""),
+        ("stock/inventory.csv", "name,room\nbox1,a\n"),
+    ]);
+    adopt(&sandbox, &[], &["ops/roles/base/templates/motd.j2"])
+        .prints("Under review: 4 playbooks on 5 hosts; 5 files decided and 0 drafted; 1 of 2 templates reached (50%)")
+        .never_shows("box1");
+    assert_eq!(sandbox.read("first/golden/ops-fleet/db/db1/etc/motd"), "# Hands off\n");
+    assert!(!sandbox.path("first/golden/ops-fleet/web/web1").exists(), "playbooks share one copy");
+
+    let check = |more: &str| sandbox.run(&format!("check --config clone/noderender.yml {more}"));
+    let shown = check("--scenario ops-fleet").exits(1).prints("/etc/motd on 3 hosts: db1, web1, web2");
+    assert_eq!(shown.stdout.matches("probe in").count(), 1, "a shared change is shown once");
+    assert_eq!(check("--format json").json()["scenarios"]["ops-fleet/notes"]["status"], 0);
+
+    // The other tree pointed to this one's copy, and must still hold the old text.
+    check("--scenario ops-fleet/db --update").exits(0);
+    check("--scenario ops-fleet/db").exits(0);
+    check("--scenario ops-fleet/web").exits(1).prints("+# probe in");
+
+    sandbox.write(
+        "clone/ops/plays/new.yml",
+        "- {hosts: db, tasks: [copy: {dest: /etc/new, content: '{{ typo }}'}]}\n",
+    );
+    check("--update").exits(1).says("`typo` is undefined");
+    check("--scenario ops-fleet/web").exits(0);
+    for gone in ["new", "db"] {
+        std::fs::remove_file(sandbox.path(format!("clone/ops/plays/{gone}.yml"))).unwrap();
+    }
+    check("").exits(1).prints("stray /etc/motd on db1");
+    check("--update").exits(0);
+    assert!(!sandbox.path("clone/golden/ops-fleet/db").exists());
+    check("").exits(0);
+}
+
+#[test]
+fn faults_of_every_kind_are_written_down_and_a_new_one_fails() {
+    let tasks = "- hosts: all\n  roles: [broken, nowhere]\n  tasks:\n    - import_tasks: gone.yml\n    \
+                 - {name: Stop, fail: }\n    - {name: Again, fail: }\n    \
+                 - {template: {src: a.j2, dest: /etc/a}, notify: nobody}\n";
+    let sandbox = repository(&[
+        ("hosts", "web1\n"),
+        ("a.yml", &format!("- {{hosts: '{{{{ target }}}}', tasks: []}}\n{tasks}")),
+        ("b.yml", "- hosts: all\n  tasks: [\n"),
+        ("roles/broken/tasks/main.yml", "- {copy: {}, file: {}}\n"),
+        ("a.j2", "{{ colour }}\n"),
+    ]);
+    adopt(&sandbox, &[], &["a.j2"]).prints("Found 8 faults").prints("a.j2:1: `colour` is undefined");
+    sandbox.run("check --config first/noderender.yml").exits(0).never_shows("warning");
+    sandbox.write("first/a.j2", "{{ colour }} {{ size }}\n");
+    sandbox.run("check --update --config first/noderender.yml").exits(1).says("`size` is undefined");
+}

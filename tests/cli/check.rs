@@ -13,7 +13,7 @@ use crate::support::{BINARY, Outcome, tree};
 fn changed_missing_and_stray_files_fail_until_updated() {
     let project = fleet(3);
     project.write("golden/node001/etc/sysconfig/agent", "LEVEL=9\n");
-    fs::remove_file(project.path("golden/node002/etc/sysconfig/agent")).unwrap();
+    fs::remove_file(project.path("golden/node001/etc/app.conf")).unwrap();
     project.write("golden/node003/etc/extra", "left over\n");
     project.write("golden/gone/etc/extra", "left over\n");
     let before = tree(&project.path("golden"));

@@ -1,5 +1,5 @@
 //! Each example renders to its tree under `tests/golden/`. To accept a change:
-//! `noderender check inventories/NAME/INVENTORY --golden tests/golden/NAME --update`.
+//! `noderender inventories/NAME/INVENTORY -o tests/golden/NAME`.
 
 #[path = "../scenarios/examples.rs"]
 mod examples;

@@ -32,10 +32,7 @@ fn it_holds_no_path_of_the_checkout() {
     let second = Sandbox::new(&[]);
     fs::rename(first.path(""), second.path("moved")).unwrap();
     Outcome::of(second.command(BINARY).current_dir(second.path("moved")).args(CHECK.split(' '))).exits(0);
-    assert!(
-        second.read("moved/golden/deploy.yml").contains("cannot be deployed"),
-        "a deploy would write the stand-ins"
-    );
+    assert!(!second.path("moved/golden/deploy.yml").exists(), "a deploy would write the stand-ins");
 }
 
 #[test]
@@ -62,22 +59,59 @@ fn a_file_that_its_owner_may_not_read_passes_for_any_user() {
 }
 
 #[test]
-fn an_update_warns_of_what_git_would_drop() {
+fn it_survives_the_rules_of_git() {
     let sandbox = project(
-        r#"{copy: {dest: /srv/.gitignore, content: "*.conf\n"}}, {copy: {dest: /srv/local.conf, content: x}},
+        r#"{copy: {dest: /srv/.gitignore, content: "*.conf\n"}}, {copy: {dest: /srv/local.conf, content: "x\r\n"}},
         {copy: {dest: /srv/.git/config, content: x}}, {copy: {dest: /etc/tls.pem, content: x}}"#,
     );
-    let update = format!("{CHECK} --update --limit web1");
-    sandbox.run(&update).exits(0).says("whatever web1/srv/.gitignore names").says("web1/srv/.git/config");
-    sandbox.write(".gitignore", "*.pem\n");
-    Outcome::of(sandbox.command("git").args(["init", "-q"])).exits(0);
+    let shell = |script: &str| Outcome::of(sandbox.command("sh").args(["-ec", script])).exits(0);
+    shell("git init -q; printf '*.pem\nsrv\n' > .gitignore; echo '* text=auto' > .gitattributes");
+    sandbox.run(&format!("{CHECK} --update --deny-warnings")).exits(0);
+    shell("git add -A; git -c user.name=a -c user.email=a@example.com commit -qm x; git clone -q . clone");
+    sandbox.run("check hosts --playbook site.yml --golden clone/golden").exits(0).prints("8 files");
+    sandbox.write(".gitignore", "golden\n");
+    sandbox.run(&format!("{CHECK} --update")).exits(0).says("git would leave golden out");
+}
+
+#[test]
+fn hosts_share_one_copy_and_a_binary_is_a_digest() {
+    let sandbox =
+        project("{copy: {dest: /etc/a, content: '{{ text | d(1) }}'}}, {copy: {dest: /opt/tool, src: tool}}");
+    sandbox.write("tool", [0; 9000]);
+    sandbox.run(&format!("{CHECK} --update")).exits(0).prints("4 paths on 2 hosts").never_shows("+1");
+    assert!(!sandbox.path("golden/web2").exists());
+    assert!(sandbox.read("golden/web1/opt/tool").starts_with("«binary of 9000 bytes, sha256:"));
+
+    // The host that holds the copy changes, and the other keeps its text.
+    sandbox.run(&format!("{CHECK} --update --limit web1 -e text=2")).exits(0);
+    assert_eq!(["web1", "web2"].map(|host| sandbox.read(&format!("golden/{host}/etc/a"))), ["2", "1"]);
+    sandbox.run(&format!("{CHECK} --limit web2")).exits(0);
+    sandbox.write("tool", [[0; 8999].as_slice(), &[1]].concat());
+    sandbox.run(&format!("{CHECK} --limit web2")).exits(1).prints("changed /opt/tool on web2");
+}
+
+#[test]
+fn a_manifest_cannot_point_outside_its_trees() {
+    let sandbox = project("{copy: {dest: /a, content: x}}");
+    sandbox.run(&format!("{CHECK} --update")).exits(0);
+    sandbox.write("a", "private");
+    sandbox.write(
+        "golden/manifest.json",
+        sandbox.read("golden/manifest.json").replace(r#""copy":"web1""#, r#""copy":"..""#),
+    );
+    sandbox.run(CHECK).exits(1).prints("missing /a on web2").never_shows("private");
+}
+
+#[test]
+fn stored_trees_that_share_copies_still_pass() {
+    let sandbox = Sandbox::new(&[]);
+    sandbox.copy(&repository("tests/golden-format-3"), ".");
+    sandbox.run("check").exits(0);
     sandbox
-        .run(&format!("{update} --deny-warnings"))
+        .run("check -e port=81")
         .exits(1)
-        .says("web1/srv/local.conf: `*.conf`")
-        .says("web1/etc/tls.pem: `*.pem`");
-    Outcome::of(sandbox.command("git").args(["add", "--force", "golden"])).exits(0);
-    assert!(!sandbox.run(&update).exits(0).stderr.contains("tls.pem"));
+        .prints("changed /etc/app.conf on 3 hosts")
+        .prints("changed draft of /etc/id on 3 hosts");
 }
 
 #[test]

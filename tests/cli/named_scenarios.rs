@@ -29,7 +29,7 @@ fn project() -> Sandbox {
 fn check_runs_each_scenario_against_its_own_golden_tree() {
     let project = project();
     project.run("check --update").exits(0);
-    assert_eq!(project.read("golden/production/p2/etc/app"), "east:80\n");
+    assert_eq!(project.read("golden/production/p1/etc/app"), "east:80\n");
     assert_eq!(project.read("staged/s1/etc/app"), "east:8080\n");
     project.run("check").exits(0).prints("Scenario production").prints("Scenario staging");
 

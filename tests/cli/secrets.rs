@@ -46,6 +46,7 @@ fn vault(sandbox: &Sandbox, path: &str, text: &str) {
 /// Makes the redacted tree `golden`, in which there must be no secret, plain or in Base64.
 #[track_caller]
 fn redact(sandbox: &Sandbox, more: &str) -> Outcome {
+    start_empty(sandbox, "golden");
     let outcome = sandbox.run(&format!("check {PLAY} --golden golden --update {more}")).exits(0);
     for (path, text) in tree(&sandbox.path("golden")) {
         let all = format!("{path}\n{text}");
@@ -96,10 +97,12 @@ fn hosts_with_equal_values_share_no_mark() {
     ["a", "c"].iter().for_each(|host| sandbox.write(format!("host_vars/{host}.yml"), variables));
     vault(&sandbox, "host_vars/b.yml", variables);
     redact(&sandbox, "--jobs 1");
-    let short = ["a", "b", "c"].map(|host| sandbox.read(&format!("golden/{host}/short")));
-    assert_eq!(short, ["SAME 1234", "<redacted> <redacted>", "SAME 1234"]);
-    let long = ["a", "b", "c"].map(|host| sandbox.read(&format!("golden/{host}/long")).len());
-    assert_eq!(long, [1200, "<redacted>".len(), 1200]);
+    // The first and the last host share one copy.
+    assert!(!sandbox.path("golden/c").exists());
+    let short = ["a", "b"].map(|host| sandbox.read(&format!("golden/{host}/short")));
+    assert_eq!(short, ["SAME 1234", "<redacted> <redacted>"]);
+    let long = ["a", "b"].map(|host| sandbox.read(&format!("golden/{host}/long")).len());
+    assert_eq!(long, [1200, "<redacted>".len()]);
 }
 
 #[test]
@@ -274,10 +277,19 @@ fn names_that_are_made_from_a_secret_are_not_printed() {
         r#"[{hosts: all, gather_facts: false, handlers: [{name: h, service: {name: "{{ word | lower }}", state: restarted}}],
           tasks: [{copy: {dest: "/{{ word | lower }}", content: x, owner: "{{ word | lower }}"}, notify: h}]}]"#,
     );
+    start_empty(&sandbox, "plain");
     sandbox
         .run(&format!("check {PLAY} --golden plain --update"))
         .exits(0)
         .prints("/<redacted>")
         .never_shows("sekret");
     redact(&sandbox, "").never_shows("sekret");
+}
+
+/// An update shows its changes only where there is a tree already.
+fn start_empty(sandbox: &Sandbox, golden: &str) {
+    if !sandbox.path(golden).exists() {
+        sandbox.write("idle/site.yml", "[{hosts: all, gather_facts: false, tasks: []}]");
+        sandbox.run(&format!("check idle, idle/site.yml --no-config --golden {golden} --update")).exits(0);
+    }
 }

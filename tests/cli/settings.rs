@@ -19,7 +19,7 @@ fn paths_are_relative_to_the_file_wherever_a_command_runs() {
     below("check").exits(0);
     below("render --redact").exits(0);
     assert!(project.read("out/node001/etc/app.conf").contains("level=ours\n"));
-    assert_eq!(tree(&project.path("out")), tree(&project.path("golden")));
+    assert_eq!(tree(&project.path("out/node001")), tree(&project.path("golden/node001")));
     below("check --no-config").exits(2).says("--golden");
 }
 

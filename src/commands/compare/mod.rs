@@ -6,6 +6,7 @@ mod group;
 mod lines;
 mod list;
 mod masked;
+mod merge;
 mod pair;
 mod review;
 mod run;
@@ -107,6 +108,11 @@ pub struct Differences {
 impl Differences {
     pub fn is_empty(&self) -> bool {
         self.by_path.is_empty()
+    }
+
+    /// With the numbers only.
+    pub fn counted(self) -> Comparison {
+        Comparison { restarts: BTreeMap::new(), handlers: Vec::new(), ..self.comparison }
     }
 
     pub fn describe(self, secrets: &Secrets) -> Result<Comparison> {

@@ -1,6 +1,6 @@
 //! Adds `noderender.yml`, golden trees and a job for CI to an Ansible project, and touches nothing else.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::draft::Draft;
@@ -120,7 +120,11 @@ fn settle(draft: &mut Draft, older: &[AnsibleVersion], progress: Progress) -> Re
             .iter()
             .all(|it| it.name == "molecule" || it.members.iter().all(|path| survey.is_test(path)))
         || survey.root.join("galaxy.yml").exists() && !draft.groups.iter().any(|it| it.is_real);
-    if is_library && !members.is_empty() && draft.given.playbooks.is_empty() {
+    if is_library
+        && (trial.failed.is_empty() || !trial.runs.is_empty())
+        && !members.is_empty()
+        && draft.given.playbooks.is_empty()
+    {
         draft.groups.push(Group { name: "roles".into(), members, ..Group::default() });
         make_names_distinct(&mut draft.groups);
         trial = try_members(draft, |_| true, progress)?;
@@ -183,9 +187,11 @@ fn try_members(
 
 fn nothing_to_review(root: &Path, left_out: &[LeftOut]) -> Failure {
     let error = fault(format!("found nothing in {} that reaches a host", files::absolute(root).display()));
-    let notes = left_out.iter().map(|it| format!("{}: {}", it.path.display(), it.reason));
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    left_out.iter().for_each(|it| by_reason.entry(&it.reason).or_default().push(it.path.to_string_lossy()));
+    let notes = by_reason.into_iter().map(|(reason, paths)| format!("{}: {reason}", paths.join(", ")));
     let error = notes.fold(error, |error, note| error.amend(|it| it.note(note)));
     error
-        .help("name a playbook with `--playbook FILE`, and its inventory with `-i FILE` or `-i web1,web2`")
+        .help("name a playbook with `--playbook FILE`, and its inventory with `-i FILE` or `-i web1,web2`. Add --plugins to run the project's Python")
         .into()
 }

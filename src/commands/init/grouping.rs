@@ -92,20 +92,38 @@ pub fn group(survey: &Survey, given: &Options) -> Result<Grouped> {
             all.left_out.push(LeftOut { path: candidate.sources[0].clone(), reason: reason.into() });
             continue;
         };
+        // Such a project makes its hosts as it runs, or is given them.
+        let is_only_local =
+            candidate.inventory.hosts().all(|it| Some(it) == candidate.inventory.host_id("localhost"));
+        let asked = members
+            .iter()
+            .filter(|_| is_only_local && given.inventories.is_empty())
+            .flat_map(|it| Asked::by(&plays::patterns(it)).terms);
+        let lacking: BTreeSet<_> =
+            asked.filter(|term| candidate.inventory.select(term).is_ok_and(|it| it.is_empty())).collect();
+        let file = candidate.home.as_ref().unwrap_or(&survey.root).join(MADE_UP_FILE);
+        let made_up =
+            (!lacking.is_empty() && !unfitted.contains_key(&candidate.home) && all.made_up.is_empty())
+                .then_some(file);
+        all.made_up.extend(made_up.clone().map(|file| (file, inventories::made_up(&lacking))));
         let assume = system_of(candidate.is_sample);
         let is_implied = candidate.is_configured
             && members.iter().all(|it| config_home(it, &survey.root) == candidate.home);
         all.groups.push(Group {
             name: name_for(survey.within(&candidate.sources[0])),
             members,
-            inventories: if is_implied { Vec::new() } else { candidate.sources.clone() },
+            is_made_up: made_up.is_some(),
+            inventories: if is_implied && made_up.is_none() {
+                Vec::new()
+            } else {
+                candidate.sources.iter().cloned().chain(made_up).collect()
+            },
             assume_for: match given.assume {
                 Some(_) => BTreeMap::new(),
                 None => system::exceptions(&candidate.inventory, &assume.value),
             },
             assume: Some(assume),
             is_real: !candidate.is_sample,
-            is_made_up: false,
         });
     }
     for (home, playbooks) in unfitted {

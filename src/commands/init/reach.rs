@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::survey::Survey;
-use crate::input::files;
+use crate::input::{files, sealed};
 use crate::output::Snapshot;
 use crate::playbook::missing::{self, ContentKind, MissingContent};
 use crate::project::Run;
 use crate::project::settings::Settings;
-use crate::value::Input;
+use crate::value::{Cause, Input};
 
 pub struct Reach {
     pub playbooks: usize,
@@ -22,6 +22,8 @@ pub struct Reach {
     pub templates_reached: usize,
     /// The playbooks that have no host.
     pub idle: Vec<PathBuf>,
+    /// Some of their plays have none.
+    pub partly_idle: Vec<PathBuf>,
     pub missing: BTreeSet<MissingContent>,
     /// With the number of undecided files that need it, the most first.
     pub wanted: Vec<(Wanted, usize)>,
@@ -30,6 +32,7 @@ pub struct Reach {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wanted {
     Facts,
+    Password,
     /// What commands answer and hosts hold.
     Recording,
     Other(Arc<str>),
@@ -49,6 +52,7 @@ impl Reach {
         }
         let (mut read, mut idle, mut wanted) =
             (BTreeSet::new(), Vec::new(), BTreeMap::<_, BTreeSet<_>>::new());
+        let mut partly_idle = BTreeSet::new();
         for (settings, run) in trees {
             let touched = &run.extent.hosts_in_plays;
             let assumed: BTreeSet<_> = run
@@ -58,8 +62,15 @@ impl Reach {
                 .filter(|it| it.assumption().is_some())
                 .map(|it| it.host())
                 .collect();
-            idle.extend(settings.options.playbooks.iter().filter(|_| touched.is_empty()).cloned());
+            idle.extend(settings.options.playbooks.last().filter(|_| touched.is_empty()).cloned());
             hosts.extend(touched);
+            let is_partly_idle = !touched.is_empty() && run.extent.plays.contains(&false);
+            partly_idle.extend(settings.options.playbooks.last().filter(|_| is_partly_idle).cloned());
+            let sealed: Vec<_> =
+                run.var_store.loader().sealed.met().names.iter().map(|name| sealed::hole(name)).collect();
+            let is_sealed = |input: &Input| {
+                sealed.iter().any(|it| matches!(it.cause(), Cause::Unknown(inputs) if inputs.contains(input)))
+            };
             read.extend(run.var_store.loader().sources_read());
             // The others stand for what an absent role or a known fault hides.
             for file in run.undecided.iter().filter(|file| !file.path.starts_with('(')) {
@@ -67,6 +78,7 @@ impl Reach {
                 for input in &file.inputs {
                     let want = match input {
                         Input::Fact { .. } if !has_facts => Wanted::Facts,
+                        _ if is_sealed(input) => Wanted::Password,
                         Input::Volatile { what } => Wanted::Other(what.clone()),
                         _ => Wanted::Recording,
                     };
@@ -93,6 +105,7 @@ impl Reach {
             templates: templates.len(),
             templates_reached: templates.intersection(&read).count(),
             idle,
+            partly_idle: partly_idle.into_iter().collect(),
             missing: missing_content(survey, trees),
             wanted,
         }

@@ -14,7 +14,7 @@ const FILES: [(&str, &str); 4] = [
     ("templates/http-proxy.conf.j2", include_str!("starter/http-proxy.conf.j2")),
 ];
 /// Left alone where the directory has its own.
-const GIT_FILES: [(&str, &str); 2] = [(".gitignore", "/out\n"), (".gitattributes", "/golden/** -text\n")];
+const GIT_FILES: [(&str, &str); 1] = [(".gitignore", "/out\n")];
 
 /// If one of the project's files is already there, nothing is written.
 pub fn write(dir: &Path) -> Result<Started, Failure> {

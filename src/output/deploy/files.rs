@@ -14,8 +14,8 @@ use crate::output::names::DEPLOY;
 use crate::output::snapshot::Snapshot;
 use crate::value::{Error, Result};
 
-const PLANS_DIR: &str = ".plans";
-const ROLE_DIR: &str = ".deploy";
+pub const PLANS_DIR: &str = ".plans";
+pub const ROLE_DIR: &str = ".deploy";
 const PLAYS_FILE: &str = "/plays.json";
 
 /// By path within their directory, with their modes.

@@ -96,7 +96,7 @@ impl Review {
 }
 
 /// What is to be written, by path within the directory.
-pub(in crate::output) struct ReviewFiles(Vec<(String, Content, u32)>);
+pub(in crate::output) struct ReviewFiles(pub Vec<(String, Content, u32)>);
 
 impl ReviewFiles {
     /// `kept` is the output whose other hosts stay.
@@ -121,7 +121,8 @@ impl ReviewFiles {
                 listed.insert(path.clone(), draft.secret_lines.clone());
             }
         }
-        let former = (!index.former_hosts.is_empty()).then(|| (FORMER_FILE, kept.former_list.clone()));
+        let former = (!index.former_hosts.is_empty())
+            .then(|| (FORMER_FILE, [&*kept.former_list, &review.former_list].concat()));
         let run = if kept.run.entries.is_empty() {
             run_file::write(&review.run)?
         } else {

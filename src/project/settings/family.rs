@@ -10,8 +10,17 @@ use crate::project::options::Settings;
 use crate::project::shared::SharedInventories;
 use crate::value::Result;
 
+/// What one `each` matches.
+pub struct Family {
+    /// The directory in which the members' golden trees lie side by side.
+    pub golden: Option<PathBuf>,
+    /// Those of all its members, chosen or not.
+    pub names: Vec<String>,
+}
+
 #[derive(Clone)]
 pub struct Member {
+    pub family: Arc<Family>,
     pub path: PathBuf,
 }
 
@@ -31,6 +40,8 @@ pub fn expand(scenarios: Vec<Settings>, playbooks: Option<&[PathBuf]>, root: &Pa
             )
             .into());
         }
+        let names = matches.iter().map(|it| it.name.clone()).collect();
+        let family = Arc::new(Family { golden: scenario.golden.clone(), names });
         for found in matches {
             let mut own = scenario.clone();
             found.apply(&mut own.options, root)?;
@@ -38,7 +49,7 @@ pub fn expand(scenarios: Vec<Settings>, playbooks: Option<&[PathBuf]>, root: &Pa
             own.options.shared = Some(shared.clone());
             [&mut own.output, &mut own.golden].into_iter().flatten().for_each(|dir| dir.push(&name));
             own.scenario = Some(own.scenario.map_or(name.clone(), |outer| format!("{outer}/{name}")));
-            all.push(Settings { member: Some(Member { path }), ..own });
+            all.push(Settings { member: Some(Member { family: family.clone(), path }), ..own });
         }
     }
     let Some(playbooks) = playbooks else { return Ok(all) };

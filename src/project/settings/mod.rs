@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use family::Member;
+pub use family::{Family, Member};
 use keys::Keys;
 
 use super::environment;

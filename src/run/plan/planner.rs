@@ -13,6 +13,7 @@ use super::rescue::RescueReader;
 use super::role_loader::{Loaded, RoleLoader};
 use super::role_use::{RoleRequest, RoleUse};
 use super::step::{Step, TaskStep, handler_tasks};
+use super::unseen::Unseen;
 use super::variables::PlayVariables;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::source::Span;
@@ -38,7 +39,14 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     pub fn plan_items(&mut self, items: &[Item], frame: &Arc<Frame>, steps: &mut Vec<Step>) -> Result<()> {
         items.iter().try_for_each(|item| match item {
-            Item::Task(task) => self.plan_task(task, frame, steps),
+            Item::Task(task) => self.plan_task(task, frame, steps).or_else(|error| {
+                // A known fault costs only what the task would import.
+                let unseen =
+                    Unseen::faulty(self.loaded.tolerance.accept_known(error.at(&task.span))?, &task.span);
+                let stand_in = unseen.task.clone();
+                self.loaded.unseen.push(unseen);
+                self.plan_task(&stand_in, frame, steps)
+            }),
             Item::Block(block) => self.plan_block(block, frame, steps),
         })
     }

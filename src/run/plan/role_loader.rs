@@ -32,7 +32,7 @@ pub struct Loaded {
     /// Tasks, roles and includes, whether or not tags select them.
     planned: usize,
     role_identities: HashMap<RoleIdentity, usize>,
-    tolerance: Arc<Tolerance>,
+    pub tolerance: Arc<Tolerance>,
     pub unseen: Vec<Unseen>,
     pub extent: Extent,
 }

@@ -1,0 +1,3 @@
+- hosts: db
+  tasks:
+    - import_tasks: files.yml

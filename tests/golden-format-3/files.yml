@@ -1,0 +1,5 @@
+- copy: {dest: /etc/app.conf, content: "port {{ port }}\n"}
+- copy: {dest: /etc/id, content: "{{ ansible_machine_id }}:{{ port }}\n"}
+- copy: {dest: "/srv/{{ inventory_hostname }}/.gitignore", content: "*\n"}
+- lineinfile: {path: /etc/hosts, line: "127.0.1.1 {{ inventory_hostname }}"}
+- file: {path: /etc/app, src: /etc/app.conf, state: link}

@@ -1,0 +1,3 @@
+- hosts: web
+  tasks:
+    - import_tasks: files.yml
