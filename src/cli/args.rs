@@ -113,6 +113,16 @@ Examples:
         /// The name of the preset
         os: Option<String>,
     },
+    /// Write the Ansible collection noderender.files beneath DIR/ansible_collections
+    #[command(after_help = "Example:
+  noderender collection collections")]
+    Collection {
+        #[arg(value_hint = ValueHint::DirPath)]
+        dir: PathBuf,
+    },
+    /// What the collection's action plugin runs
+    #[command(hide = true)]
+    InPlace { collection_version: String },
     /// Print a shell's completion script
     #[command(after_help = "Example:
   noderender completions bash > ~/.local/share/bash-completion/completions/noderender")]

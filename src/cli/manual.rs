@@ -41,7 +41,7 @@ fn page() -> io::Result<Vec<u8>> {
     writeln!(page, ".SH SYNOPSIS\n{}", verbatim(&usage(&cli, "noderender")))?;
     whole.render_options_section(&mut page)?;
     writeln!(page, ".SH COMMANDS")?;
-    for command in cli.get_subcommands() {
+    for command in cli.get_subcommands().filter(|it| !it.is_hide_set()) {
         let name = format!("noderender {}", command.get_name());
         let about = command.get_about().map(ToString::to_string).unwrap_or_default();
         writeln!(page, ".SS \"{name}\"\n{}\n.PP\n{}.", verbatim(&usage(command, &name)), roff(&about))?;

@@ -8,6 +8,7 @@ mod diff_git;
 mod each;
 mod explain_file;
 mod habits;
+mod in_place;
 mod init;
 mod inspect;
 mod lint;
@@ -69,6 +70,8 @@ fn run() -> Status {
         Command::Init(args) => ("init", init::init(args, console)),
         Command::Record(args) => ("record", record::record(args, console)),
         Command::Assume { os } => ("assume", manual::preset(os.as_deref(), console)),
+        Command::Collection { dir } => ("collection", in_place::collection(&dir, console)),
+        Command::InPlace { collection_version } => ("in-place", in_place::serve(&collection_version)),
         Command::Completions { shell } => ("completions", manual::completions(shell, console)),
         Command::Man => ("man", manual::man(console)),
     };

@@ -7,6 +7,7 @@ pub mod credentials;
 pub mod explain;
 pub mod git_drops;
 pub mod golden;
+pub mod in_place;
 pub mod init;
 pub mod line_origins;
 pub mod lint;

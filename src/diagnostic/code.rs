@@ -28,6 +28,7 @@ pub enum Code {
     Git,
     HiddenFact,
     HostBits,
+    InPlace,
     HostPattern,
     IgnoredSetting,
     IncompleteNoProxy,

@@ -1,5 +1,6 @@
 //! The output directory: its manifest, reading it, and replacing it safely.
 
+pub mod collection;
 mod deploy;
 mod dir;
 pub mod golden;
@@ -18,6 +19,7 @@ mod snapshot;
 mod swap;
 mod write;
 
+pub use deploy::steps::PlannedStep;
 pub use item::{HostFiles, Item, Mode, Presence};
 pub use layout::Changes;
 use refusal::refusal;

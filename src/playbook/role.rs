@@ -88,7 +88,7 @@ impl Role {
         };
         let mut role = Self {
             dir: dir.into(),
-            real_dir: dir.canonicalize().unwrap_or_else(|_| files::absolute(dir)),
+            real_dir: files::real_path(dir).unwrap_or_else(|| files::absolute(dir)),
             defaults: variables("defaults", &from.defaults)?,
             vars: variables("vars", &from.vars)?,
             tasks: find("tasks", &from.tasks, false)?.pop(),

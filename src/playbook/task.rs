@@ -141,7 +141,15 @@ impl Parser {
         if entries.iter().any(|entry| BLOCK.contains(&key(entry))) {
             return Ok(Item::Block(Box::new(self.block(entries)?)));
         }
-        Ok(Item::Task(Arc::new(self.task(node, entries)?)))
+        let task = self.task(node, entries)?;
+        if task.register.is_none() || task.action.module.as_str() != Some("noderender.files.tasks") {
+            return Ok(Item::Task(Arc::new(task)));
+        }
+        // Unlike the import that it stands for, our own task has a result, which only a host can give.
+        let (keywords, register) = (task.keywords.clone(), task.register.clone());
+        let result = Task { keywords, register, ..Task::implied("result_in_place", Vec::new(), &task.span) };
+        let body = [task, result].map(|it| Item::Task(Arc::new(it))).into();
+        Ok(Item::Block(Box::new(Block { body, ..Block::default() })))
     }
 
     fn block(self, entries: &[Entry]) -> Result<Block> {

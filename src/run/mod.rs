@@ -29,6 +29,7 @@
 mod actions;
 mod alike;
 mod convert;
+pub mod in_place;
 mod known_faults;
 mod known_files;
 mod listing;

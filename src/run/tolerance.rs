@@ -25,6 +25,16 @@ pub struct Split {
 }
 
 impl Tolerance {
+    /// For a run in which every fault counts.
+    pub fn none() -> Self {
+        Self {
+            allow_unknown: false,
+            suggests_waivers: false,
+            absent_roles: Vec::new(),
+            waivers: Waivers::new(&[]),
+        }
+    }
+
     pub fn new(request: &Request) -> Self {
         let suggests_waivers = request.allow_unknown && !request.has_made_up_hosts;
         Self {

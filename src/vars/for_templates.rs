@@ -67,6 +67,9 @@ impl Resolver for Evaluator {
     }
 
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Arc<str>>> {
+        if let Some((live, _)) = self.live() {
+            return live.hosts(Some(pattern));
+        }
         self.read(&"groups".into());
         let inventory = self.var_store.inventory();
         Ok(inventory.select(pattern)?.into_iter().map(|host| inventory.host_name(host).clone()).collect())

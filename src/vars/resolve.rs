@@ -91,6 +91,9 @@ impl Evaluator {
         {
             return definition;
         }
+        if let Some(definition) = self.resolve_live(name) {
+            return definition;
+        }
         let found = match self.magic(name) {
             Some(definition) => Some(self.over_magic(name).map_or(definition, Definition::from)),
             None => self.possibly_set(name).or_else(|| self.defined(name)).or_else(|| self.fallback(name)),
@@ -157,6 +160,9 @@ impl Evaluator {
 
     pub(super) fn winner(&self, name: &str) -> Option<Arc<Node>> {
         self.note_lookup(name);
+        if let Some(winner) = self.live_winner(name) {
+            return winner;
+        }
         if self.var_store.settings().config.hash_behaviour == HashBehaviour::Replace {
             return self
                 .places_of(name, |place| self.find(place, name).cloned().map_or(Continue(()), Break))
@@ -188,6 +194,9 @@ impl Evaluator {
     /// Those that start with `prefix`, in Ansible's order, roughly: by the lowest definition of each.
     pub(super) fn names(&self, prefix: &str) -> IndexSet<Arc<str>, foldhash::fast::RandomState> {
         self.note_own_host();
+        if let Some(names) = self.live_names() {
+            return names.filter(|name| name.starts_with(prefix)).collect();
+        }
         // Names mostly start alike, so the prefix's last byte settles it soonest.
         let last = prefix.len().saturating_sub(1);
         let is_wanted = |name: &&Arc<str>| {

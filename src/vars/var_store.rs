@@ -51,6 +51,8 @@ pub struct VarStore {
     /// Those of any host, without the prefix.
     fact_names: foldhash::HashSet<Box<str>>,
     pub(super) playbook_dir: Option<PathBuf>,
+    /// The running Ansible that has the variables, in place of an inventory and a play.
+    pub live: Option<Arc<dyn super::live::Live>>,
     /// Differs between any two states, so that what was read through `hostvars` is never stale.
     pub(super) generation: u64,
 }
@@ -130,6 +132,7 @@ impl VarStore {
             names_set: Default::default(),
             fact_names: Default::default(),
             playbook_dir: None,
+            live: None,
             generation: next_generation(),
         })
     }

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import chart
 import deploy_cost
+import in_place_cost
 import measure
 from measure import Command, Timing, median, timed
 
@@ -125,6 +126,8 @@ def run(bench: Bench, ansible: Path | None) -> chart.Series:
     bench.against_copy("built-in playbook, 2,000 nodes, every name in NO_PROXY", builtin, 1.5)
     if ansible:
         for row in deploy_cost.rows(bench.binary, ansible.absolute(), bench.scratch / "deploy"):
+            bench.row(*row)
+        for row in in_place_cost.rows(bench.binary, ansible.absolute(), bench.scratch / "in-place"):
             bench.row(*row)
     return series
 

@@ -31,6 +31,11 @@ fn commit_checkout(sandbox: &Sandbox) {
     for path in listed.split_terminator('\0').filter(|path| repository(path).is_file()) {
         sandbox.write(Path::new("source").join(path), std::fs::read(repository(path)).unwrap());
     }
+    for path in listed.split_terminator('\0').filter(|path| repository(path).is_symlink()) {
+        let link = sandbox.path("source").join(path);
+        std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(repository(path).read_link().unwrap(), link).unwrap();
+    }
     for line in ["init -q", "add -A", "-c user.name=test -c user.email=test@example.com commit -qm test"] {
         Outcome::of(sandbox.command("git").args(line.split(' ')).current_dir(sandbox.path("source")))
             .exits(0);
@@ -72,6 +77,12 @@ fn git_the_crate_and_the_wheel_each_give_a_working_binary() {
 
     for dir in [source, sandbox.path(name)] {
         std::fs::remove_dir_all(dir).unwrap();
+    }
+    sandbox.run("collection written").exits(0);
+    let library = build(&root, "wheel/bin/python -c 'import site; print(site.getsitepackages()[0])'").stdout;
+    let installed = tree(&Path::new(library.trim()).join("ansible_collections"));
+    for (path, text) in tree(&sandbox.path("written/ansible_collections")) {
+        assert_eq!(installed.get(&path), Some(&text), "{path}");
     }
     for way in ["git", "crate", "wheel"] {
         does_the_main_job(&sandbox.path(way).join("bin/noderender"));

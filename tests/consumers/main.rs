@@ -18,6 +18,7 @@ mod builtin_ansible;
 mod coverage;
 mod deploy;
 mod federation;
+mod in_place;
 mod install;
 mod kubernetes;
 mod lint_rules;

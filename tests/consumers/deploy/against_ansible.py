@@ -33,6 +33,7 @@ class Bench:
         self.ansible = record.Ansible(Path(sys.executable).parent, scratch, servers)
         self.top = self.ansible.folder
         self.ansible.environment |= {"PYTHONPATH": str(HERE), "SYSTEMCTL_STATE": str(self.top)}
+        self.ansible.environment["PYTHONDONTWRITEBYTECODE"] = "1"
         self.ansible.environment["PATH"] = f"{HERE / 'bin'}{os.pathsep}{os.environ['PATH']}"
         self.host_python = self.ansible.warm(scratch / "deploy-host", [*record.HOST_IMPORTS, "warm_role"])
         (self.top / "hosts").write_text("\n".join(HOSTS))
@@ -87,10 +88,10 @@ class Bench:
         return "differ"
 
 
-def main(first, count):
+def main(first, count, bench_class=Bench):
     os.umask(0o022)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as servers:
-        bench = Bench(Path(scratch).resolve(), servers)
+        bench = bench_class(Path(scratch).resolve(), servers)
         counts = Counter(bench.verdict(seed) for seed in range(first, first + count))
     print(f"{counts['differ']} of {count} differ: {counts['equal']} are equal and {counts['refused']} refused")
     return int(counts["differ"] > 0 or counts["refused"] > counts["equal"])

@@ -1,14 +1,25 @@
-"""SELinux contexts, `chattr` flags and the temporary directory, as an `AnsibleModule` has them."""
+"""What needs an `AnsibleModule`: the way in, SELinux contexts, `chattr` flags and the temporary directory."""
 
+import binascii
+import json
 import os
 
 from .disk import Labels
 
 MYPY = False
 if MYPY:
+    from collections.abc import Callable
     from typing import Any
 
     from .common import Json
+
+
+def serve(module_class, work):
+    # type: (Any, Callable[[str, Labels, bool, bool], Json]) -> None
+    module = module_class({"parcel": {"type": "str", "required": True, "no_log": True}}, supports_check_mode=True)
+    answer = work(module.params["parcel"], AnsibleLabels(module), module.check_mode, module._diff)
+    # Opaque as the parcel is, so that nothing in it is taken for a template or reaches a log.
+    module.exit_json(answer=binascii.hexlify(json.dumps(answer).encode("ascii")).decode("ascii"))
 
 
 class AnsibleLabels(Labels):

@@ -100,7 +100,8 @@ class Steps(object):
         # type: (str, bytes) -> Node
         parent = os.path.dirname(path)
         if self.files.get(parent).kind == "absent":
-            if not (kind == "directory" or self.files.root or self.task.get("lenient") or self.is_survey):
+            is_lenient = self.task.get("lenient") or self.job.get("is_amid_check") or self.is_survey
+            if not (kind == "directory" or self.files.root or is_lenient):
                 raise Refusal("The directory %s does not exist on this host." % shown(parent))
             self.files.put(parent, self.fresh("directory", parent))
         node = self.files.fresh(kind, path, self.creator())
@@ -111,7 +112,14 @@ class Steps(object):
     def stated(self, path, node):
         # type: (bytes, Node) -> Node
         wanted = self.step.get("set", {})
-        new = attributes.given(node, wanted)
+        try:
+            new = attributes.given(node, wanted)
+        except Refusal:
+            # An earlier task of the play would have made the user or the group, were it not a check.
+            if not self.job.get("is_amid_check"):
+                raise
+            new = node.copy()
+            new.uid = new.gid = -1
         self.use(path)
         extras = dict((name, wanted[name]) for name in EXTRAS if name in wanted)
         self.extras += [(path, extras)] if extras else []

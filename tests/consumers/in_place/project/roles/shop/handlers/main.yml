@@ -1,0 +1,4 @@
+- {name: shop, debug: {msg: handler shop}}
+- {name: sites, debug: {msg: handler sites}}
+- {name: never, debug: {msg: handler never}}
+- {name: inherited, debug: {msg: handler inherited}}

@@ -1,0 +1,1 @@
+- copy: {dest: "{{ root }}/of-a-package/conf", content: x, owner: made-by-the-package}

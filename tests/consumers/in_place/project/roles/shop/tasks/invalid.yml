@@ -1,0 +1,3 @@
+- {copy: {dest: "{{ root }}/first", content: x}, notify: []}
+- {copy: {dest: "{{ root }}/second", content: x, validate: "grep -q y %s"}}
+- copy: {dest: "{{ root }}/third", content: x}

@@ -1,0 +1,1 @@
+- {copy: {dest: "{{ root }}/only", content: x}, become: true, become_user: nobody}

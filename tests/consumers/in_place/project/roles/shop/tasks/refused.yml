@@ -1,0 +1,7 @@
+- copy: {dest: "{{ root }}/first", content: x}
+- {name: Migrate, command: "touch {{ root }}/ran"}
+- {copy: {dest: "{{ root }}/a", content: x}, register: kept, when: false}
+- {copy: {dest: "{{ root }}/b", content: x}, delegate_to: db1}
+- copy: {dest: "{{ root }}/c", src: /etc/hostname, remote_src: true}
+- copy: {dest: "{{ root }}/d", content: "{{ lookup('pipe', 'date') }}"}
+- {block: [{copy: {dest: "{{ root }}/e", content: x}}], always: [{copy: {dest: "{{ root }}/f", content: x}}]}

@@ -1,0 +1,1 @@
+- lineinfile: {path: "{{ root }}/env", create: true, regexp: ^PORT=, line: "{{ line }}"}

@@ -1,0 +1,1 @@
+- {copy: {src: tree, dest: "{{ root }}/{{ item }}/"}, notify: []}

@@ -1,0 +1,1 @@
+- import_tasks: deeper.yml

@@ -1,0 +1,2 @@
+- copy: {dest: "{{ root }}/first", content: x}
+- copy: {dest: "{{ root }}/second", content: "{{ faulty.wrong }}"}
