@@ -40,6 +40,6 @@ pub fn explain(
         return Err(Error::from(fault).into());
     };
     let origins = SourceMaps::of(options, [(tree, path)])?.origins(tree, path)?;
-    console.report(&ExplainedFile { host, path, text: content.as_draft()?.to_string(), origins });
+    console.report(&ExplainedFile { host, path, text: content.shown()?, origins });
     Ok(Status::Done)
 }

@@ -39,6 +39,7 @@ pub fn check(run: &Run, golden: &Snapshot, dir: &Path, for_update: bool) -> Resu
         compare::differences(golden, &fresh, Basis::Golden { checkout_mode, limited: run.limited })?;
     if !differences.is_empty() {
         credentials::register_variables(&run.var_store);
+        credentials::register_names(&run.rendered.hosts, run.var_store.loader().secrets());
     }
     let fresh = if for_update && !fresh.redacted { portable(true)? } else { fresh };
     // Nobody reads a first tree as a diff.

@@ -9,6 +9,6 @@ pub mod git_revision;
 pub mod installed;
 pub mod loader;
 pub mod localhost_changes;
-mod passwords;
+pub mod passwords;
 pub mod sealed;
 pub mod untracked;

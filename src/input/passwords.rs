@@ -9,6 +9,18 @@ use crate::secrets::vault::{self, Password};
 use crate::value::secret::Secrecy;
 use crate::value::{Cause, Error, Result};
 
+/// An empty file is a mistake, not a key that is out of reach, so it does not wait for a vault.
+pub fn refuse_empty<'a>(mut paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let is_empty = |path: &&PathBuf| {
+        files::is_file(path) && files::read(path).is_ok_and(|it| it.trim_ascii().is_empty())
+    };
+    paths.find(is_empty).map_or(Ok(()), |path| Err(empty(path)))
+}
+
+fn empty(path: &Path) -> Error {
+    Diagnostic::error(Code::Vault, format!("the password file {} is empty", path.display())).into()
+}
+
 #[derive(Default)]
 pub struct Passwords {
     known: Vec<Password>,
@@ -59,7 +71,7 @@ impl Passwords {
             bytes = self.decrypt_file(path, &bytes)?.0;
         }
         match bytes.trim_ascii() {
-            [] => Err(Error::new(format!("the password file {} is empty", path.display()))),
+            [] => Err(empty(path)),
             password => Ok(password.into()),
         }
     }

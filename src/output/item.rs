@@ -111,6 +111,9 @@ pub struct Item {
     /// The bytes of a file or fragment. In a directory that was read, those on disk.
     #[serde(skip)]
     pub content: Option<Content>,
+    /// Only in a fresh render that is redacted.
+    #[serde(skip)]
+    pub unredacted: Option<Content>,
     #[serde(skip)]
     pub presence: Presence,
     /// Only in a directory that was read.

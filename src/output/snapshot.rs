@@ -149,6 +149,7 @@ impl Converter<'_> {
             at: Some(at),
             template: entry.template.as_deref().map(|path| self.file_label(path, labels)),
             content,
+            unredacted: entry.content.clone().filter(|_| self.redact),
             origin: Some(entry.task.clone()),
             template_file: entry.template.clone(),
             ..Item::default()

@@ -26,6 +26,7 @@ pub use sources::Sources;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::hostfs::tree::{Base, Rendered};
 use crate::input::loader::Loader;
+use crate::input::passwords;
 use crate::inventory::Inventory;
 use crate::limits;
 use crate::playbook::extent::Extent;
@@ -285,6 +286,11 @@ fn prepare(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(Arc<VarStore>, Profile, Computed, Assumptions), Failure> {
     let Sources { settings, loader, mut inventory, extra, .. } = sources;
+    if !options.sealed_vaults {
+        passwords::refuse_empty(
+            settings.config.vault_password_files.iter().chain(&options.vault_password_files),
+        )?;
+    }
     loader.declared.set(&options.secrets, &options.not_secrets)?;
     for playbook in options.playbooks.iter().map(|it| crate::input::files::absolute(it)) {
         let top = playbook.ancestors().find(|dir| dir.join(".git").exists());

@@ -8,7 +8,6 @@ use super::{Basis, Subject};
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Attributes, Condition, Kind, TaskOrigin};
 use crate::output::{Item, Mode, Presence};
-use crate::secrets::REDACTED;
 use crate::value::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -145,18 +144,14 @@ pub fn difference(
         _ if exists(new) => Status::Added,
         _ => Status::Removed,
     };
-    let was_only_hidden = old.zip(new).map_or(Ok(false), |(old, new)| was_only_hidden(old, new))?;
     let same_text = match [old, new].map(|item| item.and_then(|item| item.content.as_ref())) {
-        [Some(old), Some(new)] => was_only_hidden || old.same_bytes(new)?,
+        [Some(old), Some(new)] => old.same_bytes(new)?,
         [old, new] => old.is_none() && new.is_none(),
     };
-    let mut attributes = match (old, new) {
+    let attributes = match (old, new) {
         (Some(old), Some(new)) if status == Status::Changed => changed_attributes(old, new, same_text, basis),
         _ => attributes(unusual(old), unusual(new)),
     };
-    // A redacted file is private unless its task states a mode.
-    attributes
-        .retain(|it| !(was_only_hidden && it.name == "mode" && new.is_some_and(|it| it.chmod.is_none())));
     if status == Status::Changed && same_text && attributes.is_empty() {
         return Ok(None);
     }
@@ -291,25 +286,6 @@ fn changed_secret(old: &Item, new: &Item) -> Option<Attribute> {
     };
     let (old, new) = described(old).zip(described(new)).filter(|(old, new)| old != new)?;
     Some(Attribute { name: "secret", old, new })
-}
-
-/// Whether an earlier release has only redacted more of the file, as it did the value of `proxy_pass`.
-fn was_only_hidden(old: &Item, new: &Item) -> Result<bool> {
-    let has_no_digest =
-        !old.secret_lines.is_empty() && old.secret_digest.is_none() && !old.has_outside_secret;
-    let hides_less = new.secret_lines.len() < old.secret_lines.len() && old.shown_lines.is_empty();
-    let (true, Some(old), Some(new)) = (has_no_digest && hides_less, &old.content, &new.content) else {
-        return Ok(false);
-    };
-    let (old, new) = (old.text()?, new.text()?);
-    let is_alike = |(old, new): (&str, &str)| {
-        let ends = old.split_once(REDACTED).filter(|(_, end)| !end.contains(REDACTED));
-        old == new
-            || ends.is_some_and(|(start, end)| new.strip_prefix(start).is_some_and(|it| it.ends_with(end)))
-    };
-    Ok(old != new
-        && old.split('\n').count() == new.split('\n').count()
-        && old.split('\n').zip(new.split('\n')).all(is_alike))
 }
 
 /// Git keeps only whether the owner may execute a file, and leaves the rest to the umask.

@@ -32,6 +32,11 @@ pub fn add_differences(
     comparison: &mut Comparison,
 ) -> Result<Reviewed> {
     let (nothing, no_run) = (HostReview::default(), Listing::default());
+    for (name, differences) in by_host.iter_mut().filter(|_| trees[0].has_manifest) {
+        if review_of(trees[0], name, &nothing).is_none_or(|it| it.former_tasks.is_some()) {
+            differences.retain(|it| !format_1::secrets::explain(it, trees).unwrap_or(false));
+        }
+    }
     let mut hosts = BTreeMap::new();
     for name in by_host.keys() {
         match trees.map(|tree| review_of(tree, name, &nothing)) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Condition, Entry, Kind};
 use crate::hostfs::store::Content;
 use crate::value::draft::{self, Pieces};
-use crate::value::secret::{Digest, Mark, Secrecy};
+use crate::value::secret::{Digest, Mark, Secrecy, without_digests};
 use crate::value::{Result, Text, Value};
 
 /// Hosts that share a draft print it once.
@@ -30,6 +30,11 @@ impl FileDraft {
 }
 
 impl Content {
+    /// For reading, where nothing is compared.
+    pub fn shown(&self) -> Result<String> {
+        Ok(without_digests(&self.as_draft()?.to_string()).into_owned())
+    }
+
     /// As text without its secrets. Bytes that are not text are one line that describes them.
     pub fn as_draft(&self) -> Result<Pieces> {
         let bytes = self.bytes()?;

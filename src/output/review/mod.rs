@@ -20,12 +20,13 @@ pub use run_file::step_text;
 pub(super) use stored::ReviewFiles;
 pub use unopened::Unopened;
 
-use super::Item;
 use super::hiding::Hiding;
+use super::item::Item;
 use crate::hostfs::store::Content;
 use crate::hostfs::tree::{Entry, Tree};
 use crate::run::steps::Listing;
 use crate::secrets::Secrets;
+use crate::value::secret::without_digests;
 use crate::value::{Result, Text};
 
 pub const REVIEW_DIR: &str = ".review";
@@ -69,7 +70,7 @@ impl Review {
         let host = |tree: &Tree| {
             let (mut drafts, mut hide_path) = (BTreeMap::new(), tree.path_hider());
             for (path, entry, text) in tree.drafts() {
-                let path = checkout.hide(&hide_path(path)).into_owned();
+                let path = checkout.hide(&without_digests(&hide_path(path))).into_owned();
                 let mut name = file_name(&path);
                 // Two paths as tasks wrote them may make one name.
                 while drafts.contains_key(&name) {

@@ -24,15 +24,20 @@ use crate::run::worker::result::TaskResult;
 use crate::value::{Error, Input, Map, Result, Value};
 use crate::vars::{Level, PossibleNames, Scope};
 
+/// With sealed vaults, this action is an `include_vars`.
+pub const OF_SOPS: &str = "community.sops.load_vars";
+
 const OF_DIRECTORY: &[&str] =
     &["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];
 const OF_FILE: &[&str] = &["file", RAW];
 
 pub fn include_vars(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<ModuleReply> {
+    let of_sops: &[_] =
+        if worker.context.step.task.action.name() == OF_SOPS { &["expressions"] } else { &[] };
     reject_unknown_args(
         "include_vars",
         args,
-        &[OF_DIRECTORY, OF_FILE, &["name", "hash_behaviour"]].concat(),
+        &[OF_DIRECTORY, OF_FILE, &["name", "hash_behaviour"], of_sops].concat(),
     )?;
     let uses = |names: &[&str]| names.iter().any(|name| args.contains_key(*name));
     if uses(OF_DIRECTORY) && uses(OF_FILE) {

@@ -71,6 +71,8 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         module => (step.task.action.name(), module),
     };
     let action = action_of(worker, name, module)?;
+    let is_sealed = name == include_vars::OF_SOPS && worker.context.var_store.loader().sealed.is_on;
+    let action = if is_sealed { Action::Renamed("include_vars".into()) } else { action };
     let (name, module) = match &action {
         Action::Renamed(target) => (short_name(target), module_kind(short_name(target))?),
         Action::Plugin(_) => (name, ModuleKind::File),
@@ -98,7 +100,7 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     };
     let is_hidden = no_log::is_set(worker, scope);
     if is_hidden {
-        no_log::conceal_arguments(module, &mut args);
+        no_log::conceal_arguments(module, &mut args, worker.context.var_store.loader().secrets());
     }
     // A message is plain text, so what it may quote is left to be searched for when it is printed.
     args.values().for_each(|value| worker.context.var_store.loader().secrets().add_parts(value));

@@ -3,6 +3,7 @@
 use crate::modules::ModuleKind;
 use crate::run::convert::flag;
 use crate::run::worker::Worker;
+use crate::secrets::Secrets;
 use crate::value::Map;
 use crate::value::secret::Secrecy;
 use crate::vars::Scope;
@@ -16,15 +17,14 @@ pub fn is_set(worker: &Worker, scope: &Scope) -> bool {
     flag(scope, worker.context.step.keywords.no_log.as_ref()).unwrap_or(true)
 }
 
-pub fn conceal_arguments(module: ModuleKind, args: &mut Map) {
+pub fn conceal_arguments(module: ModuleKind, args: &mut Map, secrets: &Secrets) {
     for (name, value) in args {
-        match module {
-            ModuleKind::File if name.as_str().is_some_and(|name| TEXTS.contains(&name)) => {
-                *value = value.concealed(Secrecy::CERTAIN);
-            }
+        let secrecy = match module {
+            ModuleKind::File if name.as_str().is_some_and(|name| TEXTS.contains(&name)) => Secrecy::CERTAIN,
             // Projects set it on whole blocks to keep their logs short, so it makes no later file private.
-            ModuleKind::SetFact | ModuleKind::Remote => *value = value.concealed(Secrecy::SUSPECTED),
-            _ => {}
-        }
+            ModuleKind::SetFact | ModuleKind::Remote => Secrecy::SUSPECTED,
+            _ => continue,
+        };
+        *value = secrets.traced_value(value.concealed(secrecy));
     }
 }

@@ -68,7 +68,8 @@ fn nothing_is_kept_of_a_secret_from_outside() {
         {user: {name: app, password: '{{ plain }}'}},
         {copy: {dest: /file, content: \"{{ db_password | b64encode }} {{ api_token }} {{ lookup('env', 'A_TOKEN') }}\"}},
         {copy: {dest: /url, content: 'https://me:{{ plain }}@db {{ db.password | b64encode }}'}},
-        {copy: {dest: /draft, content: '{{ r.stdout }} {{ db_password }} {{ db.password }}'}}";
+        {copy: {dest: /draft, content: '{{ r.stdout }} {{ db_password }} {{ db.password }}'}},
+        {set_fact: {kept: ['{{ plain }}']}, no_log: true}, {copy: {dest: /other, content: '{{ r.stdout }} {{ kept }}'}}";
     let sandbox = project("{}", tasks);
     sandbox.write("host_vars/web1.yml", "api_token: \"{{ lookup('env', 'WORD') }}\"");
     let golden = |word: &str| {

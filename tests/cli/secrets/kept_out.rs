@@ -3,7 +3,7 @@
 use pretty_assertions::assert_eq;
 
 use super::{PLAY, project, redact, vault};
-use crate::support::{Outcome, Sandbox};
+use crate::support::{Outcome, Sandbox, repository};
 
 pub fn git(sandbox: &Sandbox, arguments: &str) {
     let identity = ["-c", "user.name=me", "-c", "user.email=me@example.com"];
@@ -82,6 +82,18 @@ fn a_tree_that_was_stored_in_clear_is_compared_in_clear_until_an_update_redacts_
     sandbox.run(&format!("check {PLAY} --golden golden")).exits(0);
     redact(&sandbox, "").prints("is up to date");
     sandbox.run(&format!("check {PLAY} --golden golden")).exits(0);
+}
+
+#[test]
+fn a_stored_tree_that_hid_other_things_passes_until_one_of_its_files_changes() {
+    let sandbox = Sandbox::new(&[]);
+    sandbox.copy(&repository("tests/format-1-former-secrets"), "");
+    let check = "check hosts site.yml --golden golden";
+    sandbox.run(check).exits(0);
+    sandbox.write("files/tls.key", key("", "SEKRET1"));
+    sandbox.run(check).exits(1).prints("/etc/tls.key").never_shows("SEKRET").never_shows("not a real key");
+    sandbox.write("site.yml", sandbox.read("site.yml").replace("{{ db_password }}", "open"));
+    sandbox.run(check).exits(1).prints("+auth open");
 }
 
 #[test]

@@ -105,6 +105,16 @@ fn a_sops_file_gives_its_names_and_no_plugin_is_needed() {
 }
 
 #[test]
+fn the_action_of_sops_gives_the_names_of_its_file() {
+    let tasks = "{community.sops.load_vars: {file: keys.sops.yml, expressions: evaluate-on-load}},
+        {copy: {dest: /x, content: '{{ psk }}'}}";
+    let sandbox = project("{}", tasks);
+    std::fs::remove_file(sandbox.path("group_vars/all/vault.yml")).unwrap();
+    sandbox.write("keys.sops.yml", "psk: ENC[AES256_GCM,data:AAAA]\nsops: {version: 3.9.0}\n");
+    sandbox.run(&format!("{CHECK} --update")).exits(0).prints("psk of sops (sealed)");
+}
+
+#[test]
 fn a_password_that_cannot_be_had_is_no_error_until_it_is_needed() {
     let sandbox = with_template("{{ port }}\n");
     sandbox.write("ansible.cfg", "[defaults]\nvault_password_file = absent\n");

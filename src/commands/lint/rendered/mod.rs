@@ -198,7 +198,7 @@ fn check_host<'a>(
     let is_harmless = |path: &str, finding: &Fault| {
         let command = environment_files.get(path).filter(|_| finding.rule == Rule::AmbiguousEnvFile)?;
         let entry = &tree.entries()[path];
-        let text = entry.text_for_review()?.as_draft().ok()?.to_string();
+        let text = entry.text_for_review()?.shown().ok()?;
         Some(envfile::is_for_init_script(text.lines().nth(finding.line?.checked_sub(1)?)?, command))
     };
     all.retain(|(path, finding)| is_harmless(path, finding) != Some(true));

@@ -1,0 +1,1 @@
+# Tasks that noderender does not evaluate, in alphabetical order. It writes this file.
