@@ -200,6 +200,17 @@ fn what_many_steps_have_in_common_stands_once_and_changes_once() {
 }
 
 #[test]
+fn a_long_condition_stands_once() {
+    let when = "when: r.stdout in range(last | default(200)) | list";
+    let sandbox = project(&format!(
+        "- {{command: probe, register: r}}\n- {{command: a, {when}}}\n- command: b\n- {{command: c, {when}}}"
+    ));
+    assert_eq!(list(&sandbox).matches("199").count(), 1, "{}", list(&sandbox));
+    sandbox.run(CHECK).exits(0);
+    sandbox.run(&format!("{CHECK} -e '{{last: 201}}'")).exits(1).prints("200,");
+}
+
+#[test]
 fn a_moved_step_shows_as_a_move() {
     let sandbox = project("- {name: Back up, command: backup}\n- command: stop\n- command: migrate");
     sandbox.write(

@@ -62,6 +62,10 @@ pub fn add_differences(
         Ok((name.clone(), drafts(name, *reviews, renames, basis)?))
     };
     add(by_host, hosts.par_iter().map(of_host).collect::<Result<Vec<_>>>()?.into_iter().flat_map(|it| it.1));
+    for (name, reviews) in hosts.iter().filter(|(_, it)| it[0].former_tasks.is_some()) {
+        let same = format_1::undecided::only_drafted(name, trees, *reviews)?;
+        by_host.entry(name.clone()).or_default().retain(|it| !same.contains(&it.path));
+    }
     let paths = |(name, all): (&Arc<str>, &Vec<Difference>)| {
         let reach_host = all.iter().filter(|it| it.reaches_host());
         let paths: ChangedPaths = reach_host.map(|it| (it.path.clone(), it.status)).collect();

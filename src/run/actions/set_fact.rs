@@ -5,6 +5,7 @@ use crate::data::node::{Node, is_template};
 use crate::input::ansible_version::Behaviour;
 use crate::playbook::check_variable_name;
 use crate::run::convert::boolean;
+use crate::run::listing::task::list_guarded_fact;
 use crate::run::plan::locate;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::VarUpdate;
@@ -19,6 +20,7 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
     if args.is_empty() {
         return Err(Error::new("`set_fact` needs at least one name and value"));
     }
+    list_guarded_fact(worker, scope, &args);
     let entries = worker.context.step.task.action.entries();
     let mut facts = Map::default();
     for (key, value) in args {

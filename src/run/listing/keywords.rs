@@ -164,5 +164,5 @@ fn variables(scope: &Scope, nodes: &[Arc<Node>]) -> Vec<Value> {
 
 /// Plain data. An argument such as `password` is a secret even where the task spells it out.
 pub fn marked(name: &Value, value: &Value) -> Value {
-    signs::with_url_passwords(signs::named(name.as_str().unwrap_or_default(), draft::filled(value)))
+    signs::with_url_passwords(draft::filled(&signs::named(name.as_str().unwrap_or_default(), value.clone())))
 }

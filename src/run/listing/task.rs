@@ -108,6 +108,19 @@ pub fn list_steering(worker: &mut Worker, scope: &Scope, module: &str) {
     worker.steps.push(Arc::new(step));
 }
 
+/// The condition of a `set_fact` may be all that keeps it from failing on what the host answered.
+pub fn list_guarded_fact(worker: &mut Worker, scope: &Scope, args: &Map) {
+    // In a loop, the condition of each item may hold all that the earlier ones have set.
+    let is_single = worker.item.is_none();
+    if is_single
+        && worker.uncertainty.exists()
+        && args.values().any(|it| draft::holds_marker(it, Error::is_unknown))
+    {
+        let step = step(worker, scope, "set_fact", Map::default().into(), Vec::new());
+        worker.steps.push(Arc::new(step));
+    }
+}
+
 /// For a task of which not even the names of the arguments are known, or the file that it includes.
 pub fn list_unknown(worker: &mut Worker, scope: &Scope, module: &str, what: &Error) {
     if what.is_unknown() {

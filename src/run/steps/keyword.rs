@@ -110,6 +110,11 @@ impl Keyword {
         }
     }
 
+    /// Whether it would bury the step that it stands in.
+    pub fn is_long_condition(&self) -> bool {
+        self.key == Key::When && self.value.as_str().is_some_and(|it| it.len() > 400)
+    }
+
     /// Conditions keep the order that they were written in.
     pub(super) fn rank(&self) -> (Key, Option<Arc<str>>) {
         let first_key = || self.value.as_dict()?.keys().ok()?.first()?.as_str().map(Arc::from);

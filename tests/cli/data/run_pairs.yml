@@ -783,3 +783,27 @@
       echo goodbye
   expect: shown
   shows: announce.sh
+
+- name: guard-of-a-fact
+  files:
+    hosts: |
+      [web]
+      web1
+      web2
+      [db]
+      db1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: version, register: r, ignore_errors: true}
+          - {set_fact: {v: "{{ r.stdout_lines[0] }}"}, when: r.rc == 0}
+          - {command: upgrade, when: r.rc != 0 or v == "1"}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: version, register: r, ignore_errors: true}
+          - {set_fact: {v: "{{ r.stdout_lines[0] }}"}}
+          - {command: upgrade, when: r.rc != 0 or v == "1"}
+  expect: shown
+  shows: r.rc == 0

@@ -4,6 +4,7 @@
 
 pub mod secrets;
 pub mod spelling;
+pub mod undecided;
 
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
@@ -133,6 +134,9 @@ impl Comparer {
                 {
                     true
                 }
+                (Some(one), Some(other)) if is_hidden && name.as_str() == Some("environment") => {
+                    one.length().ok() == other.length().ok()
+                }
                 (Some(one), Some(other)) => is_alike(one, other),
                 _ => false,
             };
@@ -153,11 +157,6 @@ fn of_entry(text: &str, long: &[&Arc<str>]) -> Result<Task> {
     let mut own = fields(text)?;
     let (module, arguments) = own.shift_remove_index(0).unwrap_or_default();
     let module = canonical_name(module.as_str().unwrap_or_default());
-    let given = arguments
-        .as_dict()
-        .map_or_else(|| Ok(Map::from_iter([(RAW.into(), arguments.clone())]).into()), |it| it.entries())?;
-    let entry = module_named(module);
-    let arguments = RunStep::arguments_of(module, entry.comparable(entry.normalised(Map::clone(&given))));
 
     let when = own.shift_remove("when").and_then(|it| it.as_str().map(str::to_owned));
     let mut conditions = vec![when.unwrap_or_else(|| "True".into())];
@@ -210,6 +209,7 @@ fn task(step: &RunStep, conditions: Vec<String>, is_always_listed: bool) -> Task
         (Key::Environment, None) => {
             Keyword::new(Key::Environment, Value::dict([(it.value.clone(), Value::None)]))
         }
+        (key, _) if key.name() == "no_log" => Keyword::new(key.clone(), true),
         _ => it.clone(),
     };
     let mut keywords: Vec<_> = step.keywords.iter().filter(is_kept).map(as_it_was).collect();
@@ -217,7 +217,14 @@ fn task(step: &RunStep, conditions: Vec<String>, is_always_listed: bool) -> Task
     let parts =
         condition(&conditions[0], &|it| it.into()).parts().into_iter().filter(|it| !is_told_by_place(it));
     keywords.extend(parts.map(|it| Keyword::new(Key::When, it.to_string())));
-    Task { step: step.with(step.arguments.clone(), keywords), conditions, is_always_listed }
+    Task { step: step.with(respelt(step), keywords), conditions, is_always_listed }
+}
+
+/// Its arguments in their shortest form, which holes and secrets may have kept a later render from.
+fn respelt(step: &RunStep) -> Value {
+    let given = step.arguments.as_dict().and_then(|it| it.entries().ok()).map(Arc::unwrap_or_clone);
+    let given = given.unwrap_or_else(|| Map::from_iter([(RAW.into(), step.arguments.clone())]));
+    RunStep::arguments_of(&step.module, module_named(&step.module).comparable(given))
 }
 
 fn fields(step: &RunStep) -> Map {

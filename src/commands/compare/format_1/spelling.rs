@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use foldhash::quality::FixedState;
 use regex::Regex;
 
+use crate::modules::module_named;
 use crate::run::is_told_by_place;
 use crate::value::secret::{REDACTED, without_digests};
 use crate::value::{Condition, Value};
@@ -15,6 +16,8 @@ use crate::value::{Condition, Value};
 const ABRIDGED: &str = "(abridged to its words:";
 /// It had a choice around each variable that a task may have set, where there is now one remark.
 const MAY_BE_SET: &str = "a task has set ";
+/// Conditions deep inside a longer one are simplified in ways that cannot be undone, so only its words are compared.
+const LONG_MARK: usize = 3000;
 /// They hold the rest together, in either spelling.
 const GLUE: &str = "a abridged and as else end False for give has have if in is it item its may not or set task then to True undefined \
                     unknown was where which words would";
@@ -38,7 +41,7 @@ pub fn is_alike(old: &Value, new: &Value) -> bool {
 
 pub fn is_same_text(old: &str, new: &str) -> bool {
     let new = without_digests(new);
-    let [one, other] = [old, &new].map(canonical);
+    let [one, other] = [old, &new].map(|text| canonical(&with_plain_arguments(text)));
     one == other || hides(&one, &other) || hides(&other, &one) || has_same_words(old, &new)
 }
 
@@ -57,15 +60,14 @@ fn hides(text: &str, other: &str) -> bool {
         && Regex::new(&format!("^{}$", pattern())).is_ok_and(|it| it.is_match(other))
 }
 
+fn words(text: &str) -> BTreeSet<&str> {
+    let all = text.split(|it: char| !it.is_alphanumeric() && it != '_' && it != '#');
+    all.filter(|word| !word.is_empty() && !word.starts_with('#') && !GLUE.split(' ').any(|it| it == *word))
+        .collect()
+}
+
 /// Where format 1 has lost the structure, any new value still shows as a new word.
 fn has_same_words(old: &str, new: &str) -> bool {
-    fn words(text: &str) -> BTreeSet<&str> {
-        let all = text.split(|it: char| !it.is_alphanumeric() && it != '_' && it != '#');
-        all.filter(|word| {
-            !word.is_empty() && !word.starts_with('#') && !GLUE.split(' ').any(|it| it == *word)
-        })
-        .collect()
-    }
     if !old.contains(ABRIDGED) && !old.contains(MAY_BE_SET) {
         return false;
     }
@@ -75,11 +77,41 @@ fn has_same_words(old: &str, new: &str) -> bool {
     new.is_subset(&words(old)) && kept.is_subset(&new)
 }
 
+/// A draft lists the arguments of an edit below its module's name, and format 1 kept their aliases.
+fn with_plain_arguments(text: &str) -> String {
+    let (mut plain, mut lines) = (String::new(), text.split_inclusive('\n').peekable());
+    while let Some(line) = lines.next() {
+        plain += line;
+        let Some(module) =
+            line.strip_suffix("»\n").and_then(|it| it.rsplit_once('«')).map(|it| module_named(it.1))
+        else {
+            continue;
+        };
+        let mut arguments = Vec::<String>::new();
+        while let Some(line) = lines.next_if(|it| module.file.is_some() && it.starts_with("  ")) {
+            match (
+                line[2..].split_once(':').and_then(|(name, rest)| Some((module.parameter(name)?, rest))),
+                arguments.last_mut(),
+            ) {
+                (Some((parameter, rest)), _) => arguments.push(format!("  {}:{rest}", parameter.names[0])),
+                (None, Some(last)) if line.starts_with("    ") => *last += line,
+                _ => arguments.push(line.into()),
+            }
+        }
+        arguments.sort();
+        plain.extend(arguments);
+    }
+    plain
+}
+
 /// With each mark replaced by a digest of its meaning.
 fn canonical(text: &str) -> String {
     let piece = |(piece, is_mark): (&str, bool)| {
         if !is_mark {
             return piece.to_owned();
+        }
+        if piece.len() > LONG_MARK {
+            return format!("«{:x}»", FixedState::default().hash_one(words(piece)));
         }
         let (word, rest) = piece.split_once(' ').unwrap_or((piece, ""));
         format!("«{word} {:x}»", FixedState::default().hash_one(condition(rest, &plain_test)))
@@ -106,7 +138,9 @@ fn plain_test(text: &str) -> String {
     static KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"\[['"](\w+)['"]\]"#).expect("it is valid"));
     let text =
         KEY.replace_all(text, ".$1").replace(" is changed", ".changed").replace(" is failed", ".failed");
-    text.replace(|it: char| it.is_whitespace() || "()".contains(it), "")
+    // Format 1 wrote such a test whole, and then negated it.
+    let text = text.replace(" is not changed", ".changed").replace(" is not failed", ".failed");
+    text.replace(|it: char| it.is_whitespace() || "()".contains(it), "").replace("notnot", "")
 }
 
 /// The formula that `text` spells. `test` gives the text of each of its tests.
@@ -119,7 +153,9 @@ pub fn condition(text: &str, test: &dyn Fn(&str) -> String) -> Condition {
     };
     let inner =
         text.strip_prefix('(').and_then(|it| it.strip_suffix(')')).filter(|_| split(text, " ").len() == 1);
-    if split(text, " if ").len() > 1 {
+    if let Some(inner) = text.strip_prefix("True if ").and_then(|it| it.strip_suffix(" else False")) {
+        condition(inner, test)
+    } else if split(text, " if ").len() > 1 {
         Condition::test(test(text), true)
     } else if let Some(parts) = parts(" or ") {
         parts.fold(Condition::never(), |any, part| any.or(&part))

@@ -81,9 +81,11 @@ pub fn worded(finding: &Finding, runs: &Runs) -> Result<Worded> {
     Ok(Worded { subject, old: old_place + &old_text, new: new_place + &new_text })
 }
 
-/// Without the environment that it has in common with `other`, which is mostly the play's.
+/// Without the environment and the long conditions that it has in common with `other`, which are mostly the play's or a block's.
 fn text(step: &RunStep, other: Option<&RunStep>, named: &RunStep) -> Result<String> {
-    let is_common = |it: &&Keyword| it.key == Key::Environment && other.is_some_and(|other| has(other, it));
+    let is_common = |it: &&Keyword| {
+        (it.key == Key::Environment || it.is_long_condition()) && other.is_some_and(|other| has(other, it))
+    };
     let keywords = step.keywords.iter().filter(|it| !is_common(it)).cloned().collect();
     step_text(&step.with(step.arguments.clone(), keywords), named.name.as_ref())
 }

@@ -10,8 +10,17 @@ use crate::value::{Error, Map, Result, Value};
 
 /// `hosts` are all that the file may name, sorted.
 pub fn read(text: &str, hosts: Vec<Arc<str>>) -> Result<Listing> {
-    let mut reader = Reader { listing: Listing { hosts, entries: Vec::new() }, sets: HashMap::default() };
-    for document in yaml::from_str_all(text)? {
+    let mut reader = Reader {
+        listing: Listing { hosts, entries: Vec::new() },
+        sets: HashMap::default(),
+        conditions: Arc::default(),
+    };
+    let mut documents = yaml::from_str_all(text)?;
+    if let Some(conditions) = documents.last().and_then(|it| it.as_dict()?.get_str("conditions")) {
+        reader.conditions = mapping(&conditions)?;
+        documents.pop();
+    }
+    for document in documents {
         reader.document(Map::clone(&*mapping(&document)?))?;
     }
     Ok(reader.listing)
@@ -20,6 +29,8 @@ pub fn read(text: &str, hosts: Vec<Arc<str>>) -> Result<Listing> {
 struct Reader {
     listing: Listing,
     sets: HashMap<String, Vec<u32>>,
+    /// The long ones, by their labels.
+    conditions: Arc<Map>,
 }
 
 impl Reader {
@@ -47,7 +58,16 @@ impl Reader {
         let action = if steps.is_none() { own.next() } else { None };
         let mut keywords = given.to_vec();
         for (name, value) in own {
-            keywords.extend(Keyword::split(Key::named(text(name)?), value));
+            let whole = |keyword: Keyword| match keyword
+                .value
+                .as_str()
+                .filter(|_| keyword.key == Key::When)
+                .and_then(|it| self.conditions.get(it))
+            {
+                Some(condition) => Keyword::new(Key::When, condition.clone()),
+                None => keyword,
+            };
+            keywords.extend(Keyword::split(Key::named(text(name)?), value).into_iter().map(whole));
         }
         match (steps, action) {
             (Some(steps), _) => {

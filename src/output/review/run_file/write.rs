@@ -12,10 +12,16 @@ use crate::value::{Map, Result, Value};
 const HEADING: &str = "# What each host goes through, in order. noderender writes this file.\n";
 /// A larger set of hosts is spelt out once, and then goes by a name.
 const MOST_HOSTS_IN_PLACE: usize = 3;
+const WORDS_OF_A_CONDITION: usize = 6;
 const DEEPEST_GROUP: usize = 8;
 
 pub fn write(listing: &Listing) -> Result<String> {
-    let mut writer = Writer { names: &listing.hosts, sets: IndexMap::default(), labels: HashSet::default() };
+    let mut writer = Writer {
+        names: &listing.hosts,
+        sets: IndexMap::default(),
+        conditions: IndexMap::default(),
+        labels: HashSet::default(),
+    };
     let mut plays = String::new();
     for entries in listing.entries.chunk_by(|_, next| next.step.kind != StepKind::Play) {
         plays += "---\n";
@@ -26,22 +32,30 @@ pub fn write(listing: &Listing) -> Result<String> {
         let sets = writer.sets.iter().map(|(hosts, label)| (label.clone(), Value::list(writer.named(hosts))));
         text += &readable::document(&Value::dict([("sets", Value::dict(sets))]))?;
     }
+    if !writer.conditions.is_empty() {
+        plays += "---\n";
+        plays += &readable::document(&Value::dict([(
+            "conditions",
+            Value::dict(writer.conditions.into_values()),
+        )]))?;
+    }
     Ok(text + &plays)
 }
 
 /// One item of a YAML list, with all that holds for the step.
 pub fn step_text(step: &RunStep, name: Option<&Arc<str>>) -> Result<String> {
-    readable::list_item(&fields(step, name, &[]).into())
+    readable::list_item(&fields(step, name, step.keywords.clone()).into())
 }
 
-fn fields(step: &RunStep, name: Option<&Arc<str>>, given: &[u64]) -> Map {
+fn fields(step: &RunStep, name: Option<&Arc<str>>, keywords: Vec<Keyword>) -> Map {
     let mut fields: Map = name.map(|name| ("name".into(), name.clone().into())).into_iter().collect();
     fields.insert(step.module.clone().into(), step.arguments.clone());
-    fields.extend(joined(step.keywords.iter().filter(|it| !given.contains(&it.digest)).collect()));
+    fields.extend(joined(keywords));
     fields
 }
 
-fn joined(mut keywords: Vec<&Keyword>) -> Map {
+fn joined(keywords: Vec<Keyword>) -> Map {
+    let mut keywords = Vec::from_iter(&keywords);
     keywords.sort_by_key(|it| &it.key);
     let by_key = keywords.chunk_by(|one, other| one.key == other.key);
     by_key.map(|all| (all[0].key.name().into(), Keyword::joined(all))).collect()
@@ -58,6 +72,8 @@ struct Given<'a> {
 struct Writer<'a> {
     names: &'a [Arc<str>],
     sets: IndexMap<&'a [u32], String, foldhash::fast::RandomState>,
+    /// The long ones by digest, each with its label. They stand once, at the end.
+    conditions: IndexMap<u64, (String, Value), foldhash::fast::RandomState>,
     labels: HashSet<String>,
 }
 
@@ -96,7 +112,7 @@ impl<'a> Writer<'a> {
         let mut common = Vec::new();
         while let Some(keyword) = common_keyword(entries, &given) {
             given.keywords.push(keyword.digest);
-            common.push(keyword);
+            common.push(self.short(keyword));
         }
         group.extend(joined(common));
         given.depth += 1;
@@ -114,9 +130,23 @@ impl<'a> Writer<'a> {
     }
 
     fn step(&mut self, entry: &'a Entry, given: &Given) -> Map {
-        let mut fields = fields(&entry.step, entry.step.name.as_ref(), &given.keywords);
+        let own = entry.step.keywords.iter().filter(|it| !given.keywords.contains(&it.digest));
+        let mut fields =
+            fields(&entry.step, entry.step.name.as_ref(), own.map(|it| self.short(it)).collect());
         fields.extend((entry.hosts != given.hosts).then(|| ("hosts".into(), self.hosts(&entry.hosts))));
         fields
+    }
+
+    fn short(&mut self, keyword: &Keyword) -> Keyword {
+        let Some(text) = keyword.value.as_str().filter(|_| keyword.is_long_condition()) else {
+            return keyword.clone();
+        };
+        let (label, _) = self.conditions.entry(keyword.digest).or_insert_with(|| {
+            let words = text.split_whitespace().take(WORDS_OF_A_CONDITION).collect::<Vec<_>>().join(" ");
+            let label = format!("the condition that begins {}", &words[..words.floor_char_boundary(60)]);
+            (free_label(label, &mut self.labels), keyword.value.clone())
+        });
+        Keyword::new(Key::When, label.as_str())
     }
 
     /// The name of a set stays as it is when a host joins it, so only the one list changes.
@@ -127,17 +157,22 @@ impl<'a> Writer<'a> {
             return self.named(hosts).collect::<Vec<_>>().join(", ").into();
         }
         let first = &self.names[hosts[0] as usize];
-        let label = self.sets.entry(hosts).or_insert_with(|| {
-            let numbered = (2..).map(|number| format!("{first} and others ({number})"));
-            let mut labels = std::iter::once(format!("{first} and others")).chain(numbered);
-            labels.find(|label| self.labels.insert(label.clone())).unwrap_or_default()
-        });
+        let label = self
+            .sets
+            .entry(hosts)
+            .or_insert_with(|| free_label(format!("{first} and others"), &mut self.labels));
         label.as_str().into()
     }
 
     fn named(&self, hosts: &[u32]) -> impl Iterator<Item = &str> {
         hosts.iter().map(|&host| &*self.names[host as usize])
     }
+}
+
+fn free_label(wanted: String, taken: &mut HashSet<String>) -> String {
+    let mut labels =
+        std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted} ({number})")));
+    labels.find(|label| taken.insert(label.clone())).unwrap_or_default()
 }
 
 /// The keywords that a group could state for the step. Of its conditions only the next can, since their order shows.
