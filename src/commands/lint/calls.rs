@@ -12,6 +12,9 @@ use crate::python::literal_eval::literal_eval;
 use crate::value::Value;
 
 pub fn check(calls: &[Call], checked: &Checked) -> Vec<Finding> {
+    let normalised =
+        |it: &Call| Call { args: module_named(&it.module).normalised(it.args.clone()), ..it.clone() };
+    let calls = &Vec::from_iter(calls.iter().map(normalised));
     let of_call = |call: &Call| {
         let texts = texts(call).into_iter().flat_map(|(what, text, role)| {
             let found = checked.of("", text.as_bytes(), role);

@@ -24,19 +24,15 @@ pub fn check(options: &Options, trees: &[Tree], sources: &[Source]) -> Vec<(Arc<
     let sources: Vec<_> = sources.iter().filter(|(span, _)| !is_first_run_only(span)).cloned().collect();
     blame(&sources, &|varied| differing(options, trees, varied), &mut found);
     let finding = |((span, instability), path, hosts): Blamed| {
-        let last_filter =
-            span.text().rsplit('|').next().and_then(|it| it.split('(').next()).unwrap_or_default().trim();
         let (rule, what, help) = match instability {
             Instability::Clock => (
                 Rule::Clock,
                 "the time of the run".into(),
                 "leave the time out, so that the file changes only with its settings",
             ),
-            Instability::SetOrder => (
-                Rule::UnstableOrder,
-                format!("the order that `{last_filter}` gives"),
-                "add `| sort` after it",
-            ),
+            Instability::SetOrder(filter) => {
+                (Rule::UnstableOrder, format!("the order that `{filter}` gives"), "add `| sort` after it")
+            }
         };
         let finding = rule.finding(format!("{path} depends on {what}, which changes from run to run"));
         (path, Diagnostic { hosts, ..finding.at(span).help(help) })

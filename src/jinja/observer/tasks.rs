@@ -9,7 +9,7 @@ use crate::diagnostic::source::Span;
 use crate::value::{Error, Map};
 
 /// A module with its arguments, as one or more hosts call it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub task: Span,
     pub module: Arc<str>,

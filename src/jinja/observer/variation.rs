@@ -12,8 +12,8 @@ use crate::value::{Time, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instability {
-    /// Python orders a set of strings by hashes that differ in each process.
-    SetOrder,
+    /// Python orders a set of strings by hashes that differ in each process. It holds the filter's name.
+    SetOrder(&'static str),
     Clock,
 }
 
@@ -29,8 +29,7 @@ impl Observer {
         uses_sets: bool,
         span: impl FnOnce() -> Span,
     ) -> Value {
-        let Some(instability) =
-            instability(op, &value).filter(|it| uses_sets || *it != Instability::SetOrder)
+        let Some(instability) = instability(op, &value).filter(|it| uses_sets || *it == Instability::Clock)
         else {
             return value;
         };
@@ -57,7 +56,10 @@ fn instability(op: &Op, value: &Value) -> Option<Instability> {
         Op::Filter(filter, _)
             if SET_FILTERS.iter().any(|name| filter.name.rsplit('.').next() == Some(name)) =>
         {
-            is_set_of_text().then_some(Instability::SetOrder)
+            SET_FILTERS
+                .into_iter()
+                .find(|name| filter.name.rsplit('.').next() == Some(name) && is_set_of_text())
+                .map(Instability::SetOrder)
         }
         Op::Filter(..) | Op::Call(_) if crate::jinja::library::dates::take_clock_read() => {
             Some(Instability::Clock)

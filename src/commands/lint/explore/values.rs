@@ -22,6 +22,7 @@ pub struct Values<'a> {
     usages: BTreeMap<&'a str, Vec<Usage>>,
     /// The keys that are read from each variable without a guard.
     keys: BTreeMap<&'a str, Vec<&'a Arc<str>>>,
+    guards: BTreeMap<&'a str, usize>,
 }
 
 impl<'a> Values<'a> {
@@ -50,7 +51,16 @@ impl<'a> Values<'a> {
                 usages.entry(&subject.name).or_default().push(usage);
             }
         }
-        Self { examples: source.texts.examples(), usages, keys }
+        let mut guards = BTreeMap::new();
+        let guarded = source.snippets().flat_map(|it| &it.reads).filter(|it| it.usage == Usage::Guarded);
+        guarded.for_each(|read| *guards.entry(&*read.name).or_default() += 1);
+        Self { examples: source.texts.examples(), usages, keys, guards }
+    }
+
+    /// One that is read far more often than it is asked for is needed, whatever a stray guard suggests.
+    pub fn is_optional(&self, name: &str) -> bool {
+        let reads = self.usages.get(name).map_or(0, Vec::len) + self.keys.get(name).map_or(0, Vec::len);
+        reads <= 2 * self.guards.get(name).unwrap_or(&0)
     }
 
     pub fn is_used_as_flag(&self, name: &str) -> bool {

@@ -114,8 +114,11 @@ impl<'a> Wisher<'a> {
         let definitions = self.source.variables.definitions(&subject.name);
         let is_optional =
             !definitions.is_empty() && definitions.iter().all(|it| it.origin == Origin::Setting);
-        (is_optional && subject.keys.is_empty() && self.source.variables.is_settable(&subject.name))
-            .then(|| Trial::without_variable(&subject.name))
+        (is_optional
+            && self.values.is_optional(&subject.name)
+            && subject.keys.is_empty()
+            && self.source.variables.is_settable(&subject.name))
+        .then(|| Trial::without_variable(&subject.name))
     }
 
     fn equals(self, subject: &Subject, operand: &Operand, wanted: bool) -> Vec<Trial> {

@@ -117,6 +117,21 @@ impl Texts {
         is_brought || self.files.iter().any(is_elsewhere)
     }
 
+    /// Whether the YAML in `dir` has `name` by itself, and not as the end of a path.
+    pub fn has_word(&self, dir: &Path, name: &str) -> bool {
+        let is_part = |it: char| is_word(it) || "/.-".contains(it);
+        let is_yaml = |path: &Path| path.extension().is_some_and(|it| it == "yml" || it == "yaml");
+        let mut texts = self
+            .files
+            .iter()
+            .filter(|(path, _)| (dir == Path::new(".") || path.starts_with(dir)) && is_yaml(path));
+        texts.any(|(_, text)| {
+            text.match_indices(name).any(|(at, _)| {
+                !text[..at].ends_with(is_part) && !text[at + name.len()..].starts_with(is_part)
+            })
+        })
+    }
+
     /// Whether the project's own plugins may give a filter of this name.
     pub fn python_names(&self, name: &str) -> bool {
         self.files

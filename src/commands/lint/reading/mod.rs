@@ -3,7 +3,9 @@
 
 mod gates;
 pub mod mentions;
+mod parser;
 pub mod snippet;
+mod templates;
 pub mod test;
 pub mod variables;
 
@@ -14,21 +16,19 @@ use std::sync::Arc;
 pub use gates::Names;
 use rayon::prelude::*;
 
-use crate::data::node::{Kind, Node};
+use crate::data::node::Node;
 use crate::diagnostic::source::Span;
 use crate::input::files;
-use crate::jinja::Syntax;
-use crate::jinja::library::lookups::find_file;
-use crate::jinja::observer::{Observations, Place, file_key, place};
-use crate::jinja::tree::Form;
+use crate::jinja::observer::{Observations, Place, place};
 use crate::modules::{ModuleKind, RAW, module_named};
-use crate::playbook::{Keywords, Task};
+use crate::playbook::Task;
 use crate::project::Options;
-use crate::run::written::{Unit, Written, WrittenTask, files_under, unit_of, wildcard};
+use crate::run::written::{Unit, Written, WrittenTask, unit_of};
 use crate::value::{Error, Map, Result};
 use crate::vars::VarStore;
 use gates::Graph;
 use mentions::Texts;
+use parser::Parser;
 use snippet::Snippet;
 use variables::Variables;
 
@@ -43,6 +43,8 @@ pub struct Source<'a> {
     pub of_keywords: Vec<Vec<Snippet>>,
     pub of_variables: BTreeMap<Arc<str>, Vec<Snippet>>,
     pub of_templates: BTreeMap<PathBuf, Snippet>,
+    /// The templates that some task or variable names, as opposed to those that only lie in a role.
+    pub in_use: BTreeSet<PathBuf>,
     /// What does not parse.
     pub faults: Vec<Error>,
     positions: HashMap<Place, usize>,
@@ -75,6 +77,7 @@ impl<'a> Source<'a> {
             positions: written.tasks.iter().enumerate().map(|(at, it)| (place(&it.task.span), at)).collect(),
             texts: Texts::under(roots(&written, playbooks, options)),
             of_templates: BTreeMap::new(),
+            in_use: BTreeSet::new(),
             graph: Graph::default(),
             var_store,
             written,
@@ -99,72 +102,6 @@ impl<'a> Source<'a> {
             graph.add(&link.from, &link.to, names);
         }
         self.graph = graph;
-    }
-
-    /// Those that a task may name, with its own delimiters, and then all the others of each role.
-    fn add_templates(&mut self, seen: &Observations) {
-        let mut named = BTreeMap::<PathBuf, (Syntax, bool)>::new();
-        let mut links = Vec::new();
-        for (each, snippets) in self.written.tasks.iter().zip(&self.of_tasks) {
-            let (mut syntax, args) = (Syntax::default(), arguments(&each.task));
-            let own = module_named(each.task.action.name())
-                .local_files(&args)
-                .into_iter()
-                .filter(|it| it.subdir == "templates");
-            let looked_up =
-                snippets.iter().flat_map(|it| &it.files).filter(|(subdir, ..)| *subdir == "templates");
-            let names: Vec<_> =
-                own.map(|it| it.name).chain(looked_up.map(|(_, name, _)| name.to_string())).collect();
-            if names.is_empty() {
-                continue;
-            }
-            args.iter().for_each(|(key, value)| _ = syntax.set(key.as_str().unwrap_or_default(), value));
-            let gates: Names =
-                self.names_in_conditions(&each.within.when).into_iter().chain(names_in(snippets)).collect();
-            for name in names {
-                let is_constant = !crate::data::node::is_template(&name);
-                let (pattern, dir) = (
-                    wildcard(&name),
-                    each.within.role_dir().unwrap_or(&each.within.playbook_dir).join("templates"),
-                );
-                let fits = |path: &PathBuf| {
-                    pattern.matches_path(path)
-                        || path.strip_prefix(&dir).is_ok_and(|it| pattern.matches_path(it))
-                };
-                let paths = match is_constant {
-                    true => Vec::from_iter(find_file(&self.search_path(each), "templates", &name)),
-                    false => files_under(&dir).into_iter().filter(fits).collect(),
-                };
-                for path in paths.iter().map(|it| file_key(it)) {
-                    links.push((each.within.unit.clone(), unit_of(&path), gates.clone()));
-                    let is_sure = is_constant
-                        || path.extension().is_some_and(|it| it == "j2") && syntax == Syntax::default();
-                    let known = named.entry(path).or_insert((syntax.clone(), is_sure));
-                    if is_constant {
-                        *known = (syntax.clone(), true);
-                    }
-                }
-            }
-        }
-        links.into_iter().for_each(|(from, to, names)| self.graph.add(&from, &to, names));
-        let others = self
-            .written
-            .roles
-            .keys()
-            .flat_map(|dir| files_under(&dir.join("templates")))
-            .chain(seen.branches.keys().cloned());
-        others.for_each(|path| _ = named.entry(file_key(&path)).or_default());
-        let parser = Parser(self.var_store);
-        let parse = |(path, (syntax, is_named)): (PathBuf, (Syntax, bool))| {
-            let file = self.var_store.loader().source(&path).ok()?;
-            Some((parser.parse(file.text(), Form::File, &syntax, &file.whole()), path, is_named))
-        };
-        for (parsed, path, is_named) in named.into_par_iter().filter_map(parse).collect::<Vec<_>>() {
-            match parsed {
-                Ok(snippet) => _ = self.of_templates.insert(path, snippet),
-                Err(error) => self.faults.extend(is_named.then_some(error)),
-            }
-        }
     }
 
     pub fn task_at(&self, span: &Span) -> Option<(&WrittenTask, &[Snippet])> {
@@ -243,74 +180,7 @@ fn roots(written: &Written, playbooks: &[PathBuf], options: &Options) -> BTreeSe
     dirs.iter().cloned().chain(here).chain(written.roles.keys().map(|dir| files::absolute(dir))).collect()
 }
 
-#[derive(Clone, Copy)]
-struct Parser<'a>(&'a VarStore);
-
-impl Parser<'_> {
-    fn parse(self, text: &str, form: Form, syntax: &Syntax, origin: &Span) -> Result<Snippet> {
-        Ok(Snippet::of(&*self.0.engine().parse(text, form, syntax, origin)?, origin))
-    }
-
-    fn condition(self, node: &Node) -> Option<Result<Snippet>> {
-        let form = if node.constant().is_some() { Form::Condition } else { Form::Inline };
-        Some(self.parse(
-            node.as_str().filter(|it| !it.trim().is_empty())?,
-            form,
-            &Syntax::default(),
-            &node.span,
-        ))
-    }
-
-    fn templates(self, node: &Node) -> Vec<Result<Snippet>> {
-        match &node.kind {
-            _ if node.constant().is_some() => Vec::new(),
-            Kind::Template(_) => vec![self.parse(
-                node.as_str().unwrap_or_default(),
-                Form::Inline,
-                &Syntax::default(),
-                &node.span,
-            )],
-            Kind::List(items) => items.iter().flat_map(|it| self.templates(it)).collect(),
-            Kind::Map(entries) => entries.iter().flat_map(|it| self.templates(&it.value)).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// Without `vars`, which are definitions, and `name`, in which Ansible lets a fault pass.
-    fn keywords(self, keywords: &Keywords) -> Vec<Result<Snippet>> {
-        let Keywords {
-            when,
-            notify,
-            delegate_to,
-            run_once,
-            ignore_errors,
-            no_log,
-            environment,
-            connection,
-            ..
-        } = keywords;
-        let single = [notify, delegate_to, run_once, ignore_errors, no_log].into_iter().flatten();
-        let values = single.chain(environment).chain(connection.iter().map(|it| &it.value));
-        when.iter()
-            .filter_map(|it| self.condition(it))
-            .chain(values.flat_map(|it| self.templates(it)))
-            .collect()
-    }
-
-    fn task(self, task: &Task) -> Vec<Result<Snippet>> {
-        let (action, asserted) = (&task.action, asserted(task));
-        let conditions =
-            [&task.changed_when, &task.failed_when, &task.until, &asserted].into_iter().flatten();
-        let named = action
-            .entries()
-            .iter()
-            .filter(|it| asserted.is_empty() || it.key.as_str() != Some("that"))
-            .map(|it| &it.value);
-        let others =
-            [&action.raw, &action.computed, &task.retries].into_iter().flatten().chain([&action.module]);
-        let values = named.chain(others).chain(task.loop_spec.iter().map(|it| &it.items));
-        let own =
-            conditions.filter_map(|it| self.condition(it)).chain(values.flat_map(|it| self.templates(it)));
-        self.keywords(&task.keywords).into_iter().chain(own).collect()
-    }
+/// The search for a file starts in its role, so `{{ role_path }}/` before a name adds nothing.
+pub fn within_role(name: &str) -> &str {
+    name.strip_prefix("{{ role_path }}/").unwrap_or(name)
 }

@@ -127,19 +127,20 @@ impl Variables {
 
 /// A name that Ansible or Jinja gives a value, or that a gathered fact may have.
 pub fn is_ansibles(name: &str) -> bool {
-    const PREFIXES: [&str; 9] = [
+    const PREFIXES: [&str; 8] = [
         "ansible_",
-        "inventory_",
-        "template_",
+        "inventory_hostname",
         "facter_",
         "ohai_",
         "ec2_",
         "getent_",
-        "discovered_",
+        "discovered_interpreter",
         "_ansible",
     ];
     const NAMES: &str = "item groups group_names hostvars vars omit playbook_dir play_hosts role_name role_names \
         role_path role_uuid environment gather_subset module_setup services packages lookup query q now undef \
-        range dict lipsum cycler joiner namespace loop self super caller varargs kwargs _task";
+        range dict lipsum cycler joiner namespace loop self super caller varargs kwargs _task \
+        inventory_dir inventory_file template_host template_uid template_path template_fullpath \
+        template_destpath template_run_date template_mtime";
     PREFIXES.iter().any(|it| name.starts_with(it)) || NAMES.split_whitespace().any(|it| it == name)
 }

@@ -10,7 +10,6 @@ use crate::commands::lint::reading::{Source, names_in};
 use crate::diagnostic::{Rule, near_spelling};
 use crate::jinja::observer::file_key;
 use crate::modules::{ModuleKind, module_named};
-use crate::run::written::unit_of;
 
 /// Each keyword that people set as a variable, and the variable that does its job.
 const KEYWORDS: [(&str, Option<&str>); 6] = [
@@ -29,11 +28,8 @@ pub fn check(source: &Source) -> Vec<Finding> {
 fn undefined(source: &Source) -> Vec<Finding> {
     let locals: BTreeSet<_> = source.of_templates.values().flat_map(|it| &it.locals).collect();
     // Nothing says how a template that no task names is used.
-    let templates = source
-        .of_templates
-        .iter()
-        .filter(|(path, _)| source.graph.is_led_to(&unit_of(path)))
-        .map(|(_, it)| it);
+    let templates =
+        source.of_templates.iter().filter(|(path, _)| source.in_use.contains(*path)).map(|(_, it)| it);
     let tasks = source
         .written
         .tasks

@@ -1,7 +1,7 @@
 //! A `src`, a file of variables or a lookup that names a file which the project does not have.
 
 use crate::commands::lint::finding::Finding;
-use crate::commands::lint::reading::{Source, arguments};
+use crate::commands::lint::reading::{Source, arguments, within_role};
 use crate::data::node::is_template;
 use crate::diagnostic::{Rule, near_spelling};
 use crate::input::files;
@@ -30,7 +30,7 @@ pub fn check(source: &Source) -> Vec<Finding> {
             it.files.iter().map(|(subdir, name, range)| (*subdir, name.to_string(), it.span(range)))
         });
         for (subdir, name, span) in own.chain(of_vars).chain(looked_up) {
-            let Some(near) = missing(source, each, subdir, &name) else { continue };
+            let Some(near) = missing(source, each, subdir, within_role(&name)) else { continue };
             let finding = Rule::MissingSource.finding(format!("`{name}` does not exist")).at(&span);
             let finding = finding.note(format!(
                 "it was looked for in `{subdir}/` of the role and of the playbook, and beside them"
