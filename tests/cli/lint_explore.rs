@@ -133,3 +133,27 @@ fn coverage_can_count_what_the_exploration_reaches() {
     project.run("coverage hosts --playbook site.yml").prints("reached 50%");
     project.run("coverage hosts --playbook site.yml --explored").prints("reached 100%");
 }
+
+#[test]
+fn what_a_macro_gives_to_an_expression_joins_no_line() {
+    let project = role("", &["template: {src: a.j2, dest: /etc/a}"]);
+    let template = "{% macro ports(all) %}dport {{ all | join(' ') }}{% endmacro %}\n\
+                    {% set rule = ports([22]) %}\ndomain ip {{ rule }}\n{{ ports([22]) }}domain ip\n";
+    project.write("roles/app/templates/a.j2", template);
+    project.run(LINT).exits(0);
+}
+
+#[test]
+fn an_unstable_order_names_its_own_filter() {
+    let task = "copy: {dest: /etc/a, content: \"{{ ['a'] | union([['b']] | flatten) }}.\"}";
+    role("", &[task]).run(LINT).exits(1).prints("the order that `union` gives");
+}
+
+#[test]
+fn a_template_that_only_fits_a_computed_name_is_not_judged() {
+    let task = "{template: {src: '{{ item }}.j2', dest: /etc/a}, loop: [used], when: groups.old is defined}";
+    let project = role("", &[task]);
+    project.write("roles/app/templates/used.j2", "{{ lost }}");
+    project.write("roles/app/templates/dead.j2", "{{ gone }}");
+    project.run(LINT).exits(1).prints("`lost`").prints("1 finding\n");
+}

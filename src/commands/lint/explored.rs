@@ -225,6 +225,13 @@ impl Search<'_> {
             .filter(|it| it.cause == *cause && is_trusted && is_supported)
             .cloned()
             .collect();
+        // A variable that several tasks read without a guard is one that the user must give.
+        let is_the_variable = |it: &&Finding| {
+            trial.has(Basis::TakenAway) && it.cause.place.is_none() && it.diagnostic.span == it.task
+        };
+        if findings.iter().filter(is_the_variable).any(|it| it.task != finding.task) {
+            return None;
+        }
         rendered::trace_lines(&mut findings, &trial.applied_to(options));
         let finding = super::finding::merged(findings).pop()?;
         Some(Finding { reproduce: trial.arguments(), ..finding })

@@ -131,6 +131,8 @@ impl Interpreter<'_> {
 
     /// The value of everything printed since there were `start` pieces, which `failure` cut short.
     pub(super) fn captured(&mut self, start: usize, failure: Option<Error>) -> Result<Value> {
+        // What a macro printed is a value, and no part of the line that is printed next.
+        self.joins = Default::default();
         let Some(failure) = failure else {
             let printed = self.output.end(start)?;
             return self.output.result(printed);

@@ -7,7 +7,7 @@ use crate::consumers::shell::{self, Effect};
 use crate::consumers::{Assignment, is_variable_name};
 
 /// Files that lie among environment files, and that only a shell ever reads.
-const SHELL_ONLY: [&str; 3] = ["grub", "bash-prompt-default", "bash-prompt-xterm"];
+const SHELL_ONLY: [&str; 4] = ["grub", "init", "bash-prompt-default", "bash-prompt-xterm"];
 
 /// For a file that no rendered unit names: the units of packages read these places.
 pub fn is_one(path: &str, text: &str) -> bool {

@@ -162,7 +162,7 @@ mod tests {
         }
         assert_eq!(rules_broken(DROP_IN, "Restart=no\n"), [(Rule::MissingSection, Some(1))]);
         assert_eq!(
-            rules_broken(&DROP_IN.replace("conf", "cfg"), "[Unit]\nAfter=a\n"),
+            rules_broken(&DROP_IN.replace("conf", "cfg"), "[Unit]\nAfter=a.service\n"),
             [(Rule::DropInName, None)]
         );
     }
