@@ -8,6 +8,7 @@ use std::path::Path;
 use pretty_assertions::assert_eq;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use serde_json::json;
 
 use super::{Options, Project};
 use crate::hostfs::store::Content;
@@ -183,7 +184,8 @@ fn loops_over_peers_and_filters_over_the_fleet_change_no_byte() {
 }
 
 /// Tasks that read and change what hosts may have in common. `@` stands for one of a few paths.
-const TASKS: [&str; 44] = [
+const TASKS: [&str; 45] = [
+    RECORDED_TASK,
     "{command: probe, register: probe}",
     "{command: 'probe {{ zone }}', register: probe, when: zone == 'z0'}",
     "{command: 'use {{ probe.stdout }}', when: probe.rc == 0, notify: restart}",
@@ -230,6 +232,33 @@ const TASKS: [&str; 44] = [
     "{meta: flush_handlers}",
 ];
 
+/// As the stored sample of a recording has it, which gives its identity.
+const RECORDED_TASK: &str =
+    "{name: Look for a missing program, command: sh -c 'exit 3', register: probe, failed_when: false}";
+
+/// Inputs that tell hosts of one zone apart: `traits` has two bits for each host.
+fn describe_hosts(root: &Path, traits: &[usize]) {
+    let write = |path: String, text: String| {
+        fs::create_dir_all(root.join(&path).parent().unwrap()).unwrap();
+        fs::write(root.join(path), text).unwrap();
+    };
+    let mut results = json!({"all": {"probe": {"rc": 0}}});
+    write("recording/recording.json".into(), json!({"format": 1, "ansible-core": "2.19.15"}).to_string());
+    for (host, bits) in traits.iter().enumerate() {
+        let (host, result) =
+            (format!("h{host}"), json!({"rc": bits % 2, "stdout": format!("said{}", bits / 2)}));
+        let task = json!({"module": "command", "id": "7114a61d2133ef0a", "arguments": {"_raw_params": "sh -c 'exit 3'"}});
+        let entry = json!({"name": "Look for a missing program", "register": "probe", "task": task, "result": result});
+        let recorded = json!({"host": host, "facts": {}, "results": {"site.yml": [entry]}});
+        write(format!("recording/hosts/{host}.json"), recorded.to_string());
+        write(format!("base/{host}/srv/{}", ["a", "c"][bits % 2]), format!("own {}\n", bits / 2));
+        if *bits > 0 {
+            results[host] = json!({"probe": result});
+        }
+    }
+    write("results.yml".into(), results.to_string());
+}
+
 const BEFORE_TASKS: &str = "{set_fact: {fact: none}}, {command: probe, register: probe}, \
     {command: 'at {{ item }}', loop: [1], register: looped}, {stat: {path: /srv/a}, register: found}, \
     {copy: {dest: /srv/first, content: ''}, register: written}";
@@ -260,11 +289,12 @@ fn everything(options: &Options) -> (Option<usize>, String) {
         let tasks: Vec<_> =
             steps_of_host.iter().map(|it| crate::output::review::step_text(it, None).ok()).collect();
         writeln!(text, "{}\n{steps:#?}\n{skipped:?}\n{tasks:#?}", tree.host()).unwrap();
+        // An entry shows whether its draft has been printed, so the drafts come first.
+        tree.drafts().for_each(|(path, _, draft)| writeln!(text, "{path} {:?}", shown(draft)).unwrap());
         for (path, entry) in tree.entries().iter() {
             let contents: Vec<_> = entry.content.iter().chain(&entry.edits).map(shown).collect();
             writeln!(text, "{path} {entry:?} {contents:?}").unwrap();
         }
-        tree.drafts().for_each(|(path, _, draft)| writeln!(text, "{path} {:?}", shown(draft)).unwrap());
     }
     (Some(run.var_store.hosts_found_alike()), text)
 }
@@ -276,6 +306,8 @@ proptest! {
     fn following_another_host_changes_no_file_draft_or_message(
         tasks in prop::collection::vec((prop::sample::select(&TASKS[..]), prop::sample::select(&["a", "b", "c"][..])), 1..16),
         zones in prop::collection::vec(0..2usize, 4..7),
+        traits in prop::collection::vec(0..4usize, 4),
+        described_by in prop::sample::select(&["", "", "results.yml", "recording", "base"][..]),
         is_assumed in any::<bool>(),
         version in prop::sample::select(&["2.18", "2.19"][..]),
     ) {
@@ -284,11 +316,16 @@ proptest! {
         let hosts: String = zones.iter().enumerate().map(|(host, zone)| format!("h{host} zone=z{zone}\n")).collect();
         let tasks: Vec<_> = tasks.iter().map(|(task, name)| task.replace('@', &format!("/srv/{name}"))).collect();
         let handlers = "[{name: restart, service: {name: '{{ zone }}', state: restarted}}]";
-        let playbook = format!("[{{hosts: all, handlers: {handlers}, tasks: [{BEFORE_TASKS},\n{}]}}]", tasks.join(",\n"));
+        let playbook = format!("[{{hosts: all, handlers: {handlers}, tasks: [{BEFORE_TASKS}, {RECORDED_TASK},\n{}]}}]", tasks.join(",\n"));
         for (name, text) in FILES.into_iter().chain([("hosts", &*hosts), ("site.yml", &playbook)]) {
             fs::write(root.join(name), text).unwrap();
         }
+        describe_hosts(root, &traits);
+        let given = |name| (described_by == name).then(|| root.join(name));
         let options = |no_sharing| Options {
+            results: Vec::from_iter(given("results.yml")),
+            recording: given("recording"),
+            base: given("base"),
             inventories: vec![root.join("hosts")],
             playbooks: vec![root.join("site.yml")],
             allow_unknown: true,
@@ -299,6 +336,6 @@ proptest! {
         };
         let ((followers, shared), (none, alone)) = (everything(&options(false)), everything(&options(true)));
         assert_eq!(shared, alone, "{playbook}");
-        assert!(followers != Some(0) && none.unwrap_or(0) == 0, "sharing must be on or off as asked");
+        assert!((followers != Some(0) || described_by == "recording") && none.unwrap_or(0) == 0, "sharing must be on or off as asked");
     }
 }
