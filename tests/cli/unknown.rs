@@ -1,5 +1,7 @@
 //! What only a host knows decides no file, until it is supplied.
 
+mod hidden_inputs;
+
 use pretty_assertions::assert_eq;
 
 use crate::support::{Outcome, Sandbox};

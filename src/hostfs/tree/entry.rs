@@ -1,7 +1,7 @@
 //! What tasks have done to one path.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -54,6 +54,9 @@ pub enum Condition {
 /// `mode` (octal or symbolic), `owner`, `setype` and so on. A host keeps its own where they are silent.
 pub type Attributes<T = Arc<str>> = BTreeMap<Cow<'static, str>, T>;
 
+pub const ATTRIBUTE_NAMES: [&str; 8] =
+    ["mode", "owner", "group", "seuser", "serole", "setype", "selevel", "attributes"];
+
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub kind: Kind,
@@ -81,6 +84,8 @@ pub struct Entry {
     pub restarts: Vec<Text>,
     /// What would settle an undecided path.
     pub inputs: Vec<Input>,
+    /// The attributes that tasks may have given an undecided path. A later write keeps those that it does not state.
+    pub undecided_attributes: BTreeSet<Cow<'static, str>>,
     /// What is known of an undecided path, for a reviewer.
     pub draft: Option<super::draft::FileDraft>,
     /// How many tasks that we do not run had been on the host when it was written.
@@ -106,6 +111,7 @@ impl PartialEq for Entry {
             template,
             restarts,
             inputs,
+            undecided_attributes,
             draft,
             readers_before,
         } = self;
@@ -124,6 +130,7 @@ impl PartialEq for Entry {
             && (target, attributes, recursive, hard_link)
                 == (&other.target, &other.attributes, &other.recursive, &other.hard_link)
             && (template, restarts, inputs) == (&other.template, &other.restarts, &other.inputs)
+            && *undecided_attributes == other.undecided_attributes
             && self.texts().map(Text::mark).eq(other.texts().map(Text::mark))
             && edits.iter().map(handle).eq(other.edits.iter().map(handle))
             && is_same(content, &other.content)
@@ -158,6 +165,7 @@ impl Entry {
             template: None,
             restarts: Vec::new(),
             inputs: Vec::new(),
+            undecided_attributes: BTreeSet::new(),
             draft: None,
             readers_before: 0,
         }

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use base::Base;
-pub use entry::{Attributes, Condition, Entry, Kind, TaskOrigin};
+pub use entry::{ATTRIBUTE_NAMES, Attributes, Condition, Entry, Kind, TaskOrigin};
 pub use path_map::PathMap;
 pub use view::{Found, Shape, join, parent};
 pub use watch::TreeChange;
@@ -202,7 +202,20 @@ impl Tree {
         let earlier = self.entries.get(path).map_or(&[][..], |entry| &entry.inputs);
         let inputs = Input::union(earlier, &self.of_task(inputs));
         let draft = self.entries.get(path).and_then(Entry::opening_of_draft);
-        self.put(path, Entry { inputs, draft, ..Entry::new(Kind::Undecided, task) });
+        let stated = self.entries.get(path).map(|it| it.attributes.keys().chain(&it.undecided_attributes));
+        let undecided_attributes = stated.into_iter().flatten().cloned().collect();
+        self.put(path, Entry { inputs, undecided_attributes, draft, ..Entry::new(Kind::Undecided, task) });
+    }
+
+    /// If `path` is undecided, so are the attributes that its task states.
+    pub fn mark_attributes_undecided(&mut self, path: &str, is_stated: impl Fn(&str) -> bool) {
+        if self.entries.get(path).is_some_and(|entry| entry.kind == Kind::Undecided)
+            && let Some(entry) = self.entries.get_mut(path)
+        {
+            entry
+                .undecided_attributes
+                .extend(ATTRIBUTE_NAMES.into_iter().filter(|name| is_stated(name)).map(Into::into));
+        }
     }
 
     pub fn undecided(&self) -> impl Iterator<Item = (&Arc<str>, &Entry)> {

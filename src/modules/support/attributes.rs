@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::args::Args;
 use super::mode::Mode;
-use crate::hostfs::tree::{Attributes, Entry, Kind};
+use crate::hostfs::tree::{ATTRIBUTE_NAMES, Attributes, Entry, Kind};
 use crate::value::{Result, Text};
 
 /// What one task asks for.
@@ -25,7 +25,7 @@ impl RequestedAttributes {
 
     pub fn without_mode(args: &Args) -> Result<Self> {
         let mut others = Vec::new();
-        for name in ["owner", "group", "seuser", "serole", "setype", "selevel", "attributes"] {
+        for name in ATTRIBUTE_NAMES.into_iter().filter(|name| *name != "mode") {
             others.extend(args.text(name)?.filter(|text| !text.is_empty()).map(|text| (name, text)));
         }
         Ok(Self { mode: None, others })
@@ -43,6 +43,12 @@ impl RequestedAttributes {
 
     pub fn is_empty(&self) -> bool {
         self.mode.is_none() && self.others.is_empty()
+    }
+
+    /// Whether the attribute comes out the same, whatever it was before.
+    pub fn settles(&self, name: &str) -> bool {
+        name == "mode" && matches!(self.mode, Some(Mode::Bits(_)))
+            || self.others.iter().any(|it| it.0 == name)
     }
 
     /// Whether that changes the path; `None` if only the host could tell.

@@ -204,6 +204,9 @@ impl Disk<'_> {
         }
         let changed = self.differs(path, &content)?;
         let earlier = self.tree.entries().get(path);
+        if earlier.is_some_and(|it| it.undecided_attributes.iter().any(|name| !requested.settles(name))) {
+            return Err(self.tree.unknown(path));
+        }
         let was_removed = earlier.is_some_and(|earlier| earlier.kind == Kind::Removal);
         let mut entry = Entry {
             when: if force || was_removed { Condition::Always } else { Condition::Missing },

@@ -191,8 +191,11 @@ fn call_module(
     let (step, call) = (worker.context.step, call(worker, entry, scope, args, dry_run));
     worker.with_tree(|tree| {
         let outcome = module.run(&call, tree)?;
-        for path in outcome.paths.iter().filter(|_| worker.uncertainty.exists() && !dry_run) {
-            tree.mark_undecided(path, worker.uncertainty.inputs(), &step.origin);
+        for path in outcome.paths.iter().filter(|_| !dry_run) {
+            if worker.uncertainty.exists() {
+                tree.mark_undecided(path, worker.uncertainty.inputs(), &step.origin);
+            }
+            tree.mark_attributes_undecided(path, |name| args.get(name).is_some_and(|it| !it.is_none()));
         }
         Ok(outcome)
     })?
