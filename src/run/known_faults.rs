@@ -32,6 +32,10 @@ impl Waivers {
         Some(Input::Volatile { what: format!("a fix for a known fault ({known})").into() })
     }
 
+    pub fn any_met(&self) -> bool {
+        self.0.iter().any(|(_, is_met)| is_met.load(Ordering::Relaxed))
+    }
+
     pub fn met(&self) -> Vec<KnownFault> {
         self.0.iter().filter(|(_, met)| met.load(Ordering::Relaxed)).map(|(fault, _)| fault.clone()).collect()
     }

@@ -10,8 +10,10 @@ use super::{DRAFTS_DIR, HostReview, REVIEW_DIR, Review, TASKS_FILE, Unopened, ru
 use crate::hostfs::store::Content;
 use crate::limits::TEXT_BYTES;
 use crate::output::dir::{Dir, Visit};
+use crate::output::item::{Item, Presence};
 use crate::output::layout::Layout;
-use crate::output::{Item, Presence, names, refusal};
+use crate::output::names;
+use crate::output::refusal::refusal;
 use crate::value::{Error, Result};
 
 const INDEX_FILE: &str = "index.json";

@@ -156,6 +156,9 @@ fn add_task(
                 _ => {}
             }
         }
+        if state.tolerance.waivers.any_met() {
+            return Err("has a known fault, at which Ansible stops".into());
+        }
         if step.kind == ModuleKind::File {
             require_unsupplied_result(state, step)?;
         }

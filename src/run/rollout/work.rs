@@ -68,6 +68,12 @@ fn judge(worker: &Worker, scope: &Scope, done: &Done) -> Result<Option<Work>, Re
         {
             return Err("is a guard that only a host can decide".into());
         }
+        // The file that they name may be missing.
+        ModuleKind::IncludeTasks | ModuleKind::IncludeRole | ModuleKind::IncludeVars
+            if !done.ran.is_yes() || done.result.is_uncertain() =>
+        {
+            return Err(RESTS_ON_HOST);
+        }
         ModuleKind::Meta if step.meta == Some(Meta::ClearHostErrors) => {
             return Err("lets hosts go on after a failure".into());
         }

@@ -90,6 +90,12 @@ class ActionModule(ActionBase):
 
     def settings(self) -> dict[str, Any]:
         def variable(name: str) -> Any:
+            # A delegate's files and record lie where its own variables say.
+            delegate, everyone = self._task.args.get("delegate"), self.variables["hostvars"]
+            if name in ("root", "record") and delegate and delegate in everyone:
+                theirs = everyone[delegate].get("noderender_" + name)
+                if theirs:
+                    return theirs
             return self._templar.template(self.variables.get("noderender_" + name))
 
         root, restart, prune = str(variable("root") or ""), variable("restart"), variable("prune")

@@ -67,7 +67,7 @@ class Tasks(object):
                     is_denied = getattr(error, "errno", None) in (errno.EACCES, errno.EPERM)
                     hint = NO_BECOME if is_denied and task.get("as_login") else ""
                     outcome.setdefault("failure", reason_for(error) + hint)
-            outcome["changed"] = task.get("changed", bool(outcome["paths"]))
+            outcome["changed"] = task.get("changed", outcome["changed"])
             if "failure" in outcome and not task.get("ignore_errors") and not self.steps.is_survey:
                 break
         return outcomes
@@ -80,10 +80,11 @@ class Tasks(object):
             try:
                 self.steps.run(task, user, item)
             finally:
-                self.commit(outcome)
+                # Ansible does not count the directory that an edit makes on its way.
+                self.commit(outcome, not any(step["do"] == "edit" for step in item))
 
-    def commit(self, outcome):
-        # type: (Json) -> None
+    def commit(self, outcome, counts_directories=True):
+        # type: (Json, bool) -> None
         """Writes what the picture has gained since the last call."""
         changes, is_real = self.files.take_changes(), not self.is_check
         try:
@@ -93,11 +94,14 @@ class Tasks(object):
                     self.disk.change(change, change.path in self.secret)
                 outcome["paths"].append(shown(change.path))
                 outcome["diff"] += diff
+                if counts_directories or change.new.kind != "directory":
+                    outcome["changed"] = True
             for path, extras in self.steps.extras:
                 # A check has no new file to ask.
                 is_there = is_real or self.files.on_disk(path).kind != "absent"
                 if self.disk and is_there and self.disk.set_extras(path, extras, self.is_check):
                     outcome["paths"].append(shown(path))
+                    outcome["changed"] = True
         finally:
             self.steps.extras = []
             if self.disk and is_real:
