@@ -22,7 +22,6 @@ mod write;
 pub use deploy::steps::PlannedStep;
 pub use item::{HostFiles, Item, Mode, Presence};
 pub use layout::Changes;
-use refusal::refusal;
 pub use replace::replace_directory;
 pub use snapshot::Snapshot;
 pub use write::{WriteOptions, write};

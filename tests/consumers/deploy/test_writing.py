@@ -203,6 +203,10 @@ class Secrets(Case):
             self.assertTrue(result["diff"])
             self.assert_never_shows(result, "hunter2")
 
+    def test_a_file_that_a_later_task_removes_leaves_no_copy(self):
+        self.deploy(["copy: {dest: /etc/key, content: hunter2}", "file: {path: /etc/key, state: absent}"])
+        self.assert_never_shows(contents(self.path("root")), "hunter2")
+
     def test_a_diff_shows_other_text(self):
         self.host_has({"a": "old " + SECRET_URL})
         (diff,) = self.deploy(["copy: {dest: /etc/a, content: new}"])["diff"]

@@ -104,6 +104,9 @@ class Disk(object):
             if old.kind in ("file", "link") or os.geteuid() == os.getuid():
                 with users.as_module():
                     self.shelf.keep(path, old, "removed" if new.kind == "absent" else "replaced")
+        if self.shelf:
+            # What a task writes, such as a key, must not outlive the later task that removes it.
+            self.shelf.passed.add(path)
         if old.kind == "file" and new.backup:
             backup = place + (".%d.%s" % (os.getpid(), time.strftime(str("%Y-%m-%d@%H:%M:%S~")))).encode("ascii")
             self.create(backup, look_at(place), place)
