@@ -2,6 +2,7 @@
 
 pub mod collection;
 mod deploy;
+mod deploy_files;
 mod dir;
 pub mod golden;
 pub mod hiding;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::deploy::files::DeployFiles;
+use super::deploy_files::DeployFiles;
 use super::dir::Dir;
 use super::layout::Layout;
 use super::manifest::{self, EDITS_DIR, EDITS_FILE, Heading, MANIFEST, Manifest, Members};

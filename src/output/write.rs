@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustix::fs::FileType;
 
-use super::deploy::files::{PLANS_DIR, ROLE_DIR};
+use super::deploy_files::{PLANS_DIR, ROLE_DIR};
 use super::dir::Dir;
 use super::layout::{Changes, Layout, Stage};
 use super::manifest::{MANIFEST, Manifest, is_golden};

@@ -34,7 +34,7 @@ struct Index {
 
 impl Review {
     /// `None` if the output has none, as one that 0.1.0 wrote.
-    pub(in crate::output) fn read(out: &Dir) -> Result<Option<Self>> {
+    pub fn read(out: &Dir) -> Result<Option<Self>> {
         if out.kind_of(REVIEW_DIR)?.is_none() {
             return Ok(None);
         }
@@ -98,7 +98,7 @@ impl Review {
 }
 
 /// What is to be written, by path within the directory.
-pub(in crate::output) struct ReviewFiles(pub Vec<(String, Content, u32)>);
+pub struct ReviewFiles(pub Vec<(String, Content, u32)>);
 
 impl ReviewFiles {
     /// `kept` is the output whose other hosts stay.

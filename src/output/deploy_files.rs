@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use super::plays::Plays;
-use super::{playbook, role};
+use super::deploy::plays::Plays;
+use super::deploy::{playbook, role};
+use super::dir::Dir;
+use super::layout::Layout;
+use super::manifest::Heading;
+use super::names::DEPLOY;
+use super::snapshot::Snapshot;
 use crate::hostfs::store::Content;
-use crate::output::dir::Dir;
-use crate::output::layout::Layout;
-use crate::output::manifest::Heading;
-use crate::output::names::DEPLOY;
-use crate::output::snapshot::Snapshot;
 use crate::value::{Error, Result};
 
 pub const PLANS_DIR: &str = ".plans";
@@ -103,7 +103,7 @@ fn read_plays(old: &Dir) -> Result<Option<Plays>> {
     let Ok(dir) = old.child(ROLE_DIR) else { return Ok(None) };
     let damaged = |error| {
         let message = format!("{}{PLAYS_FILE} is damaged: {error}", dir.path().display());
-        crate::output::refusal::refusal(message).help("render all hosts into it again")
+        super::refusal::refusal(message).help("render all hosts into it again")
     };
     let json = dir.read(&PLAYS_FILE[1..], usize::MAX)?;
     json.map(|(json, _)| serde_json::from_slice(&json).map_err(damaged)).transpose()
