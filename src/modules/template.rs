@@ -64,7 +64,8 @@ fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Resul
     }
     let (scope, var_store) = (call.scope, call.scope.var_store());
     let render = || scope.render_template(path, &syntax, src, dest);
-    let text = match var_store.settings().observer.as_ref().and_then(|it| Some((it, scope.host()?))) {
+    let tracer = var_store.settings().observer.as_ref().filter(|it| !it.mapped.is_empty());
+    let text = match tracer.and_then(|it| Some((it, scope.host()?))) {
         Some((observer, host)) => {
             let set_at =
                 |name: &str| scope.definitions(name).first().map(|it| (it.node.span.clone(), it.described()));

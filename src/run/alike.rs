@@ -94,6 +94,9 @@ impl<'a> Leaders<'a> {
         let leader = &mut self.all[0];
         leader.lead.repeat(self.context, target.host)?;
         tree.apply(&leader.change);
+        if let Some(observer) = &self.context.var_store.settings().observer {
+            observer.note_met(&self.context.step.task.span, &self.context.step.keywords.when);
+        }
         self.in_vain -= usize::from(!std::mem::replace(&mut leader.is_followed, true));
         leader.report.for_follower()
     }

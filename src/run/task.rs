@@ -150,9 +150,7 @@ fn run_workers(
     stack: &Stack,
     eligible_hosts: &[TargetHost],
 ) -> Vec<HostReport> {
-    let settings = state.var_store.settings();
-    let shares =
-        eligible_hosts.len() > 1 && !(settings.no_sharing || settings.trace || settings.observer.is_some());
+    let shares = eligible_hosts.len() > 1 && !state.var_store.settings().no_sharing;
     let in_common = shares.then(|| state.var_store.open_task(stack, eligible_hosts.iter().map(|it| it.host)));
     let context = TaskContext::new(state, step, in_common.as_ref().unwrap_or(stack));
     // A limit ends the run, so the other hosts need not each reach it too.

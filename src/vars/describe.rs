@@ -37,7 +37,7 @@ impl Scope {
             }
             diagnostic
                 .hosts
-                .extend(self.0.host.map(|host| self.var_store().inventory().host_name(host).clone()));
+                .extend(self.host().map(|host| self.var_store().inventory().host_name(host).clone()));
             diagnostic
         };
         error.each().map(describe).collect()

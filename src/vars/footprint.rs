@@ -91,7 +91,8 @@ impl VarStore {
     pub fn kind_of(&self, host: HostId) -> Option<usize> {
         let state = self.host(host);
         let is_plain = state.unknown_names.is_empty() && !state.facts.has_unread_files();
-        self.derived.kinds.of_host[host.index()].get().copied().flatten().filter(|_| is_plain)
+        let is_watched = self.fixed.trace.as_ref().is_some_and(|trace| trace.observes(Some(host)));
+        self.derived.kinds.of_host[host.index()].get().copied().flatten().filter(|_| is_plain && !is_watched)
     }
 
     fn sort(&self, host: HostId) {
@@ -117,10 +118,15 @@ impl VarStore {
             (Some(ours), Some(theirs)) => ours.1 == theirs.1 && is_same(ours.0, theirs.0),
             (ours, theirs) => ours.is_none() && theirs.is_none(),
         };
+        // A trace notes where each of the inventory's definitions is written.
+        let is_same_definition = |ours: &Arc<Node>, theirs: &Arc<Node>| {
+            is_same(ours, theirs) && (self.fixed.trace.is_none() || ours.span == theirs.span)
+        };
         let has_same_variable = |name: &str| {
             let (mut ours, mut theirs) = (self.own_definitions(one, name), self.own_definitions(other, name));
-            ours.all(|ours| theirs.next().is_some_and(|it| it.0 == ours.0 && is_same(it.1, ours.1)))
-                && theirs.next().is_none()
+            ours.all(|ours| {
+                theirs.next().is_some_and(|it| it.0 == ours.0 && is_same_definition(ours.1, it.1))
+            }) && theirs.next().is_none()
         };
         let are_alike = ours.facts.lacks_alike(&theirs.facts)
             && names.iter().all(|name| match name.strip_prefix(FACT_READ) {

@@ -81,3 +81,27 @@ fn imported_by(name: &str, modules: &BTreeMap<String, String>) -> BTreeSet<Strin
     };
     words.filter(|word| word.contains("::")).filter_map(resolve).collect()
 }
+
+#[test]
+fn the_library_of_filters_imports_nothing_of_its_caller() {
+    let source = repository("src");
+    let files =
+        walkdir::WalkDir::new(source.join("jinja")).into_iter().map(|entry| entry.unwrap().into_path());
+    let named = |path: std::path::PathBuf| {
+        let name = path.strip_prefix(&source).unwrap().with_extension("");
+        (
+            name.to_str().unwrap().trim_end_matches("/mod").replace('/', "::"),
+            fs::read_to_string(&path).unwrap(),
+        )
+    };
+    let modules: BTreeMap<_, _> = files.filter(|path| path.is_file()).map(named).collect();
+    let is_library = |name: &String| name.starts_with("jinja::library");
+    assert!(
+        imported_by("jinja::interpreter::calls", &modules).iter().any(is_library),
+        "imports are no longer found"
+    );
+    for name in modules.keys().filter(|name| is_library(name)) {
+        let imported = imported_by(name, &modules);
+        assert!(imported.iter().all(is_library), "{name} imports {imported:?}");
+    }
+}

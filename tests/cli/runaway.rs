@@ -179,3 +179,33 @@ fn large_but_sound_input_renders_under_the_cap() {
     outcome.exits(0);
     assert_eq!(project.read("out/a/t"), "499998500001");
 }
+
+fn with_template(hosts: &str, text: &str) -> Sandbox {
+    let playbook = "[{hosts: all, gather_facts: false, tasks: [{template: {src: t.j2, dest: /f}}]}]";
+    Sandbox::new(&[("hosts", hosts), ("site.yml", playbook), ("t.j2", text)])
+}
+
+#[test]
+fn macros_nest_deeply_and_a_list_may_have_many_computed_items() {
+    let text = "{% macro down(n) %}{% if n %}{{ down(n - 1) }}{% else %}floor{% endif %}{% endmacro %}";
+    let items = vec!["inventory_hostname"; 3000].join(", ");
+    let project = with_template("a", &format!("{text}{{{{ down(150) }}}} {{{{ [{items}] | length }}}}"));
+    project.run("hosts site.yml -o out").exits(0);
+    assert_eq!(project.read("out/a/f"), "floor 3000");
+}
+
+#[test]
+fn endless_recursion_meets_the_limit_and_not_the_end_of_the_stack() {
+    for text in [
+        "{% include 't.j2' %}",
+        "{% extends 't.j2' %}",
+        "{% for x in [1] recursive %}{{ loop([x]) }}{% endfor %}",
+        "{% block b %}{{ self.b() }}{% endblock %}",
+        "{% macro m() %}{% for x in [1] if m() %}{% endfor %}{% endmacro %}{{ m() }}",
+    ] {
+        with_template("a", text)
+            .run("hosts site.yml -o out")
+            .exits(1)
+            .says("exceeds the limit of 5000 levels");
+    }
+}

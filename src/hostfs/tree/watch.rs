@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::history::Revision;
 use super::journal::Step;
 use super::path_map::Change;
 use super::{Entry, Foreign, Tree};
@@ -24,6 +25,7 @@ pub(super) struct Watch {
     before: State,
     steps: usize,
     skipped: usize,
+    revisions: usize,
 }
 
 pub struct TreeChange {
@@ -36,12 +38,19 @@ pub struct TreeChange {
     /// How many of them came before the last task that a deploy does not run, if that is this task.
     steps_before_unrun_task: Option<usize>,
     skipped: Vec<Arc<str>>,
+    /// Each with its stage counted as `steps_before_unrun_task` is.
+    revisions: Vec<(Revision, Option<usize>)>,
 }
 
 impl Tree {
     pub fn begin_watch(&mut self) {
         let (steps, skipped) = (self.journal.steps.len(), self.journal.skipped.len());
-        self.watch = Some(Box::new(Watch { before: self.state(), steps, skipped }));
+        self.watch = Some(Box::new(Watch {
+            before: self.state(),
+            steps,
+            skipped,
+            revisions: self.journal.revisions.len(),
+        }));
         self.entries.begin_watch();
         self.foreign.begin_watch();
         self.unplaced.begin_watch();
@@ -50,7 +59,7 @@ impl Tree {
     pub fn end_watch(&mut self) -> Option<TreeChange> {
         let (entries, foreign, unplaced) =
             (self.entries.end_watch(), self.foreign.end_watch(), self.unplaced.end_watch());
-        let Watch { before, steps, skipped } = *self.watch.take()?;
+        let Watch { before, steps, skipped, revisions } = *self.watch.take()?;
         Some(TreeChange {
             before,
             after: self.state(),
@@ -60,6 +69,10 @@ impl Tree {
             steps: self.journal.steps[steps..].to_vec(),
             steps_before_unrun_task: self.journal.steps_before_unrun_task.checked_sub(steps),
             skipped: self.journal.skipped[skipped..].to_vec(),
+            revisions: self.journal.revisions[revisions..]
+                .iter()
+                .map(|it| (it.clone(), it.stage.checked_sub(steps)))
+                .collect(),
         })
     }
 
@@ -89,6 +102,10 @@ impl Tree {
         self.readers += after.readers - before.readers;
         self.secrets_in_paths.clone_from(&after.secrets_in_paths);
         let journal = self.journal_mut();
+        for (revision, stage) in &change.revisions {
+            let stage = stage.map_or(journal.steps_before_unrun_task, |it| journal.steps.len() + it);
+            journal.revisions.push(Revision { stage, ..revision.clone() });
+        }
         if let Some(steps) = change.steps_before_unrun_task {
             journal.steps_before_unrun_task = journal.steps.len() + steps;
         }
