@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::log::{RESTS_ON_HOST, Reason};
 use super::reach::{known, reach_of, require_same_become, user_of};
+use crate::hostfs::tree::Tree;
 use crate::hostfs::tree::journal::{Action, Step};
 use crate::hostfs::tree::rollout::{User, Work, WorkKind};
 use crate::modules::{Family, ModuleKind, module_named};
@@ -154,6 +155,13 @@ fn file_work(worker: &Worker, scope: &Scope, done: &Done) -> Result<Option<Work>
         reach.delegate = Some(name);
     }
     let ignores_errors = known(flag(scope, step.keywords.ignore_errors.as_ref()))?;
+    let makes_link = |tree: &mut Tree| {
+        tree.journal().steps.iter().rev().take(done.steps).any(|it| matches!(it.action, Action::Link { .. }))
+    };
+    // The render leads later tasks through the link, which the host may then lack.
+    if ignores_errors && known(worker.with_tree(makes_link))? {
+        return Err("makes a link with `ignore_errors`".into());
+    }
     let is_judged = !step.task.changed_when.is_empty();
     if worker.wants_result() && (ignores_errors || is_judged) {
         return Err("registers a result that only a host can give".into());

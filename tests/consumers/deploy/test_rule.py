@@ -78,6 +78,7 @@ class Refusals(Case):
         for section in ("rescue", "always"):
             self.assert_refuses("in a block with", ["{block: [%s], %s: [debug: {}]}" % (FILE % "", section)])
         self.assert_refuses("registers a result", [FILE % ", ignore_errors: true, register: done"])
+        self.assert_refuses("makes a link", ["{file: {path: /etc/b, src: a, state: link}, ignore_errors: true}"])
         self.assert_refuses("go on after a failure", ["meta: clear_host_errors"])
         self.assert_refuses("does not exist", [FILE % ", notify: nobody"])
         self.assert_refuses("no task on files", ["{debug: {}, changed_when: true, notify: app}"])
