@@ -113,9 +113,10 @@ impl Loader {
         })
     }
 
-    /// The files that were read as templates or sent as they are.
+    /// The files that were read as templates or as data, or sent as they are.
     pub fn sources_read(&self) -> Vec<PathBuf> {
-        self.sources.0.read().keys().chain(self.bytes.0.read().keys()).cloned().collect()
+        let (sources, bytes, data) = (self.sources.0.read(), self.bytes.0.read(), self.data.0.read());
+        sources.keys().chain(bytes.keys()).chain(data.keys()).cloned().collect()
     }
 
     /// The text of a data file. Give what is read from it to [`Self::conceal`].

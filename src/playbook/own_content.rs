@@ -95,7 +95,7 @@ impl OwnRole {
         let (short, directory) = (bare(short), self.dir.file_name().unwrap_or_default().to_string_lossy());
         name == ANY_ROLE
             || name == directory
-            || short == bare(&directory)
+            || short == bare(directory.rsplit('.').next().unwrap_or_default())
             || self
                 .galaxy_info("role_name")
                 .map_or_else(|| self.prefixes_defaults(&short), |own| bare(own) == short)

@@ -95,7 +95,8 @@ impl<'a> Exchange<'a> {
             (_, None) => Purpose::Calling,
         };
         let (plugins, who) = (self.plugins, self.who.clone());
-        let line = plugins.process.as_ref().ok_or_else(garbled)?.line(purpose, &plugins.directories, &who)?;
+        let forks = plugins.forks().ok_or_else(garbled)?;
+        let line = forks.line(purpose, &plugins.directories, &who)?;
         loop {
             let reply = line.converse(&message)?;
             let (letter, body) = reply.split_first().ok_or_else(garbled)?;

@@ -37,6 +37,17 @@ pub enum Purpose {
     Rehearsing,
 }
 
+/// Starting Python takes longer than most playbooks, so those with the same plugins and settings share it.
+#[derive(Default)]
+pub struct Processes(Mutex<HashMap<String, Arc<Forks>>>);
+
+impl Processes {
+    pub fn get(&self, launcher: &Launcher, directories: &Directories) -> Arc<Forks> {
+        let key = format!("{launcher:?} {:?}", directories.added());
+        self.0.lock().entry(key).or_insert_with(|| Forks::new(launcher.clone()).into()).clone()
+    }
+}
+
 pub struct Forks {
     launcher: Launcher,
     /// Started when it is first needed.

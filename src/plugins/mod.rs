@@ -22,10 +22,12 @@ mod wire;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use actions::{Action, Handover};
 use foldhash::HashMap;
+pub use forks::Processes;
 pub use forks::in_own_fork;
 use parking_lot::RwLock;
 
@@ -57,7 +59,10 @@ pub struct Plugins {
     has_files: AtomicBool,
     providers: RwLock<HashMap<(PluginKind, String), Provider>>,
     /// `None` without `--plugins`.
-    process: Option<Forks>,
+    launcher: Option<Launcher>,
+    /// Those of other playbooks, if there are any.
+    shared: Option<Arc<Processes>>,
+    forks: RwLock<Option<Arc<Forks>>>,
 }
 
 impl std::fmt::Debug for Plugins {
@@ -73,16 +78,19 @@ impl Plugins {
         config: &Config,
         environment: &BTreeMap<String, String>,
         playbook_dirs: &[PathBuf],
+        shared: Option<Arc<Processes>>,
     ) -> Result<Self> {
         let directories = Directories::configured(config)?;
-        let process = (!matches!(python, Python::Never))
-            .then(|| Forks::new(Launcher::new(python, config, environment, playbook_dirs)));
+        let launcher = (!matches!(python, Python::Never))
+            .then(|| Launcher::new(python, config, environment, playbook_dirs));
         let plugins = Self {
             config: config.clone(),
             has_files: directories.has_files().into(),
             directories: directories.into(),
             providers: RwLock::default(),
-            process,
+            launcher,
+            shared,
+            forks: RwLock::default(),
         };
         playbook_dirs.iter().try_for_each(|dir| plugins.add_directory(dir))?;
         Ok(plugins)
@@ -94,7 +102,19 @@ impl Plugins {
     }
 
     pub fn may_run(&self) -> bool {
-        self.process.is_some()
+        self.launcher.is_some()
+    }
+
+    fn forks(&self) -> Option<Arc<Forks>> {
+        if let Some(forks) = &*self.forks.read() {
+            return Some(forks.clone());
+        }
+        let launcher = self.launcher.as_ref()?;
+        let forks = match &self.shared {
+            Some(shared) => shared.get(launcher, &self.directories.read()),
+            None => Forks::new(launcher.clone()).into(),
+        };
+        Some(self.forks.write().get_or_insert(forks).clone())
     }
 
     /// The directory of a playbook or a role. As in Ansible, its plugins serve the whole run.
@@ -102,6 +122,8 @@ impl Plugins {
         if self.directories.write().add(dir)? {
             self.has_files.store(true, Ordering::Relaxed);
             self.providers.write().clear();
+            // The other playbooks must not see this directory.
+            self.forks.write().take_if(|_| self.shared.is_some());
         }
         Ok(())
     }

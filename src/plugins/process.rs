@@ -43,6 +43,7 @@ const PROGRAM: [(&str, &str); 11] = sources![
 const LOG: &str = "output.log";
 
 /// How to start Python.
+#[derive(Clone, Debug)]
 pub struct Launcher {
     python: Python,
     environment: BTreeMap<String, String>,

@@ -1,4 +1,4 @@
-//! Loads an inventory once for all the playbooks that use it.
+//! Loads an inventory once for all the playbooks that use it, and starts Python once.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,11 +9,15 @@ use crate::data::node::Vars;
 use crate::diagnostic::Diagnostic;
 use crate::input::loader::Loader;
 use crate::inventory::Inventory;
+use crate::plugins::Processes;
 use crate::value::Result;
 
-/// By all that decides what is loaded.
 #[derive(Default)]
-pub struct SharedInventories(Mutex<HashMap<String, Arc<OnceLock<Arc<Loaded>>>>>);
+pub struct SharedInventories {
+    /// By all that decides what is loaded.
+    loaded: Mutex<HashMap<String, Arc<OnceLock<Arc<Loaded>>>>>,
+    pub processes: Arc<Processes>,
+}
 
 pub struct Loaded {
     /// No run uses it, so that none leaves a trace for the next.
@@ -30,7 +34,7 @@ impl SharedInventories {
         key: String,
         load: impl FnOnce() -> (Arc<Loader>, Result<(Inventory, Vars)>),
     ) -> Arc<Loaded> {
-        let slot = self.0.lock().entry(key).or_default().clone();
+        let slot = self.loaded.lock().entry(key).or_default().clone();
         let loaded = || {
             let (loader, inventory) = load();
             Arc::new(Loaded { warnings: loader.take_warnings(), loader, inventory })

@@ -50,7 +50,9 @@ impl Sources {
         // The built-in playbook has no plugins beside it, wherever it is run.
         let is_builtin = for_builtin && matches!(options.python, Python::Never);
         let beside = if is_builtin { Vec::new() } else { plugin_dirs(&playbooks, &config) };
-        let plugins = Arc::new(Plugins::new(&options.python, &config, &options.environment, &beside)?);
+        let processes = options.shared.as_ref().map(|it| it.processes.clone());
+        let plugins =
+            Arc::new(Plugins::new(&options.python, &config, &options.environment, &beside, processes)?);
         let settings = Settings {
             openshift: options.profile == Some(Profile::OpenShift),
             config,

@@ -90,7 +90,7 @@ fn a_collection_is_found_under_its_own_name() {
 
 #[test]
 fn missing_content_is_named_and_the_rest_is_rendered() {
-    let play = "- hosts: all\n  roles: [other.docker, vendored, some.kit.tool]\n  tasks:\n    \
+    let play = "- hosts: all\n  collections: [some.kit]\n  roles: [other.docker, vendored, some.kit.tool, short]\n  tasks:\n    \
                 - {template: {src: a.j2, dest: /etc/a}, notify: restart docker}\n";
     let sandbox = repository(&[
         ("hosts", "web1\n"),

@@ -132,3 +132,12 @@ fn a_playbook_for_localhost_needs_no_inventory() {
     }
     sandbox.run("-i hosts both.yml -o out").exits(1).says("the inventory has no host");
 }
+
+#[test]
+fn hosts_are_made_up_where_the_inventory_has_only_this_machine() {
+    let sandbox = Sandbox::new(&[
+        ("inventory", "[local]\nlocalhost\n"),
+        ("site.yml", &format!("- {{hosts: local, tasks: []}}\n{PLAY}")),
+    ]);
+    with_ansible(&sandbox, "init").exits(0).prints("Created .noderender-hosts.ini").prints("1 drafted");
+}

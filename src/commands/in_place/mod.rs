@@ -89,7 +89,8 @@ fn connect(request: &Request) -> Result<(Arc<VarStore>, Arc<Ansible>)> {
 
     // Ansible runs this code anyway.
     let python = Python::At(request.python.clone());
-    let plugins = Plugins::new(&python, &config, &environment, std::slice::from_ref(&request.playbook_dir))?;
+    let plugins =
+        Plugins::new(&python, &config, &environment, std::slice::from_ref(&request.playbook_dir), None)?;
     request.plugin_dirs.iter().try_for_each(|dir| plugins.add_directory(dir))?;
     let ansible = Arc::new(Ansible::new(loader.clone()));
     let settings =

@@ -127,7 +127,7 @@ fn settle(draft: &mut Draft, older: &[AnsibleVersion], progress: Progress) -> Re
     {
         draft.groups.push(Group { name: "roles".into(), members, ..Group::default() });
         make_names_distinct(&mut draft.groups);
-        trial = try_members(draft, |_| true, progress)?;
+        trial = trial.extend(&draft.settings()?, &survey.root, progress)?;
     }
 
     let doubted: Vec<_> =
@@ -182,7 +182,7 @@ fn try_members(
 ) -> Result<Trial, Failure> {
     let mut all = if draft.groups.is_empty() { Vec::new() } else { draft.settings()? };
     all.retain(|(key, _)| is_wanted(key));
-    Trial::of(&all, &draft.survey.root, progress)
+    Trial::default().extend(&all, &draft.survey.root, progress)
 }
 
 fn nothing_to_review(root: &Path, left_out: &[LeftOut]) -> Failure {

@@ -118,10 +118,15 @@ fn missing_content(survey: &Survey, trees: &[(Settings, Arc<Run>)]) -> BTreeSet<
     let is_installed = |name: &str| {
         runs().any(|run| run.var_store.settings().config.collections.path(name, Path::new("")).is_some())
     };
-    let required = super::requirements_files(survey).into_iter().flat_map(|file| missing::required_by(&file));
-    let collections = required.filter(|it| it.kind == ContentKind::Collection && !is_installed(&it.name));
+    let required: Vec<_> =
+        super::requirements_files(survey).iter().flat_map(|file| missing::required_by(file)).collect();
+    let collections =
+        required.iter().filter(|it| it.kind == ContentKind::Collection && !is_installed(&it.name)).cloned();
     let submodules =
         missing::submodules_around(&survey.root).into_iter().filter(|dir| missing::is_empty(dir));
-    let roles = runs().flat_map(|run| &run.extent.absent_roles).map(|role| role.source.clone());
+    let roles = runs().flat_map(|run| &run.extent.absent_roles).map(|role| {
+        let is_unlisted = role.source.install_command().is_none();
+        required.iter().find(|it| is_unlisted && it.provides(&role.name)).unwrap_or(&role.source).clone()
+    });
     roles.chain(collections).chain(submodules.map(|dir| missing::submodule(&dir))).collect()
 }

@@ -164,7 +164,12 @@ pub fn exceptions(inventory: &Inventory, usual: &str) -> BTreeMap<String, &'stat
         };
         let in_group = || {
             let groups = inventory.group_names(host);
-            groups.iter().find_map(|group| Some((group.to_string(), preset(&NamedSystem::find_in(group)?)?)))
+            groups.iter().find_map(|group| {
+                // Further on in a name, a short word such as `ubi` is likelier to mean something else.
+                let (system, _) = NamedSystem::all_in(group)
+                    .find(|(it, place)| place.start == 0 || it.release.is_some() || place.len() > 3)?;
+                Some((group.to_string(), preset(&system)?))
+            })
         };
         let is_other = |text: &str| OTHER_CONNECTIONS.iter().any(|it| text.ends_with(it)).then_some(NOTHING);
         let own = in_name()

@@ -42,10 +42,16 @@ enum State {
 }
 
 impl Trial {
-    /// Fails only if the machine does.
-    pub fn of(all: &[(Key, Settings)], root: &Path, progress: Progress) -> Result<Self, Failure> {
-        let mut faults = Vec::<Found>::new();
-        let mut states: Vec<_> = all.iter().map(|_| State::Failing).collect();
+    /// Goes on with those of `all` that it has not tried yet. Fails only if the machine does.
+    pub fn extend(self, all: &[(Key, Settings)], root: &Path, progress: Progress) -> Result<Self, Failure> {
+        let Self { runs, mut faults, failed } = self;
+        let state = |(key, _): &(Key, Settings)| {
+            let passed =
+                runs.iter().find(|it| it.0 == *key).map(|it| State::Passed(it.1.clone(), faults.len()));
+            let hopeless = || failed.iter().find(|it| it.0 == *key).map(|it| State::Hopeless(it.1.clone()));
+            passed.or_else(hopeless).unwrap_or(State::Failing)
+        };
+        let mut states: Vec<_> = all.iter().map(state).collect();
         for round in 0.. {
             let those = |is_due: &dyn Fn(&State) -> bool| {
                 (0..all.len()).filter(|&at| is_due(&states[at])).collect::<Vec<_>>()
@@ -53,7 +59,9 @@ impl Trial {
             let mut due = those(&|state| matches!(state, State::Failing));
             if due.is_empty() {
                 // An entry applies to every playbook, also where the fault did no harm.
-                due = those(&|state| matches!(state, State::Passed(_, known) if *known < faults.len()));
+                due = those(
+                    &|state| matches!(state, State::Passed(run, known) if reads_any(run, &faults[*known..])),
+                );
             }
             if due.is_empty() {
                 break;
@@ -109,6 +117,11 @@ impl Trial {
         faults.map(of_fault).sum::<usize>()
             + 2 * OF_A_WHOLE_FILE * self.failed.iter().filter(|it| counts(&it.0)).count()
     }
+}
+
+fn reads_any(run: &Run, faults: &[Found]) -> bool {
+    let is_named = |path: &PathBuf| faults.iter().any(|it| files::absolute(path).ends_with(&it.entry.file));
+    !faults.is_empty() && run.var_store.loader().sources_read().iter().any(is_named)
 }
 
 /// Whether the failure names a fault beyond the first `known`, so that another round may get further.
