@@ -1,8 +1,8 @@
-//! Lookups and collection filters, where a conformance case cannot tell what must happen.
+//! Lookups and collection filters, where a conformance case cannot tell what must happen; and our own collection.
 
 use pretty_assertions::assert_eq;
 
-use crate::support::{Outcome, Sandbox};
+use crate::support::{Outcome, Sandbox, repository, tree};
 
 const OPENSHIFT: &str = include_str!("data/openshift_filters.yml");
 
@@ -83,4 +83,45 @@ fn runaway_arguments_reach_a_limit() {
     ] {
         render(&format!("{{{{ {expression} }}}}"), "--profile none").exits(1).says("exceeds the limit");
     }
+}
+
+#[test]
+fn the_written_collection_is_the_one_in_the_wheel_and_has_the_programs_version() {
+    let (sandbox, inner) = (Sandbox::new(&[]), "ansible_collections/noderender/files");
+    sandbox.run("collection here").exits(0).prints(&format!("here/{inner}"));
+    for (path, text) in tree(&sandbox.path("here").join(inner)) {
+        assert_eq!(text, std::fs::read_to_string(repository(inner).join(&path)).unwrap(), "{path}");
+    }
+    let manifest: serde_json::Value =
+        serde_json::from_str(&sandbox.read(&format!("here/{inner}/MANIFEST.json"))).unwrap();
+    assert_eq!(manifest["collection_info"]["version"], env!("CARGO_PKG_VERSION"));
+    sandbox.run("in-place 0.0.1").exits(2).says("another version");
+}
+
+#[test]
+fn the_task_in_place_of_an_import_is_no_difference() {
+    let site = "- hosts: all\n  gather_facts: false\n  tasks:\n    - command: before\n    - import_tasks: config.yml\n      \
+                tags: files\n    - command: after\n";
+    let config = "- copy: {dest: /etc/a, content: a, mode: '0644'}\n- {copy: {dest: /etc/b, content: b}, when: false}\n";
+    let settings = "inventory: web1,\nplaybook: site.yml\ngolden: golden\n";
+    let sandbox = Sandbox::new(&[("site.yml", site), ("config.yml", config), ("noderender.yml", settings)]);
+    sandbox.run("check --update").exits(0);
+    let reports = || ["lint --format json", "coverage --format json"].map(|line| sandbox.run(line).json());
+    let before = reports();
+    for task in ["noderender.files.tasks: config.yml", "noderender.files.tasks: file=config.yml"] {
+        sandbox.write("site.yml", site.replace("import_tasks: config.yml", task));
+        sandbox.run("check").exits(0).prints("1 file");
+        assert_eq!(reports(), before);
+    }
+    sandbox.write("config.yml", config.replace("content: a", "content: c"));
+    sandbox.run("check").exits(1).prints("/etc/a");
+}
+
+#[test]
+fn the_result_of_the_task_in_place_is_known_only_to_a_host() {
+    let site = "- hosts: all\n  gather_facts: false\n  tasks:\n    - {noderender.files.tasks: config.yml, register: done}\n    \
+                - {copy: {dest: /etc/b, content: b}, when: done is changed}\n";
+    let sandbox = Sandbox::new(&[("site.yml", site), ("config.yml", "- copy: {dest: /etc/a, content: a}\n")]);
+    sandbox.run("web1, site.yml -o out --allow-unknown").exits(0).prints("/etc/b");
+    assert_eq!(sandbox.read("out/web1/etc/a"), "a");
 }

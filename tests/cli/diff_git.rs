@@ -200,3 +200,13 @@ fn a_changed_line_in_a_branch_that_no_host_takes_is_listed() {
     sandbox.write("repo/templates/app.j2", template.replace("one", "two"));
     diff(&sandbox, "repo", "HEAD").exits(1).prints("  templates/app.j2:3\n");
 }
+
+#[test]
+fn a_link_that_leads_elsewhere_than_it_did_is_a_difference() {
+    let tasks = "- copy: {src: tree/, dest: /etc/app/, local_follow: false}\n";
+    let sandbox = repository(&[("repo/roles/app/tasks/main.yml", tasks), ("repo/files/tree/a", "a\n")]);
+    shell(&sandbox, "cd repo && ln -s a files/tree/link && git add -A && git commit -qm second");
+    diff(&sandbox, "repo", "HEAD").exits(0);
+    shell(&sandbox, "cd repo && ln -sf b files/tree/link");
+    diff(&sandbox, "repo", "HEAD").exits(1).prints("/etc/app/link");
+}

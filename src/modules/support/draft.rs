@@ -109,7 +109,7 @@ fn of_files(args: &Args, call: &Call, path: &Path) -> Result<Pieces> {
     }
     let mut text = Pieces::default();
     // A link to a directory could lead in a circle.
-    for child in files::list(path)?.iter().filter(|it| !(it.is_symlink() && it.is_dir())) {
+    for child in files::list(path)?.iter().filter(|it| !(files::is_link(it) && files::is_dir(it))) {
         let (name, inner) =
             (child.file_name().unwrap_or_default().to_string_lossy(), of_files(args, call, child)?);
         let inner = if inner.ends_line() { inner } else { inner.then_text("\n") };

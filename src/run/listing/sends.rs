@@ -144,7 +144,7 @@ fn add(path: &Path, depth: usize, hasher: &mut Sha256) -> Result<()> {
     {
         let mut own = Sha256::new();
         // A link to a directory could lead in a circle, and one to nothing has no content.
-        if files::is_file(&child) || !child.is_symlink() {
+        if files::is_file(&child) || !files::is_link(&child) {
             add(&child, depth + 1, &mut own)?;
             own.update([u8::from(files::is_file(&child) && files::mode(&child)? & 0o100 != 0)]);
         }

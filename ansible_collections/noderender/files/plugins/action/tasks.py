@@ -92,6 +92,9 @@ class ActionModule(ActionBase):
         job = dict(
             become.arrange(self, plan["tasks"], task_vars), tasks=plan["tasks"], is_amid_check=self._task.check_mode
         )
+        for task in plan["tasks"]:
+            # As from `import_tasks`, the tasks inherit it.
+            task["ignore_errors"] = task["ignore_errors"] or bool(self._task.ignore_errors)
         contents = {}
         for step in (step for task in plan["tasks"] for item in task["items"] for step in item):
             if "passing_content" in step:
