@@ -22,7 +22,7 @@ Exit status:
   1  The input is at fault, or check, diff or lint found something
   2  Wrong usage, or an I/O failure";
 
-/// Render an Ansible inventory into each host's configuration files, offline
+/// Shows what an Ansible project would put on each host, offline: renders it, reviews changes, finds bugs and deploys
 #[derive(Parser)]
 #[command(name = "noderender", bin_name = "noderender", version, after_help = EXAMPLES)]
 #[command(args_conflicts_with_subcommands = true, arg_required_else_help = true, args_override_self = true)]

@@ -7,7 +7,7 @@ use crate::value::{Error, Result};
 
 macro_rules! collection_files {
     ($($path:literal),* $(,)?) => {
-        [$(($path, include_str!(concat!("../../ansible_collections/noderender/files/", $path)))),*]
+        [$(($path, include_str!(concat!("../collection/purelib/ansible_collections/noderender/files/", $path)))),*]
     };
 }
 

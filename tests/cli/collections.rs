@@ -90,7 +90,11 @@ fn the_written_collection_is_the_one_in_the_wheel_and_has_the_programs_version()
     let (sandbox, inner) = (Sandbox::new(&[]), "ansible_collections/noderender/files");
     sandbox.run("collection here").exits(0).prints(&format!("here/{inner}"));
     for (path, text) in tree(&sandbox.path("here").join(inner)) {
-        assert_eq!(text, std::fs::read_to_string(repository(inner).join(&path)).unwrap(), "{path}");
+        assert_eq!(
+            text,
+            std::fs::read_to_string(repository("src/collection/purelib").join(inner).join(&path)).unwrap(),
+            "{path}"
+        );
     }
     let manifest: serde_json::Value =
         serde_json::from_str(&sandbox.read(&format!("here/{inner}/MANIFEST.json"))).unwrap();
