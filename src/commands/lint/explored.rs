@@ -114,7 +114,7 @@ pub fn check(
         search.verdicts.lock().len(),
     );
     let spent = || search.verdicts.lock().len() - before;
-    for wave in suspects.chunks(WAVE).take_while(|_| spent() < count.div_ceil(2).max(FOR_A_SUSPECT)) {
+    for wave in suspects.chunks(WAVE).take_while(|_| spent() < (count * 3 / 4).max(FOR_A_SUSPECT)) {
         options.progress.iter().for_each(|hook| {
             hook(Progress {
                 task: "following up what they showed",

@@ -53,7 +53,12 @@ fn finding(fault: &Fault, source: &Source, expected: &BTreeSet<String>) -> Optio
             return is_given.then(|| Finding::of_error(Rule::UndefinedName, &error).anywhere());
         }
         (Cause::Undefined(missing), _) if is_about_hosts(missing, error) => return None,
-        (Cause::Undefined(_), _) => Rule::FailingTask,
+        // One missing key is one cause, however often its file reads it.
+        (Cause::Undefined(_), _) => {
+            let mut finding = Finding::of_error(Rule::FailingTask, error);
+            finding.cause.place.iter_mut().for_each(|(_, offset)| *offset = 0);
+            return Some(finding);
+        }
         _ if error.span.as_ref().is_some_and(|span| is_demand(span, source)) => return None,
         (_, Code::TemplateSyntax) => Rule::BrokenTemplate,
         // Any other file may be one that the user is to supply.

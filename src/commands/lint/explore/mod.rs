@@ -41,7 +41,7 @@ pub struct Explored {
 /// More for more roles, and fewer where each render has many tasks or hosts.
 pub fn usual_count(source: &Source, first: &Observations) -> usize {
     const TURNS: usize = 600_000;
-    (30 + 10 * source.written.roles.len()).min(TURNS / first.turns.max(1)).clamp(12, 150)
+    (18 + 6 * source.written.roles.len()).min(TURNS / first.turns.max(1)).clamp(12, 72)
 }
 
 /// `examine` sees each render on its own thread, and `take` gets what it gave, in a fixed order.
@@ -95,8 +95,10 @@ pub fn explore<T: Send>(
             found.into_iter().for_each(|found| take(batch, found));
         }
     }
+    let mut waiting = Vec::from_iter(queue.waiting());
+    waiting.sort_by_key(|it| std::cmp::Reverse(it.weight));
     let untried: indexmap::IndexSet<_> =
-        queue.waiting().map(|it| &it.wish).filter(|it| !tried.contains(*it)).cloned().collect();
+        waiting.into_iter().map(|it| &it.wish).filter(|it| !tried.contains(*it)).cloned().collect();
     Explored { tried: tried.len(), untried: untried.into_iter().collect(), ..explored }
 }
 
