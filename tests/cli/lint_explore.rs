@@ -157,3 +157,12 @@ fn a_template_that_only_fits_a_computed_name_is_not_judged() {
     project.write("roles/app/templates/dead.j2", "{{ gone }}");
     project.run(LINT).exits(1).prints("`lost`").prints("1 finding\n");
 }
+
+#[test]
+fn a_list_that_is_false_by_default_is_given_items_and_a_family_of_settings_is_the_users() {
+    let looping =
+        "copy: {dest: /etc/a, content: '{% if more %}{% for it in more %}a{% endfor %}{% endif %}.'}";
+    role("more: false\n", &[looping]).run(LINT).exits(0);
+    let login = "{command: 'login {{ san_host }} {{ san_user }} {{ san_pool }}', when: fancy}";
+    role("fancy: false\n", &[login]).run(LINT).exits(0);
+}

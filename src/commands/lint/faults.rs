@@ -89,7 +89,11 @@ fn is_demand(span: &Span, source: &Source) -> bool {
 fn names_a_template(each: &WrittenTask) -> bool {
     let files = module_named(each.task.action.name())
         .local_files(&crate::commands::lint::reading::arguments(&each.task));
-    files.iter().any(|it| it.subdir == "templates")
+    // One that may lie outside the project is the user's to bring.
+    let is_inside = |name: &str| !(name.starts_with('/') || name.starts_with('{') && name.contains('/'));
+    files.iter().any(|it| {
+        it.subdir == "templates" && is_inside(crate::commands::lint::reading::within_role(&it.name))
+    })
 }
 
 /// A group, a host or a fact that is missing says something of the inventory or of the assumed system.

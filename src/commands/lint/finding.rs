@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, Rule, Severity};
+use crate::input::files;
 use crate::jinja::observer::{Place, place};
 
 /// How many further places or paths a finding names.
@@ -88,7 +89,12 @@ impl Finding {
 /// The first of each cause, with the hosts, paths and places of the others.
 pub fn merged(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
     let mut by_cause = IndexMap::<_, Vec<_>>::new();
-    findings.into_iter().for_each(|finding| by_cause.entry(finding.cause.clone()).or_default().push(finding));
+    for finding in findings {
+        // Links may give one role several paths.
+        let real = |(path, at): Place| (files::real_path(&path).unwrap_or(path), at);
+        let cause = Cause { place: finding.cause.place.clone().map(real), ..finding.cause.clone() };
+        by_cause.entry(cause).or_default().push(finding);
+    }
     let merge = |all: Vec<Finding>| {
         let mut first = all[0].clone();
         let hosts: IndexSet<_> = all.iter().flat_map(|it| &it.diagnostic.hosts).cloned().collect();

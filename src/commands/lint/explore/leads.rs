@@ -191,7 +191,8 @@ fn of_variable(wisher: Wisher, name: &Arc<str>, is_asked_for: bool) -> Option<Le
         source.variables.is_settable(name) && !wisher.given.0.contains_key(&Knob::Variable(name.clone()));
     if let (Current::Constant(value), true) = (wisher.whole(name), is_free) {
         // Text such as `no` may be one of many words that a program takes.
-        let is_switch = value.is_boolean() || wisher.values.is_used_as_flag(name);
+        let is_switch = value.is_boolean() && !wisher.values.is_used_as_container(name)
+            || wisher.values.is_used_as_flag(name);
         let flipped = switch(&value).filter(|(is_on, _)| is_switch && (*is_on || !is_asked_for));
         wishes.extend(flipped.map(|(is_on, other)| {
             (Trial::setting(name, &other, Basis::Stated), if is_on { FOR_VALUE } else { FOR_TASK })

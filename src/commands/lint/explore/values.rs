@@ -63,6 +63,12 @@ impl<'a> Values<'a> {
         reads <= 2 * self.guards.get(name).unwrap_or(&0)
     }
 
+    /// Some roles write `false` for a list or a mapping that is not given.
+    pub fn is_used_as_container(&self, name: &str) -> bool {
+        let mut usages = self.usages.get(name).into_iter().flatten();
+        self.keys.contains_key(name) || usages.any(|it| matches!(it, Usage::List(_) | Usage::Mapping))
+    }
+
     pub fn is_used_as_flag(&self, name: &str) -> bool {
         self.usages.get(name).is_some_and(|it| it.contains(&Usage::Flag))
     }

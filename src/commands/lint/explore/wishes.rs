@@ -90,6 +90,11 @@ impl<'a> Wisher<'a> {
         };
         match switch(&value) {
             Some((is_on, _)) if is_on == wanted => as_it_is(),
+            Some(_)
+                if wanted && subject.keys.is_empty() && self.values.is_used_as_container(&subject.name) =>
+            {
+                self.set(subject, self.example(subject, Some(&Json::Null)), Basis::MadeUp)
+            }
             Some((_, other)) => self.set(subject, other, Basis::Stated),
             None if is_true(&value) == wanted => as_it_is(),
             None if subject.is_flag => self.set(subject, json!(wanted), Basis::Stated),

@@ -48,8 +48,10 @@ fn of_task(task: &Task) -> Vec<Finding> {
         };
         let finding = Rule::UnknownArgument
             .finding(format!("Unsupported parameters for ({name}) module: {}", keys.join(", ")));
-        findings
-            .push(Finding::new(help.into_iter().fold(finding.at(&entry.key_span), |it, help| it.help(help))));
+        let finding =
+            Finding::new(help.into_iter().fold(finding.at(&entry.key_span), |it, help| it.help(help)));
+        // An argument that a release dropped is one cause in all its tasks.
+        findings.push(if Keywords::is_of_task(first) { finding } else { finding.anywhere() });
     }
     let patterns = named.filter(|(key, _)| module.parameter(key).is_some_and(|it| it.kind == Type::Regex));
     findings

@@ -107,6 +107,25 @@ fn mentions<'a>(source: &Source, names: &BTreeSet<&'a str>) -> BTreeMap<&'a str,
     let told = guarded.chain(guards.flat_map(|(_, it)| names_in(it)));
     mentions.extend(told.filter_map(|name| Some((*names.get(&*name)?, Mention::Told))));
     mentions
+        .extend(names.iter().filter(|name| is_in_family(name, source)).map(|name| (*name, Mention::Told)));
+    mentions
+}
+
+/// Three or more undefined names of one file that start alike are a feature's settings, and no slips.
+fn is_in_family(name: &str, source: &Source) -> bool {
+    let reading = source.snippets().filter(|it| it.reads.iter().any(|read| &*read.name == name));
+    let files: BTreeSet<_> = reading.map(|it| it.origin.file().path()).collect();
+    let beside: Vec<_> = source
+        .snippets()
+        .filter(|it| files.contains(it.origin.file().path()))
+        .flat_map(|it| &it.reads)
+        .collect();
+    let is_kin = |other: &&str| {
+        other.split('_').next() == name.split('_').next() && !source.variables.is_defined(other)
+    };
+    let mut family: BTreeSet<_> = beside.iter().map(|it| &*it.name).filter(is_kin).collect();
+    beside.iter().filter(|it| it.usage == Usage::Guarded).for_each(|it| _ = family.remove(&*it.name));
+    family.len() >= 3 && family.contains(name) && meant(name, source).is_none()
 }
 
 fn keywords(source: &Source) -> Vec<Finding> {
