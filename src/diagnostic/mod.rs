@@ -81,7 +81,7 @@ impl Diagnostic {
 }
 
 /// Diagnostics in the order they were first seen. Equal ones are merged, keeping all their hosts.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Diagnostics {
     hosts_of: indexmap::IndexMap<Diagnostic, indexmap::IndexSet<Arc<str>>>,
 }

@@ -85,7 +85,7 @@ impl Syntax {
     }
 
     /// This syntax as changed by the text's header line, and that line's length.
-    pub(super) fn with_header(&self, text: &str) -> Result<(Self, usize)> {
+    pub(super) fn with_header(&self, text: &str, takes_any_truth: bool) -> Result<(Self, usize)> {
         let mut syntax = self.clone();
         let Some(rest) = text.strip_prefix(HEADER) else { return Ok((syntax, 0)) };
         let (line, _) = rest.split_once('\n').ok_or_else(|| Error::new("a #jinja2: line needs a newline"))?;
@@ -93,7 +93,13 @@ impl Syntax {
             let malformed =
                 || Error::new(format!("expected option: value in the #jinja2: line, not '{pair}'"));
             let (name, literal) = pair.split_once(':').ok_or_else(malformed)?;
-            if !syntax.set(name.trim(), &python_literal(literal.trim()).ok_or_else(malformed)?)? {
+            let mut value = python_literal(literal.trim()).ok_or_else(malformed)?;
+            if takes_any_truth
+                && matches!(name.trim(), "trim_blocks" | "lstrip_blocks" | "keep_trailing_newline")
+            {
+                value = value.truthy()?.into();
+            }
+            if !syntax.set(name.trim(), &value)? {
                 return Err(Error::new(format!("'{}' is not an option of the #jinja2: line", name.trim())));
             }
         }
@@ -106,6 +112,7 @@ fn python_literal(text: &str) -> Option<Value> {
         "True" => Some(true.into()),
         "False" => Some(false.into()),
         "None" => Some(Value::None),
+        _ if text.bytes().all(|it| it.is_ascii_digit()) => text.parse::<i64>().ok().map(Value::from),
         _ => {
             let inner =
                 ['\'', '"'].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote))?;

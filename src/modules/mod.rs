@@ -3,8 +3,6 @@
 //! To add a module, write a file with a `MODULE` constant and list it in `registry`. A module that we
 //! only describe, by its arguments, the files it writes or the facts it sets, needs just an entry in `unrun`.
 
-#![allow(dead_code, unused_imports, reason = "the entries say more than is read yet")]
-
 mod assemble;
 mod blockinfile;
 mod command;

@@ -29,6 +29,7 @@
 mod actions;
 mod alike;
 mod convert;
+mod doubt;
 pub mod in_place;
 mod known_faults;
 mod known_files;
@@ -88,10 +89,13 @@ pub use uncertainty::is_told_by_place;
 
 /// Call it on a thread pool whose stacks have `limits::STACK_BYTES`.
 pub fn run(var_store: Arc<VarStore>, request: &Request) -> Outcome {
-    let mut state = RunState::new(var_store, request);
-    state.log.diagnostics.extend(request.assumptions.warnings());
-    let finished = run_all(&mut state);
-    collect_outcome(state, finished)
+    doubt::run_doubting(|doubts| {
+        let mut state = RunState::new(var_store.clone(), request);
+        doubts.apply(&mut state);
+        state.log.diagnostics.extend(request.assumptions.warnings());
+        let finished = run_all(&mut state);
+        collect_outcome(state, finished)
+    })
 }
 
 fn run_all(state: &mut RunState) -> Flow {

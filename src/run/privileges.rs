@@ -5,7 +5,6 @@ use crate::value::Value;
 use crate::vars::Scope;
 
 /// A value that is unknown or faulty stands as a marker.
-#[allow(dead_code, reason = "not all are listed yet")]
 pub struct Privileges {
     /// A boolean, if it is known and valid.
     pub becomes: Value,

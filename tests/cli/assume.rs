@@ -271,3 +271,77 @@ fn a_command_may_fill_a_directory_of_the_playbook_that_it_names() {
     assert!(sandbox.path("out/.review/drafts/h1/etc/one.seen").exists());
     assert_eq!(sandbox.read("out/h1/etc/two.seen"), "is False");
 }
+
+#[test]
+fn a_host_has_links_programs_and_the_release_file_of_its_system() {
+    let tasks = "- {stat: {path: '{{ item }}'}, register: found, loop: [/bin, /var/run, /etc/os-release, /usr/bin/getent]}
+        - {command: cat /etc/os-release, register: release}";
+    let shown = "{{ found.results | map(attribute='stat.islnk') | join(' ') }} {{ found.results[1].stat.lnk_source }} \
+        {{ release.stdout_lines | select('match', 'VERSION=') | first }}";
+    assert_eq!(after(tasks, shown), "True True True False /run VERSION=\"12 (bookworm)\"");
+}
+
+#[test]
+fn facts_follow_the_release_of_ansible_and_its_settings() {
+    let shown =
+        "{{ ansible_facts.flags is defined }} {{ ansible_facts.python.executable }} {{ ansible_local }}";
+    let sandbox = project("h1", &format!("- copy: {{dest: /etc/a, content: '{shown}'}}"));
+    sandbox.write("ansible.cfg", "[defaults]\ninject_facts_as_vars = false\n");
+    for (release, expected) in
+        [("2.14", "False /usr/bin/python3 {}"), ("2.19", "True /usr/bin/python3.11 {}")]
+    {
+        render(&sandbox, &format!("--assume debian-12 --ansible-version {release}")).exits(0);
+        assert_eq!(sandbox.read("out/h1/etc/a"), expected);
+    }
+    render(&sandbox, "--assume centos-7").exits(0).says("cannot manage a fresh centos-7");
+}
+
+#[test]
+fn what_no_source_gives_is_unknown() {
+    let sandbox = project(
+        "h1",
+        "- {stat: {path: /etc/chrony.conf}, register: found}
+         - package_facts:
+         - copy: {dest: /etc/a, content: '{{ ansible_os_family }} {{ ansible_pkg_mgr }}'}
+         - copy: {dest: /etc/b, content: '{{ ansible_kernel }}'}
+         - copy: {dest: /etc/c, content: '{{ found.stat.exists }}'}
+         - copy: {dest: /etc/d, content: '{{ \"curl\" in ansible_facts.packages }}'}",
+    );
+    render(&sandbox, "--assume archlinux").exits(1).says("3 files are undecided");
+    render(&sandbox, "--assume archlinux --allow-unknown").exits(0);
+    assert_eq!(sandbox.read("out/h1/etc/a"), "Archlinux pacman");
+}
+
+#[test]
+fn an_assumption_makes_no_error() {
+    for tasks in [
+        "- copy: {dest: /etc/a, content: '{{ ansible_eth1.ipv4.address }}'}",
+        "- command: wg-quick up wg0\n- setup:\n- copy: {dest: /etc/a, content: '{{ ansible_facts.wg0.mtu }}'}",
+        "- assert: {that: \"'bond0' in ansible_interfaces\"}",
+        "- apt: {name: docker-ce}\n- package_facts:\n- assert: {that: \"'containerd.io' in ansible_facts.packages\"}",
+        "- command: ./install\n- {stat: {path: /opt/tool}, register: tool}\n- set_fact: {has: '{{ tool.stat.exists }}'}
+         - {fail: {msg: not installed}, when: not has}",
+        "- command: ./install\n- {stat: {path: /opt/tool}, register: tool}\n- debug: {msg: '{{ tool.stat.mode }}'}",
+    ] {
+        let sandbox = project("h1", &format!("{tasks}\n- copy: {{dest: /etc/z, content: '{{{{ ansible_hostname }}}}'}}"));
+        render(&sandbox, "--assume debian-12 --allow-unknown").exits(0);
+        assert_eq!(sandbox.read("out/h1/etc/z"), "h1", "{tasks}");
+    }
+}
+
+#[test]
+fn a_fault_of_the_playbook_stays_an_error_on_an_assumed_host() {
+    let absent = "- command: ./install\n- {stat: {path: /opt/tool}, register: tool}";
+    for (task, said) in [
+        ("assert: {that: ansible_distribution == 'Fedora'}", "task-failed"),
+        ("copy: {dest: /etc/a, content: '{{ ansible_default_ipv4.adress }}'}", "undefined-variable"),
+        ("{command: '{{ tool_url }}', when: not tool.stat.exists}", "undefined-variable"),
+        (
+            "{command: '{{ conf.prot }}', when: not tool.stat.exists, vars: {conf: {port: 1}}}",
+            "undefined-variable",
+        ),
+    ] {
+        let sandbox = project("h1", &format!("{absent}\n- {task}"));
+        render(&sandbox, "--assume debian-12 --allow-unknown").exits(1).says(said);
+    }
+}

@@ -43,3 +43,4 @@ mod settings;
 mod support;
 mod transcript;
 mod unknown;
+mod unrun_modules;

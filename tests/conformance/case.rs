@@ -17,6 +17,8 @@ pub struct Case {
     template: Option<String>,
     vars: Option<String>,
     pub files: BTreeMap<String, String>,
+    /// Symbolic links among them, each with its target.
+    links: BTreeMap<String, String>,
     sources: Option<Vec<String>>,
     /// Only the recorder needs them, to make each host's directory.
     #[serde(rename = "hosts")]
@@ -70,6 +72,9 @@ impl Case {
             let path = dir.join(name);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
+        }
+        for (name, target) in &self.links {
+            std::os::unix::fs::symlink(target, dir.join(name)).unwrap();
         }
     }
 }

@@ -58,6 +58,8 @@ def lay_out(case: Case, folder: Path) -> None:
     for name, text in (files | case.get("files", {})).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
+    for name, target in case.get("links", {}).items():
+        (folder / name).symlink_to(target)
 
 
 class Ansible:

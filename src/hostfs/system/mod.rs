@@ -61,8 +61,8 @@ pub struct System {
     pub knows_files: bool,
     /// Whether a task that we do not run may have made files or accounts that we know nothing of.
     pub has_unseen_changes: bool,
-    /// Whether a task has failed here in a way for which the assumption may be to blame.
-    pub is_suspect: bool,
+    /// Whether a task has read a fact or a key that is undefined, for which the assumption may be to blame.
+    pub has_lacked_a_key: bool,
     /// Whether all that a task which we do not run may have brought is unknown, and not taken to be absent.
     pub is_doubted: bool,
     /// Paths that the preset lacks and that a task needed. They are unknown, with all that lies in them.
@@ -81,7 +81,7 @@ impl PartialEq for System {
             groups,
             knows_files,
             has_unseen_changes,
-            is_suspect,
+            has_lacked_a_key,
             is_doubted,
             admitted,
             secret_names,
@@ -89,7 +89,7 @@ impl PartialEq for System {
         Arc::ptr_eq(image, &other.image)
             && (packages, services, users, groups)
                 == (&other.packages, &other.services, &other.users, &other.groups)
-            && (*is_suspect, *is_doubted) == (other.is_suspect, other.is_doubted)
+            && (*has_lacked_a_key, *is_doubted) == (other.has_lacked_a_key, other.is_doubted)
             && (*knows_files, *has_unseen_changes, admitted, secret_names)
                 == (other.knows_files, other.has_unseen_changes, &other.admitted, &other.secret_names)
     }
@@ -98,7 +98,7 @@ impl PartialEq for System {
 impl System {
     pub fn new(image: Arc<Image>) -> Self {
         let mut system = Self {
-            is_suspect: false,
+            has_lacked_a_key: false,
             is_doubted: false,
             packages: Table::over(&image.packages),
             services: Table::over(&image.services),

@@ -73,14 +73,16 @@ impl Tree {
 
     /// If the preset has a link at `path` that no task has touched: its target, where that is known.
     pub fn assumed_link(&self, path: &str) -> Option<Option<Arc<str>>> {
-        let system = self.system.as_ref().filter(|it| it.knows_files && self.base.is_none())?;
+        let is_in_base =
+            || self.base.as_ref().is_some_and(|base| !matches!(base.get(&self.host, path), Ok(None)));
+        let system = self.system.as_ref().filter(|it| it.knows_files)?;
         let is_untouched = || {
             self.entries
                 .get(path)
                 .is_none_or(|it| matches!(it.kind, Kind::Directory | Kind::Attributes | Kind::Edit))
                 && self.find(path).is_ok_and(|found| matches!(found.shape, Shape::File | Shape::Directory))
         };
-        system.link(path).filter(|_| is_untouched()).map(|target| target.map(Arc::from))
+        system.link(path).filter(|_| is_untouched() && !is_in_base()).map(|target| target.map(Arc::from))
     }
 
     /// A preset lists links as files, so one that a task wants for a link may be one already.

@@ -67,6 +67,8 @@ behaviours! {
     TextClasses: [until(18)],
     /// `!unsafe` makes text of a scalar, and empties the lists and dicts inside a list or dict.
     ShallowUnsafeTag: [until(18)],
+    /// A switch in a `#jinja2:` line takes any value, and is on if that is true to Python.
+    TruthyHeaderSwitches: [until(18)] + legacy,
     /// A plugin is handed undefined arguments, and may have any text templated.
     TrustingPlugins: [until(18)],
 
@@ -109,7 +111,7 @@ behaviours! {
     FirstFoundLooksInFiles: [until(18)],
     /// The `first_found` lookup looks under the directory that the task's module would.
     FirstFoundFollowsModule: [since(21)],
-    /// `to_yaml` writes a vault value decrypted.
+    /// `to_yaml` writes a vault value decrypted, unless its `vault_behavior` says otherwise.
     YamlDecryptsVaults: [since(21)],
     /// `password_hash` hands its salt to the controller's C library, which makes another of it.
     SaltGoesThroughLibc: [since(21)],
@@ -127,7 +129,7 @@ behaviours! {
     /// `vars` may be a list of dicts.
     VarsAsList: [until(17)] + legacy,
     /// `delegate_to` may be undefined on a task that is skipped.
-    DelegateAfterCondition: [ANCIENT] + legacy,
+    DelegateAfterCondition: [until(18)] + legacy,
     /// `set_fact` makes booleans of the words true, false, yes and no, unless `jinja2_native` is set.
     SetFactMakesBooleans: [until(18)],
     /// Braces in what `set_fact` stored are a template again when it is read, unless the text is unsafe.

@@ -31,7 +31,9 @@ type Parsed<T = ()> = Result<T, LocatedError>;
 pub fn parse(text: &Arc<str>, form: Form, syntax: &Syntax, dialect: Dialect) -> Parsed<Template> {
     let first_line = |error| LocatedError(error, 0..text.find('\n').unwrap_or(text.len()));
     let (syntax, header) = match form {
-        Form::Inline | Form::File => syntax.with_header(text).map_err(first_line)?,
+        Form::Inline | Form::File => syntax
+            .with_header(text, dialect.behaviours.has(Behaviour::TruthyHeaderSwitches))
+            .map_err(first_line)?,
         _ => (syntax.clone(), 0),
     };
     let rewritten = line_statements::as_tags(text, header, &syntax).map_err(first_line)?.map(Arc::from);

@@ -8,6 +8,7 @@ use super::attributes::RequestedAttributes;
 use super::call::{failure, result_of};
 use super::disk::Disk;
 use super::entries::{directory, put_link};
+use super::inspect::{self, known_only_to_host};
 use super::install::{base_name, copy_attributes, destination, read_source};
 use super::mode::Mode;
 use crate::hostfs::tree::{Shape, join};
@@ -20,11 +21,22 @@ pub fn from_project(args: &Args, disk: &mut Disk, dir: &Path, contents_only: boo
     let dest = join(&args.path("dest")?, "");
     let top = if contents_only { dest.clone() } else { join(&dest, &name_of(&files::absolute(dir))?) };
     let directories = RequestedAttributes::with_mode_from(args, "directory_mode")?;
-    let mut walk = Walk { args, disk, directories, seen: 0 };
-    if !contents_only || !files::list(dir)?.is_empty() {
+    let children = files::list(dir)?;
+    // As in Ansible, `follow` counts only for a directory that holds no other.
+    let follows = args.loose_flag("follow", false)? && !children.iter().any(|it| files::is_dir(it));
+    let mut walk = Walk { args, disk, directories, follows, seen: 0, files: Vec::new() };
+    if !contents_only || !children.is_empty() {
         walk.upload(dir, &top, &mut Vec::new())?;
     }
-    Ok(result_of([("dest", dest.into())]))
+    Ok(match (&walk.files[..], walk.seen) {
+        ([only], 1) => inspect::written(args, walk.disk, &only.0, &only.1)?,
+        // It is the result for whichever path came last, and that is up to the controller's file system.
+        ([_], _) => result_of(
+            ["dest", "path", "src", "state", "checksum", "mode", "owner", "group", "uid", "gid", "size"]
+                .map(|key| (key, known_only_to_host(key, &dest))),
+        ),
+        _ => result_of([("src", known_only_to_host("source", &dest)), ("dest", dest.into())]),
+    })
 }
 
 /// `name` is the directory to make inside `dest`, if any.
@@ -47,8 +59,15 @@ pub fn from_host(args: &Args, disk: &mut Disk, dir: &Arc<str>, name: Option<&str
             _ => disk.require_parent(&real)?,
         }
         let mode = disk.tree.find(dir)?.mode.ok_or_else(|| disk.tree.unknown(dir));
-        Walk { args, disk, directories: RequestedAttributes::without_mode(args)?, seen: 0 }
-            .duplicate(dir, &top)?;
+        Walk {
+            args,
+            disk,
+            directories: RequestedAttributes::without_mode(args)?,
+            follows: false,
+            seen: 0,
+            files: Vec::new(),
+        }
+        .duplicate(dir, &top)?;
         disk.set_attributes(&real, &copy_attributes(args, &|| mode.clone())?)
     })?;
     Ok(result_of([("dest", dest.into())]))
@@ -58,7 +77,11 @@ struct Walk<'a, 'b> {
     args: &'a Args<'a>,
     disk: &'a mut Disk<'b>,
     directories: RequestedAttributes,
+    /// Whether a file is written through a link at its place.
+    follows: bool,
     seen: usize,
+    /// Each uploaded file as the task names it, and where that leads.
+    files: Vec<(String, Arc<str>)>,
 }
 
 impl Walk<'_, '_> {
@@ -76,14 +99,22 @@ impl Walk<'_, '_> {
             let dest = join(&dest, &name_of(&child)?);
             let leads_back =
                 || files::real_path(&child).is_some_and(|real| above.iter().any(|it| it.starts_with(&real)));
+            let leads_nowhere = || !files::is_dir(&child) && !files::is_file(&child);
             let follow = self.args.loose_flag("local_follow", true)?;
-            if let Some(target) = files::link_target(&child).filter(|_| !follow || leads_back()) {
+            if let Some(target) =
+                files::link_target(&child).filter(|_| !follow || leads_nowhere() || leads_back())
+            {
                 let path = self.disk.tree.resolve(&dest, false)?;
                 put_link(self.disk, &path, &target.to_string_lossy().into(), true)?;
+                let requested = RequestedAttributes::without_mode(self.args)?;
+                if !requested.is_empty() {
+                    self.disk.set_attributes(&path, &requested)?;
+                }
             } else if files::is_dir(&child) {
                 self.upload(&child, &dest, above)?;
             } else if files::is_file(&child) {
-                let path = destination(self.disk, &dest, self.args.loose_flag("follow", false)?)?;
+                let path = destination(self.disk, &dest, self.follows)?;
+                self.files.push((dest, path.clone()));
                 let (args, content) = (self.args, read_source(self.args, self.disk.call, &child)?);
                 self.disk.write_or_mark_undecided(&path, |disk| {
                     let requested = copy_attributes(args, &|| files::mode(&child))?;

@@ -93,8 +93,6 @@ pub struct Module {
     pub always_changes: bool,
     /// It changes nothing on the host, whatever its arguments.
     pub is_read_only: bool,
-    /// As a handler, it is represented by the manifest's restarts.
-    pub manages_services: bool,
     /// It sets facts whose names we do not know.
     pub sets_unnamed_facts: bool,
     pub(in crate::modules) written_parameters: &'static [&'static str],
@@ -175,7 +173,6 @@ impl Module {
             is_free_form: false,
             always_changes: false,
             is_read_only: false,
-            manages_services: false,
             sets_unnamed_facts: false,
             written_parameters: &[],
             takes_no_others: false,
@@ -201,7 +198,7 @@ impl Module {
     }
 
     pub const fn of(self, family: Family) -> Self {
-        Self { family, manages_services: matches!(family, Family::Service), ..self }
+        Self { family, ..self }
     }
 
     /// For a module that writes whole files.

@@ -15,7 +15,9 @@ use crate::vars::Scope;
 
 /// Gives the arguments the form that all else sees, and keeps the written one for a recording.
 pub fn normalised(worker: &mut Worker, module: &str, args: Map) -> Map {
-    worker.written_arguments.clone_from(&args);
+    if worker.context.witness.is_some() {
+        worker.written_arguments.clone_from(&args);
+    }
     module_named(module).normalised(args)
 }
 

@@ -13,8 +13,8 @@ use crate::run::convert::{flag, has_undefined, is_unsupported};
 use crate::run::plan::frame::Rescue;
 use crate::run::tolerance::Split;
 use crate::run::uncertainty::Uncertainty;
-use crate::value::{Error, Input, Result, Value};
-use crate::vars::{LackingFact, Scope};
+use crate::value::{Cause, Error, Input, Result, Value};
+use crate::vars::{LackingFact, Scope, bare_fact_name};
 
 impl Worker<'_> {
     /// Turns an error into uncertainty if the host can go on after it.
@@ -54,6 +54,20 @@ impl Worker<'_> {
 
         if self.uncertainty.is_speculative() && (undefined || unsupported) {
             return Ok(self.uncertainty.clone());
+        }
+        let may_be_assumed = |fault: &Error| match fault.cause() {
+            Cause::Undefined(missing) => {
+                missing.key.is_some()
+                    || missing
+                        .path
+                        .first()
+                        .and_then(Value::as_str)
+                        .is_some_and(|name| name != bare_fact_name(name))
+            }
+            _ => false,
+        };
+        if error.each().any(may_be_assumed) {
+            self.own_tree().system().into_iter().for_each(|system| system.has_lacked_a_key = true);
         }
         let uncaught = undefined && (step.frame.rescue == Rescue::None || self.ignores_errors(scope));
         // An installer that we do not run may have brought what an assumed host seems to lack.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Worker;
 use super::context::TaskContext;
 use crate::data::node::Node;
-use crate::modules::{ModuleKind, module_named};
+use crate::modules::{Family, ModuleKind, module_named};
 use crate::run::plan::step::{Meta, Step, TaskStep};
 use crate::value::{Error, draft};
 use crate::vars::{Hidden, Scope};
@@ -64,7 +64,7 @@ pub fn note_reach(worker: &Worker, scope: &Scope) {
 /// Call it for a task that needs a live host.
 pub fn note_unrun(worker: &Worker, module: &str) {
     let module = module_named(module);
-    if !(module.is_read_only || module.manages_services) {
+    if !(module.is_read_only || module.family == Family::Service) {
         _ = worker.with_tree(|tree| {
             let journal = tree.journal_mut();
             journal.steps_before_unrun_task = journal.steps.len();

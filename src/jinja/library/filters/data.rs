@@ -104,13 +104,18 @@ fn tojson(_: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     Ok(markup::mark("<>&'".chars().fold(json::emit(value, &options)?, hide)))
 }
 
-impl yaml::Origins for &dyn Context {
+struct Origins<'a> {
+    context: &'a dyn Context,
+    keeps_vaults: bool,
+}
+
+impl yaml::Origins for Origins<'_> {
     fn variables(&self) -> Vec<Value> {
-        self.variables_read()
+        self.context.variables_read()
     }
 
     fn ciphertext(&self, text: &Text) -> Option<String> {
-        self.loader().ciphertext_of(text).filter(|_| !self.has(Behaviour::YamlDecryptsVaults))
+        self.context.loader().ciphertext_of(text).filter(|_| self.keeps_vaults)
     }
 }
 
@@ -121,8 +126,23 @@ fn to_yaml(
     args: &Args,
     mut options: yaml::EmitOptions,
 ) -> Result<Value> {
-    args.keywords.iter().try_for_each(|(name, option)| options.set(name, option))?;
-    yaml::emit_with_origins(value, &options, &context).map(Value::from)
+    let (decrypts, mut behavior) = (context.has(Behaviour::YamlDecryptsVaults), None);
+    for (name, option) in args.keywords.iter() {
+        match &**name == "vault_behavior" && decrypts {
+            true => behavior = option.truthy()?.then(|| option.expect_str()).transpose()?,
+            false => options.set(name, option)?,
+        }
+    }
+    let emit = |keeps_vaults| yaml::emit_with_origins(value, &options, &Origins { context, keeps_vaults });
+    match behavior {
+        None | Some("decrypt") => emit(!decrypts),
+        Some("keep_encrypted") => emit(true),
+        Some("redact" | "fail") if emit(true)? == emit(false)? => emit(false),
+        Some("fail") => Err(Error::new("the value holds a vault value, and `vault_behavior` is `fail`")),
+        Some("redact") => Err(Error::unsupported("`vault_behavior='redact'` for a vault value")),
+        Some(_) => Err(Error::new("`vault_behavior` must be decrypt, keep_encrypted, redact or fail")),
+    }
+    .map(Value::from)
 }
 
 fn to_nice_yaml(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
