@@ -1,6 +1,6 @@
 //! The variables that a play, role or task adds to a host's own.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
 
@@ -36,6 +36,8 @@ struct InCommon {
     shortcuts: Shortcuts,
     /// By the bytes that identify the item's variables.
     of_items: RwLock<foldhash::HashMap<Vec<u8>, Stack>>,
+    /// For the same layers under each [`Hidden`].
+    of_views: [OnceLock<Arc<InCommon>>; 4],
 }
 
 /// Items that differ on every host would otherwise all be kept.
@@ -78,7 +80,11 @@ impl Stack {
     }
 
     pub(super) fn hiding(&self, hidden: Hidden) -> Self {
-        Self { layers: self.layers.clone(), in_common: None, hidden: hidden.max(self.hidden) }
+        if hidden <= self.hidden {
+            return self.clone();
+        }
+        let of_view = |it: &Arc<InCommon>| it.of_views[hidden as usize].get_or_init(Arc::default).clone();
+        Self { layers: self.layers.clone(), in_common: self.in_common.as_ref().map(of_view), hidden }
     }
 
     pub(super) fn shortcuts(&self) -> Option<&Shortcuts> {

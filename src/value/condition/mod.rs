@@ -142,11 +142,10 @@ impl Condition {
 
     /// `None` unless it is an `or`, and `facts` settle some of its alternatives.
     fn given(&self, facts: &HashSet<Self>) -> Option<Self> {
-        let negation = self.not();
-        let parts = negation.factors();
-        if parts.len() < 2 {
-            return None;
-        }
+        let parts = match &self.node.form {
+            Form::All(parts) if self.is_negated && parts.len() > 1 => parts,
+            _ => return None,
+        };
         if parts.iter().any(|part| facts.contains(&part.not())) {
             return Some(Self::always());
         }
