@@ -39,8 +39,18 @@ fn a_module_imports_only_those_listed_below_it() {
 
 #[test]
 fn the_files_of_run_import_each_other_in_no_circle() {
+    assert_no_circle("run", usize::MAX, ("run::task", "run::worker::effect"));
+}
+
+#[test]
+fn the_parts_of_output_import_each_other_in_no_circle() {
+    assert_no_circle("output", 2, ("output::write", "output::layout"));
+}
+
+/// Modules that share the first `depth` parts of their names count as one. `known` is an import that must be found.
+fn assert_no_circle(top: &str, depth: usize, known: (&str, &str)) {
     let source = repository("src");
-    let files = walkdir::WalkDir::new(source.join("run")).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = walkdir::WalkDir::new(source.join(top)).into_iter().map(|entry| entry.unwrap().into_path());
     let modules: BTreeMap<String, String> = files
         .filter(|path| path.is_file())
         .map(|path| {
@@ -49,14 +59,21 @@ fn the_files_of_run_import_each_other_in_no_circle() {
             (name, fs::read_to_string(&path).unwrap())
         })
         .collect();
-    let mut imports: BTreeMap<_, _> =
-        modules.keys().map(|name| (name, imported_by(name, &modules))).collect();
-    assert!(imports[&"run::task".to_owned()].contains("run::worker::effect"), "imports are no longer found");
+    let part = |name: &str| name.split("::").take(depth).collect::<Vec<_>>().join("::");
+    let mut imports = BTreeMap::<_, BTreeSet<_>>::new();
+    for name in modules.keys() {
+        let others =
+            imported_by(name, &modules).into_iter().map(|it| part(&it)).filter(|it| *it != part(name));
+        imports.entry(part(name)).or_default().extend(others);
+    }
+    assert!(imports[known.0].contains(known.1), "imports are no longer found");
 
     // What remains after peeling off the files that import none of the rest is in a circle, or leads to one.
-    while let Some(leaf) = imports.iter().find(|(_, imported)| imported.is_empty()).map(|(name, _)| *name) {
-        imports.remove(leaf);
-        imports.values_mut().for_each(|imported| _ = imported.remove(leaf));
+    while let Some(leaf) =
+        imports.iter().find(|(_, imported)| imported.is_empty()).map(|(name, _)| name.clone())
+    {
+        imports.remove(&leaf);
+        imports.values_mut().for_each(|imported| _ = imported.remove(&leaf));
     }
     assert!(imports.is_empty(), "{imports:#?}");
 }
