@@ -18,7 +18,7 @@ fn a_module_imports_only_those_listed_below_it() {
     for file in files.filter(|path| path.extension().is_some_and(|it| it == "rs")) {
         let top = file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
         let module = top.trim_end_matches(".rs");
-        if ["lib", "main"].contains(&module) || file.to_str().unwrap().ends_with("tests.rs") {
+        if ["build", "lib", "main"].contains(&module) || file.to_str().unwrap().ends_with("tests.rs") {
             continue;
         }
         let own = rank(module).unwrap_or_else(|| panic!("architecture.md lacks `{module}`"));
