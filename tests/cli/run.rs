@@ -311,3 +311,19 @@ fn a_limited_update_keeps_the_task_list_of_format_1_for_the_other_hosts() {
     sandbox.run(&format!("{CHECK} --update")).exits(0);
     sandbox.run(CHECK).exits(0).never_shows("Not compared");
 }
+
+#[test]
+fn a_stored_step_with_an_unknown_password_passes() {
+    let playbook = "- hosts: all
+  gather_facts: false
+  tasks:
+    - {command: make-password, register: made}
+    - user: {name: app, password: '{{ made.stdout }}'}
+";
+    let sandbox = Sandbox::new(&[("hosts", "web1\n"), ("site.yml", playbook)]);
+    let check = "check hosts site.yml --allow-unknown --golden golden";
+    sandbox.run(&format!("{check} --update")).exits(0);
+    sandbox.run(check).exits(0);
+    sandbox.write("site.yml", playbook.replace("made.stdout", "made.stderr"));
+    sandbox.run(check).exits(1).prints("made.stderr");
+}

@@ -15,7 +15,7 @@ pub fn read(text: &str, hosts: Vec<Arc<str>>) -> Result<Listing> {
         sets: HashMap::default(),
         conditions: Arc::default(),
     };
-    let mut documents = yaml::from_str_all(text)?;
+    let mut documents = yaml::from_str_all(text)?.iter().map(unmarked).collect::<Result<Vec<_>>>()?;
     if let Some(conditions) = documents.last().and_then(|it| it.as_dict()?.get_str("conditions")) {
         reader.conditions = mapping(&conditions)?;
         documents.pop();
@@ -24,6 +24,19 @@ pub fn read(text: &str, hosts: Vec<Arc<str>>) -> Result<Listing> {
         reader.document(Map::clone(&*mapping(&document)?))?;
     }
     Ok(reader.listing)
+}
+
+/// The file holds no secret, but YAML's reader marks whatever stands under a name such as `password`.
+fn unmarked(value: &Value) -> Result<Value> {
+    Ok(match (value.as_dict(), value.as_sequence(), value.as_str()) {
+        (Some(dict), ..) => {
+            let entry = |(key, item): (&Value, &Value)| Ok((key.clone(), unmarked(item)?));
+            dict.entries()?.iter().map(entry).collect::<Result<Map>>()?.into()
+        }
+        (_, Some(items), _) => items.iter().map(unmarked).collect::<Result<Vec<_>>>()?.into(),
+        (.., Some(text)) => text.into(),
+        _ => value.bare().clone(),
+    })
 }
 
 struct Reader {
