@@ -1,6 +1,6 @@
 //! Ansible forks for each host and task, so nothing that a plugin keeps reaches another.
 //!
-//! A fork for each would cost more than most renders. So each thread has one, and keeps it until Python
+//! A fork for each would cost more than most renders. So a fork serves call after call, until Python
 //! reports that a plugin has left something behind. That fork then serves only the rest of its task.
 
 use std::cell::Cell;
@@ -53,6 +53,8 @@ pub struct Forks {
     /// Started when it is first needed.
     parent: OnceLock<Result<Mutex<Parent>>>,
     of_threads: Mutex<HashMap<(ThreadId, Purpose), SharedFork>>,
+    /// Those in which no plugin has left anything, and which are in no call.
+    idle: Mutex<Vec<SharedFork>>,
     /// Once a plugin has hung, the other hosts do not each wait for it too.
     failure: OnceLock<Error>,
 }
@@ -71,6 +73,7 @@ pub struct Line<'a> {
     forks: &'a Forks,
     parent: &'a Mutex<Parent>,
     fork: Option<SharedFork>,
+    purpose: Purpose,
     directories: &'a RwLock<Directories>,
     /// Names the plugin, for the error if no answer comes.
     who: &'a str,
@@ -78,7 +81,13 @@ pub struct Line<'a> {
 
 impl Forks {
     pub fn new(launcher: Launcher) -> Self {
-        Self { launcher, parent: OnceLock::new(), of_threads: Mutex::default(), failure: OnceLock::new() }
+        Self {
+            launcher,
+            parent: OnceLock::new(),
+            of_threads: Mutex::default(),
+            idle: Mutex::default(),
+            failure: OnceLock::new(),
+        }
     }
 
     pub fn line<'a>(
@@ -89,7 +98,7 @@ impl Forks {
     ) -> Result<Line<'a>> {
         let parent = self.parent.get_or_init(|| self.launcher.start().map(Mutex::new));
         let parent = parent.as_ref().map_err(Error::clone)?;
-        let mut line = Line { forks: self, parent, fork: None, directories, who };
+        let mut line = Line { forks: self, parent, fork: None, purpose, directories, who };
         if purpose != Purpose::Finding {
             line.fork = Some(line.attempt(|| self.fork_for(purpose, parent))?);
         }
@@ -108,10 +117,27 @@ impl Forks {
             self.of_threads.lock().remove(&key);
             parent.lock().kill(id)?;
         }
-        let (id, channel) = parent.lock().fork()?;
-        let fork = Arc::new(Mutex::new(Fork { id, channel, used_by: None }));
+        let idle = self.idle.lock().pop();
+        let fork = match idle {
+            Some(fork) => fork,
+            None => parent
+                .lock()
+                .fork()
+                .map(|(id, channel)| Arc::new(Mutex::new(Fork { id, channel, used_by: None })))?,
+        };
         self.of_threads.lock().insert(key, fork.clone());
         Ok(fork)
+    }
+}
+
+impl Drop for Line<'_> {
+    /// Threads come and go with each playbook, so none keeps a fork that another could use.
+    fn drop(&mut self) {
+        let is_free = |fork: &SharedFork| Arc::strong_count(fork) == 2 && fork.lock().used_by.is_none();
+        if let Some(fork) = self.fork.take().filter(is_free) {
+            self.forks.of_threads.lock().remove(&(thread::current().id(), self.purpose));
+            self.forks.idle.lock().push(fork);
+        }
     }
 }
 

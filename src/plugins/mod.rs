@@ -4,7 +4,7 @@
 //! a name may be a plugin's, and so the Python process starts only when one is needed. Without `--plugins` it
 //! never starts, and the same reading finds a plugin that takes the name of one of ours, which is refused.
 //!
-//! Each thread talks to its own fork of that process. A plugin gets its arguments as data, and asks for
+//! Each call goes to a fork of that process. A plugin gets its arguments as data, and asks for
 //! anything else, such as a variable or a rendered template. We answer on the same thread, which may call another
 //! plugin before the first has returned. A plugin may be impure, so no result that involves one is shared.
 
