@@ -345,3 +345,21 @@ fn a_fault_of_the_playbook_stays_an_error_on_an_assumed_host() {
         render(&sandbox, "--assume debian-12 --allow-unknown").exits(1).says(said);
     }
 }
+
+#[test]
+fn a_service_that_a_command_may_have_brought_is_unknown_however_it_is_read() {
+    for services in ["ansible_facts.services", "services", "all_services"] {
+        let playbook = format!(
+            "- hosts: all
+  vars: {{all_services: '{{{{ ansible_facts.services }}}}'}}
+  tasks:
+    - command: install-app
+    - service_facts:
+    - copy: {{dest: /etc/a, content: \"{{{{ {services}['app.service'].state }}}}\"}}
+"
+        );
+        let sandbox = Sandbox::new(&[("hosts", "web1\n"), ("site.yml", &playbook)]);
+        sandbox.run("hosts site.yml --assume debian-12 --allow-unknown -o out").exits(0);
+        assert!(sandbox.path("out/.review/drafts/web1/etc/a").exists(), "{services}");
+    }
+}

@@ -52,7 +52,7 @@ fn assert_no_circle(top: &str, depth: usize, known: (&str, &str)) {
     let source = repository("src");
     let files = walkdir::WalkDir::new(source.join(top)).into_iter().map(|entry| entry.unwrap().into_path());
     let modules: BTreeMap<String, String> = files
-        .filter(|path| path.is_file())
+        .filter(|path| path.extension().is_some_and(|it| it == "rs"))
         .map(|path| {
             let name = path.strip_prefix(&source).unwrap().with_extension("");
             let name = name.to_str().unwrap().trim_end_matches("/mod").replace('/', "::");

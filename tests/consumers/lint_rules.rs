@@ -50,7 +50,7 @@ fn systemd_takes_the_same_values() {
         ExecStop=bin/stop | ExecStop=-/bin/true | WorkingDirectory=\"/a\" | WorkingDirectory=-/a | EnvironmentFile=a.env";
     let mut files =
         at("/etc/systemd/system/a.service", lines, |it| format!("[Service]\nExecStart=/bin/true\n{it}\n"));
-    let lines = "After=docker | After=a.service b.target | Wants=a.service, b.service";
+    let lines = "After=docker | After=c.service b.target | Wants=c.service, b.service";
     files.extend(at("/etc/systemd/system/a.service", lines, |it| {
         format!("[Unit]\n{it}\n[Service]\nExecStart=/bin/true\n")
     }));

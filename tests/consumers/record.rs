@@ -62,7 +62,7 @@ fn replays_to_the_same_bytes(release: &str) -> Sandbox {
 }
 
 #[test]
-fn a_recorded_run_replays_to_the_same_bytes_and_its_deploy_changes_no_file() {
+fn a_recorded_run_replays_to_the_same_bytes_and_its_deploy_is_refused() {
     let sandbox = replays_to_the_same_bytes("ANSIBLE_BIN");
     let stamps = || {
         let stamp =
@@ -75,7 +75,8 @@ fn a_recorded_run_replays_to_the_same_bytes_and_its_deploy_changes_no_file() {
         "-i hosts out/deploy.yml --vault-password-file password -e noderender_restart=false".split(' '),
     );
     let record = sandbox.path("records/{{inventory_hostname}}.json");
-    Outcome::of(deploy.arg("-e").arg(format!("noderender_record={}", record.display()))).exits(0);
+    let outcome = Outcome::of(deploy.arg("-e").arg(format!("noderender_record={}", record.display())));
+    outcome.exits(2).prints("No host was touched. `Ask for a greeting` at site.yml:4");
     assert_eq!(stamps(), before);
 }
 

@@ -75,14 +75,18 @@ class WhatTheHostHad(Case):
 
     def test_a_path_may_change_its_kind(self):
         self.host_has({"lines": "own\n"})
+        # The directory stays, and Ansible needs `force` to put a link in its place.
+        link = "file: {path: /etc/a, src: lines, state: link, force: true}"
         for tasks, expected in [
             ([FILE, LINE % 1], {"a": "ours", "lines": "own\nV=1\n"}),
             (["copy: {dest: /etc/a/inner, content: x}", "copy: {dest: /etc/lines, content: whole}"], None),
-            (["file: {path: /etc/a, src: lines, state: link}", LINE % 1], {"a": "-> lines", "lines": "whole\nV=1\n"}),
-            (["file: {path: /etc/a, state: directory}"], {"lines": "own\n"}),
+            ([link, LINE % 1], {"a": "-> lines", "lines": "whole\nV=1\n"}),
         ]:
             self.deploy(tasks)
             self.assertEqual(self.etc(), expected or {"a/inner": "x", "lines": "whole"})
+        # A task still names the link, so it is not taken away, and that task fails as it would in Ansible.
+        self.render(["file: {path: /etc/a, state: directory}"])
+        self.refused("is a file on this host")
 
     def test_what_is_displaced_is_kept_privately_and_our_own_is_not(self):
         self.host_has({"a": "theirs", "lines": "V=0\n", "junk/deep/file": "x"})
