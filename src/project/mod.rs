@@ -292,9 +292,12 @@ fn prepare(
         )?;
     }
     loader.declared.set(&options.secrets, &options.not_secrets)?;
-    for playbook in options.playbooks.iter().map(|it| crate::input::files::absolute(it)) {
-        let top = playbook.ancestors().find(|dir| dir.join(".git").exists());
-        let checkout = playbook.parent().into_iter().chain(top);
+    let inputs = options.playbooks.iter().chain(&options.inventories).chain(&settings.config.file);
+    for input in inputs.map(|it| crate::input::files::absolute(it)) {
+        let top = input.ancestors().find(|dir| dir.join(".git").exists());
+        // Without git, `inventory_dir/..` may be the top. Directly under `/`, it could as well be a host's directory.
+        let above = input.ancestors().nth(2).filter(|dir| dir.iter().count() > 2);
+        let checkout = input.parent().into_iter().chain(top.or(above));
         checkout.for_each(|dir| loader.secrets().note_outside(&dir.to_string_lossy()));
     }
     adjust(&mut inventory)?;

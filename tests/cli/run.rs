@@ -327,3 +327,24 @@ fn a_stored_step_with_an_unknown_password_passes() {
     sandbox.write("site.yml", playbook.replace("made.stdout", "made.stderr"));
     sandbox.run(check).exits(1).prints("made.stderr");
 }
+
+#[test]
+fn a_secret_that_holds_the_place_of_the_checkout_passes_in_another_clone() {
+    let playbook = "- hosts: all
+  gather_facts: false
+  vars: {secret: '{{ inventory_dir | dirname }}/secret'}
+  tasks:
+    - {command: 'load {{ inventory_dir }}/keys', no_log: true}
+    - {command: list, register: listed}
+    - copy: {dest: /etc/a, content: '{{ [secret, listed.stdout] | join }}'}
+";
+    let sandbox = Sandbox::new(&[("one/inventory/hosts", "web1\n"), ("one/plays/site.yml", playbook)]);
+    let check = |dir| {
+        format!("check {dir}/inventory/hosts {dir}/plays/site.yml --allow-unknown --golden {dir}/golden")
+    };
+    sandbox.run(&format!("{} --update", check("one"))).exits(0);
+    std::fs::rename(sandbox.path("one"), sandbox.path("other")).unwrap();
+    sandbox.run(&check("other")).exits(0);
+    sandbox.write("other/plays/site.yml", playbook.replace("/keys", "/all"));
+    sandbox.run(&check("other")).exits(1);
+}
