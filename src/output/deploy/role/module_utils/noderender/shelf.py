@@ -15,6 +15,8 @@ if MYPY:
 MOST_BYTES = 256 * 1024 * 1024
 # Of the file system: the most that kept copies take, and the least that they leave free.
 MOST_SHARE, LEAST_FREE = 0.05, 0.1
+# A tenth of a large disk is more than anything needs.
+ENOUGH_FREE = 1 << 30
 BLOCK = 4096
 
 
@@ -48,7 +50,7 @@ class Shelf(object):
             disk = os.statvfs(place)
             size, free = disk.f_blocks * disk.f_frsize, disk.f_bavail * disk.f_frsize
             most = min(MOST_BYTES, size * MOST_SHARE)
-            self.spare = min(most - size_of(self.top, most), free - size * LEAST_FREE)
+            self.spare = min(most - size_of(self.top, most), free - min(size * LEAST_FREE, ENOUGH_FREE))
         return self.spare
 
     def reserve(self, size):
