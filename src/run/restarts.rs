@@ -14,7 +14,7 @@ use super::worker::loops::loop_scopes;
 use crate::data::node::Vars;
 use crate::inventory::HostId;
 use crate::modules::{ModuleKind, module_named, restarted_by};
-use crate::value::{Text, Value, secret};
+use crate::value::{Text, Value};
 use crate::vars::Scope;
 
 /// A handler by position, a host, and the files there whose tasks notify it.
@@ -98,12 +98,7 @@ fn effects_of(context: &TaskContext, host: HostId) -> HandlerEffects {
         .filter(|_| !elsewhere)
         {
             let module = module_named(step.task.action.name());
-            let args = Value::from(module.normalised(args));
-            let names = secret::derive(|given| {
-                Ok(Value::list(restarted_by(module, &*given(&args).expect_dict()?.entries()?)))
-            });
-            let names = names.and_then(|names| names.iterate()).unwrap_or_default();
-            effects.services.extend(names.iter().filter_map(|name| name.to_text().ok()));
+            effects.services.extend(restarted_by(module, &module.normalised(args)));
         }
         effects.notifies.extend(notifications(step, scope).unwrap_or_default());
     }

@@ -35,6 +35,7 @@ pub fn add_differences(
     for (name, differences) in by_host.iter_mut().filter(|_| trees[0].has_manifest) {
         if review_of(trees[0], name, &nothing).is_none_or(|it| it.former_tasks.is_some()) {
             differences.retain(|it| !format_1::secrets::explain(it, trees).unwrap_or(false));
+            differences.retain(|it| !format_1::restarts::explain(it, trees));
         }
     }
     let mut hosts = BTreeMap::new();

@@ -90,6 +90,8 @@ pub struct Entry {
     pub draft: Option<super::draft::FileDraft>,
     /// How many tasks that we do not run had been on the host when it was written.
     pub readers_before: usize,
+    /// Its task has `ignore_errors`, so a host may go on without what is said here.
+    pub may_have_failed: bool,
 }
 
 /// Whether one can stand in for the other, secret marks and all.
@@ -114,6 +116,7 @@ impl PartialEq for Entry {
             undecided_attributes,
             draft,
             readers_before,
+            may_have_failed,
         } = self;
         let is_same = |ours: &Option<Content>, theirs: &Option<Content>| match ours
             .as_ref()
@@ -130,7 +133,8 @@ impl PartialEq for Entry {
             && (target, attributes, recursive, hard_link)
                 == (&other.target, &other.attributes, &other.recursive, &other.hard_link)
             && (template, restarts, inputs) == (&other.template, &other.restarts, &other.inputs)
-            && *undecided_attributes == other.undecided_attributes
+            && (undecided_attributes, may_have_failed)
+                == (&other.undecided_attributes, &other.may_have_failed)
             && self.texts().map(Text::mark).eq(other.texts().map(Text::mark))
             && edits.iter().map(handle).eq(other.edits.iter().map(handle))
             && is_same(content, &other.content)
@@ -168,6 +172,7 @@ impl Entry {
             undecided_attributes: BTreeSet::new(),
             draft: None,
             readers_before: 0,
+            may_have_failed: false,
         }
     }
 }

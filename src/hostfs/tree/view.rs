@@ -173,6 +173,16 @@ impl Tree {
         (!is_filled).then(|| own.chain(self.foreign.inside(dir).map(|(path, _)| &**path)))
     }
 
+    /// Whether what lies at a resolved path follows from a task that may have failed.
+    pub fn rests_on_ignored_task(&self, path: &str) -> bool {
+        let above =
+            std::iter::successors(parent(path), |dir| parent(dir)).filter_map(|it| self.entries.get(it));
+        // A directory that may be the host's own says nothing of its contents.
+        let mut telling =
+            above.filter(|it| it.kind != Kind::Directory || it.complete).chain(self.entries.get(path));
+        telling.any(|it| it.may_have_failed) || self.entries.any_inside(path, |it| it.may_have_failed)
+    }
+
     /// The error that names what would settle a resolved path.
     pub fn unknown(&self, path: &str) -> Error {
         // An undecided file with no inputs follows a fault that is already reported.

@@ -105,12 +105,22 @@ impl Disk<'_> {
         path: &Arc<str>,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let Err(error) = write(self) else { return Ok(()) };
+        let Err(error) = write(self).and_then(|()| self.require_no_contents(path)) else { return Ok(()) };
         let Cause::Unknown(inputs) = error.cause() else { return Err(error) };
         self.tree.mark_undecided(path, inputs, self.call.task);
         self.journal(path, Action::Unrepeatable("rests on something that only a host can tell"), None);
         self.record_change(path, None);
         Ok(())
+    }
+
+    /// An earlier task took `path` for a directory, and only the host can tell which of the two is right.
+    fn require_no_contents(&self, path: &str) -> Result<()> {
+        let entries = self.tree.entries();
+        let is_leaf = entries.get(path).is_some_and(|it| it.content.is_some());
+        match is_leaf && entries.inside(path).any(|(_, it)| it.content.is_some()) {
+            true => Err(self.tree.unknown(path)),
+            false => Ok(()),
+        }
     }
 
     /// Fails if the directory that would hold `path` is known not to be there.

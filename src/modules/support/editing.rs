@@ -35,12 +35,9 @@ pub fn edit_file(args: &Args, disk: &mut Disk, edit: impl FnOnce() -> Result<Edi
         {
             return Ok(());
         }
-        // These modules set attributes on the path as given, where a link takes none.
-        if (named == real || follows)
-            && disk.tree.entries().contains_key(&real)
-            && disk.shape(&real)? != Shape::Absent
-        {
-            disk.set_attributes(&real, &requested)?;
+        // These modules set attributes on the path as given, where a link takes an owner but no mode.
+        if disk.tree.entries().contains_key(&real) && disk.shape(&real)? != Shape::Absent {
+            disk.set_attributes(if follows { &real } else { &named }, &requested)?;
         }
         Ok(())
     })?;
@@ -206,9 +203,10 @@ fn replace_link(
             disk.tree.put(link, entry);
             disk.record_change(link, Some(true));
             disk.journal(link, Action::WriteLike { content: text, other: real.clone() }, None);
-            disk.set_attributes(link, requested)?;
+        } else if is_absent {
+            return Ok(());
         }
-        Ok(())
+        disk.set_attributes(link, requested)
     })
 }
 

@@ -1,4 +1,4 @@
-//! Reads a command line just well enough to see what it restarts or plainly writes.
+//! Reads a command line just well enough to see what it plainly writes.
 
 use super::args::RAW;
 use crate::value::{Map, Result, Value};

@@ -13,6 +13,7 @@ use crate::run::convert::{flag, has_undefined, is_unsupported};
 use crate::run::listing::task::list_file_task;
 use crate::run::manner::manner;
 use crate::run::recording::Role;
+use crate::run::rollout::ignored;
 use crate::run::uncertainty::Uncertainty;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::Effect;
@@ -54,6 +55,7 @@ pub fn run_file_module(
     }
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let reached = worker.uncertainty.clone();
+    ignored::refuse_if_resting_on_one(worker, entry, &args);
     let outcome = match call_module(worker, entry, module, scope, &args, dry_run) {
         // What we cannot read is as unknown as the result of any other module.
         Err(error) if reads && is_unsupported(&error) => return run_remote(worker, name, scope, &args),
@@ -95,6 +97,7 @@ pub fn run_file_module(
     match &outcome {
         _ if dry_run => {}
         Ok(Outcome { paths, .. }) if !paths.is_empty() => {
+            ignored::note_paths(worker, scope, paths);
             let undecided = worker.with_tree(|tree| tree.undecided_among(paths))?;
             if let Some((first, others)) = undecided.split_first() {
                 task().draft_at(worker, first, others, paths.len() == 1)?;

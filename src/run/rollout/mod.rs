@@ -4,6 +4,7 @@
 //! a change would set off, and `tasks` adds what they find to the `log`, in the order of the run.
 
 pub mod handlers;
+pub mod ignored;
 pub mod log;
 mod reach;
 pub mod tasks;

@@ -2,6 +2,7 @@
 //!
 //! It has a set of tasks in place of a run, with few keywords, and spells arguments and conditions as they were written.
 
+pub mod restarts;
 pub mod secrets;
 pub mod spelling;
 pub mod undecided;

@@ -51,6 +51,7 @@ class Steps(object):
     def run(self, task, user, steps):
         # type: (Json, User | None, list[Json]) -> None
         self.task, self.user, self.found_no_part = task, user, False
+        self.is_edit = any(step["do"] == "edit" for step in steps)
         for step in steps:
             self.step = step
             self.files.crossed_users_link = False
@@ -243,7 +244,9 @@ class Steps(object):
     def attributes(self, given):
         # type: (bytes) -> None
         path = self.files.resolve(given, self.step.get("follow", False))
-        if self.files.get(path).kind != "absent" and not (self.step.get("of_replace") and self.found_no_part):
+        # An edit that leaves no file gives no owner to a link that leads nowhere.
+        is_there = self.files.get(self.files.resolve(given, True) if self.is_edit else path).kind != "absent"
+        if is_there and not (self.step.get("of_replace") and self.found_no_part):
             self.files.put(path, self.stated(path, self.files.get(path)))
 
     def directory(self, given):

@@ -81,7 +81,7 @@ class Tasks(object):
                 self.steps.run(task, user, item)
             finally:
                 # Ansible does not count the directory that an edit makes on its way.
-                self.commit(outcome, not any(step["do"] == "edit" for step in item))
+                self.commit(outcome, not self.steps.is_edit)
 
     def commit(self, outcome, counts_directories=True):
         # type: (Json, bool) -> None
