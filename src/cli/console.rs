@@ -61,7 +61,7 @@ impl Console {
             scenario: None,
             scenarios: serde_json::Map::new(),
             redact: display.redact,
-            loader: Arc::new(Loader::new(Vec::new())),
+            loader: Arc::new(Loader::default()),
             result: serde_json::Map::new(),
             diagnostics: Vec::new(),
             comment: Comment::default(),

@@ -28,6 +28,10 @@ impl HashBehaviour {
 /// Two dicts are merged at every depth; otherwise `over` wins. This happens before templating,
 /// so a template that yields a dict is not one.
 pub fn merge(under: &Arc<Node>, over: &Arc<Node>) -> Arc<Node> {
+    // A role's defaults are laid over themselves each time that it is used.
+    if Arc::ptr_eq(under, over) {
+        return over.clone();
+    }
     let (Some(kept), Some(added)) = (entries(under), entries(over)) else {
         return over.clone();
     };

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use crate::data::node::Node;
-use crate::data::yaml;
 use crate::diagnostic::source::SourceFile;
+use crate::input::documents::Documents;
 use crate::input::{decode, files};
 use crate::value::{Error, Result};
 
@@ -22,6 +22,8 @@ pub struct Collections {
     roots: Vec<PathBuf>,
     /// The one that the project itself is, which comes before an installed copy.
     pub own: Option<OwnCollection>,
+    documents: Arc<Documents>,
+    homes: Mutex<HashMap<String, Option<PathBuf>>>,
     runtimes: Mutex<HashMap<String, Result<Option<Arc<Node>>>>>,
 }
 
@@ -42,18 +44,20 @@ impl Collections {
     pub fn new(search_path: impl IntoIterator<Item = PathBuf>) -> Self {
         let root = |dir: PathBuf| if dir.ends_with(FOLDER) { dir } else { dir.join(FOLDER) };
         let roots = search_path.into_iter().map(root).filter(|root| files::is_dir(root)).collect();
-        Self { roots, own: None, runtimes: Mutex::default() }
+        Self { roots, ..Self::default() }
     }
 
-    pub fn with_own(self, own: Option<OwnCollection>) -> Self {
-        Self { own, ..self }
+    pub fn with(self, own: Option<OwnCollection>, documents: Arc<Documents>) -> Self {
+        Self { own, documents, ..self }
     }
 
     /// A file or directory of a collection, if it exists.
     pub fn path(&self, collection: &str, inner: &Path) -> Option<PathBuf> {
         let own = self.own.iter().filter(|own| own.name == collection).map(|own| own.dir.clone());
         let mut homes = own.chain(self.roots.iter().map(|root| root.join(collection.replace('.', "/"))));
-        Some(homes.find(|home| files::is_dir(home))?.join(inner)).filter(|path| files::exists(path))
+        let mut known = self.homes.lock();
+        let home = known.entry(collection.into()).or_insert_with(|| homes.find(|home| files::is_dir(home)));
+        Some(home.as_ref()?.join(inner)).filter(|path| files::exists(path))
     }
 
     /// The playbook `namespace.collection.name`.
@@ -120,7 +124,7 @@ impl Collections {
     fn runtime(&self, collection: &str) -> Result<Option<Arc<Node>>> {
         let read = |path: PathBuf| {
             let file = SourceFile::new(&path, decode::text(&path, &files::read(&path)?)?);
-            Ok(yaml::parse_document(&file, false)?.root)
+            Ok(self.documents.parse(&file, false)?.root.clone())
         };
         let mut runtimes = self.runtimes.lock();
         let known = runtimes.entry(collection.into());

@@ -7,14 +7,13 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
 
-use crate::data::json;
 use crate::data::node::{Node, Vars};
-use crate::data::yaml;
 use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::input::ansible_cfg::{Config, Reaction};
 use crate::input::ansible_version::{Behaviour, Behaviours};
 use crate::input::decode;
+use crate::input::documents::Documents;
 use crate::input::files;
 use crate::input::localhost_changes::ChangedFiles;
 use crate::input::passwords::Passwords;
@@ -30,6 +29,7 @@ pub struct Loader {
     pub sealed: Sealed,
     pub declared: Declared,
     pub untracked: Untracked,
+    pub documents: Arc<Documents>,
     behaviours: Behaviours,
     duplicate_keys: Reaction,
     /// Of variables files, each with its dot.
@@ -50,17 +50,13 @@ impl Default for Loader {
 }
 
 impl Loader {
-    /// One that has no vault password. It stays for callers that only look at files.
-    pub fn new(_: Vec<Vec<u8>>) -> Self {
-        Self::default()
-    }
-
     pub fn configured(config: &Config) -> Self {
         Self {
             passwords: Passwords::default(),
             sealed: Sealed::default(),
             declared: Declared::default(),
             untracked: Untracked::default(),
+            documents: Arc::default(),
             behaviours: config.behaviours,
             duplicate_keys: config.duplicate_keys,
             extensions: config.yaml_extensions.clone(),
@@ -82,7 +78,6 @@ impl Loader {
     /// Goes on from where `other` is, as if it had itself read the same files.
     pub fn inherit(&mut self, other: &Self) {
         self.sealed.inherit(&other.sealed);
-        self.untracked.inherit(&other.untracked);
         self.secrets.add_all(&other.secrets);
         self.data = Cache(other.data.0.read().clone().into());
     }
@@ -134,13 +129,10 @@ impl Loader {
         self.data.get(path, || self.parse(&self.text(path)?))
     }
 
-    /// JSON comes first, because YAML 1.1 reads some of it differently.
     pub fn parse(&self, file: &Arc<SourceFile>) -> Result<Arc<Node>> {
-        let root = json::parse(file).or_else(|_| {
-            let document = yaml::parse_document(file, self.behaviours.has(Behaviour::ShallowUnsafeTag))?;
-            document.duplicate_keys.into_iter().try_for_each(|it| self.react(self.duplicate_keys, it))?;
-            Ok::<_, Error>(document.root)
-        })?;
+        let document = self.documents.parse(file, self.behaviours.has(Behaviour::ShallowUnsafeTag))?;
+        document.duplicate_keys.iter().try_for_each(|it| self.react(self.duplicate_keys, it.clone()))?;
+        let root = document.root.clone();
         self.conceal(&root);
         Ok(if self.sealed.is_on { self.sealed.values(&root) } else { root })
     }

@@ -4,6 +4,7 @@ pub mod ansible_cfg;
 pub mod ansible_version;
 pub mod collections;
 pub mod decode;
+pub mod documents;
 pub mod files;
 pub mod git_revision;
 pub mod installed;

@@ -29,23 +29,28 @@ pub struct Untracked {
     from_hosts: Vec<PathBuf>,
     /// For each directory, the files and directories that its repository keeps out, if it is in one.
     kept_out: Mutex<foldhash::HashMap<PathBuf, Option<KeptOut>>>,
+    repositories: Arc<Repositories>,
 }
+
+/// What each repository keeps out, by its top directory. Git is asked once for all the renders of a command.
+#[derive(Default)]
+pub struct Repositories(Mutex<foldhash::HashMap<PathBuf, KeptOut>>);
 
 type KeptOut = Arc<BTreeSet<PathBuf>>;
 
 impl Untracked {
-    pub fn new<'a>(project: &[PathBuf], from_hosts: impl Iterator<Item = &'a PathBuf>) -> Self {
+    pub fn new<'a>(
+        project: &[PathBuf],
+        from_hosts: impl Iterator<Item = &'a PathBuf>,
+        repositories: Arc<Repositories>,
+    ) -> Self {
         let project = project.iter().map(|dir| files::absolute(dir)).collect();
         Self {
             project,
             from_hosts: from_hosts.map(|path| files::absolute(path)).collect(),
-            ..Self::default()
+            kept_out: Mutex::default(),
+            repositories,
         }
-    }
-
-    /// Takes over what git told `other`.
-    pub fn inherit(&mut self, other: &Self) {
-        self.kept_out = other.kept_out.lock().clone().into();
     }
 
     pub fn standing(&self, path: &Path) -> Standing {
@@ -74,21 +79,30 @@ impl Untracked {
             return known.clone();
         }
         let top = dir.ancestors().find(|dir| dir.join(".git").exists());
-        let found =
-            top.and_then(|top| known.entry(top.into()).or_insert_with(|| Some(self.ask_git(top))).clone());
+        let found = top
+            .and_then(|top| known.entry(top.into()).or_insert_with(|| Some(self.kept_out_of(top))).clone());
         known.entry(dir.into()).or_insert(found).clone()
     }
 
-    fn ask_git(&self, top: &Path) -> KeptOut {
-        let mut paths = listed(top, &["--others", "--ignored", "--exclude-standard", "--directory"]);
-        let attributes = std::fs::read(top.join(".gitattributes")).unwrap_or_default();
-        if memchr::memmem::find(&attributes, b"crypt").is_some() {
-            // The filters of git-crypt and transcrypt.
-            paths.extend(listed(top, &["--", ":(attr:filter=git-crypt)", ":(attr:filter=crypt)"]));
+    fn kept_out_of(&self, top: &Path) -> KeptOut {
+        let mut paths = self.repositories.0.lock().entry(top.into()).or_insert_with(|| ask_git(top)).clone();
+        for dir in self.project.iter().flat_map(|dir| dir.ancestors()) {
+            if paths.contains(dir) {
+                Arc::make_mut(&mut paths).remove(dir);
+            }
         }
-        paths.retain(|path| !self.project.iter().any(|dir| dir.starts_with(path)));
-        Arc::new(paths)
+        paths
     }
+}
+
+fn ask_git(top: &Path) -> KeptOut {
+    let mut paths = listed(top, &["--others", "--ignored", "--exclude-standard", "--directory"]);
+    let attributes = std::fs::read(top.join(".gitattributes")).unwrap_or_default();
+    if memchr::memmem::find(&attributes, b"crypt").is_some() {
+        // The filters of git-crypt and transcrypt.
+        paths.extend(listed(top, &["--", ":(attr:filter=git-crypt)", ":(attr:filter=crypt)"]));
+    }
+    Arc::new(paths)
 }
 
 /// Nothing where git cannot be run, since nothing can be committed there either.

@@ -16,19 +16,34 @@ use crate::diagnostic::source::Span;
 use crate::value::budget::Evaluation;
 use crate::value::{Error, Result, Value};
 
-type Variants = Vec<(Form, Syntax, Result<Arc<Template>, LocatedError>)>;
+type Variants = Vec<Variant>;
+
+struct Variant {
+    form: Form,
+    syntax: Syntax,
+    dialect: Dialect,
+    parsed: Result<Arc<Template>, LocatedError>,
+}
+
+/// Parsed templates by their text, for any number of renders.
+#[derive(Default)]
+pub struct Templates(RwLock<HashMap<Arc<str>, Variants>>);
 
 pub struct Engine {
     pub(super) dialect: Dialect,
     pub(super) observer: Option<Arc<Observer>>,
-    templates: RwLock<HashMap<Arc<str>, Variants>>,
+    templates: Arc<Templates>,
     /// Once a template has run away, the other hosts do not each wait for it too.
     runaway: OnceLock<Error>,
 }
 
 impl Engine {
-    pub fn new(dialect: Dialect, observer: Option<Arc<Observer>>) -> Self {
-        Self { dialect, observer, templates: RwLock::default(), runaway: OnceLock::new() }
+    pub fn new(dialect: Dialect, observer: Option<Arc<Observer>>, templates: Arc<Templates>) -> Self {
+        Self { dialect, observer, templates, runaway: OnceLock::new() }
+    }
+
+    pub fn allows_unknown(&self) -> bool {
+        self.dialect.allow_unknown
     }
 
     /// The value of a template that is written at `origin`. Any failure is a marker.
@@ -91,16 +106,22 @@ impl Engine {
     /// The syntax tree of a template that is written at `origin`.
     pub fn parse(&self, text: &str, form: Form, syntax: &Syntax, origin: &Span) -> Result<Arc<Template>> {
         let find = |variants: &Variants| {
-            variants.iter().find(|it| it.0 == form && it.1 == *syntax).map(|(_, _, parsed)| parsed.clone())
+            let is_wanted = |it: &&Variant| (it.form, &it.syntax, it.dialect) == (form, syntax, self.dialect);
+            variants.iter().find(is_wanted).map(|it| it.parsed.clone())
         };
-        let known = self.templates.read().get(text).and_then(find);
+        let known = self.templates.0.read().get(text).and_then(find);
         let parsed = known.unwrap_or_else(|| {
             let text = Arc::from(text);
             let parsed = parse(&text, form, syntax, self.dialect).map(Arc::new);
-            let mut templates = self.templates.write();
+            let mut templates = self.templates.0.write();
             let variants = templates.entry(text).or_default();
             find(variants).unwrap_or_else(|| {
-                variants.push((form, syntax.clone(), parsed.clone()));
+                variants.push(Variant {
+                    form,
+                    syntax: syntax.clone(),
+                    dialect: self.dialect,
+                    parsed: parsed.clone(),
+                });
                 parsed
             })
         });

@@ -15,7 +15,7 @@ pub mod tree;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use engine::{Engine, locate};
+pub use engine::{Engine, Templates, locate};
 pub use finish::{Finish, finish};
 pub use interpreter::lookup_terms;
 pub use joining::{Joining, OMIT_TEXT, refuse_omit_in};
@@ -80,7 +80,7 @@ pub struct Mark {
 }
 
 /// Which Jinja is spoken.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Dialect {
     pub behaviours: Behaviours,
     pub openshift: bool,

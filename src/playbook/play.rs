@@ -109,9 +109,12 @@ fn import(statement: &Entry, entries: &[Entry], behaviours: Behaviours) -> Resul
             return Err(unknown_keyword(entry, "`import_playbook`", Owner::Import.keywords()));
         }
     }
-    if let Some(text) = statement.value.as_str().filter(|_| behaviours.has(Behaviour::RetiredSyntax)) {
+    let takes_variables = behaviours.has(Behaviour::RetiredSyntax);
+    if let Some(text) = statement.value.as_str()
+        && (takes_variables || behaviours.has(Behaviour::ImportDropsWords))
+    {
         let inline = keyvalue::parse(text, &statement.value.span, false)?;
-        Arc::make_mut(&mut import.keywords.vars).extend(inline.named);
+        Arc::make_mut(&mut import.keywords.vars).extend(inline.named.into_iter().filter(|_| takes_variables));
         import.path = inline.raw.unwrap_or(import.path);
     }
     Ok(import)

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::actions::FileModules;
+use super::answers::Answer;
 use super::forks::Purpose;
 use super::wire::{Wire, garbled, parts};
 use super::{Plugins, questions};
@@ -85,10 +86,12 @@ impl<'a> Exchange<'a> {
             return Err(sealed::hole(&format!("what {} gives", self.who)));
         }
         self.request = (handler, arguments.to_vec());
-        let host = self.caller.and_then(|it| it.resolver.variable(&"inventory_hostname".into()));
+        // The host's name would tell, but reading that keeps hosts from sharing the task.
+        let has_host = self.caller.is_some_and(|it| it.resolver.variable(&"ansible_facts".into()).is_some());
         let trusts_everything = self.plugins.config.behaviours.has(Behaviour::TrustingPlugins);
-        let heading = [handler.into(), self.name.into(), host.unwrap_or("".into()), trusts_everything.into()];
-        let mut message = self.message(b'C', &[&heading, arguments].concat().into())?;
+        let heading = [handler.into(), self.name.into(), has_host.into(), trusts_everything.into()];
+        let environment = [self.plugins.environment_of_calls.clone()];
+        let mut message = self.message(b'C', &[&heading[..], &environment, arguments].concat().into())?;
         let purpose = match (handler, self.wire.decoy) {
             ("find", _) => Purpose::Finding,
             (_, Some(_)) => Purpose::Rehearsing,
@@ -96,12 +99,40 @@ impl<'a> Exchange<'a> {
         };
         let (plugins, who) = (self.plugins, self.who.clone());
         let forks = plugins.forks().ok_or_else(garbled)?;
+        // A golden tree must not change from run to run.
+        let by_chance = self.caller.filter(|it| it.resolver.engine().allows_unknown()).map(|_| {
+            Error::unknown(vec![Input::Volatile { what: format!("what {who} draws at random").into() }])
+        });
+        match (forks.answers.get(&message), &by_chance) {
+            (Some(Answer::Always(outcome)), _) => {
+                let outcome = self.wire.decode(&outcome)?;
+                return self.outcome(&outcome);
+            }
+            (Some(Answer::Varies), Some(unknown)) => return Err(unknown.clone()),
+            _ => {}
+        }
+        self.caller.inspect(|it| it.resolver.mark_volatile());
         let line = forks.line(purpose, &plugins.directories, &who)?;
+        let mut first = None;
         loop {
             let reply = line.converse(&message)?;
             let (letter, body) = reply.split_first().ok_or_else(garbled)?;
+            match (letter, first.take()) {
+                (b'P' | b'R', None) => {
+                    first = Some(reply);
+                    continue;
+                }
+                (b'P', Some(first)) if first == reply => {
+                    forks.answers.add(&message, Answer::Always(body.into()))
+                }
+                (b'P' | b'R', Some(first)) if first[1..] != *body => {
+                    forks.answers.add(&message, Answer::Varies);
+                    by_chance.clone().map_or(Ok(()), Err)?;
+                }
+                _ => {}
+            }
             let body = self.wire.decode(body);
-            if *letter == b'O' {
+            if *letter != b'Q' {
                 return self.outcome(&body?);
             }
             // Python waits for an answer whatever happens here, so a failure goes to it as a marker.

@@ -11,6 +11,7 @@ use std::thread::{self, ThreadId};
 use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
 
+use super::answers::Answers;
 use super::directories::Directories;
 use super::process::{Channel, Launcher, Parent};
 use crate::value::{Error, Result};
@@ -57,6 +58,7 @@ pub struct Forks {
     idle: Mutex<Vec<SharedFork>>,
     /// Once a plugin has hung, the other hosts do not each wait for it too.
     failure: OnceLock<Error>,
+    pub answers: Answers,
 }
 
 type SharedFork = Arc<Mutex<Fork>>;
@@ -87,6 +89,7 @@ impl Forks {
             of_threads: Mutex::default(),
             idle: Mutex::default(),
             failure: OnceLock::new(),
+            answers: Answers::default(),
         }
     }
 

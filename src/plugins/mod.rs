@@ -6,9 +6,10 @@
 //!
 //! Each call goes to a fork of that process. A plugin gets its arguments as data, and asks for
 //! anything else, such as a variable or a rendered template. We answer on the same thread, which may call another
-//! plugin before the first has returned. A plugin may be impure, so no result that involves one is shared.
+//! plugin before the first has returned. A plugin may be impure, so hosts share only what is among the [`answers`].
 
 mod actions;
+mod answers;
 mod directories;
 mod exchange;
 mod forks;
@@ -60,6 +61,8 @@ pub struct Plugins {
     providers: RwLock<HashMap<(PluginKind, String), Provider>>,
     /// `None` without `--plugins`.
     launcher: Option<Launcher>,
+    /// Molecule's variables, which would otherwise cost each scenario a Python of its own.
+    environment_of_calls: Value,
     /// Those of other playbooks, if there are any.
     shared: Option<Arc<Processes>>,
     forks: RwLock<Option<Arc<Forks>>>,
@@ -81,14 +84,17 @@ impl Plugins {
         shared: Option<Arc<Processes>>,
     ) -> Result<Self> {
         let directories = Directories::configured(config)?;
+        let (of_scenario, environment): (BTreeMap<_, _>, _) =
+            environment.clone().into_iter().partition(|(name, _)| name.starts_with("MOLECULE_"));
         let launcher = (!matches!(python, Python::Never))
-            .then(|| Launcher::new(python, config, environment, playbook_dirs));
+            .then(|| Launcher::new(python, config, &environment, playbook_dirs));
         let plugins = Self {
             config: config.clone(),
             has_files: directories.has_files().into(),
             directories: directories.into(),
             providers: RwLock::default(),
             launcher,
+            environment_of_calls: Value::dict(of_scenario),
             shared,
             forks: RwLock::default(),
         };
@@ -177,7 +183,6 @@ impl PluginSource for Plugins {
     }
 
     fn call(&self, kind: PluginKind, name: &str, args: Args, caller: PluginCaller) -> Result<Value> {
-        caller.resolver.mark_volatile();
         // No plugin can make anything of these. It may be written to handle an undefined argument.
         let beyond_help =
             args.values().filter_map(|it| it.defined().err()).filter(|it| it.is_unknown() || it.is_final());

@@ -93,7 +93,9 @@ impl Launcher {
         }
         // The order of a set of strings would otherwise differ from run to run.
         environment.entry("PYTHONHASHSEED".into()).or_insert("0".into());
-        let playbook_dirs = playbook_dirs.iter().map(|dir| files::absolute(dir)).collect();
+        // Python needs no others, and playbooks that differ in nothing else then share it.
+        let with_collections = playbook_dirs.iter().filter(|dir| files::is_dir(&dir.join("collections")));
+        let playbook_dirs = with_collections.map(|dir| files::absolute(dir)).collect();
         Self {
             python: python.clone(),
             environment,

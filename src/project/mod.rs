@@ -256,7 +256,7 @@ impl Project {
             results: Results::load(&options.results, loader)?,
             allow_unknown: options.allow_unknown,
             known_faults: options.known_faults.clone(),
-            shares_known_faults: options.shared.is_some(),
+            shares_known_faults: options.is_member,
             absent_roles: options.absent_roles.clone(),
             has_made_up_hosts: options.has_made_up_hosts,
             progress: options.progress.clone(),

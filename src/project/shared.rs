@@ -1,4 +1,4 @@
-//! Loads an inventory once for all the playbooks that use it, and starts Python once.
+//! What the renders of one command do only once: load an inventory, parse a file, ask git and start Python.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,16 +7,22 @@ use parking_lot::Mutex;
 
 use crate::data::node::Vars;
 use crate::diagnostic::Diagnostic;
+use crate::input::documents::Documents;
 use crate::input::loader::Loader;
+use crate::input::untracked::Repositories;
 use crate::inventory::Inventory;
+use crate::jinja::Templates;
 use crate::plugins::Processes;
 use crate::value::Result;
 
 #[derive(Default)]
-pub struct SharedInventories {
+pub struct Shared {
     /// By all that decides what is loaded.
     loaded: Mutex<HashMap<String, Arc<OnceLock<Arc<Loaded>>>>>,
     pub processes: Arc<Processes>,
+    pub documents: Arc<Documents>,
+    pub templates: Arc<Templates>,
+    pub repositories: Arc<Repositories>,
 }
 
 pub struct Loaded {
@@ -27,9 +33,9 @@ pub struct Loaded {
     inventory: Result<(Inventory, Vars)>,
 }
 
-impl SharedInventories {
+impl Shared {
     /// The first caller with this `key` loads it, and the others wait.
-    pub fn get(
+    pub fn inventory(
         &self,
         key: String,
         load: impl FnOnce() -> (Arc<Loader>, Result<(Inventory, Vars)>),

@@ -184,7 +184,10 @@ fn loops_over_peers_and_filters_over_the_fleet_change_no_byte() {
 }
 
 /// Tasks that read and change what hosts may have in common. `@` stands for one of a few paths.
-const TASKS: [&str; 45] = [
+const TASKS: [&str; 48] = [
+    "{command: 'serve {{ tier | default(0) }}', register: probe}",
+    "{copy: {dest: @, content: '{{ rack }}'}}",
+    "{command: grouped, when: '\"front\" in group_names'}",
     RECORDED_TASK,
     "{command: probe, register: probe}",
     "{command: 'probe {{ zone }}', register: probe, when: zone == 'z0'}",
@@ -314,6 +317,7 @@ proptest! {
         let scratch = tempfile::tempdir().unwrap();
         let root = scratch.path();
         let hosts: String = zones.iter().enumerate().map(|(host, zone)| format!("h{host} zone=z{zone}\n")).collect();
+        let hosts = hosts + "[front]\nh[1:2]\n[back]\nh[2:3]\n[front:vars]\ntier=1\nrack=a\n[back:vars]\ntier=1\n[all:vars]\nrack=b\n";
         let tasks: Vec<_> = tasks.iter().map(|(task, name)| task.replace('@', &format!("/srv/{name}"))).collect();
         let handlers = "[{name: restart, service: {name: '{{ zone }}', state: restarted}}]";
         let playbook = format!("[{{hosts: all, handlers: {handlers}, tasks: [{BEFORE_TASKS}, {RECORDED_TASK},\n{}]}}]", tasks.join(",\n"));

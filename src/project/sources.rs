@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::constructed::Constructor;
+use super::shared::Shared;
 use super::{Failure, Options, molecule, role_systems, scripts};
 use crate::data::node::Vars;
 use crate::diagnostic::source::SourceFile;
@@ -35,7 +36,8 @@ impl Sources {
     pub fn load(options: &Options, for_builtin: bool) -> Result<Self, Failure> {
         let mut config = options.config()?;
         config.allow_undeclared_children = for_builtin || config.behaviours.legacy;
-        config.collections = Arc::new(collections(options, &config));
+        let shared = options.shared.clone().unwrap_or_default();
+        config.collections = Arc::new(collections(options, &config, &shared));
         let found = |given: &PathBuf| {
             let of_collection = given
                 .to_str()
@@ -57,13 +59,14 @@ impl Sources {
             openshift: options.profile == Some(Profile::OpenShift),
             config,
             plugins,
+            templates: shared.templates.clone(),
             environment: options.environment.clone(),
             trace: options.trace,
             observer: options.observer.clone(),
             allow_unknown: options.allow_unknown,
             no_sharing: options.no_sharing,
         };
-        let (loader, read) = read_once(options, &settings, &playbooks);
+        let (loader, read) = read_once(options, &settings, &playbooks, &shared);
         let (inventory, extra) = read.map_err(|error| Failure::from(error).after(&[], &loader))?;
         Ok(Self { settings, loader, inventory, extra, playbooks })
     }
@@ -74,11 +77,13 @@ impl Sources {
     }
 }
 
-fn loader(options: &Options, config: &Config, playbooks: &[PathBuf]) -> Loader {
+fn loader(options: &Options, config: &Config, playbooks: &[PathBuf], shared: &Shared) -> Loader {
     let mut loader = Loader::configured(config);
     let cache = config.fact_cache.iter().map(|cache| &cache.dir);
     let from_hosts = options.facts.iter().chain(&options.results).chain(&options.assume).chain(cache);
-    loader.untracked = Untracked::new(&plugin_dirs(playbooks, config), from_hosts);
+    loader.untracked =
+        Untracked::new(&plugin_dirs(playbooks, config), from_hosts, shared.repositories.clone());
+    loader.documents = shared.documents.clone();
     loader.sealed = Sealed::new(options.sealed_vaults);
     match options.sealed_vaults {
         true => loader,
@@ -94,15 +99,16 @@ fn read_once(
     options: &Options,
     settings: &Settings,
     playbooks: &[PathBuf],
+    shared: &Shared,
 ) -> (Arc<Loader>, Result<(Inventory, Vars)>) {
-    let new_loader = || loader(options, &settings.config, playbooks);
+    let new_loader = || loader(options, &settings.config, playbooks, shared);
     let read_sources = || {
         let loader = Arc::new(new_loader());
         settings.config.warnings.iter().for_each(|warning| loader.warn(warning.clone()));
         let read = read(options, settings, &loader);
         (loader, read)
     };
-    let (Some(shared), Some(dir)) = (&options.shared, directories_of(playbooks).next()) else {
+    let Some(dir) = directories_of(playbooks).next().filter(|_| options.is_member) else {
         return read_sources();
     };
     let Options {
@@ -124,7 +130,7 @@ fn read_once(
     let read_beside = || {
         // A playbook's own vars plugins also run for the sources.
         let (loader, read) = match settings.plugins.count() {
-            0 => shared.get(key(None), read_sources).with(new_loader()),
+            0 => shared.inventory(key(None), read_sources).with(new_loader()),
             _ => read_sources(),
         };
         let beside = |(mut inventory, extra): (Inventory, Vars)| {
@@ -133,7 +139,7 @@ fn read_once(
         let read = with_own_plugins(read).and_then(beside);
         (loader, read)
     };
-    let (loader, read) = shared.get(key(Some(&dir)), read_beside).with(new_loader());
+    let (loader, read) = shared.inventory(key(Some(&dir)), read_beside).with(new_loader());
     (loader, with_own_plugins(read))
 }
 
@@ -173,7 +179,7 @@ fn plugin_dirs(playbooks: &[PathBuf], config: &Config) -> Vec<PathBuf> {
     }
 }
 
-fn collections(options: &Options, config: &Config) -> Collections {
+fn collections(options: &Options, config: &Config, shared: &Shared) -> Collections {
     let program = match &options.python {
         Python::At(python) => Some(python.clone()),
         _ => installed::ansible_playbook(&options.environment).and_then(|link| link.canonicalize().ok()),
@@ -183,5 +189,5 @@ fn collections(options: &Options, config: &Config) -> Collections {
     let dirs = plugin_dirs(&options.playbooks, config);
     let beside = dirs.iter().map(|dir| dir.join("collections"));
     Collections::new(beside.chain(config.collections_path.clone()).chain(installed.into_iter().flatten()))
-        .with_own(dirs.iter().find_map(|dir| own_content::collection_around(dir)))
+        .with(dirs.iter().find_map(|dir| own_content::collection_around(dir)), shared.documents.clone())
 }

@@ -36,18 +36,8 @@ impl Members<'_> {
             runs().flat_map(|run| &run.skipped).flat_map(|it| &it.tasks).map(|it| it.to_string()).collect();
         let undecided: BTreeSet<_> =
             runs().flat_map(|run| &run.undecided).map(|it| (&it.host, &it.path)).collect();
-        let documents: Vec<_> = self.passed.iter().map(|(_, it)| it.json(secrets)).collect();
-        let asserts =
-            documents.iter().filter_map(|it| it["undecided_asserts"].as_u64()).sum::<u64>() as usize;
-        let listed = |key: &str| {
-            documents
-                .iter()
-                .filter_map(|it| it[key].as_array())
-                .flatten()
-                .filter_map(Json::as_str)
-                .map(String::from)
-                .collect()
-        };
+        let unseen = || self.passed.iter().map(|(_, it)| it);
+        let asserts = unseen().map(Unseen::undecided_asserts).sum();
         let vaults = runs().flat_map(|run| run.var_store.loader().sealed.met().files.into_keys());
         let rows = [
             named("Changed", owned(&self.differing), "playbook"),
@@ -65,14 +55,22 @@ impl Members<'_> {
                 "vault",
                 ", taken to define any name that nothing else does",
             ),
-            named("Secrets not compared", sorted(listed("not_compared")), "place"),
+            named(
+                "Secrets not compared",
+                sorted(unseen().flat_map(|it| it.not_compared(secrets)).collect()),
+                "place",
+            ),
             named(
                 "Known faults",
                 sorted(runs().flat_map(|run| &run.waived).map(ToString::to_string).collect()),
                 "fault",
             ),
             counted("Undecided", undecided.len(), "file", ", only drafted"),
-            named("Not even drafted in full", sorted(listed("not_drafted")), "path"),
+            named(
+                "Not even drafted in full",
+                sorted(unseen().flat_map(Unseen::not_drafted).map(String::from).collect()),
+                "path",
+            ),
         ];
         rows.into_iter().flatten().collect()
     }

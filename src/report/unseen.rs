@@ -73,7 +73,7 @@ impl Unseen<'_> {
     }
 
     /// The paths whose drafts lack a part.
-    fn not_drafted(&self) -> Vec<&str> {
+    pub(super) fn not_drafted(&self) -> Vec<&str> {
         let paths: BTreeSet<_> =
             self.drafts().filter(|(_, draft)| holds(draft, NOT_DRAFTED)).map(|it| it.0).collect();
         paths.into_iter().collect()
@@ -85,7 +85,7 @@ impl Unseen<'_> {
     }
 
     /// The files, drafts and tasks that hold a secret from outside the repository, which a comparison cannot see.
-    fn not_compared(&self, secrets: &Secrets) -> Vec<String> {
+    pub(super) fn not_compared(&self, secrets: &Secrets) -> Vec<String> {
         if !self.is_compared {
             return Vec::new();
         }
@@ -116,7 +116,7 @@ impl Unseen<'_> {
         hiding.map(|it| format!("task {}", it.name.as_ref().unwrap_or(&it.module))).collect()
     }
 
-    fn undecided_asserts(&self) -> usize {
+    pub(super) fn undecided_asserts(&self) -> usize {
         let asserts = self.run.steps.entries.iter().map(|it| &it.step).filter(|it| it.is_open_assertion);
         asserts.filter_map(|it| Some(&it.origin.as_ref()?.span)).collect::<HashSet<_>>().len()
     }

@@ -12,8 +12,8 @@ use super::worker::effect::HostReport;
 use super::worker::lead::Lead;
 use super::worker::report::run_on_host;
 use crate::hostfs::tree::TreeChange;
-use crate::plugins::in_own_fork;
 use crate::value::Value;
+use crate::vars::NamesRead;
 
 /// Each host is compared with the leaders in turn, and leaders do not run in parallel, so there must be few.
 const MOST_LEADERS: usize = 24;
@@ -23,7 +23,8 @@ const MOST_IN_VAIN: usize = 3;
 /// What a worker may know of its host without ceasing to lead.
 #[derive(PartialEq)]
 struct Traits {
-    kind: usize,
+    /// Only where `--results` has entries for the task, since it may give them by group.
+    kind: Option<usize>,
     vars_files: Option<usize>,
     /// It decides how a file module reads a regular expression.
     python: Option<Value>,
@@ -33,7 +34,7 @@ struct Traits {
 struct Leader<'a> {
     target: &'a TargetHost,
     traits: Traits,
-    names: Vec<Box<str>>,
+    names: NamesRead,
     lead: Lead,
     change: TreeChange,
     report: HostReport,
@@ -70,7 +71,7 @@ impl<'a> Leaders<'a> {
         let lead = Lead::new(traits.delegates_to_itself);
         let tree = &self.context.hosts[target.host].tree;
         tree.lock().begin_watch();
-        let report = in_own_fork(|| run_on_host(self.context, target, Some(&lead)));
+        let report = run_on_host(self.context, target, Some(&lead));
         match (tree.lock().end_watch(), lead.footprint.take_names(), report.for_follower()) {
             (Some(change), Some(names), Some(report)) => {
                 self.all.push(Leader { target, traits, names, lead, change, report, is_followed: false });
@@ -103,11 +104,11 @@ impl<'a> Leaders<'a> {
 
     /// `None` for a host that is like no other.
     fn traits(&self, target: &TargetHost) -> Option<Traits> {
-        let TaskContext { hosts, var_store, results, .. } = self.context;
+        let TaskContext { step, hosts, var_store, results, .. } = self.context;
         let host = &hosts[target.host];
         let kind = var_store.kind_of(target.host)?;
         (&*host.name != "localhost" && !results.has_own_entries(&host.name)).then(|| Traits {
-            kind,
+            kind: results.has_entries_for(step).then_some(kind),
             vars_files: host.play.vars_files.as_ref().map(|layer| Arc::as_ptr(layer).addr()),
             python: var_store.fact(target.host, "python_version"),
             delegates_to_itself: self.delegates_to_itself(target),

@@ -97,7 +97,8 @@ fn listed(diagnostics: &Diagnostics) -> Vec<Diagnostic> {
     diagnostics.clone().into_vec()
 }
 
-fn may_be_assumed(fault: &Diagnostic) -> bool {
+/// Whether a run that assumes less may be rid of it.
+pub fn may_be_assumed(fault: &Diagnostic) -> bool {
     let codes = [Code::UndefinedVariable, Code::TaskFailed, Code::ModuleFailed, Code::NoFileToEdit];
     fault.severity == Severity::Error && codes.contains(&fault.code)
 }

@@ -78,6 +78,7 @@ use state::RunState;
 use stop::Flow;
 use templates::run_templates;
 
+pub use doubt::may_be_assumed;
 pub use known_faults::KnownFault;
 pub use log::{SkippedModule, UndecidedFile};
 pub use outcome::Outcome;

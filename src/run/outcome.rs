@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::convert::diagnostics;
 use super::known_faults::KnownFault;
@@ -74,6 +75,8 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
     let connections =
         reached.filter_map(|host| Some((host, [connection_step(&state.var_store, host)?].into())));
     let steps = state.recorder.into_listing(&connections.collect::<Vec<_>>(), state.hosts.names());
+    state.loaded.extent.turns =
+        inventory.hosts().map(|host| state.hosts[host].items_run.load(Ordering::Relaxed)).sum();
     let trees: Vec<_> = state.hosts.into_trees().filter(|tree| is_wanted(tree.host())).collect();
 
     let mut undecided = state.log.take_unknown_writes();

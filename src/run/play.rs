@@ -75,7 +75,7 @@ fn run_import(state: &mut RunState, import: &Import, dir: &Path, imported: &Keyw
     let file = locate::playbook(&name, dir, config);
     let (is_installed, is_listed) =
         (files::exists(&file), state.tolerance.absent_roles.iter().any(|it| **it == *name));
-    let is_file_name = name.ends_with(".yml") || name.ends_with(".yaml");
+    let is_file_name = name.split(' ').any(|word| word.ends_with(".yml") || word.ends_with(".yaml"));
     if state.tolerance.allow_unknown
         && (is_listed || !is_installed)
         && let Some(absent) = locate::absent_role(&name, is_listed, None, dir, config)

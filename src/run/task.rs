@@ -27,7 +27,6 @@ use crate::input::files;
 use crate::input::localhost_changes::Extent;
 use crate::inventory::HostId;
 use crate::modules::ModuleKind;
-use crate::plugins::in_own_fork;
 use crate::value::{Error, Result};
 use crate::vars::{EqualNodes, Stack};
 
@@ -164,7 +163,7 @@ fn run_workers(
     };
     let run_alone = |target: &TargetHost| match limit_reached.load(Ordering::Relaxed) {
         true => HostReport::default(),
-        false => watched(in_own_fork(|| run_on_host(&context, target, None))),
+        false => watched(run_on_host(&context, target, None)),
     };
     // Hosts that delegate may write to one tree, so their order matters.
     let keeps_order = eligible_hosts.len() == 1 || step.keywords.delegate_to.is_some();

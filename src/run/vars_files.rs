@@ -13,7 +13,7 @@ use crate::data::node::{Node, Vars};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::jinja::library::lookups::find_file;
 use crate::playbook::{Play, Prompt};
-use crate::value::{Error, Result};
+use crate::value::{Error, Result, draft};
 use crate::vars::{Layer, Level, Scope};
 
 /// Adds what the files give without a host. That is all of it, unless a name is a template.
@@ -40,23 +40,26 @@ pub fn load_own_vars_files(state: &mut RunState, play: &Play, targets: &[TargetH
     Ok(())
 }
 
+/// The files that were read, and the names that a file of unknown name may define, each with what is known of why.
+type LayerKey = (Vec<PathBuf>, Vec<(Vec<Arc<str>>, Option<String>)>);
+
 /// Hosts that read the same files share a layer through `layers`.
 fn read_vars_files(
     state: &RunState,
     play: &Play,
     scope: &Scope,
-    layers: &mut HashMap<Vec<PathBuf>, Arc<Layer>>,
+    layers: &mut HashMap<LayerKey, Arc<Layer>>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Option<Arc<Layer>>> {
     let search_path = [state.play.dir.clone()];
-    let mut read = Vec::new();
+    let mut read = LayerKey::default();
     let mut guessed = Vars::default();
-    let mut layer = |read: &Vec<PathBuf>, guessed: &Vars| -> Result<Arc<Layer>> {
-        if let Some(layer) = layers.get(read).filter(|_| guessed.is_empty()) {
+    let mut layer = |read: &LayerKey, guessed: &Vars| -> Result<Arc<Layer>> {
+        if let Some(layer) = layers.get(read) {
             return Ok(layer.clone());
         }
         let mut vars = Vars::default();
-        for path in read {
+        for path in &read.0 {
             state
                 .var_store
                 .settings()
@@ -66,7 +69,7 @@ fn read_vars_files(
         }
         vars.extend(guessed.clone());
         let layer = Layer::new(Level::VarsFiles, vars);
-        layers.extend(guessed.is_empty().then(|| (read.clone(), layer.clone())));
+        layers.insert(read.clone(), layer.clone());
         Ok(layer)
     };
     for choices in &play.vars_files {
@@ -79,7 +82,8 @@ fn read_vars_files(
                 Err(error) if error.is_unknown() => {
                     let names = possible_variables(&scope, choice, None, &search_path).unwrap_or_default();
                     let unknown = Node::computed(error, &choice.span);
-                    guessed.extend(names.into_iter().map(|name| (name, unknown.clone())));
+                    guessed.extend(names.iter().map(|name| (name.clone(), unknown.clone())));
+                    read.1.push((Vec::from_iter(names), draft::fingerprint(&unknown.unexpanded())));
                     continue;
                 }
                 Err(error) if error.is_undefined() => {
@@ -91,7 +95,7 @@ fn read_vars_files(
             let found = find_file(&search_path, "vars", &name);
             skipped = found.is_none().then(|| (choice, format!("{name} does not exist")));
             if let Some(path) = found {
-                read.push(path);
+                read.0.push(path);
                 break;
             }
         }

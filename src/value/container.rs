@@ -47,9 +47,14 @@ pub trait LazyDict: Send + Sync {
         if self.owner().is_some() { "HostVarsVars" } else { "dict" }
     }
 
-    /// Whether it is data of which only some keys are known, such as a task's result. Any host may hold it.
+    /// Whether it is data of which only some keys are known, such as a task's result.
     fn is_partly_unknown(&self) -> bool {
         false
+    }
+
+    /// Whether nothing in it is tied to one host's variables, so that any host may hold it.
+    fn is_portable(&self) -> bool {
+        self.is_partly_unknown()
     }
 
     /// Values that two of those have in common only if they are interchangeable.

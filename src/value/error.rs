@@ -47,7 +47,6 @@ pub struct Missing {
     /// The keys that the dict does have.
     pub container: Option<Value>,
     /// What the key was looked for in.
-    #[allow(dead_code)]
     pub within: Option<Value>,
     /// Whose variables were read, when that is another host's through `hostvars`.
     pub owner: Option<Arc<str>>,

@@ -70,7 +70,11 @@ impl Error {
 impl Value {
     /// A value of `host`, as any other host sees it.
     pub fn naming(&self, host: &Arc<str>) -> Self {
-        if has_unknown_part(self, 0) { named(self, host) } else { self.clone() }
+        if self.has_unknown_part() { named(self, host) } else { self.clone() }
+    }
+
+    pub fn has_unknown_part(&self) -> bool {
+        has_unknown_part(self, 0)
     }
 }
 

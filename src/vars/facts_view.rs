@@ -56,7 +56,10 @@ impl Evaluator {
 
 fn fact(facts: &HostFacts, named_host: Option<&Arc<str>>, name: &str) -> Option<Value> {
     match facts.fact(name) {
-        Some((node, _)) => node.constant().cloned(),
+        Some((node, _)) => node.constant().map(|value| match named_host {
+            Some(host) if facts.is_partly_unknown(name) => value.naming(host),
+            _ => value.clone(),
+        }),
         None => facts.may_have(name).then(|| unknown_fact(named_host, name).into()),
     }
 }

@@ -1,8 +1,9 @@
 //! What a task looked up that other hosts may define otherwise. A host that has the same for all of it would
 //! evaluate the task in just the same way.
 //!
-//! Hosts of the same groups differ only in their names, their facts, their own variables in the inventory, and what
-//! tasks have set. A name that no host has in any of those places needs no comparing.
+//! Hosts of one *kind*, which have the same groups, differ only in their names, their facts, their own variables in
+//! the inventory, and what tasks have set. Those of two kinds also differ in what their groups give. A name that no
+//! host has in any of those places needs no comparing.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -22,8 +23,15 @@ use crate::inventory::{HostId, InventoryLayer, InventoryLevel};
 
 #[derive(Default)]
 pub struct Footprint {
-    names: Mutex<HashSet<Box<str>>>,
+    names: Mutex<NamesRead>,
     is_own: AtomicBool,
+}
+
+#[derive(Default)]
+pub struct NamesRead {
+    of_hosts: HashSet<Box<str>>,
+    /// They may differ only between kinds.
+    of_groups: HashSet<Box<str>>,
 }
 
 impl Footprint {
@@ -33,8 +41,8 @@ impl Footprint {
     }
 
     /// The names to compare, or `None` if no other host can be alike.
-    pub fn take_names(&self) -> Option<Vec<Box<str>>> {
-        (!self.is_own.load(Ordering::Relaxed)).then(|| self.names.lock().drain().collect())
+    pub fn take_names(&self) -> Option<NamesRead> {
+        (!self.is_own.load(Ordering::Relaxed)).then(|| std::mem::take(&mut *self.names.lock()))
     }
 }
 
@@ -45,7 +53,12 @@ pub struct Kinds {
     numbers: Mutex<HashMap<Kind, usize>>,
     /// The names that the inventory gives to single hosts, of those that are sorted so far.
     host_vars: RwLock<HashSet<Arc<str>>>,
+    /// The same for groups other than `all`.
+    group_vars: RwLock<HashSet<Arc<str>>>,
 }
+
+/// What Ansible makes of a host's groups and its inventory file.
+const OF_KIND: [&str; 3] = ["group_names", "inventory_dir", "inventory_file"];
 
 type Kind = (Vec<Arc<str>>, Option<std::path::PathBuf>);
 
@@ -55,6 +68,7 @@ impl Kinds {
             of_host: vec![OnceLock::new(); hosts],
             numbers: Mutex::default(),
             host_vars: RwLock::default(),
+            group_vars: RwLock::new(OF_KIND.into_iter().map(Arc::from).collect()),
         }
     }
 }
@@ -62,10 +76,18 @@ impl Kinds {
 impl Evaluator {
     pub(super) fn note_lookup(&self, name: &str) {
         let Some(footprint) = &self.footprint else { return };
+        let add = |names: &mut HashSet<Box<str>>| {
+            if !names.contains(name) {
+                names.insert(name.into());
+            }
+        };
         if name.starts_with("inventory_hostname") {
             footprint.note_own_host();
-        } else if self.var_store.may_differ(name) && !footprint.names.lock().contains(name) {
-            footprint.names.lock().insert(name.into());
+        } else if self.var_store.may_differ(name) {
+            add(&mut footprint.names.lock().of_hosts);
+        }
+        if self.var_store.derived.kinds.group_vars.read().contains(name) {
+            add(&mut footprint.names.lock().of_groups);
         }
     }
 
@@ -107,12 +129,17 @@ impl VarStore {
             let kind = (inventory.group_names(host), inventory.host_source(host).map(Into::into));
             let mut numbers = kinds.numbers.lock();
             let next = numbers.len();
-            Some(*numbers.entry(kind).or_insert(next))
+            Some(*numbers.entry(kind).or_insert_with(|| {
+                for layer in self.group_layers(host).filter(|it| &*it.owner != "all") {
+                    kinds.group_vars.write().extend(layer.vars.keys().cloned());
+                }
+                next
+            }))
         });
     }
 
-    /// Whether two hosts of one kind define each of `names` alike.
-    pub fn are_alike(&self, one: HostId, other: HostId, names: &[Box<str>]) -> bool {
+    /// Whether two hosts that have a kind define each of `names` alike.
+    pub fn are_alike(&self, one: HostId, other: HostId, names: &NamesRead) -> bool {
         let (ours, theirs) = (self.host(one), self.host(other));
         let has_same_fact = |name: &str| match (ours.facts.fact(name), theirs.facts.fact(name)) {
             (Some(ours), Some(theirs)) => ours.1 == theirs.1 && is_same(ours.0, theirs.0),
@@ -123,13 +150,18 @@ impl VarStore {
             is_same(ours, theirs) && (self.fixed.trace.is_none() || ours.span == theirs.span)
         };
         let has_same_variable = |name: &str| {
-            let (mut ours, mut theirs) = (self.own_definitions(one, name), self.own_definitions(other, name));
-            ours.all(|ours| {
-                theirs.next().is_some_and(|it| it.0 == ours.0 && is_same_definition(ours.1, it.1))
-            }) && theirs.next().is_none()
+            let [ours, theirs] = [one, other].map(|host| self.own_definitions(host, name));
+            are_same(ours, theirs, is_same_definition)
         };
+        let has_same_from_groups = |name: &str| {
+            let of_groups =
+                |host| self.group_layers(host).filter_map(|it| Some((it.level.name(), it.get(name)?)));
+            !OF_KIND.contains(&name) && are_same(of_groups(one), of_groups(other), is_same_definition)
+        };
+        let kind = |host: HostId| self.derived.kinds.of_host[host.index()].get();
         let are_alike = ours.facts.lacks_alike(&theirs.facts)
-            && names.iter().all(|name| match name.strip_prefix(FACT_READ) {
+            && (kind(one) == kind(other) || names.of_groups.iter().all(|name| has_same_from_groups(name)))
+            && names.of_hosts.iter().all(|name| match name.strip_prefix(FACT_READ) {
                 Some(fact) => has_same_fact(fact),
                 None => {
                     has_same_variable(name)
@@ -156,11 +188,24 @@ impl VarStore {
         self.inventory_layers(host).iter().rev().take_while(|layer| layer.level >= InventoryLevel::Host)
     }
 
-    /// Each with the name of its level.
+    fn group_layers(&self, host: HostId) -> impl Iterator<Item = &InventoryLayer> {
+        self.inventory_layers(host).iter().take_while(|layer| layer.level < InventoryLevel::Host)
+    }
+
+    /// What tasks have set and what the inventory gives to this host alone, with the name of each one's level.
     fn own_definitions(&self, host: HostId, name: &str) -> impl Iterator<Item = (&'static str, &Arc<Node>)> {
         let set = self.host(host).layers.iter().filter_map(|it| Some((it.level.name(), it.vars.get(name)?)));
         set.chain(self.own_inventory_layers(host).filter_map(|it| Some((it.level.name(), it.get(name)?))))
     }
+}
+
+fn are_same<'a>(
+    mut ours: impl Iterator<Item = (&'static str, &'a Arc<Node>)>,
+    mut theirs: impl Iterator<Item = (&'static str, &'a Arc<Node>)>,
+    is_same: impl Fn(&Arc<Node>, &Arc<Node>) -> bool,
+) -> bool {
+    ours.all(|(level, node)| theirs.next().is_some_and(|it| it.0 == level && is_same(node, it.1)))
+        && theirs.next().is_none()
 }
 
 fn is_same(one: &Arc<Node>, other: &Arc<Node>) -> bool {

@@ -48,6 +48,8 @@ pub struct HostFacts {
     has_other_facts: bool,
     pub(super) has_other_interfaces: bool,
     hidden: bool,
+    /// Those that tasks gave with unknown parts, which must say whose they are when another host reads them.
+    partly_unknown: Arc<foldhash::HashSet<Box<str>>>,
 }
 
 pub fn bare_fact_name(name: &str) -> &str {
@@ -96,7 +98,18 @@ pub fn naming_facts(facts: &Map, host: &Arc<str>) -> Map {
 
 impl HostFacts {
     pub fn supply(&mut self, facts: &Map, span: &Span) {
+        self.note_unknown_parts(facts);
         self.supply_read(facts_of(facts, span));
+    }
+
+    fn note_unknown_parts(&mut self, facts: &Map) {
+        let names = facts.iter().filter(|(_, value)| value.has_unknown_part()).filter_map(|it| it.0.as_str());
+        names
+            .for_each(|name| _ = Arc::make_mut(&mut self.partly_unknown).insert(bare_fact_name(name).into()));
+    }
+
+    pub(super) fn is_partly_unknown(&self, bare: &str) -> bool {
+        self.partly_unknown.contains(bare)
     }
 
     pub fn supply_read(&mut self, facts: impl IntoIterator<Item = (Arc<str>, Fact)>) {
@@ -142,6 +155,7 @@ impl HostFacts {
     }
 
     pub fn infer(&mut self, facts: &Map, span: &Span) {
+        self.note_unknown_parts(facts);
         add(Arc::make_mut(self.inferred.get_or_insert_default()), facts_of(facts, span));
     }
 

@@ -107,9 +107,7 @@ fn identify_value(value: &Value, size: Size, key: &mut Vec<u8>) -> Option<()> {
             write(key, b'p', parts.len() as u64);
             parts.iter().try_for_each(|part| identify_value(part, inner, key))?
         }
-        Value::Dict(Dict::Lazy(lazy)) if lazy.is_partly_unknown() => {
-            by_address(b'P', Arc::as_ptr(lazy).addr())
-        }
+        Value::Dict(Dict::Lazy(lazy)) if lazy.is_portable() => by_address(b'P', Arc::as_ptr(lazy).addr()),
         Value::Marker(error) => identify_marker(error, key),
         Value::List(_) | Value::Dict(_) | Value::Object(_) => return None,
     }
@@ -147,7 +145,7 @@ pub fn is_portable(value: &Value) -> bool {
                     items.iter().all(|item| walk(item, depth + 1))
                 }
                 Value::Dict(Dict::Plain(map)) => map.values().all(|item| walk(item, depth + 1)),
-                Value::Dict(Dict::Lazy(lazy)) => lazy.is_partly_unknown(),
+                Value::Dict(Dict::Lazy(lazy)) => lazy.is_portable(),
                 Value::List(_) | Value::Dict(_) | Value::Object(_) => false,
                 _ => true,
             }

@@ -30,7 +30,7 @@ mod var_store;
 mod views;
 
 pub use connection::Connection;
-pub use footprint::Footprint;
+pub use footprint::{Footprint, NamesRead};
 pub use host_facts::{FactSource, bare_fact_name, naming_facts};
 pub use host_state::LackingFact;
 pub use identity::EqualNodes;

@@ -113,7 +113,9 @@ impl Evaluator {
 
     fn is_set_by_task(&self, name: &str) -> bool {
         self.host.map(|host| self.var_store.host(host)).is_some_and(|host| {
-            !host.unknown_names.is_empty() || host.layers.iter().any(|layer| layer.vars.contains_key(name))
+            !host.unknown_names.is_empty()
+                || host.facts.is_partly_unknown(bare_fact_name(name))
+                || host.layers.iter().any(|layer| layer.vars.contains_key(name))
         })
     }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::facts_file::Fact;
 use super::footprint::Kinds;
-use super::host_facts::{FactSource, HostFacts, bare_fact_name, naming_facts};
+use super::host_facts::{FactSource, HostFacts, bare_fact_name};
 use super::layer::{Layer, Level};
 use super::sharing::Shared;
 use super::trace::Trace;
@@ -21,16 +21,17 @@ use crate::input::ansible_cfg::Config;
 use crate::input::loader::Loader;
 use crate::inventory::{HostId, Inventory, InventoryLayer};
 use crate::jinja::observer::Observer;
-use crate::jinja::{Dialect, Engine};
+use crate::jinja::{Dialect, Engine, Templates};
 use crate::plugins::Plugins;
 use crate::value::{Map, Result, Value};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     /// Whether openshift-ansible's own filters exist.
     pub openshift: bool,
     pub config: Config,
     pub plugins: Arc<Plugins>,
+    pub templates: Arc<Templates>,
     pub environment: BTreeMap<String, String>,
     /// Record what is read, for `lint` and `explain`.
     pub trace: bool,
@@ -114,7 +115,7 @@ impl Fixed {
         };
         let trace = settings.trace.then(Trace::default);
         let (engine, shared, help) = (
-            Engine::new(dialect, settings.observer.clone()),
+            Engine::new(dialect, settings.observer.clone(), settings.templates.clone()),
             Shared::default(),
             describe::HelpCache::default(),
         );
@@ -219,8 +220,8 @@ impl VarStore {
 
     /// The names may have the `ansible_` prefix or not.
     pub fn supply_facts(&mut self, host: HostId, facts: &Map, span: &Span) {
-        let facts = self.noted_facts(host, facts);
-        self.host_mut(host).facts.supply(&facts, span);
+        self.note_facts(facts);
+        self.host_mut(host).facts.supply(facts, span);
     }
 
     pub(super) fn supply_facts_of_file(&mut self, host: HostId, facts: Vec<(Arc<str>, Fact)>) {
@@ -247,8 +248,8 @@ impl VarStore {
 
     /// Adds what follows from a recording or an assumption. It too ranks below what is supplied.
     pub fn infer_facts(&mut self, host: HostId, facts: &Map, span: &Span) {
-        let facts = self.noted_facts(host, facts);
-        self.host_mut(host).facts.infer(&facts, span);
+        self.note_facts(facts);
+        self.host_mut(host).facts.infer(facts, span);
     }
 
     /// Hides each host's recorded and assumed facts until a play gathers them.
@@ -292,10 +293,8 @@ impl VarStore {
         facts.names().into_iter().for_each(|(name, _)| self.note_fact(name));
     }
 
-    /// The facts as they are kept: the same for the host itself as for others.
-    fn noted_facts(&mut self, host: HostId, facts: &Map) -> Map {
+    fn note_facts(&mut self, facts: &Map) {
         facts.keys().filter_map(Value::as_str).for_each(|name| self.note_fact(bare_fact_name(name)));
-        naming_facts(facts, self.inventory.host_name(host))
     }
 
     pub(super) fn facts_mut(&mut self, host: HostId) -> &mut HostFacts {

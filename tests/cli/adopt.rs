@@ -205,3 +205,35 @@ fn faults_of_every_kind_are_written_down_and_a_new_one_fails() {
     sandbox.write("first/a.j2", "{{ colour }} {{ size }}\n");
     sandbox.run("check --update --config first/noderender.yml").exits(1).says("`size` is undefined");
 }
+
+#[test]
+fn a_long_row_of_failing_tasks_is_written_down_whole() {
+    let tasks: String = (0..70)
+        .map(|number| {
+            format!("  - copy: {{src: gone{number}, dest: /etc/x{number}}}\n    name: copy {number}\n")
+        })
+        .collect();
+    let playbook = format!("- hosts: all\n  tasks:\n{tasks}  {WRITES_MOTD}");
+    let sandbox =
+        repository(&[("hosts", "[web]\nw1\n"), ("site.yml", &playbook), ("templates/motd.j2", "hello\n")]);
+    adopt(&sandbox, &[], &["templates/motd.j2"]).prints("Found 70 faults");
+}
+
+#[test]
+fn scenarios_are_taken_while_they_stay_quick_and_the_others_are_named() {
+    let sandbox = repository(&[
+        ("meta/main.yml", "galaxy_info: {author: me, role_name: motd}\n"),
+        ("templates/motd.j2", "hello\n"),
+    ]);
+    sandbox.write(
+        "first/tasks/main.yml",
+        format!("{WRITES_MOTD}- debug:\n  loop: '{{{{ range(80) | list }}}}'\n"),
+    );
+    let platforms = Vec::from_iter((0..100).map(|number| format!("{{name: box{number}}}"))).join(", ");
+    for name in ["a", "b", "c", "default"] {
+        sandbox.write(format!("first/molecule/{name}/molecule.yml"), format!("platforms: [{platforms}]\n"));
+        sandbox.write(format!("first/molecule/{name}/converge.yml"), "- {hosts: all, roles: [me.motd]}\n");
+    }
+    adopt(&sandbox, &[], &["templates/motd.j2"])
+        .prints("molecule/b/molecule.yml, molecule/c/molecule.yml: more scenarios");
+}

@@ -146,3 +146,36 @@ fn a_copied_directory_keeps_links_when_told_to_and_never_loops() {
     assert_eq!(files("out/a/kept"), ["-> .", "-> x", "x"]);
     assert_eq!(files("out/a/followed"), ["-> .", "x", "x"]);
 }
+
+#[test]
+fn a_path_that_one_task_takes_for_a_directory_and_the_next_for_a_file_is_undecided() {
+    let sandbox =
+        project("\n    - lineinfile: {path: /d/e/f, line: x}\n    - copy: {dest: /d, content: x}\n");
+    sandbox.run(&format!("{RENDER} --allow-unknown")).exits(0);
+    assert_eq!(recorded(&sandbox, "kind"), json!({"/d": "undecided", "/d/e/f": "edit"}));
+}
+
+#[test]
+fn an_edit_through_a_link_gives_its_owner_to_the_link() {
+    let sandbox = project(
+        "
+    - copy: {dest: /real, content: x}
+    - file: {path: /link, src: real, state: link}
+    - lineinfile: {path: /link, line: y, group: staff, mode: '0600'}
+",
+    );
+    sandbox.run(RENDER).exits(0);
+    assert_eq!(recorded(&sandbox, "group"), json!({"/link": "staff"}));
+    assert_eq!(recorded(&sandbox, "chmod"), json!({}));
+}
+
+#[test]
+fn a_task_that_is_not_run_may_bring_back_what_was_removed_or_fetch_a_source() {
+    let (removal, need) =
+        ("\n    - file: {path: /key, state: absent}", "\n    - file: {path: /key, mode: '0600'}\n");
+    project(&[removal, need].concat()).run(RENDER).exits(1).says("is absent");
+    project(&[removal, "\n    - command: make-key", need].concat()).run(RENDER).exits(0);
+    let fetching =
+        "\n    - fetch: {src: /ca, dest: made/ca, flat: true}\n    - copy: {src: made/ca, dest: /etc/ca}\n";
+    project(fetching).run(&format!("{RENDER} --allow-unknown")).exits(0).prints("Undecided");
+}

@@ -55,6 +55,8 @@ class FilterModule:
         return {
             "read": jinja2.pass_context(lambda context, name: context[name]),
             "chance": lambda _: os.urandom(8).hex(),
+            "coin": lambda _: __import__("random").choice("HT"),
+            "safe_coin": lambda _: __import__("secrets").choice("HT"),
             "process": lambda _: os.getpid(),
             "careless": careless,
             "keys_of": list,
@@ -99,6 +101,28 @@ fn plugins_are_loaded_once_for_parallel_hosts_and_none_gets_anothers_answer() {
     }
     assert_eq!(sandbox.read("starts"), "started\n");
     assert!(!sandbox.path("filter_plugins/__pycache__").exists());
+}
+
+#[test]
+fn a_coin_that_fell_the_same_way_twice_is_still_tossed_for_each_host() {
+    let tosses = |coin: &str| format!("{{% for n in range(12) %}}{{{{ n | {coin} }}}}{{% endfor %}}");
+    let sandbox = project("web[01:40]\n", &[&tosses("coin"), &tosses("safe_coin")]);
+    sandbox.run(RENDER).exits(0);
+    for (file, toss) in (0..2).flat_map(|file| (0..12).map(move |toss| (file, toss))) {
+        let side = |host| {
+            sandbox.read(&format!("out/web{host:02}/etc/{file}")).into_bytes()["first line\n".len() + toss]
+        };
+        assert!((2..=40).any(|host| side(host) != side(1)), "toss {toss} of file {file}");
+    }
+}
+
+#[test]
+fn what_a_filter_draws_at_random_does_not_fail_the_next_check() {
+    let sandbox = project("web[1:3]\n", &["{{ 0 | chance }}", "{{ 'ab' | backwards }}"]);
+    let check = "check -i hosts site.yml --golden golden --plugins --allow-unknown";
+    sandbox.run(&format!("{check} --update")).exits(0).prints("`chance` draws at random");
+    assert_eq!(sandbox.read("golden/web1/etc/1"), "first line\nba\n");
+    sandbox.run(check).exits(0);
 }
 
 /// Each `next` gives how often it has been called before, and keeps that in another place.

@@ -104,7 +104,7 @@ pub fn adopt(survey: &Survey, given: &Options, progress: Progress) -> Result<Sta
 /// Finds the faults, and takes what cannot be rendered out of the draft.
 fn settle(draft: &mut Draft, older: &[AnsibleVersion], progress: Progress) -> Result<Trial, Failure> {
     let survey = draft.survey;
-    let mut trial = try_members(draft, |_| true, progress)?;
+    let mut trial = super::scenarios::try_as_many_as_fit(draft, progress)?;
     let reached: BTreeSet<_> = trial.runs.iter().flat_map(|(_, run)| &run.extent.roles).collect();
     let is_unreached = |role: &&PathBuf| {
         let real = files::absolute(role);

@@ -7,6 +7,7 @@ mod grouping;
 mod inventories;
 mod reach;
 mod release;
+mod scenarios;
 mod starter;
 mod survey;
 mod system;

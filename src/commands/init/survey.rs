@@ -1,6 +1,6 @@
 //! Finds what a repository holds that can be rendered: playbooks, Molecule scenarios and roles.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -13,8 +13,6 @@ use crate::playbook::own_content::is_role;
 use crate::project::molecule::{self, Scenario};
 use crate::project::{environment, plays};
 
-/// The scenarios that run one playbook are taken as long as they have no more hosts than this together.
-const MOST_ALIKE_HOSTS: usize = 16;
 /// They hold what others wrote.
 const FOREIGN: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
 /// They hold data, even if it looks like a playbook or an inventory.
@@ -120,40 +118,27 @@ impl Survey {
         self.files.iter().filter(|path| molecule::is_scenario(path)).filter(is_own)
     }
 
-    /// A large project has dozens that differ in a few variables, and `check` must stay quick.
+    /// The usual ones first, then one for each other playbook, and then one for each other system.
     pub fn molecule_scenarios(&self, left_out: &mut Vec<LeftOut>) -> Vec<PathBuf> {
-        let (mut alike, environment) = (BTreeMap::<_, Vec<_>>::new(), environment());
+        let (mut found, environment) = (Vec::new(), environment());
         let mut leave_out =
             |path: &Path, reason: &str| left_out.push(LeftOut { path: path.into(), reason: reason.into() });
         for file in self.molecule_files() {
             match Scenario::read(file, &environment) {
-                Ok(scenario) if files::is_file(&scenario.playbook()) => {
-                    let owner = file.ancestors().nth(2);
-                    alike.entry((scenario.playbook(), owner)).or_default().push((file, scenario.systems()));
-                }
+                Ok(scenario) if files::is_file(&scenario.playbook()) => found.push((file, scenario)),
                 Ok(_) => leave_out(file, "it has no converge.yml"),
                 Err(error) => leave_out(file, &error.diagnostic().message),
             }
         }
-        let mut taken = Vec::new();
-        for mut scenarios in alike.into_values() {
-            // The usual one first, and then one for each system.
-            let mut seen = BTreeSet::new();
-            scenarios
-                .sort_by_key(|(file, _)| (!file.ends_with("default/molecule.yml"), file.as_os_str().len()));
-            scenarios.sort_by_cached_key(|(_, systems)| !seen.insert(systems.first().cloned()));
-            let mut hosts = 0;
-            for (file, systems) in scenarios {
-                if hosts == 0 || hosts + systems.len() <= MOST_ALIKE_HOSTS {
-                    hosts += systems.len().max(1);
-                    taken.push(file.clone());
-                } else {
-                    leave_out(file, "other scenarios run its playbook, and more would slow `check`");
-                }
-            }
-        }
-        taken.sort();
-        taken
+        found.sort_by_key(|(file, _)| (!file.ends_with("default/molecule.yml"), file.as_os_str().len()));
+        let (mut playbooks, mut systems) = (BTreeSet::new(), BTreeSet::new());
+        found.sort_by_cached_key(|(_, it)| {
+            (
+                !playbooks.insert(it.playbook()),
+                !systems.insert((it.playbook(), it.systems().first().cloned())),
+            )
+        });
+        found.into_iter().map(|(file, _)| file.clone()).collect()
     }
 }
 

@@ -8,8 +8,10 @@ use super::{Progress, one_line};
 use crate::diagnostic::known_fault::KnownFault;
 use crate::diagnostic::{Code, Severity};
 use crate::input::files;
+use crate::jinja::observer::{Observer, place};
 use crate::project::settings::Settings;
 use crate::project::{Failure, Options, Project, Run, parallel};
+use crate::run::may_be_assumed;
 
 /// A host stops at a task that fails, so a round may show only one fault of each.
 const MOST_ROUNDS: usize = 60;
@@ -72,7 +74,7 @@ impl Trial {
                 let ((_, member), settings) = &all[at];
                 progress(due.binary_search(&at).unwrap_or(0), due.len(), &member.to_string_lossy());
                 let options = Options { known_faults: known_faults.clone(), ..settings.options.clone() };
-                Project::load(&options)?.render()
+                render(&options, round > 0)
             });
             for (at, outcome) in due.into_iter().zip(outcomes) {
                 states[at] = match outcome {
@@ -117,6 +119,22 @@ impl Trial {
         faults.map(of_fault).sum::<usize>()
             + 2 * OF_A_WHOLE_FILE * self.failed.iter().filter(|it| counts(&it.0)).count()
     }
+}
+
+/// With `looks_ahead`, a failure also has the faults that the hosts would meet after it, which saves a round for each.
+fn render(options: &Options, looks_ahead: bool) -> Result<Run, Failure> {
+    let mut failure = match Project::load(options)?.render() {
+        Err(failure) if looks_ahead => failure,
+        outcome => return outcome,
+    };
+    let observer = Arc::new(Observer { goes_on: true, ..Observer::default() });
+    _ = Project::load(&Options { observer: Some(observer.clone()), ..options.clone() })?.render();
+    let mut later = std::mem::take(&mut observer.seen.lock().faults);
+    // The hosts of one task run side by side.
+    later.sort_by_cached_key(|it| (place(&it.task), it.described.message.clone()));
+    let certain = later.into_iter().filter(|it| it.is_certain).map(|it| it.error.into_diagnostic());
+    failure.diagnostics.extend(certain.filter(|it| !may_be_assumed(it)));
+    Err(failure)
 }
 
 fn reads_any(run: &Run, faults: &[Found]) -> bool {

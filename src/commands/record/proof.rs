@@ -11,6 +11,7 @@ use sha1::{Digest, Sha1};
 
 use super::events::Report;
 use super::matching::{Place, place_of};
+use crate::modules::{Family, module_named};
 use crate::run::recording::{Answer, Question, Recording, Role, Witness};
 use crate::vars::FactSource;
 
@@ -66,7 +67,7 @@ impl Observer {
         };
         reports
             .iter()
-            .filter(|it| matches!(&*it.module, "template" | "copy") && !it.failed)
+            .filter(|it| module_named(&it.module).family == Family::WholeFile && !it.failed)
             .filter_map(verdict)
             .collect()
     }

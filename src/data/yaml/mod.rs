@@ -20,6 +20,7 @@ use crate::diagnostic::source::SourceFile;
 use crate::value::{Error, Result, Value};
 use compose::{Composer, Trust};
 
+#[derive(Debug)]
 pub struct Document {
     pub root: Arc<Node>,
     /// A warning for each key that a later one replaced.

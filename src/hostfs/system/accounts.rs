@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Row, System};
+use super::{Numbered, Row, System, Table};
 
 const FIRST_ORDINARY_ID: u32 = 1000;
 const LAST_ORDINARY_ID: u32 = 60000;
@@ -30,13 +30,27 @@ pub struct Group {
     pub members: Vec<Arc<str>>,
 }
 
+impl Numbered for Account {
+    fn number(&self) -> Option<u32> {
+        Some(self.uid)
+    }
+}
+
+impl Numbered for Group {
+    fn number(&self) -> Option<u32> {
+        Some(self.gid)
+    }
+}
+
 impl System {
     /// Makes sure of the user whom Ansible logs in as.
     pub fn add_login(&mut self, name: &Arc<str>) {
         if !matches!(self.users.get(name), Row::Present(_)) {
-            let uid = self.free_uid(false);
-            let (gid, home) = (self.add_own_group(name, uid, false), format!("/home/{name}").into());
+            let uid = self.users.free_number(false);
+            let group = self.own_group(name, uid, false);
+            let (gid, home) = (group.gid, format!("/home/{name}").into());
             let (comment, shell) = ("".into(), "/bin/bash".into());
+            self.groups.set(name, Row::Present(group));
             self.users.set(
                 name,
                 Row::Present(Account { name: name.clone(), uid, gid, comment, home, shell, has_home: true }),
@@ -44,33 +58,28 @@ impl System {
         }
     }
 
-    /// The group that `useradd` makes for a user who is given none. It takes the user's number if that is free.
-    pub fn add_own_group(&mut self, name: &Arc<str>, uid: u32, is_system: bool) -> u32 {
+    /// The group of this name, or else the one that `useradd` would make. That takes the user's number if it is free.
+    pub fn own_group(&self, name: &Arc<str>, uid: u32, is_system: bool) -> Group {
         if let Row::Present(group) = self.groups.get(name) {
-            return group.gid;
+            return group;
         }
-        let is_taken = self.groups.present().any(|(_, group)| group.gid == uid);
-        let gid = if is_taken { self.free_gid(is_system) } else { uid };
-        self.groups.set(name, Row::Present(Group { name: name.clone(), gid, members: Vec::new() }));
-        gid
-    }
-
-    pub fn free_uid(&self, is_system: bool) -> u32 {
-        free_id(self.users.present().map(|(_, user)| user.uid).collect(), is_system)
-    }
-
-    pub fn free_gid(&self, is_system: bool) -> u32 {
-        free_id(self.groups.present().map(|(_, group)| group.gid).collect(), is_system)
+        let gid = if self.groups.has_number(uid) { self.groups.free_number(is_system) } else { uid };
+        Group { name: name.clone(), gid, members: Vec::new() }
     }
 }
 
-/// System accounts count down from the ordinary ones, which count up.
-fn free_id(taken: foldhash::HashSet<u32>, is_system: bool) -> u32 {
-    if is_system {
-        return (1..FIRST_ORDINARY_ID).rfind(|id| !taken.contains(id)).unwrap_or(1);
+impl<T: Numbered> Table<T> {
+    /// System accounts count down from the ordinary ones, which count up.
+    pub fn free_number(&self, is_system: bool) -> u32 {
+        if is_system {
+            return (1..FIRST_ORDINARY_ID).rfind(|&id| !self.has_number(id)).unwrap_or(1);
+        }
+        self.numbers(FIRST_ORDINARY_ID..LAST_ORDINARY_ID).next_back().map_or(FIRST_ORDINARY_ID, |id| id + 1)
     }
-    let highest = taken.into_iter().filter(|id| (FIRST_ORDINARY_ID..LAST_ORDINARY_ID).contains(id)).max();
-    highest.map_or(FIRST_ORDINARY_ID, |id| id + 1)
+
+    fn has_number(&self, id: u32) -> bool {
+        self.numbers(id..id.saturating_add(1)).next().is_some()
+    }
 }
 
 impl TryFrom<String> for Account {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::value::{Error, Input};
 pub use accounts::{Account, Group};
 pub use paths::Presence;
-pub use table::{Row, Rows, Table};
+pub use table::{Numbered, Row, Rows, Table};
 
 use crate::secrets::SecretNames;
 
@@ -48,6 +48,9 @@ pub struct Service {
     pub state: Option<Arc<str>>,
     pub status: Option<Arc<str>>,
 }
+
+impl Numbered for Package {}
+impl Numbered for Service {}
 
 /// Cloning it copies no table.
 #[derive(Clone)]

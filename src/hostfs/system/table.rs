@@ -1,5 +1,7 @@
 //! Packages, services or accounts by name: the image's, which hosts share, under one host's changes.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -8,11 +10,23 @@ use crate::value::{Cause, Error};
 
 type ByName<T> = IndexMap<Arc<str>, T, foldhash::fast::RandomState>;
 
-pub struct Rows<T>(Arc<ByName<T>>);
+/// The numbers of the rows that are sure to be there.
+type Numbers = BTreeSet<(u32, Arc<str>)>;
 
-impl<T> FromIterator<(Arc<str>, T)> for Rows<T> {
+pub trait Numbered: Clone {
+    /// That of a user or a group.
+    fn number(&self) -> Option<u32> {
+        None
+    }
+}
+
+pub struct Rows<T>(Arc<ByName<T>>, Arc<Numbers>);
+
+impl<T: Numbered> FromIterator<(Arc<str>, T)> for Rows<T> {
     fn from_iter<I: IntoIterator<Item = (Arc<str>, T)>>(rows: I) -> Self {
-        Self(Arc::new(rows.into_iter().collect()))
+        let rows = ByName::from_iter(rows);
+        let numbers = rows.iter().filter_map(|(name, row)| Some((row.number()?, name.clone()))).collect();
+        Self(Arc::new(rows), Arc::new(numbers))
     }
 }
 
@@ -28,6 +42,7 @@ pub enum Row<T> {
 pub struct Table<T> {
     image: Arc<ByName<T>>,
     changes: Arc<ByName<Row<T>>>,
+    numbers: Arc<Numbers>,
     /// Set once a task has changed a row whose very name is unknown.
     pub unnamed_change: Option<Error>,
 }
@@ -59,9 +74,14 @@ impl<T: PartialEq> PartialEq for Table<T> {
     }
 }
 
-impl<T: Clone> Table<T> {
+impl<T: Numbered> Table<T> {
     pub fn over(image: &Rows<T>) -> Self {
-        Self { image: image.0.clone(), changes: Arc::default(), unnamed_change: None }
+        Self {
+            image: image.0.clone(),
+            changes: Arc::default(),
+            numbers: image.1.clone(),
+            unnamed_change: None,
+        }
     }
 
     pub fn get(&self, name: &str) -> Row<T> {
@@ -73,7 +93,22 @@ impl<T: Clone> Table<T> {
     }
 
     pub fn set(&mut self, name: &Arc<str>, row: Row<T>) {
+        let numbered = |row: &Row<T>| match row {
+            Row::Present(row) => Some((row.number()?, name.clone())),
+            _ => None,
+        };
+        let (old, new) = (numbered(&self.get(name)), numbered(&row));
+        if old != new {
+            let numbers = Arc::make_mut(&mut self.numbers);
+            old.inspect(|old| _ = numbers.remove(old));
+            numbers.extend(new);
+        }
         Arc::make_mut(&mut self.changes).insert(name.clone(), row);
+    }
+
+    /// Those in `range` that rows are sure to have, in order.
+    pub fn numbers(&self, range: Range<u32>) -> impl DoubleEndedIterator<Item = u32> {
+        self.numbers.range((range.start, Arc::default())..(range.end, Arc::default())).map(|it| it.0)
     }
 
     /// The rows that are sure to be there.

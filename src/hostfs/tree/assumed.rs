@@ -2,15 +2,20 @@
 
 use std::sync::Arc;
 
-use super::{Kind, Shape, Tree, parent};
+use super::{Entry, Foreign, Kind, Shape, Tree, parent};
 use crate::hostfs::store::Content;
 use crate::hostfs::system::{Presence, System};
-use crate::value::Result;
+use crate::value::{Input, Result};
 
 impl Tree {
     /// The name of the preset that stands in for the host.
     pub fn assumption(&self) -> Option<&Arc<str>> {
         Some(&self.system.as_ref()?.image.name)
+    }
+
+    /// Whether a task that we do not run has been on the host.
+    pub fn has_readers(&self) -> bool {
+        self.readers > 0
     }
 
     pub fn system(&mut self) -> Option<&mut System> {
@@ -22,12 +27,19 @@ impl Tree {
     }
 
     /// Makes a path unknown if it is absent only because the preset does not list it, and something else may have
-    /// brought it. Whatever brought it may have filled the directories that lead to it, too.
+    /// brought it. Whatever brought it may have filled the directories that lead to it, too. The same goes, on any
+    /// host, for one that was removed before a task that we do not run.
     pub fn admit(&mut self, path: &str) -> Result<()> {
         let path = self.resolve(path, true)?;
         let is_absent = |path: &&str| self.find(path).is_ok_and(|found| found.shape == Shape::Absent);
         let highest = std::iter::successors(Some(&*path), |path| parent(path)).take_while(is_absent).last();
-        if let Some((highest, system)) = highest.zip(self.system.as_mut())
+        let is_remade = |it: &Entry| it.kind == Kind::Removal && it.readers_before < self.readers;
+        if let Some(removed) = highest.filter(|path| self.entries.get(path).is_some_and(is_remade)) {
+            let what = format!("what a task that is not run leaves at {removed}").into();
+            self.entries.remove(removed);
+            self.foreign
+                .insert(removed.into(), Foreign { recursive: true, inputs: vec![Input::Volatile { what }] });
+        } else if let Some((highest, system)) = highest.zip(self.system.as_mut())
             && !system.would_know_of(highest)
         {
             system.admit(highest);

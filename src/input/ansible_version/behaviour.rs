@@ -126,6 +126,8 @@ behaviours! {
     IncludeAction: [until(15)] + legacy,
     /// `static`, `sudo` and `always_run`, `include:` as a play, and `name=value` after an included file.
     RetiredSyntax: [ANCIENT] + legacy,
+    /// `import_playbook` drops the words after its file's name.
+    ImportDropsWords: [until(18)],
     /// `vars` may be a list of dicts.
     VarsAsList: [until(17)] + legacy,
     /// `delegate_to` may be undefined on a task that is skipped.
@@ -214,7 +216,7 @@ const ARRIVALS: [(&str, u8); 6] = [
 ];
 
 /// The behaviours that are in force for one run.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Behaviours {
     pub version: AnsibleVersion,
     /// `--legacy`.

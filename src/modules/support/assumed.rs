@@ -12,7 +12,7 @@ use crate::value::{Error, Result, Text};
 
 /// An argument that is unknown or wrong is for the module to report.
 pub fn admit_needed_paths(call: &Call, args: &Args, tree: &mut Tree) {
-    if tree.assumption().is_some() {
+    if tree.assumption().is_some() || tree.has_readers() {
         let _ = admit_source(call, args, tree);
         let _ = admit_destination(call, args, tree);
     }

@@ -51,6 +51,8 @@ pub enum Family {
     Getent,
     Hostname,
     Find,
+    /// It leaves a file on the controller.
+    Fetch,
     WaitFor,
     /// It gives a file all its content.
     WholeFile,

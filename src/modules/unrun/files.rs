@@ -18,6 +18,7 @@ pub const MODULES: &[Module] = &[
         .read_only(),
     Module::remote("community.general.read_csv").read_only(),
     Module::remote("fetch")
+        .of(Family::Fetch)
         .takes_among_others(&["src, dest, fail_on_missing:bool=yes, validate_checksum:bool=yes, flat:bool=no"])
         .reads_if(|_| true)
         .writes(|_| Writes::somewhere()),

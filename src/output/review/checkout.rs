@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use memchr::memmem::Finder;
+
 use crate::hostfs::store::Content;
 use crate::input::files;
 use crate::value::Result;
@@ -12,6 +14,8 @@ use crate::value::secret::Mark;
 pub struct Checkout {
     /// Absolute directories, the longest first, and what stands for each.
     places: Vec<(String, String)>,
+    /// Of the same directories.
+    finders: Vec<Finder<'static>>,
     home: Option<String>,
 }
 
@@ -30,8 +34,13 @@ impl Checkout {
             };
             places.push((dir.to_string_lossy().into_owned(), shown));
         }
+        Self::of(places)
+    }
+
+    fn of(mut places: Vec<(String, String)>) -> Self {
         places.sort_by_key(|(dir, _)| std::cmp::Reverse(dir.len()));
-        Self { places, home: None }
+        let finders = places.iter().map(|(dir, _)| Finder::new(dir).into_owned()).collect();
+        Self { places, finders, home: None }
     }
 
     pub fn with_home(self, home: Option<&str>) -> Self {
@@ -45,13 +54,12 @@ impl Checkout {
     pub fn on_localhost(&self) -> Self {
         let mut places = self.places.clone();
         places.extend(self.home.clone().map(|home| (home, "«home»".into())));
-        places.sort_by_key(|(dir, _)| std::cmp::Reverse(dir.len()));
-        Self { places, home: None }
+        Self::of(places)
     }
 
     /// Whether `text` may name one of the directories.
     pub fn is_in(&self, text: &[u8]) -> bool {
-        self.places.iter().any(|(dir, _)| memchr::memmem::find(text, dir.as_bytes()).is_some())
+        self.finders.iter().any(|it| it.find(text).is_some())
     }
 
     /// For a path in a host's directory, which `..` would lead out of.
@@ -65,8 +73,8 @@ impl Checkout {
 
     pub fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut text = Cow::from(text);
-        for (dir, shown) in &self.places {
-            if text.contains(dir) {
+        for ((dir, shown), finder) in self.places.iter().zip(&self.finders) {
+            if finder.find(text.as_bytes()).is_some() {
                 text = replace_directory(&text, dir, shown).into();
             }
         }

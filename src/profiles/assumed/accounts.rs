@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use super::tasks::{Answer, TableFact, Task};
-use crate::hostfs::system::{Account, Group, Row, System, Table};
+use crate::hostfs::system::{Account, Group, Numbered, Row, System, Table};
 use crate::value::{Result, Value};
+
+/// Those that a `user` task makes, or whose members it changes.
+type Groups = indexmap::IndexMap<Arc<str>, Group>;
 
 pub fn user(task: &Task, system: &mut System) -> Answer {
     let Some(name) = name_in(task, "name", &mut system.users) else { return Answer::default() };
-    let mut after = system.clone();
-    let wanted = wanted_user(task, &name, &mut after);
+    let mut groups = Groups::default();
+    let wanted = wanted_user(task, &name, system, &mut groups);
     let mut answer = Answer::changed(task.set(&mut system.users, &name, wanted.clone()));
-    // The task may have made the user's own group, and changed the members of others.
-    for (group, new) in after.groups.present() {
-        task.set(&mut system.groups, group, Ok(Some(new.clone())));
+    for (name, group) in groups {
+        task.set(&mut system.groups, &name, Ok(Some(group)));
     }
     if let Ok(Some(Account { name, uid, gid, comment, home, shell, .. })) = wanted {
         let texts = [("name", name), ("comment", comment), ("home", home), ("shell", shell)];
@@ -23,24 +25,35 @@ pub fn user(task: &Task, system: &mut System) -> Answer {
     answer
 }
 
-fn wanted_user(task: &Task, name: &Arc<str>, system: &mut System) -> Result<Option<Account>> {
+fn wanted_user(
+    task: &Task,
+    name: &Arc<str>,
+    system: &System,
+    groups: &mut Groups,
+) -> Result<Option<Account>> {
     if task.text("state")?.as_deref() == Some("absent") {
         return Ok(None);
     }
     let old = known(system.users.get(name))?;
     let is_system = task.flag("system")?.unwrap_or(false);
-    let uid =
-        number(task, "uid")?.or(old.as_ref().map(|it| it.uid)).unwrap_or_else(|| system.free_uid(is_system));
+    let uid = number(task, "uid")?
+        .or(old.as_ref().map(|it| it.uid))
+        .unwrap_or_else(|| system.users.free_number(is_system));
+    let mut gid_of = |group: Group| groups.entry(group.name.clone()).or_insert(group).gid;
     let gid = match (task.text("group")?, &old) {
         // A group that we do not know of came with a package.
-        (Some(group), _) => {
-            group.parse().unwrap_or_else(|_| system.add_own_group(&group, system.free_gid(true), true))
-        }
+        (Some(group), _) => group
+            .parse()
+            .unwrap_or_else(|_| gid_of(system.own_group(&group, system.groups.free_number(true), true))),
         (None, Some(old)) => old.gid,
-        (None, None) => system.add_own_group(name, uid, is_system),
+        (None, None) => gid_of(system.own_group(name, uid, is_system)),
     };
     if let Ok(Some(wanted)) = task.list("groups") {
-        join_groups(name, &wanted, task.flag("append")?.unwrap_or(false), &mut system.groups);
+        let keeps_others = task.flag("append")?.unwrap_or(false);
+        let others = system.groups.present().map(|(_, group)| group);
+        let all =
+            groups.values().chain(others).filter_map(|it| with_membership(it, name, &wanted, keeps_others));
+        groups.extend(Vec::from_iter(all.map(|it| (it.name.clone(), it))));
     }
     let (comment, home, shell) = match &old {
         Some(old) => (old.comment.clone(), old.home.clone(), old.shell.clone()),
@@ -57,16 +70,14 @@ fn wanted_user(task: &Task, name: &Arc<str>, system: &mut System) -> Result<Opti
     }))
 }
 
-fn join_groups(user: &Arc<str>, wanted: &[Arc<str>], keeps_others: bool, groups: &mut Table<Group>) {
-    let before = groups.clone();
-    for (name, group) in before.present() {
-        let (is_member, is_wanted) = (group.members.contains(user), wanted.contains(name));
-        if is_member != is_wanted && (is_wanted || !keeps_others) {
-            let others = group.members.iter().filter(|member| *member != user);
-            let members = others.chain(is_wanted.then_some(user)).cloned().collect();
-            groups.set(name, Row::Present(Group { members, ..group.clone() }));
-        }
-    }
+/// `None` if the group stays as it is.
+fn with_membership(group: &Group, user: &Arc<str>, wanted: &[Arc<str>], keeps_others: bool) -> Option<Group> {
+    let is_wanted = wanted.contains(&group.name);
+    ((is_wanted || !keeps_others) && group.members.contains(user) != is_wanted).then(|| {
+        let others = group.members.iter().filter(|member| *member != user);
+        let members = others.chain(is_wanted.then_some(user)).cloned().collect();
+        Group { name: group.name.clone(), gid: group.gid, members }
+    })
 }
 
 pub fn group(task: &Task, system: &mut System) -> Answer {
@@ -85,8 +96,9 @@ fn wanted_group(task: &Task, name: &Arc<str>, system: &System) -> Result<Option<
     }
     let old = known(system.groups.get(name))?;
     let is_system = task.flag("system")?.unwrap_or(false);
-    let gid =
-        number(task, "gid")?.or(old.as_ref().map(|it| it.gid)).unwrap_or_else(|| system.free_gid(is_system));
+    let gid = number(task, "gid")?
+        .or(old.as_ref().map(|it| it.gid))
+        .unwrap_or_else(|| system.groups.free_number(is_system));
     Ok(Some(Group { name: name.clone(), gid, members: old.map(|it| it.members).unwrap_or_default() }))
 }
 
@@ -105,7 +117,7 @@ pub fn getent(task: &Task, system: &System) -> Option<Answer> {
 }
 
 /// `fields` gives an entry's number, and what `getent` prints after its name.
-fn entries<T: Clone + Send + Sync + 'static>(
+fn entries<T: Numbered + Send + Sync + 'static>(
     task: &Task,
     system: &System,
     fact: &str,
@@ -136,7 +148,7 @@ fn entries<T: Clone + Send + Sync + 'static>(
     (!system.has_unseen_changes).then_some(Answer { result, fact: None, failure })
 }
 
-fn name_in<T: Clone>(task: &Task, key: &str, table: &mut Table<T>) -> Option<Arc<str>> {
+fn name_in<T: Numbered>(task: &Task, key: &str, table: &mut Table<T>) -> Option<Arc<str>> {
     task.text(key).map_err(|error| table.unnamed_change = Some(error)).ok()?
 }
 

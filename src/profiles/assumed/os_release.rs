@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(untagged, expecting = "`os-release` must be the file's text, or a mapping of its keys to text")]
 pub enum OsRelease {
     Text(String),

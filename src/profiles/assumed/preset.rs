@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
@@ -63,7 +63,7 @@ const LEGEND: &str = "\
 # without              The paths, packages and services of `based-on` that this system lacks.
 ";
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(
     default,
     deny_unknown_fields,
@@ -116,9 +116,13 @@ impl Preset {
     }
 
     fn named(name: &str) -> Result<(Self, Span)> {
-        let source =
-            embedded(name).filter(|_| PRESETS.contains(&name)).ok_or_else(|| no_such_preset(name))?;
-        Ok((Self::parse(&source)?, source.span(0, 0)))
+        static PARSED: [OnceLock<Result<(Preset, Span)>>; PRESETS.len()] = [const { OnceLock::new() }; _];
+        let parse = || {
+            let source = embedded(name).ok_or_else(|| no_such_preset(name))?;
+            Ok((Self::parse(&source)?, source.span(0, 0)))
+        };
+        let position = PRESETS.iter().position(|it| *it == name).ok_or_else(|| no_such_preset(name))?;
+        PARSED[position].get_or_init(parse).clone()
     }
 
     fn parse(source: &Arc<SourceFile>) -> Result<Self> {

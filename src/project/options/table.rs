@@ -26,7 +26,7 @@ use crate::jinja::observer::Observer;
 use crate::plugins::Python;
 use crate::profiles::Profile;
 use crate::project::settings::Member;
-use crate::project::shared::SharedInventories;
+use crate::project::shared::Shared;
 use crate::run::recording::Witness;
 use crate::run::{KnownFault, ProgressHook};
 
@@ -52,8 +52,10 @@ options! {
         /// Evaluate everything for every host, to check that sharing results changes none.
         pub no_sharing: bool,
         pub progress: Option<ProgressHook>,
-        /// What it has in common with the other playbooks of an `each`.
-        pub shared: Option<Arc<SharedInventories>>,
+        /// It is one of the playbooks of an `each`, which have their `known-faults` in common.
+        pub is_member: bool,
+        /// What it has in common with the other renders of one command.
+        pub shared: Option<Arc<Shared>>,
     } and {
         /// Another inventory file or directory, or a list of hosts with a comma in it
         inventories: List<PathBuf> = "inventory", file(path_or_hosts), api(inventory: impl Into<PathBuf>),

@@ -7,7 +7,7 @@ use super::each::{self, Match};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::files;
 use crate::project::options::Settings;
-use crate::project::shared::SharedInventories;
+use crate::project::shared::Shared;
 use crate::value::Result;
 
 /// What one `each` matches.
@@ -26,7 +26,7 @@ pub struct Member {
 
 /// `playbooks` are those of the command line. One that is a member is run as such, and any others in place of `each`.
 pub fn expand(scenarios: Vec<Settings>, playbooks: Option<&[PathBuf]>, root: &Path) -> Result<Vec<Settings>> {
-    let (mut all, shared) = (Vec::new(), Arc::<SharedInventories>::default());
+    let (mut all, shared) = (Vec::new(), Arc::<Shared>::default());
     for scenario in &scenarios {
         if scenario.each.is_empty() {
             all.push(scenario.clone());
@@ -46,7 +46,7 @@ pub fn expand(scenarios: Vec<Settings>, playbooks: Option<&[PathBuf]>, root: &Pa
             let mut own = scenario.clone();
             found.apply(&mut own.options, root)?;
             let Match { name, path } = found;
-            own.options.shared = Some(shared.clone());
+            (own.options.is_member, own.options.shared) = (true, Some(shared.clone()));
             [&mut own.output, &mut own.golden].into_iter().flatten().for_each(|dir| dir.push(&name));
             own.scenario = Some(own.scenario.map_or(name.clone(), |outer| format!("{outer}/{name}")));
             all.push(Settings { member: Some(Member { family: family.clone(), path }), ..own });

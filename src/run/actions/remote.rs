@@ -58,7 +58,8 @@ pub fn run_remote(worker: &mut Worker, module: &str, scope: &Scope, args: &Map) 
         let _ = worker.with_tree(|tree| tree.note_reader());
     }
     let is_on_localhost = || worker.with_tree(|tree| &**tree.host() == "localhost").unwrap_or(false);
-    if entry.always_changes && !dry_run && changed.possible().is_some() && is_on_localhost() {
+    let may_write_here = || entry.family == Family::Fetch || entry.always_changes && is_on_localhost();
+    if !dry_run && changed.possible().is_some() && may_write_here() {
         worker.context.var_store.loader().changed.note_command();
     }
     if entry.always_changes

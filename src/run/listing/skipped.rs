@@ -54,7 +54,9 @@ fn unsettled(effect: Effect) -> Option<Effect> {
     let Effect::UpdateVars { delegate, update: VarUpdate::Variable(_, name, node) } = effect else {
         return None;
     };
-    let is_unknown = node.constant().is_some_and(|it| draft::holds_marker(it, Error::is_unknown));
+    // A variable that is set to the value it had is no less known for the condition.
+    let is_unknown =
+        node.constant().is_some_and(|it| draft::holds_marker(draft::certain(it), Error::is_unknown));
     is_unknown.then_some(Effect::UpdateVars { delegate, update: VarUpdate::Unsettled(name, node) })
 }
 

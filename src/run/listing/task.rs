@@ -39,6 +39,9 @@ const CONTENT_ARGUMENTS: [&str; 17] = [
 
 /// For a module that we do not run.
 pub fn list_task(worker: &mut Worker, scope: &Scope, module: &str, args: &Map) {
+    if !worker.context.lists_steps {
+        return;
+    }
     let sent = sent_files(worker, module, args);
     let args = module_named(module).comparable(args.clone());
     add(worker, scope, canonical_name(module), args, sent);
@@ -55,7 +58,7 @@ pub fn list_file_task(
     content: Option<Value>,
 ) {
     let module = module_named(name);
-    if module.is_read_only && !worker.wants_result() && module.family == Family::Stat {
+    if !worker.context.lists_steps || module.family == Family::Stat && !worker.wants_result() {
         return;
     }
     let is_written_here = module.family == Family::WholeFile && !module.has_source_on_host(args);
@@ -137,13 +140,11 @@ pub fn list_unknown(worker: &mut Worker, scope: &Scope, module: &str, what: &Err
 fn add(worker: &mut Worker, scope: &Scope, module: &str, mut args: Map, more: Vec<Keyword>) {
     let is_hidden = flag(scope, worker.context.step.keywords.no_log.as_ref()).unwrap_or(true);
     let is_remote = module != WRITE && module_named(module).file.is_none();
-    let mut is_known = true;
     for (name, value) in &mut args {
-        let has_holes = draft::holds_marker(value, |_| true);
-        is_known &= !has_holes;
-        *value = marked(name, value);
         // What is unknown has no mark, though the text around its hole may be secret.
-        if is_hidden && (is_remote || has_holes) {
+        let is_concealed = is_hidden && (is_remote || draft::holds_marker(value, |_| true));
+        *value = marked(name, value);
+        if is_concealed {
             *value = value.concealed(Secrecy::SUSPECTED);
         }
     }
@@ -155,7 +156,7 @@ fn add(worker: &mut Worker, scope: &Scope, module: &str, mut args: Map, more: Ve
         };
         step = step.with(step.arguments.clone(), step.keywords.iter().map(conceal).collect());
     }
-    worker.steps.push(Arc::new(RunStep { is_known, ..step }));
+    worker.steps.push(Arc::new(step));
 }
 
 fn step(worker: &Worker, scope: &Scope, module: &str, arguments: Value, mut more: Vec<Keyword>) -> RunStep {

@@ -68,9 +68,6 @@ pub struct RunStep {
     pub task_digest: u64,
     /// Only a fresh run has the rest.
     pub origin: Option<Arc<TaskOrigin>>,
-    /// Its arguments have no holes.
-    #[allow(dead_code)]
-    pub is_known: bool,
     /// The part of its condition that no input settles.
     pub undecided: Option<Condition>,
     /// It asserts something that no input settles.
@@ -89,7 +86,6 @@ impl RunStep {
             keywords: Vec::new(),
             digest: 0,
             origin: None,
-            is_known: true,
             undecided: None,
             is_open_assertion: false,
         }

@@ -32,6 +32,8 @@ pub struct TaskContext<'a> {
     pub knows_hosts: bool,
     /// The same, or else that they are fresh installs.
     pub settles_state: bool,
+    /// Nobody reads the steps of a render that only looks for faults.
+    pub lists_steps: bool,
     pub store: &'a Store,
     pub known_files: &'a KnownFiles,
     pub rollout: &'a RolloutLog,
@@ -43,6 +45,7 @@ pub struct TaskContext<'a> {
 
 impl<'a> TaskContext<'a> {
     pub fn new(state: &'a RunState, step: &'a TaskStep, stack: &'a Stack) -> Self {
+        let lists_steps = !state.var_store.settings().observer.as_ref().is_some_and(|it| it.goes_on);
         Self {
             step,
             stack,
@@ -53,7 +56,8 @@ impl<'a> TaskContext<'a> {
             results: &state.request.results,
             handlers: &state.play.handlers,
             knows_hosts: state.request.knows_hosts,
-            settles_state: state.request.knows_hosts || state.request.base.is_some(),
+            lists_steps,
+            settles_state: lists_steps && (state.request.knows_hosts || state.request.base.is_some()),
             store: &state.store,
             known_files: &state.known_files,
             connection_variables: OnceLock::new(),

@@ -121,7 +121,7 @@ impl Worker<'_> {
         let error = error.clone().at(self.span());
         for (error, described) in error.each().zip(scope.describe(&error)) {
             observer.note_fault(Fault {
-                error: error.clone(),
+                error: self.context.tolerance.with_help(error.clone(), &step.origin),
                 described,
                 task: self.span().clone(),
                 is_certain,

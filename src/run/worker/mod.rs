@@ -39,7 +39,7 @@ use result::{ResultSource, TaskResult};
 
 pub struct Worker<'a> {
     pub context: &'a TaskContext<'a>,
-    /// What follows from the host's groups may be asked with it directly. Anything else needs [`Self::host`].
+    /// `--results` may be asked with it directly. Anything else needs [`Self::host`].
     host: HostId,
     lead: Option<&'a Lead>,
     /// Why the current item of the task may not run.

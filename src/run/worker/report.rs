@@ -18,6 +18,10 @@ use crate::value::{Error, Result};
 use crate::vars::{Level, Scope};
 
 pub fn run_on_host(context: &TaskContext, target: &TargetHost, lead: Option<&Lead>) -> HostReport {
+    crate::plugins::in_own_fork(|| report_of(context, target, lead))
+}
+
+fn report_of(context: &TaskContext, target: &TargetHost, lead: Option<&Lead>) -> HostReport {
     let scope = context.hosts.scope(context.var_store, target.host, context.stack);
     let scope = lead.map(|lead| scope.leaving(&lead.footprint)).unwrap_or(scope);
     let mut worker = Worker::new(context, target, lead);

@@ -59,26 +59,25 @@ pub fn failure(op: &Op, operands: &[Value], error: Error, written: &str) -> Valu
     };
     let is_text =
         |value: &Value| value.as_str().is_some() || matches!(Draft::of(value), Some(Draft::Text(_)));
-    match (op, draft::condition(input)) {
+    match op {
         _ if error.is_undefined() => error.into(),
         _ if picks && error.draft().is_some() => {
             Error::unknown(Vec::new()).with_draft(error.draft().cloned()).into()
         }
-        (Op::Name(it), _) if error.is_unknown() => source(&error, &it.name, written),
-        (Op::Attribute(key, _), _) if picks => source(&error, &draft::text(key), written),
-        (Op::Item(_), _) if picks => source(&error, &draft::text(&others[0]), written),
-        (Op::Concat, _) => concatenated(input, &others[0]),
-        (Op::Binary(Operator::Add), _) if is_text(input) || is_text(&others[0]) => {
-            concatenated(input, &others[0])
-        }
-        (Op::Filter(_, shape), Err(condition))
+        Op::Name(it) if error.is_unknown() => source(&error, &it.name, written),
+        Op::Attribute(key, _) if picks => source(&error, &draft::text(key), written),
+        Op::Item(_) if picks => source(&error, &draft::text(&others[0]), written),
+        Op::Concat => concatenated(input, &others[0]),
+        Op::Binary(Operator::Add) if is_text(input) || is_text(&others[0]) => concatenated(input, &others[0]),
+        Op::Filter(_, shape)
             if filter_name(op) == "ternary"
-                && matches!(shape[..], [Argument::Positional, Argument::Positional]) =>
+                && matches!(shape[..], [Argument::Positional, Argument::Positional])
+                && let Err(condition) = draft::condition(input) =>
         {
             draft::choice(&condition, &others[0], &others[1])
         }
         // A task's whole result would say nothing more, and holds checksums.
-        (Op::Test(test, shape), _) if shape.is_empty() && input.as_dict().is_some() => {
+        Op::Test(test, shape) if shape.is_empty() && input.as_dict().is_some() => {
             match (&*test.name, one_line(written).rsplit_once(" is ")) {
                 (key @ ("changed" | "failed"), Some((result, _))) => {
                     Draft::name(format!("{result}.{key}")).marker()

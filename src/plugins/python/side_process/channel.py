@@ -2,7 +2,8 @@
 
 noderender sends a call (C). While it runs, the plugin may send questions (Q), each of which gets an answer (A).
 To find that answer noderender may have to send another call first, so calls nest. A call ends with its outcome (O),
-or with U in place of that letter if a plugin has left something behind. Directories of plugins (D) get no reply.
+or with U in place of that letter if a plugin has left something behind. A filter or a test that has used nothing but
+its arguments ends with P, or with R if it also drew a random number. Directories of plugins (D) get no reply.
 
 The first process only looks for plugins. It is also asked to fork (F), with a socket for the child that will run
 them, and to kill such a child (K).
@@ -16,6 +17,7 @@ import gc
 import io
 import json
 import os
+import random
 import signal
 import socket
 import sys
@@ -27,6 +29,7 @@ from . import state, values
 
 Handler = Callable[..., Any]
 NETWORK_EVENTS = {"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"}
+IMPURE_EVENTS = ("open", "os.", "socket.", "subprocess.", "ctypes.", "sqlite3.")
 
 _socket: socket.socket
 _stream: io.BufferedRWPair
@@ -47,7 +50,7 @@ class Call:
 
     def __init__(self) -> None:
         self.plugin = ""
-        self.host = ""
+        self.has_host = False
         # Before ansible-core 2.19, plugins got undefined arguments and could have any text templated.
         self.trusts_everything = False
         self.decoder = values.Decoder(self)
@@ -55,9 +58,12 @@ class Call:
         self.read: list[str] = []
         self.written: set[str] = set()
         self.used_network = False
+        self.used_chance = False
+        self.is_pure = True
 
     def ask(self, *question: Any) -> Any:
         """noderender's answer, which may be a marker."""
+        self.is_pure = False
         if self.aborted:
             raise Abort
         if not _open_calls or _open_calls[-1] is not self:
@@ -98,6 +104,7 @@ def serve(handlers: Mapping[str, Handler], add_directories: Callable[[list[str]]
     global _handlers, _add_directories
     _handlers, _add_directories = handlers, add_directories
     sys.addaudithook(_watch)
+    os.urandom = random._urandom = _random_bytes  # type: ignore[attr-defined]
     _send(b"", b"")
     while True:
         letter, message = _receive()
@@ -154,8 +161,10 @@ def _dump(message: Any, call: Call) -> bytes:
 
 def _run(message: bytes) -> None:
     call, printed = Call(), io.StringIO()
+    kind, call.plugin, call.has_host, call.trusts_everything, environment, *arguments = call.decoder.decode(message)
+    state.enter_scenario(environment)
     _open_calls.append(call)
-    kind, call.plugin, call.host, call.trusts_everything, *arguments = call.decoder.decode(message)
+    chance = random.getstate()
     try:
         with contextlib.redirect_stdout(printed):
             outcome = _dump(["value", _handlers[kind](call, *arguments)], call)
@@ -165,7 +174,10 @@ def _run(message: bytes) -> None:
         outcome = _dump(call.aborted, call)
     traces = _dump([_clean(printed.getvalue()), [_clean(path) for path in dict.fromkeys(call.read)]], call)
     _open_calls.pop()
-    _send(b"U" if _is_fork and state.is_used() else b"O", b"[" + outcome + b"," + traces + b"]")
+    letter = b"U" if _is_fork and state.is_used() else b"O"
+    if letter == b"O" and kind in ("filter", "test") and call.is_pure:
+        letter = b"R" if call.used_chance or random.getstate() != chance else b"P"
+    _send(letter, b"[" + outcome + b"," + traces + b"]")
 
 
 def _outcome_of(error: BaseException, call: Call) -> tuple[str, Any]:
@@ -193,11 +205,20 @@ def _clean(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _random_bytes(size: int, /, draw: Callable[[int], bytes] = os.urandom) -> bytes:
+    for call in _open_calls:
+        call.used_chance = True
+    return draw(size)
+
+
 def _watch(event: str, arguments: tuple[Any, ...]) -> None:
     """Notes the files that a plugin opens, and whether it turns to the network."""
     if not _open_calls:
         return
     call = _open_calls[-1]
+    # What the first call imports says nothing of the plugin.
+    if event.startswith(IMPURE_EVENTS) and not sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+        call.is_pure = False
     if event == "open" and isinstance(arguments[0], (str, bytes, os.PathLike)):
         path = os.path.abspath(os.fsdecode(arguments[0]))
         if arguments[2] & (os.O_WRONLY | os.O_RDWR):

@@ -46,6 +46,8 @@ class Snapshot:
         own = [vars(module) for module in self.modules.values()]
         seen = {id(getattr(module, "__dict__", None)) for module in list(sys.modules.values())} - set(map(id, own))
         seen |= {id(names.setdefault("__warningregistry__", {})) for names in own}
+        # Ansible keeps a collection's thousands of redirects in its package.
+        seen |= {id(names.get("_collection_meta")) for names in own}
         seen |= {id(sys.stdin), id(sys.stdout), id(sys.stderr)}
         self.holders: list[Any] = []
         self.is_blind = False
@@ -83,6 +85,7 @@ class Snapshot:
 
 _snapshot: Snapshot | None = None
 _is_used = False
+_of_scenario: dict[str, str] = {}
 
 
 def is_used() -> bool:
@@ -101,6 +104,18 @@ def loading(plugins: dict[Any, Any]) -> Iterator[None]:
         yield
     finally:
         _snapshot = Snapshot([getattr(plugin, "j2_function", plugin) for plugin in plugins.values()])
+
+
+def enter_scenario(environment: dict[str, str]) -> None:
+    """Puts these variables in place of those that the last call brought. No plugin has left them."""
+    global _of_scenario
+    if environment != _of_scenario:
+        for name in _of_scenario:
+            os.environ.pop(name, None)
+        os.environ.update(environment)
+        _of_scenario = environment
+        if _snapshot:
+            _snapshot.environment = _environment().copy()
 
 
 def forget_use() -> None:

@@ -249,6 +249,8 @@ def replace_ansibles_templar() -> None:
 
     def create(kind: Any, loader: Any = None, variables: Any = None, **_: Any) -> Any:
         call = channel.current()
-        return Templar(call, loader, {} if variables is None else variables) if call.host else object.__new__(kind)
+        if not call.has_host:
+            return object.__new__(kind)
+        return Templar(call, loader, {} if variables is None else variables)
 
     ansible_template.Templar.__new__ = create
