@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::console::Console;
 use super::progress::Progress;
-use super::{Outcome, Status, args, each, habits, keep, settings, usage};
+use super::{Outcome, Status, args, each, keep, settings, usage};
 use crate::commands::compare::{self, Basis, Comparison};
 use crate::commands::{check, git_drops, golden, render};
 use crate::diagnostic::{Code, Diagnostic};
@@ -39,9 +39,7 @@ pub fn render(args: args::Project, console: &mut Console) -> Outcome {
 
 pub fn check(args: args::Check, console: &mut Console) -> Outcome {
     let names_golden = args.inputs.given.golden.is_some();
-    let is_whole = args.inputs.scenario.is_none()
-        && !args.sources.iter().any(|word| habits::is_playbook(word))
-        && args.inputs.given.playbooks.is_none();
+    let is_whole = settings::is_whole(&args.sources, &args.inputs);
     let all = settings::all(args.sources, args.inputs)?;
     if names_golden && all.len() > 1 {
         return Err(usage(

@@ -43,6 +43,13 @@ pub fn for_each(
     Ok(worst)
 }
 
+/// Whether the command line leaves all of the project.
+pub fn is_whole(sources: &[PathBuf], inputs: &Inputs) -> bool {
+    inputs.scenario.is_none()
+        && !sources.iter().any(|word| habits::is_playbook(word))
+        && inputs.given.playbooks.is_none()
+}
+
 /// The settings of every scenario that the command line leaves, or the one set of a project without scenarios.
 pub fn all(mut sources: Vec<PathBuf>, mut inputs: Inputs) -> Outcome<Vec<Settings>> {
     refuse_misspelt_command(&sources)?;

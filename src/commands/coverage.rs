@@ -67,7 +67,7 @@ impl Coverage {
         if let Some(count) = explores {
             first.project.install(|| {
                 let source = Source::read(&first.run.var_store, &playbooks, &first.seen, options);
-                let count = count.unwrap_or_else(|| explore::usual_count(&source, &first.seen));
+                let count = count.unwrap_or_else(|| explore::usual_count(&source, &first.seen, 1));
                 explore::explore(
                     (&source, &Values::new(&source)),
                     options,

@@ -27,6 +27,7 @@ impl Inventory {
             source_directories: Vec::new(),
             playbook_directory: None,
             vars_plugins: None,
+            is_open: false,
             reads_vars_files_early: config.reads_vars_files_early,
             limit: None,
             current_source: None,

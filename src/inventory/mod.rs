@@ -78,6 +78,8 @@ struct Group {
 
 #[derive(Clone)]
 pub struct Inventory {
+    /// A source was left out, or makes its groups from the hosts' variables. So other names may come.
+    pub is_open: bool,
     hosts: Vec<InventoryHost>,
     host_ids: foldhash::HashMap<Arc<str>, HostId>,
     /// The first host with one of `LOCALHOST_NAMES`, which answers to them all.

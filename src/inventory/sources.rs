@@ -223,7 +223,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn leave_out(&self, error: Error) -> Result<()> {
+    fn leave_out(&mut self, error: Error) -> Result<()> {
+        self.inventory.is_open = true;
         let error = error.help(SAVE_A_LISTING);
         if !self.extensions.leaves_out_unsupported {
             return Err(error);
@@ -239,6 +240,7 @@ impl Reader<'_> {
         match root.get("plugin").filter(|plugin| !plugin.is_null()) {
             Some(plugin) => match plugin.as_str() {
                 Some("constructed" | "ansible.builtin.constructed") => {
+                    self.inventory.is_open = true;
                     (self.extensions.construct)(root, &mut self.inventory)
                 }
                 Some(name) => self.leave_out(

@@ -56,8 +56,8 @@ impl Report for Lint {
             );
             page.line(format_args!("{gone} no longer {verb}; `--accept` drops them"));
         }
-        if !self.run.undecided.is_empty() {
-            let undecided = count(self.run.undecided.len(), "undecided file");
+        if !self.undecided.is_empty() {
+            let undecided = count(self.undecided.len(), "undecided file");
             page.styled(NOTICE, format_args!("Checked in part or not at all: {undecided}"));
         }
         let excused = [(self.allowed, "allowed"), (self.accepted, "accepted")]
@@ -93,7 +93,7 @@ impl Report for Lint {
             },
             "made_up_hosts": self.groups.groups.iter().map(group).collect::<Vec<_>>(),
             "groups_not_tried": self.groups.aliases_left_out.iter().map(|it| &**it).collect::<Vec<_>>(),
-            "undecided": self.run.undecided.len(),
+            "undecided": self.undecided.len(),
         })
     }
 
@@ -117,13 +117,9 @@ impl Report for Lint {
         if self.accepted > 0 {
             comment.row::<&str>("Accepted", &count(self.accepted, "finding"), &[]);
         }
-        if !self.run.undecided.is_empty() {
-            let paths: BTreeSet<_> = self.run.undecided.iter().map(|file| secrets.hide(&file.path)).collect();
-            comment.row(
-                "Unknown",
-                &count(self.run.undecided.len(), "undecided file"),
-                &Vec::from_iter(paths),
-            );
+        if !self.undecided.is_empty() {
+            let paths: BTreeSet<_> = self.undecided.iter().map(|(_, path)| secrets.hide(path)).collect();
+            comment.row("Unknown", &count(self.undecided.len(), "undecided file"), &Vec::from_iter(paths));
         }
         self.findings.iter().for_each(|finding| comment.fold(diagnostic::fold(&finding.shown(), secrets)));
     }

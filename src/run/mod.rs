@@ -82,7 +82,7 @@ pub use doubt::may_be_assumed;
 pub use known_faults::KnownFault;
 pub use log::{SkippedModule, UndecidedFile};
 pub use outcome::Outcome;
-pub use progress::ProgressHook;
+pub use progress::{Progress, ProgressHook};
 pub use request::Request;
 pub use results::Results;
 pub use tags::Tags;

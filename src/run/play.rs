@@ -78,7 +78,7 @@ fn run_import(state: &mut RunState, import: &Import, dir: &Path, imported: &Keyw
     let is_file_name = name.split(' ').any(|word| word.ends_with(".yml") || word.ends_with(".yaml"));
     if state.tolerance.allow_unknown
         && (is_listed || !is_installed)
-        && let Some(absent) = locate::absent_role(&name, is_listed, None, dir, config)
+        && let Some(absent) = locate::absent_role(&name, is_listed, &[], None, dir, config)
         && (!is_file_name || absent.source.kind == ContentKind::Submodule)
     {
         let uncertainty = Unseen::absent(&absent, None, span).uncertainty;

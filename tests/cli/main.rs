@@ -26,6 +26,7 @@ mod layers;
 mod lint;
 mod lint_cases;
 mod lint_explore;
+mod lint_many;
 mod lint_rules;
 mod markdown;
 mod named_scenarios;

@@ -30,13 +30,15 @@ struct Entry {
 
 pub struct Accepted {
     pub path: PathBuf,
+    /// False where the entries are also those of playbooks that were not searched.
+    pub is_whole: bool,
     scenario: String,
     by_scenario: BTreeMap<String, Vec<Entry>>,
 }
 
 impl Accepted {
     /// `dir` is that of `noderender.yml`.
-    pub fn read(dir: &Path, scenario: Option<&str>) -> Result<Self> {
+    pub fn read(dir: &Path, scenario: Option<&str>, is_whole: bool) -> Result<Self> {
         let path = dir.join(FILE);
         let text = if files::exists(&path) {
             String::from_utf8_lossy(&files::read(&path)?).into_owned()
@@ -50,6 +52,7 @@ impl Accepted {
         })?;
         Ok(Self {
             path,
+            is_whole,
             scenario: scenario.unwrap_or("project").into(),
             by_scenario: by_scenario.unwrap_or_default(),
         })
@@ -66,12 +69,17 @@ impl Accepted {
         findings.retain(|finding| {
             left.get_mut(&self.entry(finding, secrets)).filter(|it| **it > 0).map(|it| *it -= 1).is_none()
         });
-        left.values().sum()
+        if self.is_whole { left.values().sum() } else { 0 }
     }
 
-    /// Replaces the entries of this scenario.
+    /// Replaces the entries of this scenario, or adds to them if only a part was searched.
     pub fn write(&mut self, findings: &[Finding], secrets: &Secrets) -> Result<()> {
-        let mut entries: Vec<_> = findings.iter().map(|it| self.entry(it, secrets)).collect();
+        let (mut findings, mut entries) = (findings.to_vec(), Vec::new());
+        if !self.is_whole {
+            self.remove_from(&mut findings, secrets);
+            entries = self.by_scenario.remove(&self.scenario).unwrap_or_default();
+        }
+        entries.extend(findings.iter().map(|it| self.entry(it, secrets)));
         entries.sort();
         self.by_scenario.insert(self.scenario.clone(), entries);
         self.by_scenario.retain(|_, entries| !entries.is_empty());

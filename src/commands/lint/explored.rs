@@ -21,7 +21,7 @@ use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Rule};
 use crate::jinja::observer::{Place, file_key, place};
 use crate::project::Options;
-use crate::run::written::Progress;
+use crate::run::Progress;
 use crate::run::written::unit_of;
 
 /// The renders that one suspect may take.

@@ -1,10 +1,11 @@
 //! The faults that tasks met in an observed render: which are the project's, and which are its way of saying no.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::finding::Finding;
 use crate::commands::lint::reading::Source;
-use crate::commands::lint::reading::variables::is_ansibles;
+use crate::commands::lint::reading::variables::{Origin, is_ansibles};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, Rule};
 use crate::jinja::observer::{Fault, place};
@@ -37,11 +38,23 @@ pub fn undefined_name(error: &Error) -> Option<&str> {
     }
 }
 
+/// The variables of one file that was not included have one cause.
+pub fn subject_of_undefined(name: &str, source: &Source) -> String {
+    let mut files = source.variables.definitions(name).iter().map(|it| it.node.span.file().path());
+    let is_of_role = |path: &Path| path.parent().is_some_and(|dir| dir.ends_with("vars"));
+    match files.clone().all(is_of_role).then(|| files.next()?.file_name()).flatten() {
+        Some(file) => format!("vars/{}", file.to_string_lossy()),
+        None => name.into(),
+    }
+}
+
 fn finding(fault: &Fault, source: &Source, expected: &BTreeSet<String>) -> Option<Finding> {
     let (each, _) = source.task_at(&fault.task)?;
     let (error, kind) = (&fault.described, module_named(each.task.action.name()).kind);
     if let Some(name) = undefined_name(&fault.error) {
-        let finding = Finding::of_error(Rule::UndefinedName, error).about(name).anywhere();
+        let finding = Finding::of_error(Rule::UndefinedName, error)
+            .about(subject_of_undefined(name, source))
+            .anywhere();
         return (!expected.contains(name) && !is_ansibles(name) || name == "item").then_some(finding);
     }
     let rule = match (fault.error.cause(), error.code) {
@@ -53,10 +66,16 @@ fn finding(fault: &Fault, source: &Source, expected: &BTreeSet<String>) -> Optio
             return is_given.then(|| Finding::of_error(Rule::UndefinedName, &error).anywhere());
         }
         (Cause::Undefined(missing), _) if is_about_hosts(missing, error) => return None,
-        // One missing key is one cause, however often its file reads it.
-        (Cause::Undefined(_), _) => {
+        // One missing key is one cause, however often it is read. So is a null, whatever keys are asked of it.
+        (Cause::Undefined(missing), _) => {
             let mut finding = Finding::of_error(Rule::FailingTask, error);
-            finding.cause.place.iter_mut().for_each(|(_, offset)| *offset = 0);
+            let name = missing.path.first().and_then(Value::as_str).unwrap_or_default();
+            if matches!(missing.within, Some(Value::None)) && !name.is_empty() {
+                finding = finding.about(name);
+            }
+            // A loop's variable is another in each file.
+            let is_setting = source.variables.definitions(name).iter().any(|it| it.origin <= Origin::Setting);
+            finding.cause.place = finding.cause.place.filter(|_| !is_setting).map(|(file, _)| (file, 0));
             return Some(finding);
         }
         _ if error.span.as_ref().is_some_and(|span| is_demand(span, source)) => return None,

@@ -88,10 +88,10 @@ impl Finding {
 
 /// The first of each cause, with the hosts, paths and places of the others.
 pub fn merged(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+    // Links may give one role several paths.
+    let real = |(path, at): Place| (files::real_path(&path).unwrap_or(path), at);
     let mut by_cause = IndexMap::<_, Vec<_>>::new();
     for finding in findings {
-        // Links may give one role several paths.
-        let real = |(path, at): Place| (files::real_path(&path).unwrap_or(path), at);
         let cause = Cause { place: finding.cause.place.clone().map(real), ..finding.cause.clone() };
         by_cause.entry(cause).or_default().push(finding);
     }
@@ -99,13 +99,12 @@ pub fn merged(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
         let mut first = all[0].clone();
         let hosts: IndexSet<_> = all.iter().flat_map(|it| &it.diagnostic.hosts).cloned().collect();
         let paths: IndexSet<_> = all.iter().filter_map(|it| it.path.as_deref()).collect();
-        let places: IndexSet<_> = all
-            .iter()
-            .filter_map(|it| it.diagnostic.span.as_ref())
-            .filter(|_| first.cause.place.is_none())
-            .collect();
+        let spans =
+            all.iter().filter_map(|it| it.diagnostic.span.as_ref()).filter(|_| first.cause.place.is_none());
+        let mut places = IndexMap::new();
+        spans.for_each(|it| _ = places.entry(real(place(it))).or_insert(it));
         let paths = paths.iter().skip(1).map(|it| it.to_string());
-        let others: Vec<_> = paths.chain(places.iter().skip(1).map(|it| it.to_string())).collect();
+        let others: Vec<_> = paths.chain(places.values().skip(1).map(|it| it.to_string())).collect();
         let more =
             if others.len() > NAMED { format!(" and {} more", others.len() - NAMED) } else { String::new() };
         first.diagnostic.hosts = hosts.into_iter().collect();

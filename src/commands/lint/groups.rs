@@ -3,7 +3,7 @@
 //! A variable of one group passes unnoticed in another's tasks while every host is in both.
 //! So does a fault in the branch for "not the first host" while a group has only one.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -14,9 +14,11 @@ use crate::commands::lint::explore::rendering::Rendering;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::Rule;
 use crate::diagnostic::source::{SourceFile, Span};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::inventory::{HostId, Inventory, InventoryLevel};
+use crate::jinja::observer::Fault;
 use crate::project::{Failure, Options, Project};
+use crate::value::{Cause, Missing};
 
 /// An inventory with more aliases than this has one for each service, and a render for each would take hours.
 const ALIASES: usize = 8;
@@ -71,18 +73,15 @@ pub fn check(
     };
     // One render settles the usual case, however many groups there are.
     let together = (!hosts.is_empty()).then(|| render(options, &hosts, true).ok()).flatten();
-    let is_sound = |it: &Rendering| {
-        let has_no_error = it.run.warnings.iter().all(|it| it.severity != Severity::Error);
-        has_no_error && it.seen.faults.iter().all(|it| !it.is_certain)
-    };
-    if let Some(rendering) = together.filter(is_sound) {
+    let by_name = together.iter().flat_map(|it| read_by_name(it, &hosts)).collect::<HashSet<_>>();
+    if let Some(rendering) = together.filter(|it| is_sound(it, &by_name)) {
         let note = format!("with a made-up host in `{}`", tried.groups.join("`, `"));
         let found = rendering.project.install(|| inspector.findings(&rendering)).unwrap_or_default();
         let noted = |it: Finding| Finding { diagnostic: it.diagnostic.clone().note(&note), ..it };
         return (Vec::new(), found.into_iter().filter(|it| it.path.is_some()).map(noted).collect(), tried);
     }
     let mut findings = IndexMap::<_, (Diagnostic, Vec<&MadeUp>)>::new();
-    for host in &hosts {
+    for host in suspects(options, &hosts, &by_name) {
         let (undefined, other): (Vec<_>, Vec<_>) = errors(options, std::slice::from_ref(host))
             .into_iter()
             .partition(|error| error.code == Code::UndefinedVariable);
@@ -91,15 +90,44 @@ pub fn check(
         };
         let stop = other.into_iter().next().filter(is_new);
         tried.cut_short.extend(stop.map(|error| (host.group.clone(), error)));
-        for error in undefined {
+        for error in undefined.into_iter().filter(|it| !by_name.contains(&it.span)) {
             let (_, hosts) =
                 findings.entry((error.span.clone(), error.message.clone())).or_insert((error, Vec::new()));
             hosts.extend(hosts.first().is_none_or(|first| first.rule == host.rule).then_some(host));
         }
     }
-    let mut merged = Diagnostics::default();
-    merged.extend(findings.into_values().map(|(error, hosts)| finding(error, &hosts)));
-    (merged.into_vec().into_iter().map(Finding::new).collect(), Vec::new(), tried)
+    let finding = |(error, hosts): (Diagnostic, Vec<_>)| {
+        let subject = error.message.clone();
+        Finding::new(finding(error, &hosts)).about(subject).anywhere()
+    };
+    (findings.into_values().map(finding).collect(), Vec::new(), tried)
+}
+
+/// Where a dict is asked for a made-up host's name. A real new host would be given its entry.
+fn read_by_name(rendering: &Rendering, hosts: &[MadeUp]) -> Vec<Option<Span>> {
+    let is_of_name = |fault: &&Fault| match fault.error.cause() {
+        Cause::Undefined(Missing { key: Some(key), .. }) => {
+            hosts.iter().any(|it| key.as_str() == Some(&it.name))
+        }
+        _ => false,
+    };
+    rendering.seen.faults.iter().filter(is_of_name).map(|it| it.described.span.clone()).collect()
+}
+
+fn is_sound(rendering: &Rendering, by_name: &HashSet<Option<Span>>) -> bool {
+    let errors = rendering.run.warnings.iter().filter(|it| it.severity == Severity::Error);
+    let faults = rendering.seen.faults.iter().filter(|it| it.is_certain).map(|it| &it.described);
+    errors.chain(faults).all(|it| by_name.contains(&it.span))
+}
+
+/// Of hosts that are not sound together, those that may be at fault. Halving spares most of a large inventory a render.
+fn suspects<'a>(options: &Options, hosts: &'a [MadeUp], by_name: &HashSet<Option<Span>>) -> Vec<&'a MadeUp> {
+    if hosts.len() <= 4 {
+        return hosts.iter().collect();
+    }
+    let parts = hosts.chunks(hosts.len().div_ceil(2));
+    let unsound = parts.filter(|part| !render(options, part, true).is_ok_and(|it| is_sound(&it, by_name)));
+    unsound.flat_map(|part| suspects(options, part, by_name)).collect()
 }
 
 fn finding(error: Diagnostic, hosts: &[&MadeUp]) -> Diagnostic {

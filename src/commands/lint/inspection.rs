@@ -22,11 +22,22 @@ pub struct Inspector<'a> {
     checked: Checked,
     /// Whether the project tells its user to supply each variable that was found missing.
     expected: Mutex<BTreeMap<String, bool>>,
+    /// Values such as `(required)` and `<your domain>`, which the user is to replace.
+    placeholders: BTreeSet<&'a str>,
 }
 
 impl<'a> Inspector<'a> {
     pub fn new(source: &'a Source<'a>) -> Self {
-        Self { source, checked: Checked::default(), expected: Mutex::default() }
+        let is_placeholder = |text: &&str| {
+            let inside =
+                [('(', ')'), ('<', '>')].iter().find_map(|it| text.strip_prefix(it.0)?.strip_suffix(it.1));
+            inside.is_some_and(|it| {
+                it.len() > 2 && it.chars().all(|it| it.is_alphabetic() || " _-.".contains(it))
+            })
+        };
+        let values = source.variables.by_name.values().flatten().filter_map(|it| it.node.as_str());
+        let placeholders = values.filter(is_placeholder).collect();
+        Self { source, checked: Checked::default(), expected: Mutex::default(), placeholders }
     }
 
     /// Call it on the threads of the rendering's project.
@@ -64,6 +75,9 @@ impl<'a> Inspector<'a> {
                 .flat_map(|(span, join)| joined_lines::check(trees, span, join))
                 .map(Finding::about_path),
         );
+        findings.retain(|finding| {
+            !finding.line.iter().any(|line| self.placeholders.iter().any(|it| line.surroundings.contains(it)))
+        });
         // The report hides only the secrets of the first render.
         findings.iter_mut().for_each(|it| hide(it, project.var_store().loader().secrets()));
         Ok(findings)

@@ -16,6 +16,7 @@ pub mod reading;
 pub mod rendered;
 mod revisions;
 mod spelling;
+mod together;
 mod unstable;
 mod vars_files;
 mod written;
@@ -23,17 +24,19 @@ mod written;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use accepted::Accepted;
 pub use finding::Finding;
 use inspection::Inspector;
+pub use together::Lint;
 
 use crate::data::node::Node;
 use crate::diagnostic::allowance::{Allowance, is_allowed_by_comment};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, Rule};
+use crate::input::loader::Loader;
 use crate::inventory::Inventory;
 use crate::jinja::observer::{Instability, Place, place};
-use crate::project::{Failure, Options, Project, Run};
+use crate::project::{Failure, Options, Project};
+use crate::run::UndecidedFile;
 use crate::vars::{Level, VarStore};
 use explore::Explored;
 use explore::rendering::Rendering;
@@ -44,28 +47,34 @@ pub struct Request<'a> {
     pub allow: &'a [Allowance],
     /// The renders that the exploration may take. Without it, that follows from the project's size.
     pub explore: Option<usize>,
-    pub accepted: Accepted,
-    /// Today's findings become the accepted ones.
-    pub accepts: bool,
+    /// What chooses this playbook among the others.
+    pub scenario: Option<&'a str>,
+    /// How many are searched together.
+    pub playbooks: usize,
 }
 
-pub struct Lint {
-    pub findings: Vec<Finding>,
+/// What the search of one playbook gave. It does not hold on to the renders.
+pub struct Searched {
+    findings: Vec<Finding>,
     /// Findings of the rules that were allowed.
-    pub allowed: usize,
-    pub accepted: usize,
-    /// Accepted findings that were not met.
-    pub accepted_in_vain: usize,
-    pub groups: groups::Tried,
-    pub explored: Explored,
-    pub suspects_left: usize,
-    /// The render of the inventory as it is.
-    pub run: Run,
+    allowed: Vec<Finding>,
+    groups: groups::Tried,
+    explored: Explored,
+    suspects_left: usize,
+    undecided: Vec<UndecidedFile>,
+    /// With the errors, if the inventory as it is does not render.
+    warnings: Vec<Diagnostic>,
+    has_failed: bool,
+    /// The variables that it reads.
+    reads: Vec<Arc<str>>,
+    has_missing_roles: bool,
+    loader: Arc<Loader>,
 }
 
-/// Fails if the inventory does not render, and then adds what it finds to the errors.
-pub fn lint(request: Request) -> Result<Lint, Failure> {
-    let options = Options { allow_unknown: true, ..request.options.clone() };
+/// Fails only if there is nothing to search.
+pub fn search(request: &Request) -> Result<Searched, Failure> {
+    let shared = Some(request.options.shared.clone().unwrap_or_default());
+    let options = Options { allow_unknown: true, shared, ..request.options.clone() };
     let mut as_written = None;
     let keep = |inventory: &mut Inventory| {
         as_written = Some(inventory.clone());
@@ -78,55 +87,24 @@ pub fn lint(request: Request) -> Result<Lint, Failure> {
             Err(failure) => (Rendering::of(&options)?, Some(failure)),
         };
     let as_written = as_written.filter(|_| failure.is_none());
-    let (mut findings, groups, outcome) =
-        first.project.install(|| search(&request, &options, &first, as_written.as_ref()))?;
-    let count = findings.len();
-    findings.retain(|it| !is_allowed(it, request.allow));
-    let (allowed, mut findings) = (count - findings.len(), finding::merged(findings));
-    let (Request { mut accepted, accepts, .. }, secrets) =
-        (request, first.project.var_store().loader().secrets());
-    if accepts && failure.is_none() {
-        accepted.write(&findings, secrets)?;
+    let mut searched = first.project.install(|| inspect(request, &options, &first, as_written.as_ref()))?;
+    searched.allowed = searched.findings.extract_if(.., |it| is_allowed(it, request.allow)).collect();
+    for finding in searched.findings.iter_mut().filter(|it| !it.reproduce.is_empty()) {
+        let choice = request.scenario.into_iter().flat_map(|name| ["--scenario".into(), name.into()]);
+        finding.reproduce.splice(0..0, choice);
     }
-    let count = findings.len();
-    let accepted_in_vain = accepted.remove_from(&mut findings, secrets);
-    let is_same = |finding: &Finding, other: &Diagnostic| {
-        finding.diagnostic.span.is_some() && finding.diagnostic.span == other.span
-    };
-    match failure {
-        None => {
-            let mut run = first.run;
-            let is_met_by_a_task =
-                |it: &Diagnostic| [Code::UndefinedVariable, Code::MissingHandler].contains(&it.code);
-            run.warnings.retain(|warning| {
-                !(is_met_by_a_task(warning) && findings.iter().any(|it| is_same(it, warning)))
-            });
-            let explored::Outcome { explored, suspects_left, .. } = outcome;
-            Ok(Lint {
-                accepted: count - findings.len(),
-                findings,
-                allowed,
-                accepted_in_vain,
-                groups,
-                explored,
-                suspects_left,
-                run,
-            })
-        }
-        Some(mut failure) => {
-            findings.retain(|finding| !failure.diagnostics.iter().any(|error| is_same(finding, error)));
-            failure.diagnostics.splice(0..0, findings.iter().map(Finding::shown));
-            Err(failure)
-        }
-    }
+    Ok(match failure {
+        Some(failure) => Searched { warnings: failure.diagnostics, has_failed: true, ..searched },
+        None => searched,
+    })
 }
 
-fn search(
+fn inspect(
     request: &Request,
     options: &Options,
     first: &Rendering,
     as_written: Option<&Inventory>,
-) -> Result<(Vec<Finding>, groups::Tried, explored::Outcome), Failure> {
+) -> Result<Searched, Failure> {
     let is_wanted = |rule| !request.allow.iter().any(|it| it.rule == rule && it.is_everywhere());
     let (run, var_store) = (&first.run, &first.run.var_store);
     let source = Source::read(var_store, &first.project.playbooks(), &first.seen, options);
@@ -140,10 +118,10 @@ fn search(
             groups::check(options, inventory, first.project.var_store().inventory(), &inspector, is_wanted);
         let of_variables = [
             spelling::check(&definitions(var_store), &source, options),
-            overridden::check(var_store),
             vars_files::check(var_store, options)?,
         ];
         findings.extend(of_variables.into_iter().flatten().map(Finding::new));
+        findings.extend(overridden::check(var_store));
         if is_wanted(Rule::UnstableOrder) || is_wanted(Rule::Clock) {
             rendered.extend(
                 unstable::check(options, &run.rendered.hosts, &unstable_in(first, |_| true))
@@ -156,11 +134,11 @@ fn search(
     known.add(&findings);
     for (span, error) in &first.seen.waived {
         known.places.insert(place(span));
-        let name = faults::undefined_name(error).map(String::from);
-        known.causes.extend(name.map(|subject| finding::Cause {
+        let name = faults::undefined_name(error);
+        known.causes.extend(name.map(|name| finding::Cause {
             code: Code::Lint(Rule::UndefinedName),
             place: None,
-            subject,
+            subject: faults::subject_of_undefined(name, &source),
         }));
     }
     for mut more in [written::check(&source), rendered, on_new_hosts] {
@@ -168,7 +146,8 @@ fn search(
         known.add(&more);
         findings.extend(more);
     }
-    let count = request.explore.unwrap_or_else(|| explore::usual_count(&source, &first.seen));
+    let count =
+        request.explore.unwrap_or_else(|| explore::usual_count(&source, &first.seen, request.playbooks));
     let is_new =
         |it: &Finding| known.lacks(it) && !matches!(it.cause.code, Code::Lint(rule) if !is_wanted(rule));
     let mut outcome = if count == 0 {
@@ -177,7 +156,19 @@ fn search(
         explored::check(&inspector, options, first, count, is_new)
     };
     findings.append(&mut outcome.findings);
-    Ok((findings, tried, outcome))
+    Ok(Searched {
+        findings,
+        allowed: Vec::new(),
+        groups: tried,
+        explored: outcome.explored,
+        suspects_left: outcome.suspects_left,
+        undecided: run.undecided.clone(),
+        warnings: run.warnings.clone(),
+        has_failed: false,
+        reads: var_store.reads(),
+        has_missing_roles: source.written.has_missing_roles,
+        loader: var_store.loader().clone(),
+    })
 }
 
 /// What is reported already. A task that is wrong as it is written also fails wherever it runs.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::Finding;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::inventory::Inventory;
 use crate::vars::{Contest, Level, Source, VarStore};
@@ -10,7 +11,7 @@ use crate::vars::{Contest, Level, Source, VarStore};
 const SURPRISING: [Level; 5] =
     [Level::PlayVars, Level::VarsFiles, Level::RoleVars, Level::IncludeVars, Level::RoleParams];
 
-pub fn check(var_store: &VarStore) -> Vec<Diagnostic> {
+pub fn check(var_store: &VarStore) -> Vec<Finding> {
     let contests = var_store.contests();
     let mut winners = HashMap::<_, Vec<_>>::new();
     contests.iter().for_each(|it| winners.entry(&it.name).or_default().push(&it.winner));
@@ -22,7 +23,9 @@ pub fn check(var_store: &VarStore) -> Vec<Diagnostic> {
                 other.node.span == loser.node.span || other.node.unexpanded() == loser.node.unexpanded()
             };
             if !winners[name].iter().any(is_equal) {
-                findings.entry(&loser.node.span).or_insert_with(|| finding(name, winner, loser));
+                findings
+                    .entry(&loser.node.span)
+                    .or_insert_with(|| Finding::new(finding(name, winner, loser)).about(&**name));
             }
         }
     }

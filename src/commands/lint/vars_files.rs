@@ -7,6 +7,7 @@ use crate::diagnostic::source::SourceFile;
 use crate::diagnostic::{Diagnostic, Rule, near_spelling};
 use crate::input::files;
 use crate::input::loader::Loader;
+use crate::input::sealed::SOPS_EXTENSIONS;
 use crate::limits;
 use crate::project::Options;
 use crate::value::Result;
@@ -28,8 +29,9 @@ pub fn check(var_store: &VarStore, options: &Options) -> Result<Vec<Diagnostic>>
         let names = BTreeSet::from_iter(names);
         for dir in dirs.iter().map(|dir| dir.join(format!("{kind}_vars"))).filter(|dir| files::is_dir(dir)) {
             for path in files::list(&dir)? {
-                let mut is_expected =
-                    |name: &str| may_be_meant(name, nearby.get_or_insert_with(|| nearby_text(&dirs)));
+                let mut is_expected = |name: &str| {
+                    inventory.is_open || may_be_meant(name, nearby.get_or_insert_with(|| nearby_text(&dirs)))
+                };
                 let fault = fault(&path, kind, &names, var_store.loader(), &mut is_expected)?;
                 findings.extend(fault.map(|(problem, help)| {
                     let shown = files::relative(&path);
@@ -58,7 +60,14 @@ fn fault(
         ["md", "rst", "sample", "example", "dist", "bak", "orig", "j2", "template", "tmpl", "license"]
             .iter()
             .any(|extension| path.extension().is_some_and(|it| it == *extension));
-    if file.starts_with(['.', '_']) || file.ends_with('~') || file.starts_with("README") || is_companion {
+    let is_for_sops =
+        SOPS_EXTENSIONS.iter().filter_map(|it| file.strip_suffix(it)).any(|it| names.contains(it));
+    if is_for_sops
+        || file.starts_with(['.', '_'])
+        || file.ends_with('~')
+        || file.starts_with("README")
+        || is_companion
+    {
         return Ok(None);
     }
     if names.contains(name) {

@@ -50,7 +50,7 @@ fn instability(op: &Op, value: &Value) -> Option<Instability> {
         || value.as_sequence().is_some_and(|it| it.len() > 1 && it.iter().all(|it| it.as_str().is_some()));
     let is_date_fact = |name: Option<&str>| {
         name.is_some_and(|it| it.ends_with("date_time"))
-            && value.as_dict().is_some_and(|it| it.get_str("epoch").is_some())
+            && value.as_dict().is_some_and(|it| it.get_str("iso8601").is_some_and(|it| it.as_str().is_some()))
     };
     match op {
         Op::Filter(filter, _)

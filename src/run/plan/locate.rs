@@ -74,10 +74,27 @@ pub fn role(
 pub fn absent_role(
     name: &str,
     is_listed: bool,
+    collections: &[Arc<str>],
     beside: Option<&Path>,
     playbook_dir: &Path,
     config: &Config,
 ) -> Option<AbsentRole> {
+    let named = |name: &str| source_of(name, is_listed, beside, playbook_dir, config);
+    // The play's `collections` are where a short name would come from.
+    let mut of_collections =
+        collections.iter().filter(|_| !name.contains('.')).filter_map(|it| named(&format!("{it}.{name}")));
+    let required = named(name).filter(|it| it.listed_in.is_some());
+    let source = required.or_else(|| of_collections.next()).or_else(|| named(name))?;
+    Some(AbsentRole { name: name.into(), source, is_installed: false })
+}
+
+fn source_of(
+    name: &str,
+    is_listed: bool,
+    beside: Option<&Path>,
+    playbook_dir: &Path,
+    config: &Config,
+) -> Option<missing::MissingContent> {
     let roots = role_roots(beside, playbook_dir, config);
     let in_submodule = || {
         let holds_it =
@@ -97,8 +114,7 @@ pub fn absent_role(
             name.contains('.') && !name.contains('/') && !is_own && near_role(name, &roots).is_none();
         (is_listed || is_galaxys).then(|| missing::MissingContent::by_name(name))
     };
-    let source = in_submodule().or_else(required).or_else(by_name)?;
-    Some(AbsentRole { name: name.into(), source, is_installed: false })
+    in_submodule().or_else(required).or_else(by_name)
 }
 
 fn near_role(name: &str, roots: &[PathBuf]) -> Option<String> {

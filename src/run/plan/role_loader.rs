@@ -152,19 +152,8 @@ impl RoleLoader<'_> {
         let (settings, span) = (self.var_store.settings(), &entry.name.span);
         let is_listed = self.loaded.tolerance.absent_roles.iter().any(|it| it == name);
         let found = locate::role(name, collections, beside, self.playbook_dir, &settings.config);
-        let absent = || {
-            let named = |name: &str| {
-                locate::absent_role(name, is_listed, beside, self.playbook_dir, &settings.config)
-            };
-            let mut of_collections = collections
-                .iter()
-                .filter(|_| !name.contains('.'))
-                .filter_map(|it| named(&format!("{it}.{name}")));
-            // The play's `collections` are where a short name would come from.
-            let found =
-                named(name).filter(|it| it.source.listed_in.is_some()).or_else(|| of_collections.next());
-            found.map(|it| AbsentRole { name: name.into(), ..it }).or_else(|| named(name))
-        };
+        let absent =
+            || locate::absent_role(name, is_listed, collections, beside, self.playbook_dir, &settings.config);
         if self.loaded.tolerance.allow_unknown
             && (is_listed || found.is_err())
             && let Some(absent) = absent()

@@ -47,8 +47,15 @@ impl Written<'_> {
                 }
                 // One that is not installed is no fault of the project.
                 Err(_)
-                    if locate::absent_role(written, false, beside, &within.playbook_dir, config)
-                        .is_some() =>
+                    if locate::absent_role(
+                        written,
+                        false,
+                        &within.collections,
+                        beside,
+                        &within.playbook_dir,
+                        config,
+                    )
+                    .is_some() =>
                 {
                     self.has_missing_roles = true;
                     self.open.insert(within.unit.clone());

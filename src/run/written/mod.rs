@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use super::plan::locate::wildcard;
-pub use super::progress::Progress;
 
 use super::plan::locate;
 use crate::data::node::{Node, Vars};

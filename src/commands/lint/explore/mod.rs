@@ -18,7 +18,7 @@ use std::sync::Arc;
 use super::reading::Source;
 use crate::jinja::observer::Observations;
 use crate::project::Options;
-use crate::run::written::Progress;
+use crate::run::Progress;
 use leads::{Leads, Visited};
 use queue::{Batch, Candidate, Queue};
 use rendering::{Rendering, side_by_side};
@@ -38,10 +38,12 @@ pub struct Explored {
     pub untried: Vec<Trial>,
 }
 
-/// More for more roles, and fewer where each render has many tasks or hosts.
-pub fn usual_count(source: &Source, first: &Observations) -> usize {
+/// More for more roles, and fewer where each render has many tasks or hosts, or where there are many playbooks.
+pub fn usual_count(source: &Source, first: &Observations, playbooks: usize) -> usize {
     const TURNS: usize = 600_000;
-    (18 + 6 * source.written.roles.len()).min(TURNS / first.turns.max(1)).clamp(12, 72)
+    const FOR_ALL_PLAYBOOKS: usize = 480;
+    let alone = (18 + 6 * source.written.roles.len()).min(TURNS / first.turns.max(1)).clamp(12, 72);
+    alone.min((FOR_ALL_PLAYBOOKS / playbooks).max(ROUNDS))
 }
 
 /// `examine` sees each render on its own thread, and `take` gets what it gave, in a fixed order.

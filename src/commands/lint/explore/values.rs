@@ -129,6 +129,9 @@ pub fn with_second_item(list: &Json) -> Option<Json> {
     fn other(value: &Json) -> Json {
         match value {
             Json::String(text) if is_template(text) || boolean_word(text).is_some() => value.clone(),
+            Json::String(text) if let Some((key, value)) = text.split_once('=') => {
+                json!(format!("{key}2={value}"))
+            }
             Json::String(text) => match text.rfind(|it: char| it.is_ascii_digit()) {
                 Some(at) => json!(
                     [&text[..at], if text[at..].starts_with('1') { "2" } else { "1" }, &text[at + 1..]]

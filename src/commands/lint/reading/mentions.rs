@@ -170,7 +170,7 @@ fn mention(path: &Path, before: &str, after: &str, is_read: impl Fn(&Path) -> bo
 fn is_searched(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_text = path.extension().is_none_or(|it| {
-        "yml yaml json ini toml cfg j2 md rst adoc txt py sh tf example sample dist"
+        "yml yaml json ini toml cfg j2 md rst adoc txt py sh tf example sample dist tmpl template"
             .split(' ')
             .any(|known| it == known)
     });

@@ -63,9 +63,11 @@ pub fn check(path: &str, draft: &Pieces, role: Role) -> Vec<Fault> {
     let is_open = |line: Option<&Line>| {
         line.is_some_and(|it| it.has_hole || it.has_remark || it.text.contains(REDACTED))
     };
-    // A parser may stumble one line after the cause.
-    let is_near_a_hole =
-        |line: usize| is_open(lines.get(line - 1)) || line > 2 && is_open(lines.get(line - 2));
+    // A parser may stumble one line after the cause, and names the first of lines that backslashes join.
+    let is_near_a_hole = |line: usize| {
+        let joined = lines.iter().skip(line - 1).take_while(|it| it.text.ends_with('\\')).count();
+        (line - 1..line + joined).any(|at| is_open(lines.get(at))) || line > 2 && is_open(lines.get(line - 2))
+    };
     let is_sure = |it: &Fault| {
         (is_whole || !OF_WHOLE_FILE.contains(&it.rule))
             && !it.line.is_some_and(|line| line > 0 && is_near_a_hole(line))

@@ -7,6 +7,7 @@ use crate::commands::lint::reading::mentions::Mention;
 use crate::commands::lint::reading::snippet::Usage;
 use crate::commands::lint::reading::variables::{Origin, is_ansibles};
 use crate::commands::lint::reading::{Source, names_in};
+use crate::diagnostic::source::Span;
 use crate::diagnostic::{Rule, near_spelling};
 use crate::jinja::observer::file_key;
 use crate::modules::{ModuleKind, module_named};
@@ -25,7 +26,8 @@ pub fn check(source: &Source) -> Vec<Finding> {
     [undefined(source), keywords(source)].concat()
 }
 
-fn undefined(source: &Source) -> Vec<Finding> {
+/// Where each name is read that nothing defines.
+fn missing<'a>(source: &'a Source) -> BTreeMap<&'a str, Vec<Span>> {
     let locals: BTreeSet<_> = source.of_templates.values().flat_map(|it| &it.locals).collect();
     // Nothing says how a template that no task names is used.
     let templates =
@@ -53,8 +55,14 @@ fn undefined(source: &Source) -> Vec<Finding> {
             missing.entry(&read.name).or_default().push(snippet.span(&read.range));
         }
     }
+    missing
+}
+
+fn undefined(source: &Source) -> Vec<Finding> {
+    let missing = missing(source);
     let excused = mentions(source, &missing.keys().copied().collect());
-    let is_unsure = source.texts.has_vault || source.written.has_missing_roles;
+    let is_unsure =
+        source.texts.has_vault || source.written.has_missing_roles || source.var_store.inventory().is_open;
     let mut findings = Vec::new();
     for (name, spans) in missing.into_iter().filter(|(name, _)| !excused.contains_key(name)) {
         let near = meant(name, source).filter(|_| !name.starts_with("vault_"));
@@ -68,6 +76,23 @@ fn undefined(source: &Source) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// A role that lacks a good part of what it reads takes that from its user, and has not just forgotten a default.
+fn left_to_the_user<'a>(source: &'a Source) -> BTreeSet<&'a str> {
+    const LEAST: usize = 3;
+    const ONE_IN: usize = 15;
+    let (missing, mut read) = (missing(source), BTreeMap::<_, BTreeSet<&str>>::new());
+    for snippet in source.snippets() {
+        let Some(role) = source.role_of(&file_key(snippet.origin.file().path())) else { continue };
+        read.entry(role).or_default().extend(snippet.reads.iter().map(|it| &*it.name));
+    }
+    let lacks_many = |names: &BTreeSet<&str>| {
+        let lacking = names.iter().filter(|it| missing.contains_key(*it)).count();
+        lacking >= LEAST && lacking * ONE_IN >= names.len()
+    };
+    let names = read.into_values().filter(lacks_many).flatten();
+    names.filter(|it| missing.contains_key(it) && meant(it, source).is_none()).collect()
 }
 
 /// A defined name with nearly the same letters, or with the same words in another order.
@@ -106,8 +131,9 @@ fn mentions<'a>(source: &Source, names: &BTreeSet<&'a str>) -> BTreeMap<&'a str,
     });
     let told = guarded.chain(guards.flat_map(|(_, it)| names_in(it)));
     mentions.extend(told.filter_map(|name| Some((*names.get(&*name)?, Mention::Told))));
-    mentions
-        .extend(names.iter().filter(|name| is_in_family(name, source)).map(|name| (*name, Mention::Told)));
+    let left = left_to_the_user(source);
+    let settings = names.iter().filter(|name| left.contains(*name) || is_in_family(name, source));
+    mentions.extend(settings.map(|name| (*name, Mention::Told)));
     mentions
 }
 
