@@ -51,6 +51,7 @@ pub enum Rule {
     UnknownArgument,
     InvalidRegex,
     UnknownResultKey,
+    UnguardedKey,
     UndefinedName,
     KeywordAsVariable,
     FailingTask,
@@ -59,7 +60,7 @@ pub enum Rule {
 }
 
 /// Each rule with its name and what it finds.
-pub const RULES: [(Rule, &str, &str); 50] = [
+pub const RULES: [(Rule, &str, &str); 51] = [
     (Rule::UndefinedInGroup, "undefined-in-group", "What is undefined for a host that is in one group alone"),
     (Rule::MisspeltVariable, "misspelt-variable", "An unread variable spelled almost like one that is read"),
     (Rule::FalseString, "false-string", "Text such as 'false' used as a condition, where it is true"),
@@ -121,6 +122,7 @@ pub const RULES: [(Rule, &str, &str); 50] = [
     (Rule::UnknownArgument, "unknown-argument", "An argument that the module does not take"),
     (Rule::InvalidRegex, "invalid-regex", "A regular expression that Python does not compile"),
     (Rule::UnknownResultKey, "unknown-result-key", "A key that a registered result never has"),
+    (Rule::UnguardedKey, "unguarded-key", "A key that is tested as optional, and that no item may lack"),
     (Rule::UndefinedName, "undefined-name", "A variable that is defined nowhere, or not under some setting"),
     (Rule::KeywordAsVariable, "keyword-as-variable", "A keyword that is set as a variable"),
     (Rule::FailingTask, "failing-task", "A task that fails under some setting, or if a host lets it run"),

@@ -116,6 +116,19 @@ impl Reader<'_> {
         self.path(source, 0)
     }
 
+    /// Ansible passes over a file that no enabled plugin reads. One that the user names is read all the same, since
+    /// it often stands in for a cloud's.
+    fn is_shut_out(&self, plugin: &str, path: &Path, depth: usize) -> bool {
+        let enabled = &self.config.inventory_plugins;
+        if enabled.is_empty() || enabled.iter().any(|it| it == plugin) {
+            return false;
+        }
+        let message =
+            format!("Ansible does not read {}, since `enable_plugins` lacks `{plugin}`", path.display());
+        self.loader.warn(Diagnostic::warning(Code::Config, message));
+        depth > 0
+    }
+
     fn host_list(&mut self, list: &str) -> Result<()> {
         let span = SourceFile::new("<host list>", list).whole();
         self.inventory.current_source = Some(Path::new(list).into());
@@ -134,7 +147,7 @@ impl Reader<'_> {
     fn path(&mut self, path: &Path, depth: usize) -> Result<()> {
         if !files::is_dir(path) {
             self.inventory.current_source = Some(files::absolute(path).into());
-            return self.file(path);
+            return self.file(path, depth);
         }
         check_directory_depth(path, depth)?;
         let mut is_empty = true;
@@ -165,9 +178,9 @@ impl Reader<'_> {
             || self.config.ignored_endings.iter().any(|ending| name.ends_with(ending)))
     }
 
-    fn file(&mut self, path: &Path) -> Result<()> {
+    fn file(&mut self, path: &Path, depth: usize) -> Result<()> {
         if is_program(path)? {
-            return self.script(path);
+            return if self.is_shut_out("script", path, depth) { Ok(()) } else { self.script(path) };
         }
         let extension = path.extension().map(|it| format!(".{}", it.to_string_lossy()));
         let named_as_yaml =
@@ -179,6 +192,9 @@ impl Reader<'_> {
             file => file?,
         };
         if extension.as_deref() == Some(".toml") {
+            if self.is_shut_out("toml", path, depth) {
+                return Ok(());
+            }
             return toml::read(&mut self.inventory, &file, self.loader);
         }
         // The `constructed` plugin also takes `.config`.
@@ -186,7 +202,10 @@ impl Reader<'_> {
         let document = (may_be_yaml || file.text().starts_with('{')).then(|| self.loader.parse(&file));
         let not_yaml = match document {
             Some(Ok(root)) if saved::is_listing(&root) => return saved::read(&mut self.inventory, &root),
-            Some(Ok(root)) if may_be_yaml && root.as_map().is_some() => return self.yaml(&root),
+            Some(Ok(root)) if may_be_yaml && root.as_map().is_some() => {
+                let is_shut_out = root.get("plugin").is_none() && self.is_shut_out("yaml", path, depth);
+                return if is_shut_out { Ok(()) } else { self.yaml(&root) };
+            }
             Some(Err(error)) if matches!(error.cause(), Cause::Refused) && named_as_yaml => {
                 return Err(error);
             }
@@ -199,6 +218,9 @@ impl Reader<'_> {
                 &file.span(0, 0),
             ),
         };
+        if self.is_shut_out("ini", path, depth) {
+            return Ok(());
+        }
         // Ansible takes whatever is not YAML for INI. If that fails too, the likelier format explains why.
         ini::read(&mut self.inventory, &file, self.loader, self.config).map_err(|not_ini| {
             if looks_like_yaml(file.text()).unwrap_or(named_as_yaml) { not_yaml } else { not_ini }

@@ -64,6 +64,7 @@ pub struct Play {
     /// All its own keywords that are not about which tasks it has, on which hosts and with which variables.
     pub rollout: Vec<Entry>,
     pub fact_path: Option<Arc<Node>>,
+    pub gather_subset: Option<Arc<Node>>,
     pub validate_argspec: Option<Arc<Node>>,
     /// Of each inner list, the first file that exists is read.
     pub vars_files: Vec<Vec<Arc<Node>>>,
@@ -150,6 +151,7 @@ fn play(node: &Node, entries: &[Entry], behaviours: Behaviours) -> Result<Play> 
         strategy: option("strategy"),
         rollout: entries.iter().filter(|it| is_about_rollout(key(it))).cloned().collect(),
         fact_path: option("fact_path"),
+        gather_subset: option("gather_subset"),
         validate_argspec: option("validate_argspec"),
         vars_files: many("vars_files").iter().map(one_or_many).collect(),
         prompts: many("vars_prompt").iter().map(|it| prompt(it)).collect::<Result<_>>()?,

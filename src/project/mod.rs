@@ -138,7 +138,7 @@ impl Project {
     /// Makes the facts that a host lacks unknown instead of undefined, as if they had been gathered.
     pub fn take_facts_as_gathered(&mut self, host: &str) {
         if let Some(host) = self.var_store.inventory().host_id(host) {
-            Arc::make_mut(&mut self.var_store).mark_gathered(host);
+            Arc::make_mut(&mut self.var_store).mark_gathered(host, crate::vars::Subsets::ALL);
         }
     }
 

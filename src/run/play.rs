@@ -179,7 +179,10 @@ fn plan_play(state: &mut RunState, play: &Play, imported: &Keywords) -> Result<[
     let mut sections: [Vec<Step>; 3] = Default::default();
     let mut first_tasks = Vec::new();
     if gathers_facts(state, play)? {
-        let args = Vec::from_iter(play.fact_path.clone().map(|dir| ("fact_path", dir)));
+        let usual = state.var_store.settings().config.gather_subset.as_deref();
+        let subset = play.gather_subset.clone().or_else(|| usual.map(|it| Node::computed(it, &play.span)));
+        let args = [("fact_path", play.fact_path.clone()), ("gather_subset", subset)];
+        let args = Vec::from_iter(args.into_iter().filter_map(|(name, value)| Some((name, value?))));
         let mut task = Task::implied("gather_facts", args, &play.span);
         task.keywords.run_once = Some(Node::computed(false, &play.span));
         first_tasks.push(task);

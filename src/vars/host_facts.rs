@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 
+use super::Subsets;
 use super::facts_file::{self, Fact};
 use crate::data::node::Node;
 use crate::diagnostic::source::{SourceFile, Span};
@@ -44,6 +45,8 @@ pub struct HostFacts {
     /// A playbook sees recorded and assumed facts only once it gathers them, as it would a real host's.
     awaits_gathering: bool,
     gathered: bool,
+    /// The assumed facts that no gathering has asked for.
+    left_out: Subsets,
     /// A module that we do not run has added facts of its own.
     has_other_facts: bool,
     pub(super) has_other_interfaces: bool,
@@ -163,7 +166,9 @@ impl HostFacts {
         self.awaits_gathering = true;
     }
 
-    pub fn gather(&mut self) {
+    pub fn gather(&mut self, subsets: Subsets) {
+        let sees_none = self.awaits_gathering || self.hidden;
+        self.left_out = if sees_none { Subsets::ALL } else { self.left_out }.without(subsets);
         (self.gathered, self.hidden, self.awaits_gathering) = (true, false, false);
     }
 
@@ -197,12 +202,23 @@ impl HostFacts {
             .find_map(|facts| facts.get(bare))
             .map(|(fact, is_bare)| (fact.node(bare), *is_bare));
         let unreadable = || Some((self.unread.as_ref()?.read().as_ref().err()?, false));
-        listed.or_else(unreadable).or_else(|| self.visible_sources().find_map(|facts| facts.get(bare)))
+        let gathered =
+            || self.visible_sources().filter(|it| self.shows(*it, bare)).find_map(|it| it.get(bare));
+        listed.or_else(unreadable).or_else(gathered)
     }
 
     pub(super) fn names(&self) -> IndexMap<&Arc<str>, bool> {
         let listed = self.listed().flatten().map(|(name, (_, is_bare))| (name, *is_bare));
-        self.visible_sources().flat_map(FactSource::names).chain(listed).collect()
+        let gathered = self
+            .visible_sources()
+            .flat_map(|facts| facts.names().into_iter().filter(move |(name, _)| self.shows(facts, name)));
+        gathered.chain(listed).collect()
+    }
+
+    /// A recording holds only what was asked for, and a preset holds everything.
+    fn shows(&self, facts: &dyn FactSource, bare: &str) -> bool {
+        !(self.left_out.has_fact(bare)
+            && self.assumed.as_deref().is_some_and(|it| std::ptr::addr_eq(it, facts)))
     }
 
     /// The fact that a variable of this name holds.
@@ -268,7 +284,7 @@ pub(super) fn unknown_fact(host: Option<&Arc<str>>, bare: &str) -> Error {
 }
 
 /// Nearly all have a number, and the others start with their kind.
-fn may_name_interface(bare: &str) -> bool {
+pub(super) fn may_name_interface(bare: &str) -> bool {
     const KINDS: [&str; 12] =
         ["bond", "br_", "docker", "enx", "lan", "tap", "tun", "veth", "vlan", "vpn", "wan", "wg"];
     let is_numbered = bare.contains(|it: char| it.is_ascii_digit()) && !bare.contains("_ipv");

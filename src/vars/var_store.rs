@@ -264,8 +264,8 @@ impl VarStore {
     }
 
     /// From now on a fact that was not supplied is unknown rather than undefined.
-    pub fn mark_gathered(&mut self, host: HostId) {
-        self.host_mut(host).facts.gather();
+    pub fn mark_gathered(&mut self, host: HostId, subsets: super::Subsets) {
+        self.host_mut(host).facts.gather(subsets);
     }
 
     /// Hides the host's gathered facts until they are gathered again.

@@ -363,3 +363,37 @@ fn a_service_that_a_command_may_have_brought_is_unknown_however_it_is_read() {
         assert!(sandbox.path("out/.review/drafts/web1/etc/a").exists(), "{services}");
     }
 }
+
+/// Each expectation is what `setup` of ansible-core 2.19 gave.
+#[test]
+fn a_subset_brings_only_its_facts_and_later_ones_add_theirs() {
+    let shown = "{{ ['hostname', 'memtotal_mb', 'default_ipv4', 'eth0', 'virtualization_type'] \
+        | select('in', ansible_facts) | join(' ') }}{{ ansible_mounts is defined }}";
+    for (subset, tasks, expected) in [
+        ("min", "", "hostnameFalse"),
+        ("'!hardware'", "", "hostnameFalse"),
+        ("[network]", "", "hostname default_ipv4 eth0False"),
+        ("'all,!hardware'", "", "hostname default_ipv4 eth0 virtualization_typeFalse"),
+        ("'!all'", "{setup: {gather_subset: '!all,!min,mounts'}}, ", "hostname memtotal_mbTrue"),
+        (
+            "all",
+            "{setup: {gather_subset: min}}, ",
+            "hostname memtotal_mb default_ipv4 eth0 virtualization_typeTrue",
+        ),
+    ] {
+        let play = format!(
+            "- {{hosts: all, gather_subset: {subset}, tasks: [{tasks}template: {{src: a, dest: /a}}]}}"
+        );
+        let sandbox = Sandbox::new(&[("hosts", "h1"), ("site.yml", &play), ("a", shown)]);
+        render(&sandbox, "--assume debian-12").exits(0);
+        assert_eq!(sandbox.read("out/h1/a"), expected, "{subset}");
+    }
+}
+
+#[test]
+fn the_subset_of_ansible_cfg_counts_until_2_17() {
+    let sandbox = project("h1", "- copy: {dest: /a, content: 'at {{ ansible_default_ipv4.address }}'}");
+    sandbox.write("ansible.cfg", "[defaults]\ngather_subset = min\n");
+    render(&sandbox, "--assume debian-12 --ansible-version 2.17").exits(1).says("is undefined");
+    render(&sandbox, "--assume debian-12 --ansible-version 2.18").exits(0);
+}

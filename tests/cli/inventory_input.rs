@@ -155,3 +155,23 @@ fn an_undeclared_child_group_is_empty_only_where_old_inventories_are_expected() 
         sandbox.run(refused).exits(1).says("never declared");
     }
 }
+
+#[test]
+fn a_file_in_a_directory_is_read_only_by_an_enabled_plugin() {
+    let sandbox = Sandbox::new(&[
+        ("ansible.cfg", "[inventory]\nenable_plugins = ansible.builtin.yaml\n"),
+        ("inventory/a.yml", "all: {hosts: {h1: {port: yaml}}}\n"),
+        ("inventory/b", "h1 port=ini\n"),
+        (
+            "site.yml",
+            "- {hosts: all, gather_facts: false, tasks: [copy: {dest: /a, content: '{{ port }}'}]}\n",
+        ),
+    ]);
+    for (source, port) in [("inventory", "yaml"), ("inventory/b", "ini")] {
+        sandbox
+            .run(&format!("-i {source} --playbook site.yml -o out"))
+            .exits(0)
+            .says("`enable_plugins` lacks `ini`");
+        assert_eq!(sandbox.read("out/h1/a"), port);
+    }
+}

@@ -166,3 +166,41 @@ fn a_list_that_is_false_by_default_is_given_items_and_a_family_of_settings_is_th
     let login = "{command: 'login {{ san_host }} {{ san_user }} {{ san_pool }}', when: fancy}";
     role("fancy: false\n", &[login]).run(LINT).exits(0);
 }
+
+#[test]
+fn a_key_that_a_template_takes_for_optional_needs_a_guard() {
+    for (test, defaults, status) in
+        [("it.tag", "[]", 1), ("it.tag | default('')", "[]", 0), ("it.tag", "[{tag: ''}]", 0)]
+    {
+        let project = role(&format!("routes: {defaults}\n"), &["template: {src: a.j2, dest: /a}"]);
+        let text =
+            format!("{{% for it in routes %}}{{% if {test} %}}{{{{ it.tag }}}}{{% endif %}}{{% endfor %}}");
+        project.write("roles/app/templates/a.j2", &text);
+        let outcome = project.run(LINT).exits(status);
+        assert_eq!(outcome.stdout.contains("unguarded-key"), status == 1);
+    }
+}
+
+#[test]
+fn a_fact_that_is_meant_as_json_is_read_as_such() {
+    let task = |text: &str| format!("set_fact: {{config: '{text}'}}");
+    role("", &[&task(r#"{"a": {{ 1 }}, "b": true,}"#)]).run(LINT).exits(0);
+    role("", &[&task(r#"{"a": >- [{{ 1 }}], "b": true}"#)]).run(LINT).exits(1).prints("invalid-syntax");
+}
+
+#[test]
+fn a_command_line_is_parsed_where_no_setting_leads() {
+    let lint = |defaults, line| {
+        role(defaults, &[&format!("{{shell: '{line}', when: groups | length > 9}}")]).run(LINT)
+    };
+    lint("a: b", r#"echo "{{ a }}" | {{ a }}"#).exits(0);
+    lint("a: b", r#"{% if a %}echo "{% endif %}a{% if a %}"{% endif %}"#).exits(0);
+    lint("a: b", "if {{ a }}; then b; done").exits(1).prints("the command: the shell cannot parse it");
+    lint(r#"{a: b, probe: [CMD-SHELL, 'curl {{ a }}"']}"#, "a").exits(1).prints("the health check");
+}
+
+#[test]
+fn a_file_that_first_found_lacks_is_the_users_to_bring() {
+    let task = r#"{copy: {dest: /a, src: "{{ lookup('first_found', ['/etc/site/a.pem']) }}"}, when: fancy}"#;
+    role("fancy: false\n", &[task]).run(LINT).exits(0);
+}

@@ -7,7 +7,7 @@ use super::rendered::{Checked, Role, unit};
 use crate::consumers::script;
 use crate::diagnostic::Rule;
 use crate::jinja::observer::Call;
-use crate::modules::{Family, RAW, Type, module_named};
+use crate::modules::{Family, ModuleKind, RAW, Type, module_named};
 use crate::python::literal_eval::literal_eval;
 use crate::value::Value;
 
@@ -38,14 +38,26 @@ fn texts(call: &Call) -> Vec<(&'static str, String, Role)> {
     texts.extend(line.filter(|_| is_for_sh).map(|it| ("the command", it.into(), Role::Script)));
     let input = text(call, "stdin").filter(|it| is_document(it));
     texts.extend(input.map(|it| ("the command's stdin", it.into(), Role::Document)));
+    if module_named(&call.module).kind == ModuleKind::SetFact {
+        // Ansible or a later program may read it as Python or as YAML, which both allow more than JSON.
+        let is_broken = |it: &&str| {
+            is_json_object(it)
+                && !matches!(literal_eval(it.trim()), Ok(Some(_)))
+                && serde_yaml::from_str::<serde::de::IgnoredAny>(it).is_err()
+        };
+        let values = call.args.values().filter_map(Value::as_str).filter(is_broken);
+        return values.map(|it| ("the fact", it.into(), Role::Document)).collect();
+    }
     call.args.values().for_each(|value| add_health_checks(value, 0, &mut texts));
     texts
 }
 
-fn is_document(text: &str) -> bool {
+fn is_json_object(text: &str) -> bool {
     text.trim_start().strip_prefix('{').is_some_and(|it| it.trim_start().starts_with('"'))
-        || text.starts_with("---")
-        || text.lines().any(|it| it.starts_with("apiVersion:"))
+}
+
+fn is_document(text: &str) -> bool {
+    is_json_object(text) || text.starts_with("---") || text.lines().any(|it| it.starts_with("apiVersion:"))
 }
 
 /// A container's `["CMD-SHELL", LINE]`.
@@ -160,6 +172,7 @@ pub fn may_install(calls: &[Call]) -> bool {
         let module = module_named(&call.module);
         module.file.is_some()
             || module.is_read_only
+            || module.kind == ModuleKind::SetFact
             || matches!(module.family, Family::Service | Family::User | Family::Group)
     };
     !calls.iter().all(is_harmless)

@@ -101,6 +101,8 @@ pub struct Config {
     pub interpreter: Option<String>,
     /// Where `ansible_local` comes from, if not from the usual directory.
     pub fact_path: Option<String>,
+    /// For a play that has none of its own.
+    pub gather_subset: Option<String>,
     /// Whether gathering runs other modules than `setup`.
     pub gathers_other_facts: bool,
     /// The default of `use_extra_vars` in a constructed inventory.
@@ -120,6 +122,8 @@ pub struct Config {
     pub ignored_patterns: Vec<String>,
     /// Whether `web-servers` becomes `web_servers`.
     pub force_valid_group_names: bool,
+    /// Those of `enable_plugins`, by their short names. Empty if it is not set.
+    pub inventory_plugins: Vec<String>,
     /// Whether a comma list of hosts may hold ranges.
     pub ranges_in_host_lists: bool,
     /// No setting of Ansible's: openshift-ansible's example inventory names a child group that it never declares.

@@ -128,6 +128,9 @@ impl Config {
             fact_path: settings
                 .text(("FACT_PATH", "defaults.fact_path"))
                 .filter(|_| behaviours.has(Behaviour::FactPathSetting)),
+            gather_subset: settings
+                .text(("GATHER_SUBSET", "defaults.gather_subset"))
+                .filter(|_| behaviours.has(Behaviour::FactPathSetting)),
             gathers_other_facts: list(("FACTS_MODULES", "defaults.facts_modules"), "")
                 .iter()
                 .any(|name| !matches!(name.rsplit('.').next(), Some("smart" | "setup"))),
@@ -164,6 +167,10 @@ impl Config {
                 .iter()
                 .find(|it| it.ends_with("host_list"))
                 .is_some_and(|it| it.ends_with("advanced_host_list")),
+            inventory_plugins: plugins
+                .iter()
+                .map(|it| it.trim_start_matches("ansible.builtin.").into())
+                .collect(),
             allow_undeclared_children: false,
             warnings: Vec::new(),
             settings: Arc::new(settings.clone()),

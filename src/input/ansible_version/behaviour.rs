@@ -197,7 +197,7 @@ behaviours! {
 
     // Settings and inventories.
 
-    /// The setting `fact_path`.
+    /// The settings `fact_path` and `gather_subset`.
     FactPathSetting: [until(17)],
     /// The setting `collections_path` may be spelled `collections_paths`.
     PluralCollectionsPath: [until(18)],

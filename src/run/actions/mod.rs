@@ -32,7 +32,7 @@ use crate::modules::{
 };
 use crate::plugins::Action;
 use crate::value::{Error, Map, Result};
-use crate::vars::{Level, PossibleNames, Scope};
+use crate::vars::{Level, PossibleNames, Scope, Subsets};
 use argument_spec::validate_arguments;
 use file::{list_skipped_file_task, run_file_module};
 use include::{include_role, include_tasks};
@@ -118,7 +118,7 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     if module == ModuleKind::Remote || module_named(name).is_read_only {
         worker.note_question(|| format!("{name} {args:?}"));
     }
-    if let (Some(observer), ModuleKind::File | ModuleKind::Remote) =
+    if let (Some(observer), ModuleKind::File | ModuleKind::Remote | ModuleKind::SetFact) =
         (&scope.var_store().settings().observer, module)
     {
         observer.note_call(worker.span(), name, &args);
@@ -169,7 +169,8 @@ fn evaluate(
         ModuleKind::IncludeRole => include_role(worker, scope, args),
         ModuleKind::GatherFacts if worker.uncertainty.is_skipped() => Ok(ModuleReply::default()),
         ModuleKind::GatherFacts => {
-            worker.update_vars(scope, VarUpdate::Gathered)?;
+            let subsets = args.get("gather_subset").map_or(Subsets::ALL, Subsets::asked_by);
+            worker.update_vars(scope, VarUpdate::Gathered(subsets))?;
             if worker.context.var_store.settings().config.gathers_other_facts {
                 worker.update_vars(scope, VarUpdate::OtherFacts)?;
             }

@@ -96,7 +96,7 @@ pub enum VarUpdate {
     Unsettled(Arc<str>, Arc<Node>),
     /// What a module adds to `ansible_facts`.
     Facts(Box<Map>),
-    Gathered,
+    Gathered(crate::vars::Subsets),
     /// A module that we do not run adds facts whose names we do not know.
     OtherFacts,
     /// An assumed host may have interfaces that its preset lacks.
@@ -127,7 +127,7 @@ impl VarUpdate {
             Self::Unsettled(name, node) => var_store.set_unsettled(host, name, Some(node.clone())),
             Self::Facts(facts) => var_store.supply_facts(host, facts, span),
             Self::UnknownNames(names) => var_store.set_unknown_names(host, UnknownNames::clone(names)),
-            Self::Gathered => var_store.mark_gathered(host),
+            Self::Gathered(subsets) => var_store.mark_gathered(host, *subsets),
             Self::OtherFacts => var_store.mark_other_facts(host),
             Self::OtherInterfaces => var_store.mark_other_interfaces(host),
             Self::Recorded(facts) => var_store.recall_facts(host, facts.clone()),

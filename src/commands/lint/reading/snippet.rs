@@ -22,6 +22,8 @@ pub struct Snippet {
     pub items: Test,
     /// The variables that it prints as they are, outside any branch.
     pub printed: Vec<Subject>,
+    /// Its text with a word for each value, unless it has a branch or a loop.
+    pub outline: Option<String>,
     /// The files that lookups name, each after the directory that a role keeps it in.
     pub files: Vec<(&'static str, Arc<str>, Range<usize>)>,
     pub regular_expressions: Vec<(Arc<str>, Range<usize>)>,
@@ -29,6 +31,8 @@ pub struct Snippet {
     pub demands: Vec<Range<usize>>,
     /// The filters that we do not have.
     pub unknown_filters: Vec<(Arc<str>, Range<usize>)>,
+    /// Each `{% if item.key %}` that prints the key and nothing guards, after the list that the item is of.
+    pub optional_keys: Vec<(Arc<str>, Range<usize>)>,
 }
 
 pub struct Read {
@@ -62,6 +66,12 @@ impl Snippet {
             .iter()
             .filter_map(|it| if let Statement::Print(value, _) = it { Subject::of(value) } else { None })
             .collect();
+        let outline = statements.iter().map(|it| match it {
+            Statement::Text(text, ..) => text.as_str(),
+            Statement::Print(..) => Some("x"),
+            _ => None,
+        });
+        let outline = outline.collect();
         let (reads, locals, tests, files, regular_expressions, demands, unknown_filters) = Default::default();
         let (origin, text) = (origin.clone(), template.text.clone());
         let snippet = Self {
@@ -73,12 +83,15 @@ impl Snippet {
             whole,
             items,
             printed,
+            outline,
             files,
             regular_expressions,
             demands,
             unknown_filters,
+            optional_keys: Vec::new(),
         };
-        let mut reader = Reader { snippet, enclosing: Vec::new(), local_keys: Vec::new() };
+        let (enclosing, local_keys, guarded_keys, tested_keys) = Default::default();
+        let mut reader = Reader { snippet, enclosing, local_keys, guarded_keys, tested_keys };
         reader.statements(statements);
         template.blocks.iter().for_each(|block| reader.statements(&block.code.scope.body.statements));
         reader.snippet
@@ -93,8 +106,13 @@ struct Reader {
     snippet: Snippet,
     enclosing: Vec<Test>,
     /// Each local of which a key is read without a guard, and that key.
-    local_keys: Vec<(Arc<str>, Arc<str>)>,
+    local_keys: Vec<LocalKey>,
+    guarded_keys: Vec<LocalKey>,
+    /// Those that are read only if they are true.
+    tested_keys: Vec<(LocalKey, Range<usize>)>,
 }
+
+type LocalKey = (Arc<str>, Arc<str>);
 
 impl Reader {
     fn statements(&mut self, statements: &[Statement]) {
@@ -111,7 +129,16 @@ impl Reader {
                 for arm in arms {
                     let test = arm.test.as_ref().map(|test| self.test(test)).unwrap_or_default();
                     self.enclosing.push(test.clone());
+                    let before = self.local_keys.len();
                     self.statements(&arm.body.statements);
+                    if let (Some(test), 1) = (&arm.test, arms.len())
+                        && let Some((Expr { op: Op::Name(variable), .. }, keys)) = path(test)
+                        && let [key] = &keys[..]
+                        && let key = (variable.name.clone(), key.clone())
+                        && self.local_keys[before..].contains(&key)
+                    {
+                        self.tested_keys.push((key, test.range.clone()));
+                    }
                     self.enclosing.pop();
                     self.enclosing.push(test.negated());
                 }
@@ -148,6 +175,14 @@ impl Reader {
         let keys =
             self.local_keys[first_key..].iter().filter(|(name, _)| is_item(name)).map(|(_, key)| key.clone());
         self.expression(&each.items, Usage::List(keys.collect()));
+        for (key, range) in self.tested_keys.extract_if(.., |((name, _), _)| is_item(name)) {
+            if let Op::Name(list) = &each.items.op
+                && each.filter.is_none()
+                && !self.guarded_keys.contains(&key)
+            {
+                self.snippet.optional_keys.push((list.name.clone(), range));
+            }
+        }
     }
 
     fn assignment(&mut self, target: &Target, value: &Expr) {
@@ -177,9 +212,11 @@ impl Reader {
             let name = variable.name.clone();
             match variable.slot {
                 None => self.snippet.reads.push(Read { name, keys, range: expr.range.clone(), usage }),
-                Some(_) => self.local_keys.extend(
-                    keys.into_iter().next().filter(|_| usage != Usage::Guarded).map(|key| (name, key)),
-                ),
+                Some(_) => {
+                    let all =
+                        if usage == Usage::Guarded { &mut self.guarded_keys } else { &mut self.local_keys };
+                    all.extend(keys.into_iter().next().map(|key| (name, key)));
+                }
             }
             return;
         }

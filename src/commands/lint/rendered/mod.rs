@@ -7,7 +7,7 @@ mod envfile;
 mod located;
 mod pam_env;
 mod placed;
-mod script;
+pub mod script;
 mod service;
 mod sshd;
 pub mod structured;

@@ -11,17 +11,7 @@ pub fn check(text: &str) -> Vec<Fault> {
     const QUOTE: &str = "print each value with `| quote`";
     let commands = match script::parse(text) {
         Ok(commands) => commands,
-        // What follows `exit` or `exec` may be an archive or another language.
-        Err(error) if error.ends_in_document || leaves_before(text, error.line) => return Vec::new(),
-        Err(error) => {
-            let message = format!("the shell cannot parse it: {}", error.problem);
-            return vec![Fault::new(
-                Rule::ShellSyntax,
-                error.line,
-                message,
-                "check the quotes, brackets and keywords",
-            )];
-        }
+        Err(error) => return Vec::from_iter(unparsed(text, &error)),
     };
     let mut faults = Vec::new();
     for command in &commands {
@@ -40,6 +30,15 @@ pub fn check(text: &str) -> Vec<Fault> {
         }
     }
     faults
+}
+
+pub fn unparsed(text: &str, error: &script::SyntaxError) -> Option<Fault> {
+    // What follows `exit` or `exec` may be an archive or another language.
+    let is_fault = !(error.ends_in_document || leaves_before(text, error.line));
+    let message = format!("the shell cannot parse it: {}", error.problem);
+    is_fault.then(|| {
+        Fault::new(Rule::ShellSyntax, error.line, message, "check the quotes, brackets and keywords")
+    })
 }
 
 fn leaves_before(text: &str, line: usize) -> bool {

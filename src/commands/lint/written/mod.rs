@@ -1,8 +1,10 @@
 //! Faults that show in the code as it is written, whether or not a host reaches it.
 
 mod arguments;
+mod commands;
 mod handlers;
 pub mod names;
+mod optional_keys;
 mod results;
 mod sources;
 
@@ -34,8 +36,16 @@ pub fn check(source: &Source) -> Vec<Finding> {
         .iter()
         .filter(is_sure)
         .map(|it| Finding::of_error(Rule::BrokenTemplate, it.diagnostic()));
-    let by_rule =
-        [tests_as_filters, arguments::check, handlers::check, sources::check, results::check, names::check];
+    let by_rule = [
+        tests_as_filters,
+        arguments::check,
+        handlers::check,
+        sources::check,
+        results::check,
+        names::check,
+        optional_keys::check,
+        commands::check,
+    ];
     of_files.chain(of_templates).chain(by_rule.into_iter().flat_map(|check| check(source))).collect()
 }
 

@@ -122,7 +122,10 @@ pub fn first_found(context: &dyn Context, mut args: Args) -> Result<Vec<Value>> 
     }
     match options.flag("skip", false) {
         true => Ok(Vec::new()),
-        false => Err(Error::new(format!("first_found found no file among {}", Value::from(names).repr()?))),
+        false => {
+            let message = format!("first_found found no file among {}", Value::from(names).repr()?);
+            Err(Diagnostic::error(Code::MissingFile, message).into())
+        }
     }
 }
 
