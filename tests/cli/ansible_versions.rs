@@ -123,3 +123,17 @@ fn a_vars_root_that_would_change_the_variables_is_refused() {
     project.write("roles/web/group_vars/all.yml", "port: 80\n");
     project.run("hosts --playbook site.yml -o out").exits(1).says("playbook_vars_root");
 }
+
+/// ansible-core 2.14 runs the playbook with `x` undefined, and 2.19 does not find it.
+#[test]
+fn words_after_an_imported_playbook_are_dropped_until_2_18() {
+    let inner = "- {hosts: all, gather_facts: false, tasks: [copy: {dest: /a, content: \"{{ x | default('none') }}\"}]}";
+    let sandbox = Sandbox::new(&[
+        ("hosts", "h1"),
+        ("site.yml", "- import_playbook: inner.yml x=y"),
+        ("inner.yml", inner),
+    ]);
+    sandbox.run("hosts --playbook site.yml -o out --ansible-version 2.14").exits(0);
+    assert_eq!(sandbox.read("out/h1/a"), "none");
+    sandbox.run("hosts --playbook site.yml -o out --ansible-version 2.19").exits(1).says("does not exist");
+}

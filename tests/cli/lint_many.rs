@@ -133,3 +133,9 @@ fn a_role_that_defines_little_of_what_it_reads_takes_that_from_its_user() {
         .write("roles/app/tasks/main.yml", "- {command: '{{ api_url }} {{ vip }} {{ mtu }}', when: fancy}\n");
     project.run("lint").exits(0);
 }
+
+#[test]
+fn a_name_that_is_passed_to_a_task_which_sets_it_is_defined() {
+    let tasks = "tasks: [{set_fact: {'{{ into }}': 1}, vars: {into: last_answer}}, {command: '{{ last_answer }}', when: no}]";
+    project(&[("one.yaml", &play(tasks))]).run("lint").exits(0);
+}

@@ -104,3 +104,17 @@ fn a_setting_that_changes_a_file_is_honoured_or_refused() {
     }
     sandbox.run("hosts --playbook site.yml -o out").exits(0);
 }
+
+#[test]
+fn what_the_projects_own_module_may_set_is_unknown() {
+    let play = "- hosts: all\n  gather_facts: false\n  tasks:\n    - probe:\n\
+        \x20   - copy: {dest: /a, content: \"{{ rack | default('none') }}\"}\n\
+        \x20   - copy: {dest: /b, content: \"{{ row | default('none') }}\"}\n";
+    let sandbox =
+        Sandbox::new(&[("hosts", "h1"), ("site.yml", play), ("library/probe.py", "exit_json(rack=1)")]);
+    sandbox.run("hosts --playbook site.yml -o out").exits(0);
+    sandbox.write("library/probe.py", "exit_json(ansible_facts=dict(rack=1))");
+    sandbox.run("hosts --playbook site.yml -o other --allow-unknown").exits(0).prints("Undecided");
+    assert_eq!(sandbox.read("other/h1/b"), "none");
+    assert!(!sandbox.path("other/h1/a").exists());
+}

@@ -107,7 +107,7 @@ fn closed_directory(call: &Call) -> Option<Finding> {
         |name| call.args.get(name).is_none_or(|it| it.as_str() == Some("root") || it.as_int() == Some(0));
     let is_closed = |shift: u32| bits >> shift & 5 == 4;
     let shuts_out = is_closed(6) && (!is_roots("owner") || is_closed(3) || is_closed(0))
-        || is_closed(3) && !is_roots("group");
+        || is_closed(3) && !is_roots("group") && call.args.get("group") != call.args.get("owner");
     let path = text(call, "path").filter(|_| shuts_out && !super::modes::is_decimal(bits))?;
     let finding = Rule::ClosedDirectory
         .finding(format!("{path}: the mode {bits:04o} lets users list this directory, but not enter it"));

@@ -109,10 +109,13 @@ fn names_a_template(each: &WrittenTask) -> bool {
     let files = module_named(each.task.action.name())
         .local_files(&crate::commands::lint::reading::arguments(&each.task));
     // One that may lie outside the project is the user's to bring.
-    let is_inside = |name: &str| !(name.starts_with('/') || name.starts_with('{') && name.contains('/'));
-    files.iter().any(|it| {
-        it.subdir == "templates" && is_inside(crate::commands::lint::reading::within_role(&it.name))
-    })
+    let is_inside =
+        |name: &str| !(name.starts_with('/') || name.starts_with('{') && name.contains(['/', '(']));
+    let is_searched = each.task.loop_spec.iter().any(|it| it.lookup.as_deref() == Some("first_found"));
+    !is_searched
+        && files.iter().any(|it| {
+            it.subdir == "templates" && is_inside(crate::commands::lint::reading::within_role(&it.name))
+        })
 }
 
 /// A group, a host or a fact that is missing says something of the inventory or of the assumed system.

@@ -121,7 +121,7 @@ fn inspect(
             vars_files::check(var_store, options)?,
         ];
         findings.extend(of_variables.into_iter().flatten().map(Finding::new));
-        findings.extend(overridden::check(var_store));
+        findings.extend(overridden::check(var_store, options.is_member));
         if is_wanted(Rule::UnstableOrder) || is_wanted(Rule::Clock) {
             rendered.extend(
                 unstable::check(options, &run.rendered.hosts, &unstable_in(first, |_| true))

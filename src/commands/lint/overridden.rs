@@ -11,7 +11,8 @@ use crate::vars::{Contest, Level, Source, VarStore};
 const SURPRISING: [Level; 5] =
     [Level::PlayVars, Level::VarsFiles, Level::RoleVars, Level::IncludeVars, Level::RoleParams];
 
-pub fn check(var_store: &VarStore) -> Vec<Finding> {
+/// `is_one_of_many` says that the inventory also serves other playbooks.
+pub fn check(var_store: &VarStore, is_one_of_many: bool) -> Vec<Finding> {
     let contests = var_store.contests();
     let mut winners = HashMap::<_, Vec<_>>::new();
     contests.iter().for_each(|it| winners.entry(&it.name).or_default().push(&it.winner));
@@ -22,7 +23,12 @@ pub fn check(var_store: &VarStore) -> Vec<Finding> {
             let is_equal = |other: &&Source| {
                 other.node.span == loser.node.span || other.node.unexpanded() == loser.node.unexpanded()
             };
-            if !winners[name].iter().any(is_equal) {
+            // What the whole inventory is given is then a default, and a file that we could not read may lack the name.
+            let is_default = is_one_of_many && loser.owner.as_deref() == Some("all");
+            if !(is_default
+                || winner.node.unexpanded().has_unknown_part()
+                || winners[name].iter().any(is_equal))
+            {
                 findings
                     .entry(&loser.node.span)
                     .or_insert_with(|| Finding::new(finding(name, winner, loser)).about(&**name));

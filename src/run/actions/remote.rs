@@ -4,6 +4,7 @@ use super::recorded;
 use super::unrun_writes::mark_written;
 use crate::modules::{Family, module_named};
 use crate::run::convert::flag;
+use crate::run::listing::sends::possible_facts;
 use crate::run::listing::task::list_task;
 use crate::run::recording::Role;
 use crate::run::uncertainty::Truth;
@@ -12,7 +13,7 @@ use crate::run::worker::effect::{Effect, VarUpdate};
 use crate::run::worker::reply::{ModuleReply, task_failed};
 use crate::run::worker::result::TaskResult;
 use crate::value::{Map, Result, Value};
-use crate::vars::Scope;
+use crate::vars::{Level, PossibleNames, Scope};
 
 pub fn remote_result(worker: &Worker, module: &str) -> Result<ModuleReply> {
     let source = worker.result_source(module);
@@ -105,7 +106,14 @@ fn set_module_facts(
         };
         facts.entry(name.into()).or_insert(value);
     }
-    if entry.sets_unnamed_facts {
+    let own = if entry.name.is_empty() && facts.is_empty() { possible_facts(worker, module) } else { None };
+    if let Some(words) = &own {
+        let new = words.iter().filter(|it| scope.definition(it).is_none()).map(|it| (&**it, Value::None));
+        let names = Value::dict(new).as_dict().cloned().map_or(PossibleNames::Any, PossibleNames::KeysOf);
+        let cause = worker.result_source(module).key("ansible_facts").error();
+        worker.set_unknown_names(scope, names, Level::Facts, &cause)?;
+    }
+    if entry.sets_unnamed_facts || own.is_some() {
         worker.update_vars(scope, VarUpdate::OtherFacts)?;
     }
     if facts.is_empty() { Ok(()) } else { worker.update_vars(scope, VarUpdate::Facts(Box::new(facts))) }

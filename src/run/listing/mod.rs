@@ -6,6 +6,6 @@ pub mod conditions;
 mod keywords;
 pub mod play;
 pub mod recorder;
-mod sends;
+pub mod sends;
 pub mod skipped;
 pub mod task;

@@ -38,6 +38,15 @@ pub fn sent_files(worker: &Worker, module: &str, args: &Map) -> Vec<Keyword> {
     all.filter(is_tracked).map(keyword).collect()
 }
 
+/// The words of the project's own module, if it may return facts. Their names are among them.
+pub fn possible_facts(worker: &Worker, module: &str) -> Option<Vec<String>> {
+    let code = worker.context.known_files.of_module(module, || code_of(worker, module));
+    let bytes = code.iter().filter_map(|(_, path)| files::read(path).ok()).collect::<Vec<_>>().concat();
+    let text = String::from_utf8_lossy(&bytes);
+    let words = text.split(|it: char| !it.is_alphanumeric() && it != '_').map(String::from);
+    text.contains("ansible_facts").then(|| words.collect())
+}
+
 /// The project's own module or action of that name, and the code that it may import.
 /// An installed collection is left out, since its release differs between machines.
 fn code_of(worker: &Worker, module: &str) -> Vec<(String, PathBuf)> {

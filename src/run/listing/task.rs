@@ -111,14 +111,16 @@ pub fn list_steering(worker: &mut Worker, scope: &Scope, module: &str) {
     worker.steps.push(Arc::new(step));
 }
 
-/// The condition of a `set_fact` may be all that keeps it from failing on what the host answered.
+/// A `set_fact` shows in the steps that read it, unless a host in another state would get another value. Its
+/// condition may also be all that keeps it from failing on what the host answered.
 pub fn list_guarded_fact(worker: &mut Worker, scope: &Scope, args: &Map) {
-    // In a loop, the condition of each item may hold all that the earlier ones have set.
+    let is_unknown = |value: &Value| draft::holds_marker(value, Error::is_unknown);
+    let rests_on_state = worker.uncertainty.is_skipped() || worker.uncertainty.settled().settled().is_none();
+    // In a loop, the condition and the value of each item may hold all that the earlier ones have set.
     let is_single = worker.item.is_none();
-    if is_single
-        && worker.uncertainty.exists()
-        && args.values().any(|it| draft::holds_marker(it, Error::is_unknown))
-    {
+    if rests_on_state && (is_single || !args.values().any(is_unknown)) {
+        add(worker, scope, "set_fact", args.clone(), Vec::new());
+    } else if is_single && worker.uncertainty.exists() && args.values().any(is_unknown) {
         let step = step(worker, scope, "set_fact", Map::default().into(), Vec::new());
         worker.steps.push(Arc::new(step));
     }

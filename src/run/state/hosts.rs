@@ -59,6 +59,8 @@ pub struct HostState {
 pub struct HostPlayState {
     pub ended: bool,
     pub leaving_role: bool,
+    /// It has ended or is leaving only because of its state, so another host would go on.
+    pub left_by_state: bool,
     pub may_have_ended: Uncertainty,
     pub may_have_left_role: Uncertainty,
     /// Holds until the `rescue` that would catch it.
@@ -96,6 +98,10 @@ impl HostState {
 
     pub fn is_active(&self) -> bool {
         self.failure.is_none() && !self.play.ended && !self.play.leaving_role
+    }
+
+    pub fn skips_the_rest(&self) -> bool {
+        self.play.left_by_state && self.failure.is_none() && !self.is_active()
     }
 
     pub fn uncertainty(&self) -> Uncertainty {
@@ -161,7 +167,8 @@ impl Hosts {
     pub fn eligible_hosts(&self, step: &TaskStep, targets: &[TargetHost]) -> Vec<TargetHost> {
         let once = step.frame.role().filter(|role| !role.allow_duplicates && !step.frame.handlers);
         let take = |target: &TargetHost| {
-            let host = Some(&self[target.host]).filter(|host| host.is_active())?;
+            let is_listed = |host: &HostState| target.uncertainty.is_skipped() && host.skips_the_rest();
+            let host = Some(&self[target.host]).filter(|host| host.is_active() || is_listed(host))?;
             let completed = once.and_then(|role| host.play.roles.get(&role.identity));
             let repeated =
                 completed.map_or(Some(Uncertainty::default()), |(_, ended)| ended.not().possible())?;
@@ -178,6 +185,7 @@ impl Hosts {
             let host = &mut self[target.host];
             if host.failure.is_none() {
                 (host.play.leaving_role, host.play.may_have_left_role) = (false, Uncertainty::default());
+                host.play.left_by_state &= host.play.ended;
                 if let Some((ran, ended)) = host.play.roles.get_mut(&role) {
                     *ended = ran.clone();
                 }

@@ -54,6 +54,7 @@ impl Strategy<'_, '_> {
     }
 
     fn run_step(&mut self, step: &Arc<TaskStep>, targets: &[TargetHost]) -> Flow {
+        skipped::list_after_leaving(self.state, step, targets);
         let FollowUp { includes, meta_hosts } = run_task(self.state, step, targets)?;
         match step.meta {
             // Ansible objects only once such a handler runs.
@@ -61,7 +62,10 @@ impl Strategy<'_, '_> {
                 Err(invalid("`flush_handlers` cannot be a handler", &step.task.span).into())
             }
             Some(Meta::FlushHandlers) => self.flush_handlers(&meta_hosts),
-            Some(_) => run_meta(self.state, step, &meta_hosts),
+            Some(_) => {
+                skipped::note_leaving(self.state, step, targets, &meta_hosts);
+                run_meta(self.state, step, &meta_hosts)
+            }
             None => {
                 let (skipped, taken) = includes.into_iter().partition(|(_, it)| it.uncertainty.is_skipped());
                 skipped::list_includes(self.state, step, skipped);
@@ -208,7 +212,7 @@ impl Strategy<'_, '_> {
         note_flush(self.state, targets);
         let waiting = |it: &&TargetHost| {
             let host = &self.state.hosts[it.host];
-            host.is_active()
+            (host.is_active() || host.skips_the_rest())
                 && !(host.play.notifications.is_empty()
                     && host.play.due.is_empty()
                     && host.play.notified.is_empty())
@@ -235,7 +239,10 @@ impl Strategy<'_, '_> {
         for position in 0..self.state.play.handlers.all.len() {
             let notified: Vec<_> = targets
                 .iter()
-                .filter_map(|target| self.state.hosts[target.host].take_due(target, position))
+                .filter_map(|target| {
+                    let host = &mut self.state.hosts[target.host];
+                    host.take_due(target, position).filter(|_| !host.skips_the_rest())
+                })
                 .collect();
             let is_due: HashSet<_> = notified.iter().map(|it| it.host).collect();
             let is_idle = |it: &&TargetHost| {

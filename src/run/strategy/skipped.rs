@@ -1,14 +1,16 @@
 //! Takes hosts through steps that they skip, only to list them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::includes::{Group, group_includes, recursion_depth};
 use crate::inventory::HostId;
-use crate::run::plan::step::{Step, TaskStep};
+use crate::run::plan::step::{Meta, Step, TaskStep};
 use crate::run::state::RunState;
 use crate::run::state::hosts::TargetHost;
 use crate::run::task::list_skipped_task;
 use crate::run::worker::effect::Include;
+use crate::vars::Hidden;
 
 /// The uncertainty of each target says that it skips them.
 pub fn list_steps(state: &mut RunState, steps: &[Step], targets: &[TargetHost]) {
@@ -31,6 +33,36 @@ pub fn list_steps(state: &mut RunState, steps: &[Step], targets: &[TargetHost]) 
 pub fn list_task(state: &mut RunState, step: &Arc<TaskStep>, targets: &[TargetHost]) {
     let includes = list_skipped_task(state, step, targets);
     list_includes(state, step, includes);
+}
+
+/// Call it before a `meta` task acts on the `chosen` among `targets`.
+pub fn note_leaving(state: &mut RunState, step: &TaskStep, targets: &[TargetHost], chosen: &[TargetHost]) {
+    let stack = state.stack_for(step);
+    let is_in_branch: HashSet<_> =
+        targets.iter().filter(|it| it.uncertainty.settled().settled().is_none()).map(|it| it.host).collect();
+    for target in chosen.iter().filter(|it| !it.uncertainty.exists()) {
+        let hidden = state.hosts.scope(&state.var_store, target.host, &stack).hiding(Hidden::State);
+        let is_by_state = is_in_branch.contains(&target.host)
+            || step.keywords.when.iter().any(|it| hidden.condition(it).is_err_and(|it| it.is_unknown()));
+        let leaving = match step.meta {
+            Some(Meta::EndHost | Meta::EndRole) if is_by_state => vec![target.host],
+            Some(Meta::EndBatch | Meta::EndPlay) if is_by_state => {
+                state.play.play_hosts.batch.iter().map(|it| it.host).collect()
+            }
+            _ => Vec::new(),
+        };
+        for host in leaving {
+            state.hosts[host].play.left_by_state |= state.hosts[host].is_active();
+        }
+    }
+}
+
+pub fn list_after_leaving(state: &mut RunState, step: &Arc<TaskStep>, targets: &[TargetHost]) {
+    let gone = targets.iter().filter(|it| state.hosts[it.host].skips_the_rest());
+    let gone: Vec<_> = gone.map(TargetHost::skipping).collect();
+    if !gone.is_empty() {
+        list_task(state, step, &gone);
+    }
 }
 
 /// What cannot be loaded is no fault, since no host here gets so far.

@@ -807,3 +807,83 @@
           - {command: upgrade, when: r.rc != 0 or v == "1"}
   expect: shown
   shows: r.rc == 0
+
+- name: task-after-an-end-that-state-settles
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {meta: end_host, when: not db.stat.exists}
+          - command: shopctl migrate
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {meta: end_host, when: not db.stat.exists}
+          - command: shopctl wipe
+  expect: shown
+  shows: wipe
+
+- name: handler-after-an-end-that-state-settles
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {meta: end_play, when: not db.stat.exists}
+          - {command: shopctl migrate, notify: again}
+        handlers:
+          - {name: again, command: shopctl reload}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {meta: end_play, when: not db.stat.exists}
+          - {command: shopctl migrate, notify: again}
+        handlers:
+          - {name: again, command: shopctl stop}
+  expect: shown
+  shows: stop
+
+- name: fact-that-only-an-upgrade-sets
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {set_fact: {flag: --keep}, when: db.stat.exists}
+          - command: shopctl setup {{ flag | default('') }}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {set_fact: {flag: --wipe}, when: db.stat.exists}
+          - command: shopctl setup {{ flag | default('') }}
+  expect: shown
+  shows: --wipe
+
+- name: condition-of-a-fact-that-a-fresh-host-sets
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {set_fact: {flag: --keep}, when: not db.stat.exists}
+          - command: shopctl setup {{ flag | default('') }}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {set_fact: {flag: --keep}}
+          - command: shopctl setup {{ flag | default('') }}
+  expect: shown
+  shows: db.stat.exists

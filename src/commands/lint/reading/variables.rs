@@ -32,6 +32,8 @@ pub struct Variables {
     pub by_name: BTreeMap<Arc<str>, Vec<Definition>>,
     /// The names that are templates.
     patterns: Vec<glob::Pattern>,
+    /// A task sets a variable whose whole name is a template, as in `"{{ result_name }}"`.
+    has_computed_name: bool,
 }
 
 impl Variables {
@@ -68,6 +70,13 @@ impl Variables {
                 all.define(name, Node::computed(crate::value::Value::Omit, span), Origin::Internal);
             }
         }
+        if all.has_computed_name {
+            let given = all.by_name.values().flatten().filter(|it| it.origin == Origin::Internal);
+            let names = given.filter_map(|it| it.node.constant()?.as_str().filter(|it| it.contains('_')));
+            let patterns: Vec<_> =
+                names.flat_map(|it| glob::Pattern::new(&glob::Pattern::escape(it))).collect();
+            all.patterns.extend(patterns);
+        }
         all.add(var_store.extra_vars(), Origin::Fixed);
         for definitions in all.by_name.values_mut() {
             definitions.sort_by_key(|it| it.origin);
@@ -82,7 +91,8 @@ impl Variables {
 
     fn define(&mut self, name: &str, node: Arc<Node>, origin: Origin) {
         match crate::data::node::is_template(name) {
-            true => self.patterns.extend(Some(wildcard(name)).filter(|it| it.as_str() != "*")),
+            true if wildcard(name).as_str() == "*" => self.has_computed_name = true,
+            true => self.patterns.push(wildcard(name)),
             false => self.by_name.entry(name.into()).or_default().push(Definition { node, origin }),
         }
     }

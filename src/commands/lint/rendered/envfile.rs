@@ -12,7 +12,8 @@ const SHELL_ONLY: [&str; 4] = ["grub", "init", "bash-prompt-default", "bash-prom
 /// For a file that no rendered unit names: the units of packages read these places.
 pub fn is_one(path: &str, text: &str) -> bool {
     let (dir, name) = path.rsplit_once('/').unwrap_or_default();
-    let is_placed = matches!(dir, "/etc/sysconfig" | "/etc/default") || name.ends_with(".env");
+    let is_placed =
+        matches!(dir, "/etc/sysconfig" | "/etc/default") && !name.ends_with(".sh") || name.ends_with(".env");
     let mut lines =
         text.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let assigns = |line: &str| {
