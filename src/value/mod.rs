@@ -153,6 +153,7 @@ impl Value {
         matches!(self, Self::None)
     }
 
+    /// Without its mark, as [`Text::expose`] gives it: to read a name or an option, not to build other text.
     pub fn as_str(&self) -> Option<&str> {
         match self.plain() {
             Self::Str(text) => Some(text.expose()),

@@ -1,7 +1,9 @@
 //! The files of the project that a task sends to a host or runs, so that a change to one changes the task's step.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use sha2::{Digest, Sha256};
 
 use crate::input::files;
@@ -38,12 +40,15 @@ pub fn sent_files(worker: &Worker, module: &str, args: &Map) -> Vec<Keyword> {
     all.filter(is_tracked).map(keyword).collect()
 }
 
-/// The words of the project's own module, if it may return facts. Their names are among them.
+/// The keys and keyword arguments in the project's own module, if it may return facts. Their names are among them.
 pub fn possible_facts(worker: &Worker, module: &str) -> Option<Vec<String>> {
     let code = worker.context.known_files.of_module(module, || code_of(worker, module));
     let bytes = code.iter().filter_map(|(_, path)| files::read(path).ok()).collect::<Vec<_>>().concat();
     let text = String::from_utf8_lossy(&bytes);
-    let words = text.split(|it: char| !it.is_alphanumeric() && it != '_').map(String::from);
+    static KEY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"["'](\w+)["'] *[:\]]|(\w+)=[^=]"#).expect("it is a valid pattern"));
+    let keys = KEY.captures_iter(&text).map(|it| it.extract::<1>().1[0]);
+    let words = keys.filter(|it| *it != "item").map(String::from);
     text.contains("ansible_facts").then(|| words.collect())
 }
 

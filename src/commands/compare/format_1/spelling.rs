@@ -74,7 +74,8 @@ fn has_same_words(old: &str, new: &str) -> bool {
     let known: String =
         pieces(old).into_iter().filter(|(_, is_mark)| !is_mark).flat_map(|it| [it.0, " "]).collect();
     let (kept, new) = (words(if old.contains(MAY_BE_SET) { &known } else { old }), words(new));
-    new.is_subset(&words(old)) && kept.is_subset(&new)
+    // A word that it took for a secret may be in clear now.
+    new.difference(&words(old)).count() <= old.matches(REDACTED).count() && kept.is_subset(&new)
 }
 
 /// A draft lists the arguments of an edit below its module's name, and format 1 kept their aliases.
@@ -155,6 +156,8 @@ pub fn condition(text: &str, test: &dyn Fn(&str) -> String) -> Condition {
         text.strip_prefix('(').and_then(|it| it.strip_suffix(')')).filter(|_| split(text, " ").len() == 1);
     if let Some(inner) = text.strip_prefix("True if ").and_then(|it| it.strip_suffix(" else False")) {
         condition(inner, test)
+    } else if let Some(inner) = text.strip_prefix("False if ").and_then(|it| it.strip_suffix(" else True")) {
+        condition(inner, test).not()
     } else if split(text, " if ").len() > 1 {
         Condition::test(test(text), true)
     } else if let Some(parts) = parts(" or ") {
