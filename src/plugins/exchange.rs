@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::actions::FileModules;
 use super::answers::Answer;
-use super::forks::Purpose;
+use super::forks::{Line, Purpose};
 use super::wire::{Wire, garbled, parts};
 use super::{Plugins, questions};
 use crate::diagnostic::{Code, Diagnostic};
@@ -86,12 +86,7 @@ impl<'a> Exchange<'a> {
             return Err(sealed::hole(&format!("what {} gives", self.who)));
         }
         self.request = (handler, arguments.to_vec());
-        // The host's name would tell, but reading that keeps hosts from sharing the task.
-        let has_host = self.caller.is_some_and(|it| it.resolver.variable(&"ansible_facts".into()).is_some());
-        let trusts_everything = self.plugins.config.behaviours.has(Behaviour::TrustingPlugins);
-        let heading = [handler.into(), self.name.into(), has_host.into(), trusts_everything.into()];
-        let environment = [self.plugins.environment_of_calls.clone()];
-        let mut message = self.message(b'C', &[&heading[..], &environment, arguments].concat().into())?;
+        let (call, message) = self.call_message()?;
         let purpose = match (handler, self.wire.decoy) {
             ("find", _) => Purpose::Finding,
             (_, Some(_)) => Purpose::Rehearsing,
@@ -103,7 +98,7 @@ impl<'a> Exchange<'a> {
         let by_chance = self.caller.filter(|it| it.resolver.engine().allows_unknown()).map(|_| {
             Error::unknown(vec![Input::Volatile { what: format!("what {who} draws at random").into() }])
         });
-        match (forks.answers.get(&message), &by_chance) {
+        match (forks.answers.get(&message).or_else(|| forks.answers.get(&call)), &by_chance) {
             (Some(Answer::Always(outcome)), _) => {
                 let outcome = self.wire.decode(&outcome)?;
                 return self.outcome(&outcome);
@@ -113,34 +108,58 @@ impl<'a> Exchange<'a> {
         }
         self.caller.inspect(|it| it.resolver.mark_volatile());
         let line = forks.line(purpose, &plugins.directories, &who)?;
-        let mut first = None;
-        loop {
-            let reply = line.converse(&message)?;
-            let (letter, body) = reply.split_first().ok_or_else(garbled)?;
-            match (letter, first.take()) {
-                (b'P' | b'R', None) => {
-                    first = Some(reply);
-                    continue;
-                }
-                (b'P', Some(first)) if first == reply => {
+        let reply = self.converse(&line, &message)?;
+        let (letter, body) = reply.split_first().ok_or_else(garbled)?;
+        let second = match letter {
+            b'P' | b'R' => Some(self.converse(&line, &message)?),
+            b'V' if by_chance.is_some() && purpose == Purpose::Calling && forks.answers.doubts(self.name) => {
+                let mut again = self.afresh();
+                let (_, message) = again.call_message()?;
+                Some(again.converse(&line, &message)?)
+            }
+            _ => None,
+        };
+        if let Some((again, other)) = second.as_deref().and_then(<[u8]>::split_first) {
+            let is_same = other == body;
+            forks.answers.note_repeat(self.name, is_same);
+            match again {
+                b'P' if is_same && letter == again => {
                     forks.answers.add(&message, Answer::Always(body.into()))
                 }
-                (b'P' | b'R', Some(first)) if first[1..] != *body => {
-                    forks.answers.add(&message, Answer::Varies);
-                    by_chance.clone().map_or(Ok(()), Err)?;
-                }
+                b'P' | b'R' if !is_same => forks.answers.add(&call, Answer::Varies),
                 _ => {}
             }
-            let body = self.wire.decode(body);
-            if *letter != b'Q' {
-                return self.outcome(&body?);
-            }
+            by_chance.filter(|_| !is_same).map_or(Ok(()), Err)?;
+        }
+        let outcome = self.wire.decode(body)?;
+        self.outcome(&outcome)
+    }
+
+    /// The call by itself, and then as a message, which adds the environment of its scenario.
+    fn call_message(&mut self) -> Result<(Vec<u8>, Vec<u8>)> {
+        // The host's name would tell, but reading that keeps hosts from sharing the task.
+        let has_host = self.caller.is_some_and(|it| it.resolver.variable(&"ansible_facts".into()).is_some());
+        let trusts_everything = self.plugins.config.behaviours.has(Behaviour::TrustingPlugins);
+        let heading = [self.request.0.into(), self.name.into(), has_host.into(), trusts_everything.into()];
+        let call = [&heading[..], &self.request.1].concat().into();
+        let mut json = |value| serde_json::to_vec(&self.wire.encode(value)?).map_err(|_| garbled());
+        let (call, environment) = (json(&call)?, json(&self.plugins.environment_of_calls)?);
+        let message = [&b"C["[..], &call, b",", &environment, b"]\n"].concat();
+        Ok((call, message))
+    }
+
+    /// The reply that ends the call, once its questions are answered.
+    fn converse(&mut self, line: &Line, call: &[u8]) -> Result<Vec<u8>> {
+        let mut reply = line.converse(call)?;
+        while let Some((b'Q', question)) = reply.split_first() {
             // Python waits for an answer whatever happens here, so a failure goes to it as a marker.
-            let answer = body.and_then(|question| questions::answer(self, &question));
-            message = answer
+            let answer = self.wire.decode(question).and_then(|question| questions::answer(self, &question));
+            let message = answer
                 .and_then(|it| self.message(b'A', &it))
                 .or_else(|error| self.message(b'A', &error.into()))?;
+            reply = line.converse(&message)?;
         }
+        Ok(reply)
     }
 
     fn reads_secret_store(&self) -> bool {

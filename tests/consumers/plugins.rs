@@ -54,7 +54,8 @@ class FilterModule:
     def filters(self):
         return {
             "read": jinja2.pass_context(lambda context, name: context[name]),
-            "chance": lambda _: os.urandom(8).hex(),
+            "chance": lambda _: __import__("uuid").uuid4().hex,
+            "salted": jinja2.pass_context(lambda context, name: context[name] + os.urandom(8).hex()),
             "coin": lambda _: __import__("random").choice("HT"),
             "safe_coin": lambda _: __import__("secrets").choice("HT"),
             "process": lambda _: os.getpid(),
@@ -118,7 +119,10 @@ fn a_coin_that_fell_the_same_way_twice_is_still_tossed_for_each_host() {
 
 #[test]
 fn what_a_filter_draws_at_random_does_not_fail_the_next_check() {
-    let sandbox = project("web[1:3]\n", &["{{ 0 | chance }}", "{{ 'ab' | backwards }}"]);
+    let sandbox = project(
+        "web[1:3]\n",
+        &["{{ 0 | chance }}", "{{ 'ab' | backwards }}", "{{ 'inventory_hostname' | salted }}"],
+    );
     let check = "check -i hosts site.yml --golden golden --plugins --allow-unknown";
     sandbox.run(&format!("{check} --update")).exits(0).prints("`chance` draws at random");
     assert_eq!(sandbox.read("golden/web1/etc/1"), "first line\nba\n");

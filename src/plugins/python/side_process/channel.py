@@ -3,7 +3,8 @@
 noderender sends a call (C). While it runs, the plugin may send questions (Q), each of which gets an answer (A).
 To find that answer noderender may have to send another call first, so calls nest. A call ends with its outcome (O),
 or with U in place of that letter if a plugin has left something behind. A filter or a test that has used nothing but
-its arguments ends with P, or with R if it also drew a random number. Directories of plugins (D) get no reply.
+its arguments ends with P, or with R if it also drew a random number, or with V if it also read files or values.
+Directories of plugins (D) get no reply.
 
 The first process only looks for plugins. It is also asked to fork (F), with a socket for the child that will run
 them, and to kill such a child (K).
@@ -29,6 +30,7 @@ from . import state, values
 
 Handler = Callable[..., Any]
 NETWORK_EVENTS = {"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"}
+WRITING = os.O_WRONLY | os.O_RDWR
 IMPURE_EVENTS = ("open", "os.", "socket.", "subprocess.", "ctypes.", "sqlite3.")
 
 _socket: socket.socket
@@ -60,6 +62,7 @@ class Call:
         self.used_network = False
         self.used_chance = False
         self.is_pure = True
+        self.has_effects = False
 
     def ask(self, *question: Any) -> Any:
         """noderender's answer, which may be a marker."""
@@ -161,7 +164,7 @@ def _dump(message: Any, call: Call) -> bytes:
 
 def _run(message: bytes) -> None:
     call, printed = Call(), io.StringIO()
-    kind, call.plugin, call.has_host, call.trusts_everything, environment, *arguments = call.decoder.decode(message)
+    (kind, call.plugin, call.has_host, call.trusts_everything, *arguments), environment = call.decoder.decode(message)
     state.enter_scenario(environment)
     _open_calls.append(call)
     chance = random.getstate()
@@ -175,8 +178,9 @@ def _run(message: bytes) -> None:
     traces = _dump([_clean(printed.getvalue()), [_clean(path) for path in dict.fromkeys(call.read)]], call)
     _open_calls.pop()
     letter = b"U" if _is_fork and state.is_used() else b"O"
-    if letter == b"O" and kind in ("filter", "test") and call.is_pure:
-        letter = b"R" if call.used_chance or random.getstate() != chance else b"P"
+    if letter == b"O" and kind in ("filter", "test") and not call.has_effects:
+        used_chance = call.used_chance or random.getstate() != chance
+        letter = b"V" if not call.is_pure else b"R" if used_chance else b"P"
     _send(letter, b"[" + outcome + b"," + traces + b"]")
 
 
@@ -219,9 +223,11 @@ def _watch(event: str, arguments: tuple[Any, ...]) -> None:
     # What the first call imports says nothing of the plugin.
     if event.startswith(IMPURE_EVENTS) and not sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
         call.is_pure = False
+        only_reads = event in ("os.listdir", "os.scandir") or event == "open" and not arguments[2] & WRITING
+        call.has_effects |= not only_reads
     if event == "open" and isinstance(arguments[0], (str, bytes, os.PathLike)):
         path = os.path.abspath(os.fsdecode(arguments[0]))
-        if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        if arguments[2] & WRITING:
             call.written.add(path)
         elif not path.endswith((".py", ".pyc")) and path not in call.written:
             call.read.append(path)
