@@ -69,10 +69,14 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
     ["ischr", "isblk", "isfifo", "issock"].into_iter().for_each(|name| add(name, false.into()));
     PERMISSIONS.into_iter().for_each(|(name, bit)| add(name, from_mode(&|mode| (mode & bit != 0).into())));
     add("size", size(disk, &path, &found.shape)?);
-    let real = disk.tree.resolve(&path, true)?;
+    let real = match disk.tree.resolve(&path, true) {
+        // A circle of links.
+        Err(error) if is_link && !error.is_unknown() => path.clone(),
+        real => real?,
+    };
     let target = disk.tree.find(&real)?;
     let access = |test: fn(&Shape, u32) -> bool| match (&target.shape, target.mode) {
-        (Shape::Absent, _) => false.into(),
+        (Shape::Absent | Shape::Link(_), _) => false.into(),
         (shape, Some(mode)) => test(shape, mode).into(),
         _ => Value::from(disk.tree.unknown(&real)),
     };

@@ -179,3 +179,21 @@ fn a_task_that_is_not_run_may_bring_back_what_was_removed_or_fetch_a_source() {
         "\n    - fetch: {src: /ca, dest: made/ca, flat: true}\n    - copy: {src: made/ca, dest: /etc/ca}\n";
     project(fetching).run(&format!("{RENDER} --allow-unknown")).exits(0).prints("Undecided");
 }
+
+/// The text is what ansible-core 2.19 wrote.
+#[test]
+fn a_hard_link_shares_a_new_mode_and_a_circle_of_links_can_be_looked_at() {
+    let sandbox = project(
+        "
+    - copy: {dest: /a, content: x, mode: '0644'}
+    - file: {path: /b, src: /a, state: hard}
+    - copy: {dest: /a, content: x, mode: '0404'}
+    - {stat: {path: /b}, register: b}
+    - file: {path: /l, src: l, state: link, force: true, follow: false}
+    - {stat: {path: /l}, register: l}
+    - copy: {dest: /out, content: '{{ b.stat.mode }} {{ l.stat.islnk }} {{ l.stat.lnk_target }} {{ l.stat.readable }}'}
+",
+    );
+    sandbox.run(RENDER).exits(0);
+    assert_eq!(sandbox.read("out/a/out"), "0404 True l False");
+}

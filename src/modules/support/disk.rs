@@ -229,6 +229,9 @@ impl Disk<'_> {
         entry.mode_known &= is_sure;
         let before = earlier.and_then(|earlier| earlier.content.clone());
         self.tree.put(path, entry);
+        for name in self.hard_links_of(path).iter().filter(|name| *name != path) {
+            requested.apply(self.entry(name)?, false)?;
+        }
         self.note_revision(path, None, before);
         self.record_change(path, changed);
         self.journal(path, Action::Write { content, force, name: None }, Some(requested));
@@ -240,15 +243,7 @@ impl Disk<'_> {
         if requested.is_empty() {
             return Ok(());
         }
-        let entries = self.tree.entries();
-        let names = match entries.get(path).and_then(|entry| entry.hard_link.as_ref()) {
-            Some(first) => {
-                let linked = entries.iter().filter(|(_, entry)| entry.hard_link.as_ref() == Some(first));
-                linked.map(|(name, _)| name.clone()).collect()
-            }
-            None => vec![path.clone()],
-        };
-        for name in &names {
+        for name in &self.hard_links_of(path) {
             let is_dir = self.shape(name)? == Shape::Directory;
             let changed = requested.apply(self.entry(name)?, is_dir)?;
             self.record_change(name, changed);
@@ -259,6 +254,16 @@ impl Disk<'_> {
             );
         }
         Ok(())
+    }
+
+    /// With `path` itself.
+    fn hard_links_of(&self, path: &Arc<str>) -> Vec<Arc<str>> {
+        let entries = self.tree.entries();
+        let Some(first) = entries.get(path).and_then(|entry| entry.hard_link.as_ref()) else {
+            return vec![path.clone()];
+        };
+        let linked = entries.iter().filter(|(_, entry)| entry.hard_link.as_ref() == Some(first));
+        linked.map(|(name, _)| name.clone()).collect()
     }
 
     /// The entry of `path`; a new one only takes note of what the host has there.
