@@ -41,7 +41,8 @@ pub fn write(changes: &Changes, comment: &mut Comment) {
         let restart = |(service, hosts): (_, &Vec<_>)| format!("{service} on {}", style::hosts(hosts));
         let restarts: Vec<_> = comparison.restarts.iter().map(restart).collect();
         let handlers = changes.handlers();
-        if !restarts.is_empty() || handlers.is_empty() {
+        // A changed task may itself restart something.
+        if !restarts.is_empty() || handlers.is_empty() && tasks.is_empty() {
             comment.row("Restarts", if restarts.is_empty() { "none" } else { "" }, &restarts);
         }
         if !handlers.is_empty() {

@@ -204,3 +204,13 @@ fn a_file_that_first_found_lacks_is_the_users_to_bring() {
     let task = r#"{copy: {dest: /a, src: "{{ lookup('first_found', ['/etc/site/a.pem']) }}"}, when: fancy}"#;
     role("fancy: false\n", &[task]).run(LINT).exits(0);
 }
+
+#[test]
+fn a_template_that_two_parts_of_an_item_name_is_read() {
+    let task = "{template: {src: '{{ item.dir }}/{{ item.file }}.j2', dest: /a}, when: false, loop: [{dir: net, file: a.yml}]}";
+    for (path, status) in [("net/b.yml.j2", 0), ("net/a.yml.j2", 1)] {
+        let project = role("", &[task]);
+        project.write(format!("roles/app/templates/{path}"), "{% if %}");
+        project.run(LINT).exits(status);
+    }
+}

@@ -107,9 +107,10 @@ fn set_module_facts(
         facts.entry(name.into()).or_insert(value);
     }
     let own = if entry.name.is_empty() && facts.is_empty() { possible_facts(worker, module) } else { None };
-    if let Some(words) = &own {
-        let new = words.iter().filter(|it| scope.definition(it).is_none()).map(|it| (&**it, Value::None));
-        let names = Value::dict(new).as_dict().cloned().map_or(PossibleNames::Any, PossibleNames::KeysOf);
+    let new = own.iter().flat_map(|it| it.iter()).filter(|it| scope.definition(it).is_none());
+    let new: Map = new.map(|it| (it.as_str().into(), Value::None)).collect();
+    if !new.is_empty() {
+        let names = Value::from(new).as_dict().cloned().map_or(PossibleNames::Any, PossibleNames::KeysOf);
         let cause = worker.result_source(module).key("ansible_facts").error();
         worker.set_unknown_names(scope, names, Level::Facts, &cause)?;
     }

@@ -1,7 +1,7 @@
 //! The files of the project that a task sends to a host or runs, so that a change to one changes the task's step.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use sha2::{Digest, Sha256};
@@ -10,6 +10,7 @@ use crate::input::files;
 use crate::input::untracked::Standing;
 use crate::limits;
 use crate::modules::{RAW, module_named};
+use crate::run::known_files::Names;
 use crate::run::steps::{Key, Keyword};
 use crate::run::worker::Worker;
 use crate::value::{Map, Result, Value};
@@ -41,15 +42,16 @@ pub fn sent_files(worker: &Worker, module: &str, args: &Map) -> Vec<Keyword> {
 }
 
 /// The keys and keyword arguments in the project's own module, if it may return facts. Their names are among them.
-pub fn possible_facts(worker: &Worker, module: &str) -> Option<Vec<String>> {
-    let code = worker.context.known_files.of_module(module, || code_of(worker, module));
-    let bytes = code.iter().filter_map(|(_, path)| files::read(path).ok()).collect::<Vec<_>>().concat();
-    let text = String::from_utf8_lossy(&bytes);
+pub fn possible_facts(worker: &Worker, module: &str) -> Names {
     static KEY: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"["'](\w+)["'] *[:\]]|(\w+)=[^=]"#).expect("it is a valid pattern"));
-    let keys = KEY.captures_iter(&text).map(|it| it.extract::<1>().1[0]);
-    let words = keys.filter(|it| *it != "item").map(String::from);
-    text.contains("ansible_facts").then(|| words.collect())
+    worker.context.known_files.facts_of(module, || {
+        let code = code_of(worker, module);
+        let bytes = code.iter().filter_map(|(_, path)| files::read(path).ok()).collect::<Vec<_>>().concat();
+        let text = Some(String::from_utf8_lossy(&bytes)).filter(|it| it.contains("ansible_facts"))?;
+        let keys = KEY.captures_iter(&text).map(|it| it.extract::<1>().1[0]);
+        Some(Arc::new(keys.filter(|it| *it != "item").map(String::from).collect()))
+    })
 }
 
 /// The project's own module or action of that name, and the code that it may import.

@@ -86,6 +86,8 @@ impl Source<'_> {
         let home = task.within.role_dir().unwrap_or(&task.within.playbook_dir);
         let (pattern, dir) = (wildcard(name.trim_start_matches("templates/")), home.join("templates"));
         let (start, end) = pattern.as_str().split_once('*').unwrap_or_default();
+        // In `{{ item.dir }}/{{ item.file }}.j2`, an item names each part by itself.
+        let is_named = |part: &str| self.texts.has_word(&file_key(home), part);
         let fitting = |path: PathBuf| {
             let inner = path
                 .strip_prefix(&dir)
@@ -93,7 +95,7 @@ impl Source<'_> {
                 .filter(|it| pattern.matches_path(it) || pattern.matches_path(&path))?;
             let varying = inner.to_str()?.strip_prefix(start).and_then(|it| it.strip_suffix(end));
             let is_sure =
-                varying.is_some_and(|it| is_jinja(inner) && self.texts.has_word(&file_key(home), it));
+                varying.is_some_and(|it| is_jinja(inner) && (is_named(it) || it.split('/').all(is_named)));
             Some((file_key(&path), is_sure))
         };
         files_under(&dir).into_iter().filter_map(fitting).collect()
