@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::finding::Finding;
 use crate::commands::lint::reading::Source;
-use crate::commands::lint::reading::variables::{Origin, is_ansibles};
+use crate::commands::lint::reading::variables::is_ansibles;
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, Rule};
 use crate::jinja::observer::{Fault, place};
@@ -74,7 +74,7 @@ fn finding(fault: &Fault, source: &Source, expected: &BTreeSet<String>) -> Optio
                 finding = finding.about(name);
             }
             // A loop's variable is another in each file.
-            let is_setting = source.variables.definitions(name).iter().any(|it| it.origin <= Origin::Setting);
+            let is_setting = source.variables.is_settable(name);
             finding.cause.place = finding.cause.place.filter(|_| !is_setting).map(|(file, _)| (file, 0));
             return Some(finding);
         }

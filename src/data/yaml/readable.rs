@@ -63,7 +63,18 @@ fn fits_block(text: &str) -> bool {
         && !body.contains(is_special)
 }
 
+/// Most keys, names and paths, for which starting the emitter would take most of the time.
+fn needs_no_quotes(text: &str) -> bool {
+    const WORDS: [&str; 7] = ["yes", "no", "on", "off", "true", "false", "null"];
+    text.starts_with(|it: char| it.is_ascii_alphabetic() || it == '/')
+        && text.chars().all(|it| it.is_ascii_alphanumeric() || "_./=-".contains(it))
+        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
 fn scalar(value: &Value) -> Result<String> {
+    if let Some(text) = value.as_str().filter(|it| value.secrecy().is_none() && needs_no_quotes(it)) {
+        return Ok(text.into());
+    }
     let has_breaks = value.as_str().is_some_and(|it| it.contains(['\n', '\u{85}', '\u{2028}', '\u{2029}']));
     let options = EmitOptions {
         width: Some(i32::MAX.into()),
@@ -90,6 +101,8 @@ mod tests {
         let texts = [
             "",
             "yes",
+            "NULL",
+            "/a=b.c-1",
             "0644",
             "a: b",
             "- a",
