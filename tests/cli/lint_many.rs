@@ -58,7 +58,7 @@ fn a_value_that_wins_in_another_playbook_is_no_finding() {
         ("group_vars/web.yml", "port: y\n"),
     ]);
     assert_eq!(rules(&project, ""), ["never-wins"]);
-    project.write("two.yaml", &play(task));
+    project.write("two.yaml", play(task));
     project.run("lint").exits(0);
     project.run("lint --scenario one").exits(0);
 }
@@ -73,7 +73,7 @@ fn what_is_not_installed_or_not_loaded_excuses_what_it_may_explain() {
         ("group_vars/model_x.yml", "a: b\n"),
     ]);
     assert_eq!(rules(&project, ""), ["misspelt-variable", "unread-vars-file"]);
-    project.write("two.yaml", &play("collections: [some.where]\n  roles: [far]"));
+    project.write("two.yaml", play("collections: [some.where]\n  roles: [far]"));
     assert_eq!(rules(&project, ""), ["unread-vars-file"]);
     project.write("keyed.yml", "plugin: constructed\nkeyed_groups: [{key: model, prefix: model}]\n");
     project.run("lint -i hosts -i keyed.yml").exits(0);
