@@ -45,11 +45,10 @@ struct Old {
 /// Makes `dir` hold `snapshot`, or leaves it as it was.
 pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<Changes> {
     let (out, workshop, old) = open(dir, &options.inputs)?;
-    let own_files = OwnFiles::new(
-        snapshot,
-        old.dir.as_ref().zip(old.manifest.as_deref()).filter(|_| options.limited),
-        dir,
-    )?;
+    let kept = old.dir.as_ref().filter(|_| options.limited);
+    let review =
+        snapshot.review.as_ref().map(|it| ReviewFiles::new(it, kept, snapshot.redacted)).transpose()?;
+    let own_files = OwnFiles::new(snapshot, kept.zip(old.manifest.as_deref()), dir)?;
     let mut layouts: Vec<_> =
         snapshot.hosts.par_iter().map(|(name, host)| Layout::of_host(name, host)).collect();
     let stale = old.host_directories().filter(|name| !options.limited && !snapshot.hosts.contains_key(*name));
@@ -57,12 +56,6 @@ pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<
     let compare = |layout: &mut Layout| layout.compare(old.dir.as_ref().zip(old.kind_of(layout.name)));
     let changes = layouts.par_iter_mut().map(compare).try_reduce(Changes::default, |a, b| Ok(a + b))?;
     let changes = Changes { hosts: layouts.iter().filter(|layout| !layout.is_empty()).count(), ..changes };
-    let kept_review = old.dir.as_ref().filter(|_| options.limited);
-    let review = snapshot
-        .review
-        .as_ref()
-        .map(|it| ReviewFiles::new(it, kept_review, snapshot.redacted))
-        .transpose()?;
     let mut own_layouts = own_files.layouts();
     own_layouts.extend(review.as_ref().map(ReviewFiles::layout));
     // A golden tree's rules would have git take in this output's secrets.

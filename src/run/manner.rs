@@ -7,8 +7,8 @@ use crate::run::privileges::Privileges;
 use crate::value::Value;
 use crate::vars::Scope;
 
-pub fn manner(step: &TaskStep, scope: &Scope) -> Manner {
-    let Privileges { becomes, is_stated, user, .. } = Privileges::of(step, scope);
+pub fn manner(step: &TaskStep, scope: &Scope, privileges: Privileges) -> Manner {
+    let Privileges { becomes, is_stated, user, .. } = privileges;
     let become_user = user.as_ref().map(Value::to_text);
     let is_unknown = becomes.defined().is_err() || matches!(become_user, Some(Err(_)));
     let become_user = become_user.and_then(Result::ok);

@@ -5,6 +5,7 @@ use crate::value::Value;
 use crate::vars::Scope;
 
 /// A value that is unknown or faulty stands as a marker.
+#[derive(Clone)]
 pub struct Privileges {
     /// A boolean, if it is known and valid.
     pub becomes: Value,

@@ -9,11 +9,6 @@ use crate::value::Value;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Subsets(u8);
 
-const HARDWARE: &str = "hardware bios board chassis device devices flags form lvm memfree memory memtotal mounts \
-    processor product swapfree swaptotal uptime";
-const NETWORK: &str = "network all default interfaces lo locally";
-const OTHERS: &str = "fibre hostnqn is iscsi loadavg systemd";
-
 impl Subsets {
     pub const ALL: Self = Self(15);
 
@@ -34,14 +29,16 @@ impl Subsets {
 
     /// The collector of a fact, or of a word of `gather_subset`. It is empty for the small ones, which `min` stands for.
     pub fn holding(name: &str) -> Self {
-        let first = name.split('_').next().unwrap_or(name);
-        let is_in = |list: &str| list.split(' ').any(|it| it == first);
-        Self(match name {
-            _ if name == "all" || first == "ssh" => 0,
-            _ if is_in(HARDWARE) || name == "system_vendor" => 1,
-            _ if is_in(NETWORK) || may_name_interface(name) => 2,
-            _ if first.starts_with("virtual") => 4,
-            _ if is_in(OTHERS) => 8,
+        Self(match name.split('_').next().unwrap_or(name) {
+            first if name == "all" || first == "ssh" => 0,
+            "hardware" | "bios" | "board" | "chassis" | "device" | "devices" | "flags" | "form" | "lvm"
+            | "memfree" | "memory" | "memtotal" | "mounts" | "processor" | "product" | "swapfree"
+            | "swaptotal" | "uptime" => 1,
+            _ if name == "system_vendor" => 1,
+            "network" | "all" | "default" | "interfaces" | "lo" | "locally" => 2,
+            _ if may_name_interface(name) => 2,
+            first if first.starts_with("virtual") => 4,
+            "fibre" | "hostnqn" | "is" | "iscsi" | "loadavg" | "systemd" => 8,
             _ => 0,
         })
     }

@@ -1,7 +1,56 @@
 //! YAML for a diff: one scalar on a line, text of several lines as a block, and no anchors.
 
-use super::{EmitOptions, emit};
-use crate::value::{Result, Value, check_depth};
+use std::borrow::Cow;
+
+use libyaml_safer::{EventData, ScalarStyle};
+
+use super::events::{Events, syntax_error};
+use super::scalar::Type;
+use super::{EmitOptions, emit, without_file};
+use crate::diagnostic::source::{SourceFile, Span};
+use crate::value::{Map, Result, Value, check_depth};
+
+/// Reads what [`document`] wrote. Unlike a user's YAML it gets no marks of secrets, and may hold any number of values.
+pub fn documents(text: String) -> Result<Vec<Value>> {
+    let file = SourceFile::new("", text);
+    let read = || {
+        let (mut events, mut documents) = (Events::new(&file)?, Vec::new());
+        loop {
+            match events.next()?.0 {
+                EventData::StreamEnd => return Ok(documents),
+                EventData::DocumentStart { .. } => documents.extend(next_value(&mut events, 0)?),
+                _ => {}
+            }
+        }
+    };
+    read().map_err(without_file)
+}
+
+/// `None` at the end of a list or a mapping.
+fn next_value(events: &mut Events, depth: usize) -> Result<Option<Value>> {
+    check_depth(depth)?;
+    let not_ours = |span: &Span| syntax_error("noderender writes no such value", span);
+    Ok(Some(match events.next()? {
+        (EventData::SequenceEnd | EventData::MappingEnd, _) => return Ok(None),
+        (EventData::Scalar { tag: None, value, style: ScalarStyle::Plain, .. }, span) => {
+            Type::of(&value).read(&value).ok_or_else(|| not_ours(&span))?
+        }
+        (EventData::Scalar { tag: None, value, .. }, _) => value.into(),
+        (EventData::SequenceStart { .. }, _) => {
+            let items = std::iter::from_fn(|| next_value(events, depth + 1).transpose());
+            items.collect::<Result<Vec<_>>>()?.into()
+        }
+        (EventData::MappingStart { .. }, span) => {
+            let mut entries = Map::default();
+            while let Some(key) = next_value(events, depth + 1)? {
+                key.as_str().ok_or_else(|| not_ours(&span))?;
+                entries.insert(key, next_value(events, depth + 1)?.into());
+            }
+            entries.into()
+        }
+        (_, span) => return Err(not_ours(&span).into()),
+    }))
+}
 
 /// The value as one item of a list at the top of a document.
 pub fn list_item(value: &Value) -> Result<String> {
@@ -20,31 +69,35 @@ pub fn document(value: &Value) -> Result<String> {
 /// Continues a line that ends in `-`, which a list or a mapping may start on, or in `key:`.
 fn write(text: &mut String, value: &Value, depth: usize, is_item: bool) -> Result<()> {
     check_depth(depth)?;
-    let indent = "  ".repeat(depth);
-    let children: Vec<(String, Value)> = match (value.as_dict(), value.as_sequence()) {
-        (Some(dict), _) => {
-            let entry = |(key, item): (&Value, &Value)| Ok((scalar(key)? + ":", item.clone()));
-            dict.entries()?.iter().map(entry).collect::<Result<_>>()?
-        }
-        (_, Some(items)) => items.iter().map(|item| ("-".into(), item.clone())).collect(),
-        _ => Vec::new(),
+    let indent = || std::iter::repeat_n("  ", depth);
+    let begin = |text: &mut String, index| match index {
+        0 if is_item => text.push(' '),
+        0 => text.extend(["\n"].into_iter().chain(indent())),
+        _ => text.extend(indent()),
     };
-    if let Some(block) = value.as_str().filter(|it| fits_block(it)) {
-        text.push_str(if block.ends_with('\n') { " |\n" } else { " |-\n" });
-        text.extend(
-            block.lines().map(|line| format!("{}{line}\n", if line.is_empty() { "" } else { &indent })),
-        );
-    } else if children.is_empty() {
-        text.extend([" ", &scalar(value)?, "\n"]);
-    }
-    for (index, (start, child)) in children.iter().enumerate() {
-        text.extend(match index {
-            0 if is_item => [" ", ""],
-            0 => ["\n", &indent],
-            _ => ["", &indent],
-        });
-        text.push_str(start);
-        write(text, child, depth + 1, start == "-")?;
+    let entries = value.as_dict().map(|it| it.entries()).transpose()?;
+    match (entries, value.as_sequence(), value.as_str()) {
+        (Some(entries), ..) if !entries.is_empty() => {
+            for (index, (key, item)) in entries.iter().enumerate() {
+                begin(text, index);
+                text.extend([&*scalar(key)?, ":"]);
+                write(text, item, depth + 1, false)?;
+            }
+        }
+        (_, Some(items), _) if !items.is_empty() => {
+            for (index, item) in items.iter().enumerate() {
+                begin(text, index);
+                text.push('-');
+                write(text, item, depth + 1, true)?;
+            }
+        }
+        (.., Some(block)) if fits_block(block) => {
+            text.push_str(if block.ends_with('\n') { " |\n" } else { " |-\n" });
+            for line in block.lines() {
+                text.extend(indent().filter(|_| !line.is_empty()).chain([line, "\n"]));
+            }
+        }
+        _ => text.extend([" ", &*scalar(value)?, "\n"]),
     }
     Ok(())
 }
@@ -65,16 +118,21 @@ fn fits_block(text: &str) -> bool {
 
 /// Most keys, names and paths, for which starting the emitter would take most of the time.
 fn needs_no_quotes(text: &str) -> bool {
-    const WORDS: [&str; 7] = ["yes", "no", "on", "off", "true", "false", "null"];
-    text.starts_with(|it: char| it.is_ascii_alphabetic() || it == '/')
-        && text.chars().all(|it| it.is_ascii_alphanumeric() || "_./=-".contains(it))
-        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+    text.starts_with(|it: char| it.is_ascii_alphanumeric() || "/^$_(«".contains(it))
+        && text.chars().all(|it| matches!(it, ' '..='~' | '«' | '»'))
+        && !(text.contains(": ") || text.contains(" #") || text.ends_with([' ', ':']))
+        && Type::of(text) == Type::Str
 }
 
-fn scalar(value: &Value) -> Result<String> {
-    if let Some(text) = value.as_str().filter(|it| value.secrecy().is_none() && needs_no_quotes(it)) {
-        return Ok(text.into());
-    }
+fn scalar(value: &Value) -> Result<Cow<'_, str>> {
+    Ok(match (value, value.as_str()) {
+        (Value::Bool(flag), _) => flag.to_string().into(),
+        (_, Some(text)) if needs_no_quotes(text) => text.into(),
+        _ => emitted(value)?.into(),
+    })
+}
+
+fn emitted(value: &Value) -> Result<String> {
     let has_breaks = value.as_str().is_some_and(|it| it.contains(['\n', '\u{85}', '\u{2028}', '\u{2029}']));
     let options = EmitOptions {
         width: Some(i32::MAX.into()),
@@ -95,6 +153,23 @@ fn scalar(value: &Value) -> Result<String> {
 mod tests {
     use super::*;
     use crate::data::yaml::from_str;
+
+    #[test]
+    fn the_short_way_writes_what_the_emitter_would() {
+        let signs = Vec::from_iter("a1/^«» :#-.,[{'\"\\!&*?|>%@`=~<".chars());
+        let pairs = || signs.iter().flat_map(|one| signs.iter().map(move |other| format!("{one}{other}")));
+        for text in pairs().flat_map(|pair| [format!("a{pair}"), format!("1{pair}1"), pair]) {
+            let value = Value::from(text);
+            assert_eq!(scalar(&value).unwrap(), emitted(&value).unwrap());
+        }
+    }
+
+    #[test]
+    fn a_file_may_hold_more_values_than_a_user_s() {
+        let count = crate::limits::ITEMS + 1;
+        let read = documents(format!("[{}]", "1,".repeat(count))).unwrap();
+        assert_eq!(read[0].as_sequence().unwrap().len(), count);
+    }
 
     #[test]
     fn any_text_reads_back_and_stays_inside_its_item() {
@@ -129,7 +204,8 @@ mod tests {
             let value =
                 Value::dict([("one", Value::from(text)), ("more", inner), ("none", Vec::new().into())]);
             let written = list_item(&value).unwrap();
-            assert_eq!(from_str(&written).unwrap(), Value::list([value]), "{written}");
+            assert_eq!(from_str(&written).unwrap(), Value::list([value.clone()]), "{written}");
+            assert_eq!(documents(written.clone()).unwrap(), [Value::list([value])], "{written}");
             assert!(
                 written.lines().skip(1).all(|line| line.is_empty() || line.starts_with(' ')),
                 "{written}"

@@ -67,7 +67,7 @@ impl Review {
             review.former_list = list;
         }
         if index.format > 1 {
-            review.run = run_file::read(&text(TASKS_FILE)?, index.hosts.keys().cloned().collect())
+            review.run = run_file::read(text(TASKS_FILE)?, index.hosts.keys().cloned().collect())
                 .map_err(|error| damaged(TASKS_FILE, &error.diagnostic().message))?;
         }
         if dir.kind_of(DRAFTS_DIR)? == Some(FileType::Directory) {

@@ -183,7 +183,7 @@ fn login_user(scope: &Scope) -> Option<Arc<str>> {
 
 /// Whom the task runs as, if that is known.
 pub fn task_user(worker: &Worker, scope: &Scope) -> Option<Arc<str>> {
-    let Privileges { becomes, user, .. } = Privileges::of(worker.context.step, scope);
+    let Privileges { becomes, user, .. } = worker.privileges(scope);
     match (becomes.as_ansible_boolean()?, user) {
         (true, Some(user)) => user.as_str().map(Arc::from),
         (true, None) => Some("root".into()),

@@ -55,8 +55,19 @@ pub fn run_file_module(
     }
     let dry_run = reads || flag(scope, worker.context.step.keywords.check_mode.as_ref())?;
     let reached = worker.uncertainty.clone();
-    ignored::refuse_if_resting_on_one(worker, entry, &args);
-    let outcome = match call_module(worker, entry, module, scope, &args, dry_run) {
+    let on_ignored = ignored::resting_on_one(worker, entry, &args);
+    let outcome = call_module(worker, entry, module, scope, &args, dry_run);
+    if let Some(first_step) = on_ignored
+        && !ignored::needs_no_earlier_task(
+            worker,
+            module,
+            &call(worker, entry, scope, &args, dry_run),
+            first_step,
+        )
+    {
+        worker.emit(Effect::Undeployable("rests on an earlier task that has `ignore_errors`".into()));
+    }
+    let outcome = match outcome {
         // What we cannot read is as unknown as the result of any other module.
         Err(error) if reads && is_unsupported(&error) => return run_remote(worker, name, scope, &args),
         Err(error)
@@ -97,7 +108,7 @@ pub fn run_file_module(
     match &outcome {
         _ if dry_run => {}
         Ok(Outcome { paths, .. }) if !paths.is_empty() => {
-            ignored::note_paths(worker, scope, paths);
+            ignored::note_paths(worker, scope, paths, on_ignored.is_some());
             let undecided = worker.with_tree(|tree| tree.undecided_among(paths))?;
             if let Some((first, others)) = undecided.split_first() {
                 task().draft_at(worker, first, others, paths.len() == 1)?;
@@ -178,7 +189,7 @@ fn call<'a>(
         task: &worker.context.step.origin,
         store: worker.context.store,
         check_mode: dry_run || worker.uncertainty.exists(),
-        manner: manner(worker.context.step, scope),
+        manner: manner(worker.context.step, scope, worker.privileges(scope)),
         wants_result: worker.wants_result(),
     }
 }

@@ -75,7 +75,8 @@ impl InPlaceTask {
 
         let (loader, mut tree) = (scope.var_store().loader(), Tree::new("".into(), None));
         let sources = Sources::new(&step.frame.search_path, &loader.changed);
-        let (manner, task) = (manner(step, scope), &step.origin);
+        let privileges = Privileges::of(step, scope);
+        let (manner, task) = (manner(step, scope, privileges.clone()), &step.origin);
         (self.no_log, self.no_diff) = (self.no_log || manner.no_log, self.no_diff || manner.no_diff);
         let call = Call {
             module,
@@ -100,7 +101,7 @@ impl InPlaceTask {
             }
         }
 
-        let Privileges { becomes, user, .. } = Privileges::of(step, scope);
+        let Privileges { becomes, user, .. } = privileges;
         let user =
             boolean(&becomes)?.then(|| user.map_or(Ok("root".into()), |it| it.expose_text())).transpose()?;
         let changed =

@@ -82,7 +82,7 @@ pub fn keywords(worker: &Worker, scope: &Scope) -> Vec<Keyword> {
         found.extend((!is_default).then(|| Keyword::named(name, value)));
     }
 
-    let Privileges { becomes, user, method, flags, exe, .. } = Privileges::of(step, scope);
+    let Privileges { becomes, user, method, flags, exe, .. } = worker.privileges(scope);
     let becomes = Some(becomes).filter(|it| !matches!(it, Value::Bool(false)));
     // Each host would otherwise have a step of its own.
     let delegate =

@@ -62,7 +62,12 @@ pub fn list_file_task(
         return;
     }
     let is_written_here = module.family == Family::WholeFile && !module.has_source_on_host(args);
-    let mut args = module.comparable(args.clone());
+    let is_listed = |name: &Value| {
+        !is_written_here
+            || !name.as_str().is_some_and(|it| CONTENT_ARGUMENTS.contains(&it) || it == "remote_src")
+    };
+    let listed = args.iter().filter(|(name, _)| is_listed(name));
+    let mut args = module.comparable(listed.map(|(name, value)| (name.clone(), value.clone())).collect());
     if let ([path], Some(given)) = (paths, args.get_mut(module.path_argument()))
         && !module.is_read_only
         && given.secrecy().is_none()
@@ -70,9 +75,6 @@ pub fn list_file_task(
         *given = worker.with_tree(|tree| tree.with_marks(path)).map_or_else(|_| given.clone(), Value::from);
     }
     if is_written_here {
-        args.retain(|name, _| {
-            !name.as_str().is_some_and(|it| CONTENT_ARGUMENTS.contains(&it) || it == "remote_src")
-        });
         let path = args.shift_remove(module.path_argument());
         args.extend(
             [("path", path), ("content", content)]

@@ -15,6 +15,7 @@ use crate::modules::{Family, ModuleKind, module_named};
 use crate::plugins::Action;
 use crate::run::convert::{flag, texts};
 use crate::run::plan::step::TaskStep;
+use crate::run::privileges::Privileges;
 use crate::run::state::RunState;
 use crate::run::state::hosts::TargetHost;
 use crate::run::worker::arguments::arguments;
@@ -131,7 +132,11 @@ fn manner_of(
 ) -> Result<Work, Reason> {
     let keywords = &step.keywords;
     let mut reach: Reach = reach_of(step, scope, true)?;
-    let user = if state.rollout.is_ours { User::Deploying } else { user_of(step, scope, &mut reach)? };
+    let user = if state.rollout.is_ours {
+        User::Deploying
+    } else {
+        user_of(Privileges::of(step, scope), &mut reach)?
+    };
     let delegate = keywords.delegate_to.as_ref().map(|it| known(scope.expand(it))).transpose()?;
     if let Some(name) = delegate
         .as_ref()

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crate::diagnostic::source::Span;
 use crate::hostfs::tree::TaskOrigin;
@@ -22,6 +23,8 @@ pub struct RolloutLog {
     pub guarded_blocks: usize,
     /// The play is the built-in playbook's, or that of `--templates`.
     pub is_ours: bool,
+    /// A task with `ignore_errors` has written on some host.
+    pub has_ignored_task: AtomicBool,
     /// The connection variables that files beside the playbook give to some host of the batch.
     pub beside_playbook: Vec<&'static str>,
 }

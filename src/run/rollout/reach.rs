@@ -98,8 +98,7 @@ pub fn reach_of(step: &TaskStep, scope: &Scope, runs_programs: bool) -> Result<R
     Ok(reach)
 }
 
-pub fn user_of(step: &TaskStep, scope: &Scope, reach: &mut Reach) -> Result<User, Reason> {
-    let Privileges { becomes, user, .. } = Privileges::of(step, scope);
+pub fn user_of(Privileges { becomes, user, .. }: Privileges, reach: &mut Reach) -> Result<User, Reason> {
     match (known(becomes.defined())?, user) {
         (Value::Bool(false), _) => Ok(User::Login),
         (Value::Bool(true), None) => Ok(User::Become("root".into())),

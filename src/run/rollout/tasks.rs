@@ -135,7 +135,7 @@ fn add_task(
     hosts: &[TargetHost],
     reports: &[HostReport],
 ) -> Result<(), Reason> {
-    let (variables, mut shares) = (variables_to_hand_on(state, stack), Vec::new());
+    let (variables, mut shares) = (variables_to_hand_on(state, stack), Vec::<rollout::Share>::new());
     let only_steers = matches!(
         step.kind,
         ModuleKind::GatherFacts | ModuleKind::Meta | ModuleKind::IncludeTasks | ModuleKind::IncludeRole
@@ -151,6 +151,9 @@ fn add_task(
                         return Err("notifies a handler that does not exist, which stops Ansible".into());
                     }
                     state.rollout.notify(target.host, &work.notify);
+                    // Most hosts have the same work, of which one copy will do.
+                    let work =
+                        shares.last().map(|it| &it.work).filter(|it| **it == work).cloned().unwrap_or(work);
                     shares.push(state.rollout.share(target.host, work));
                 }
                 _ => {}

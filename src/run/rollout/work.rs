@@ -106,7 +106,7 @@ fn judge(worker: &Worker, scope: &Scope, done: &Done) -> Result<Option<Work>, Re
         return Ok(None);
     }
     let mut reach = reach_of(step, scope, false)?;
-    let user = user_of(step, scope, &mut reach)?;
+    let user = user_of(worker.privileges(scope), &mut reach)?;
     Ok(Some(Work { reach, user, notify: Vec::new(), ignores_errors: false, kind: WorkKind::Connect }))
 }
 
@@ -145,7 +145,7 @@ fn file_work(worker: &Worker, scope: &Scope, done: &Done) -> Result<Option<Work>
     let mut reach = reach_of(step, scope, validates)?;
     let user = match context.rollout.is_ours {
         true => User::Deploying,
-        false => require_plain(step, scope).and_then(|()| user_of(step, scope, &mut reach))?,
+        false => require_plain(step, scope).and_then(|()| user_of(worker.privileges(scope), &mut reach))?,
     };
     if let Some(delegate) = worker.other_host() {
         let name = known(delegate.to_text())?.expose_shared();

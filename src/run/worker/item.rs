@@ -176,6 +176,7 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
     // Before 2.19, a task that was skipped needed no delegate.
     let delegate_first = !scope.has(Behaviour::DelegateAfterCondition);
     worker.delegate = None;
+    worker.privileges.take();
     if delegate_first {
         choose_delegate(worker, scope)?;
     }

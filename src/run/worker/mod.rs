@@ -14,11 +14,13 @@ pub mod result;
 pub mod skipped;
 mod unknown_items;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use parking_lot::MutexGuard;
 
 use super::convert::flag;
+use super::privileges::Privileges;
 use super::results::overlay;
 use super::state::hosts::TargetHost;
 use super::steps::RunStep;
@@ -53,6 +55,8 @@ pub struct Worker<'a> {
     pub unsettled_item: Option<Vars>,
     /// The loop's variable, if its items are not known.
     pub unknown_item: Option<Arc<str>>,
+    /// Of the current item, once something has asked.
+    privileges: OnceCell<Privileges>,
     pub steps: Vec<Arc<RunStep>>,
     /// What a recording has for the current item.
     pub recorded: Option<Recorded>,
@@ -80,6 +84,7 @@ impl<'a> Worker<'a> {
             item: None,
             unsettled_item: None,
             unknown_item: None,
+            privileges: OnceCell::new(),
             steps: Vec::new(),
             written_arguments: Map::default(),
             recorded: None,
@@ -105,6 +110,10 @@ impl<'a> Worker<'a> {
 
     pub fn name(&self) -> &Arc<str> {
         &self.context.hosts[self.host()].name
+    }
+
+    pub fn privileges(&self, scope: &Scope) -> Privileges {
+        self.privileges.get_or_init(|| Privileges::of(self.context.step, scope)).clone()
     }
 
     /// The delegate, unless it is the host itself.

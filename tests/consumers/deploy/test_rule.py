@@ -80,7 +80,7 @@ class Refusals(Case):
         self.assert_refuses("registers a result", [FILE % ", ignore_errors: true, register: done"])
         self.assert_refuses("makes a link", ["{file: {path: /etc/b, src: a, state: link}, ignore_errors: true}"])
         for later in (LOOK.replace("key}", "a}", 1), "{copy: {dest: /etc/a, content: y, force: false}}"):
-            self.assert_refuses("uses a path of an earlier task", [FILE % ", ignore_errors: true", later])
+            self.assert_refuses("rests on an earlier task", [FILE % ", ignore_errors: true", later])
         self.assert_refuses("go on after a failure", ["meta: clear_host_errors"])
         self.assert_refuses("does not exist", [FILE % ", notify: nobody"])
         self.assert_refuses("no task on files", ["{debug: {}, changed_when: true, notify: app}"])

@@ -76,7 +76,7 @@ fn groupby_as_dict(_: &dyn Context, input: &Value, args: Args) -> Result<Value> 
     Ok(grouped.into())
 }
 
-fn key_pattern(target: &Value, matching: &Option<Value>) -> Result<Arc<Regex>> {
+pub fn key_pattern(target: &Value, matching: &Option<Value>) -> Result<Arc<Regex>> {
     let target = target.expect_str()?;
     let pattern = match matching.str_or("equal")? {
         "equal" => format!(r"{}\Z", re::escape(target)),

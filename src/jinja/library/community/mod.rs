@@ -5,6 +5,7 @@ mod text;
 mod types;
 mod unicode;
 
+pub use containers::key_pattern;
 pub use text::csv_rows;
 pub use types::TESTS;
 

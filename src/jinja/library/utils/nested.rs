@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::jinja::library::community::key_pattern;
 use crate::jinja::library::registry::Table;
 use crate::jinja::library::{Args, Context, Slot, elements};
-use crate::python::re::{self, Flags, Regex};
+use crate::python::re::Regex;
 use crate::value::{Error, Map, Result, Value, check_depth};
 
 pub const FILTERS: Table = &[
@@ -26,24 +27,12 @@ fn list_option(value: &Value) -> Result<Vec<Value>> {
     }
 }
 
-fn pattern(target: &Value, matching: &Option<Value>) -> Result<Arc<Regex>> {
-    let target = target.expect_str()?;
-    let pattern = match matching.given().map(Value::expect_str).transpose()? {
-        None => format!(r"{}\Z", re::escape(target)),
-        Some("starts_with") => re::escape(target),
-        Some("ends_with") => format!(r"(?s).*{}\Z", re::escape(target)),
-        Some("regex") => target.into(),
-        Some(other) => return Err(Error::new(format!("unknown matching_parameter '{other}'"))),
-    };
-    Regex::compile(&pattern, Flags::default())
-}
-
 /// A pattern, and whether Python would fail on a key that is not text.
 struct Pattern(Arc<Regex>, bool);
 
 impl Pattern {
     fn new(target: &Value, matching: &Option<Value>) -> Result<Self> {
-        Ok(Self(pattern(target, matching)?, matching.given().is_some()))
+        Ok(Self(key_pattern(target, matching)?, matching.given().is_some()))
     }
 
     fn fits(&self, key: &Value) -> Result<bool> {

@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::data::yaml;
+use crate::data::yaml::readable;
 use crate::run::steps::{Entry, Key, Keyword, Listing, PLAY, RunStep};
 use crate::value::{Error, Map, Result, Value};
 
 /// `hosts` are all that the file may name, sorted.
-pub fn read(text: &str, hosts: Vec<Arc<str>>) -> Result<Listing> {
+pub fn read(text: String, hosts: Vec<Arc<str>>) -> Result<Listing> {
     let mut reader = Reader {
         listing: Listing { hosts, entries: Vec::new() },
         sets: HashMap::default(),
         conditions: Arc::default(),
     };
-    let mut documents = yaml::from_str_all(text)?.iter().map(unmarked).collect::<Result<Vec<_>>>()?;
+    let mut documents = readable::documents(text)?;
     if let Some(conditions) = documents.last().and_then(|it| it.as_dict()?.get_str("conditions")) {
         reader.conditions = mapping(&conditions)?;
         documents.pop();
@@ -24,19 +24,6 @@ pub fn read(text: &str, hosts: Vec<Arc<str>>) -> Result<Listing> {
         reader.document(Map::clone(&*mapping(&document)?))?;
     }
     Ok(reader.listing)
-}
-
-/// The file holds no secret, but YAML's reader marks whatever stands under a name such as `password`.
-fn unmarked(value: &Value) -> Result<Value> {
-    Ok(match (value.as_dict(), value.as_sequence(), value.as_str()) {
-        (Some(dict), ..) => {
-            let entry = |(key, item): (&Value, &Value)| Ok((key.clone(), unmarked(item)?));
-            dict.entries()?.iter().map(entry).collect::<Result<Map>>()?.into()
-        }
-        (_, Some(items), _) => items.iter().map(unmarked).collect::<Result<Vec<_>>>()?.into(),
-        (.., Some(text)) => text.into(),
-        _ => value.bare().clone(),
-    })
 }
 
 struct Reader {
