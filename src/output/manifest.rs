@@ -120,7 +120,7 @@ impl<'a> Manifest<'a> {
         }
     }
 
-    pub fn to_json(&self) -> Vec<u8> {
+    pub fn into_json(self) -> Vec<u8> {
         let mut json = head(self.redacted).into_bytes();
         write_object(&self.hosts, &mut json);
         json.extend(b"}\n");
@@ -230,7 +230,7 @@ mod tests {
         let host = HostFiles { paths: [("/a\n}}".into(), Item::default())].into(), ..HostFiles::default() };
         let hosts = [("a", &host), ("empty", &HostFiles::default())];
         let hosts = hosts.map(|(name, host)| (name.into(), host_json(host).unwrap().into()));
-        Manifest { redacted: true, hosts: hosts.into() }.to_json()
+        Manifest { redacted: true, hosts: hosts.into() }.into_json()
     }
 
     #[test]

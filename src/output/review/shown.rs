@@ -23,7 +23,8 @@ pub fn shown(listing: &Listing, checkout: &Checkout, secrets: &Secrets) -> Resul
             true => on_localhost.step(&entry.step, &mut HashMap::default())?,
             false => shown.step(&entry.step, keywords)?,
         };
-        Ok(Entry { step: Arc::new(step), hosts: entry.hosts.clone() })
+        let step = if step.digest == entry.step.digest { entry.step.clone() } else { Arc::new(step) };
+        Ok(Entry { step, hosts: entry.hosts.clone() })
     };
     let entries = listing.entries.par_iter().map_init(HashMap::default, of_entry).collect::<Result<_>>()?;
     Ok(Listing { hosts: listing.hosts.clone(), entries })

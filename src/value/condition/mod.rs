@@ -6,7 +6,7 @@
 mod print;
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
@@ -38,8 +38,9 @@ enum Form {
 
 impl Condition {
     pub fn always() -> Self {
-        static ALWAYS: LazyLock<Condition> = LazyLock::new(|| Condition::of_parts(Vec::new()));
-        ALWAYS.clone()
+        // Threads would wait for one another on a shared count of references.
+        thread_local!(static ALWAYS: Condition = Condition::of_parts(Vec::new()));
+        ALWAYS.with(Self::clone)
     }
 
     pub fn never() -> Self {

@@ -98,6 +98,7 @@ impl Mark {
     /// `None` if the parts hold nothing but white space.
     pub fn new(text: &[u8], parts: impl IntoIterator<Item = Range<usize>>, secrecy: Secrecy) -> Option<Self> {
         let all: Vec<_> = parts.into_iter().collect();
+        all.first()?;
         let outside = if secrecy.is_outside { all.clone() } else { Vec::new() };
         MarkBuilder(Some(Parts { secrecy, all, outside })).finish(text)
     }
