@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -120,11 +121,8 @@ impl<'a> Manifest<'a> {
         }
     }
 
-    pub fn into_json(self) -> Vec<u8> {
-        let mut json = head(self.redacted).into_bytes();
-        write_object(&self.hosts, &mut json);
-        json.extend(b"}\n");
-        json
+    pub fn to_json(&self) -> Arc<[u8]> {
+        object_between(&head(self.redacted), &self.hosts, "}\n")
     }
 }
 
@@ -174,10 +172,8 @@ pub fn parse_edits<'a>(json: &'a [u8], dir: &Path) -> Result<Members<'a>> {
     serde_json::from_slice(json).map(members).map_err(damaged(&dir.join(EDITS_DIR), EDITS_FILE))
 }
 
-pub fn edits_json(edits: &Members) -> Vec<u8> {
-    let mut json = Vec::new();
-    write_object(edits, &mut json);
-    json
+pub fn edits_json(edits: &Members) -> Arc<[u8]> {
+    object_between("", edits, "")
 }
 
 /// Every edit id in a host's JSON, and perhaps other strings that start as one does.
@@ -200,16 +196,21 @@ fn members(raw: BTreeMap<String, &RawValue>) -> Members<'_> {
     raw.into_iter().map(|(name, json)| (name.into(), json.get().as_bytes().into())).collect()
 }
 
-fn write_object(members: &Members, json: &mut Vec<u8>) {
-    json.reserve(members.iter().map(|(name, member)| name.len() + member.len() + 8).sum::<usize>() + 8);
-    json.push(b'{');
-    for (index, (name, member)) in members.iter().enumerate() {
-        json.extend(if index == 0 { &b"\n"[..] } else { b",\n" });
-        json.extend(serde_json::Value::from(&**name).to_string().as_bytes());
-        json.extend(b": ");
-        json.extend_from_slice(member);
-    }
-    json.extend(b"\n}\n");
+/// A large fleet's manifest is much of the memory in use, so it is written where it will stay.
+fn object_between(head: &str, members: &Members, tail: &str) -> Arc<[u8]> {
+    let name = |(index, name): (usize, &Cow<str>)| {
+        format!("{}\n{}: ", if index == 0 { "" } else { "," }, serde_json::Value::from(&**name))
+    };
+    let names: Vec<_> = members.keys().enumerate().map(name).collect();
+    let inside = names.iter().zip(members.values()).flat_map(|(name, member)| [name.as_bytes(), member]);
+    let parts = [head.as_bytes(), b"{"].into_iter().chain(inside).chain([b"\n}\n", tail.as_bytes()]);
+    let mut json: Arc<[u8]> = std::iter::repeat_n(0, parts.clone().map(<[u8]>::len).sum()).collect();
+    parts.fold(Arc::make_mut(&mut json), |room, part| {
+        let (taken, rest) = room.split_at_mut(part.len());
+        taken.copy_from_slice(part);
+        rest
+    });
+    json
 }
 
 pub fn damaged(dir: &Path, name: &str) -> impl FnOnce(serde_json::Error) -> Error {
@@ -230,7 +231,7 @@ mod tests {
         let host = HostFiles { paths: [("/a\n}}".into(), Item::default())].into(), ..HostFiles::default() };
         let hosts = [("a", &host), ("empty", &HostFiles::default())];
         let hosts = hosts.map(|(name, host)| (name.into(), host_json(host).unwrap().into()));
-        Manifest { redacted: true, hosts: hosts.into() }.into_json()
+        Manifest { redacted: true, hosts: hosts.into() }.to_json().to_vec()
     }
 
     #[test]

@@ -74,7 +74,7 @@ impl OwnFiles {
         }
         Ok(Self {
             manifest_is_private: has_secrets && !snapshot.redacted,
-            manifest: Content::new(manifest.into_json()),
+            manifest: Content::new(manifest.to_json()),
             edits: (format!("/{EDITS_FILE}"), Content::new(manifest::edits_json(&edits))),
             deploy,
         })
