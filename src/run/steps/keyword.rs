@@ -98,6 +98,12 @@ impl Keyword {
         }
     }
 
+    /// Whether [`Keyword::split`] would make more or fewer than itself of it.
+    pub(super) fn is_several(&self) -> bool {
+        let entries = || self.value.as_dict()?.entries().ok();
+        self.key.repeats() && entries().map_or(self.value.as_sequence().is_some(), |it| it.len() != 1)
+    }
+
     /// The value of one key, as a playbook would write it.
     pub fn joined(all: &[&Self]) -> Value {
         let entries: Option<Vec<_>> = all.iter().map(|it| it.value.as_dict()?.entries().ok()).collect();

@@ -110,6 +110,11 @@ impl RunStep {
     pub fn with(&self, arguments: Value, mut keywords: Vec<Keyword>) -> Self {
         let mut step = Self { arguments, keywords: Vec::new(), ..self.clone() };
         keywords.retain(|it| step.takes(&it.key));
+        // The run's file joins the values of a key, and would give back no other form.
+        while let Some(at) = keywords.iter().position(Keyword::is_several) {
+            let parts = Keyword::split(keywords[at].key.clone(), &keywords[at].value);
+            keywords.splice(at..=at, parts);
+        }
         keywords.sort_by_cached_key(Keyword::rank);
         keywords.dedup_by_key(|it| it.digest);
         let of_keywords = keywords.iter().map(|it| it.digest).fold(0, u64::wrapping_add);
