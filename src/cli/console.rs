@@ -220,7 +220,7 @@ impl Console {
         let loader = self.loader.clone();
         let (all, secrets) = (diagnostics.iter(), loader.secrets());
         let mut page = Page::new(self.color_err);
-        all.clone().for_each(|each| report::diagnostic::write(&mut page, each, secrets));
+        report::diagnostic::write_all(&mut page, diagnostics, secrets);
         // There is nowhere left to report a failure to write to standard error.
         _ = io::stderr().write_all(self.for_log(page).as_bytes());
         match self.format {

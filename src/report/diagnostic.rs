@@ -10,10 +10,29 @@ use super::github::Annotation;
 use super::markdown::Fold;
 use super::style::{self, Page};
 use crate::diagnostic::source::Span;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::input::files;
 use crate::secrets::Secrets;
 use crate::secrets::mask;
+
+/// More warnings of one kind would bury the result.
+const MOST_ALIKE: usize = 10;
+
+pub fn write_all(page: &mut Page, diagnostics: &[Diagnostic], secrets: &Secrets) {
+    let mut counts = indexmap::IndexMap::<_, usize>::new();
+    let is_shown = |each: &&Diagnostic| {
+        each.severity == Severity::Error || matches!(each.code, Code::Lint(_)) || {
+            let count = counts.entry(each.code).or_default();
+            *count += 1;
+            *count <= MOST_ALIKE
+        }
+    };
+    diagnostics.iter().filter(is_shown).for_each(|each| write(page, each, secrets));
+    for (code, count) in counts.into_iter().filter(|(_, count)| *count > MOST_ALIKE) {
+        let more = style::count(count - MOST_ALIKE, &format!("more `{}` warning", code.name()));
+        page.line(format_args!("{more}, which `--format json` lists\n"));
+    }
+}
 
 pub fn write(page: &mut Page, diagnostic: &Diagnostic, secrets: &Secrets) {
     let shown = |text: &str| style::printable(&secrets.hide(text)).into_owned();

@@ -214,3 +214,12 @@ fn a_template_that_two_parts_of_an_item_name_is_read() {
         project.run(LINT).exits(status);
     }
 }
+
+#[test]
+fn a_made_up_key_is_a_list_where_the_template_loops_over_it() {
+    let project = role("matches: []\n", &["template: {src: sshd.j2, dest: /etc/ssh/sshd_config}"]);
+    let template = "{% for match in matches %}\nMatch LocalPort {{ match.port }}\n\n\n\
+                    {% for rule in match.rules %}\n{{ rule }}\n{% endfor %}\n{% endfor %}\n";
+    project.write("roles/app/templates/sshd.j2", template);
+    project.run(LINT).exits(0).prints("Tried 1 other setting");
+}

@@ -139,3 +139,51 @@ fn a_name_that_is_passed_to_a_task_which_sets_it_is_defined() {
     let tasks = "tasks: [{set_fact: {'{{ into }}': 1}, vars: {into: last_answer}}, {command: '{{ last_answer }}', when: no}]";
     project(&[("one.yaml", &play(tasks))]).run("lint").exits(0);
 }
+
+#[test]
+fn a_name_that_many_undecided_tasks_lack_is_one_finding_and_no_warning() {
+    let task = "{command: 'echo {{ nowhere }}', when: probe.rc == 0}, ";
+    let project = project(&[(
+        "one.yaml",
+        &play(&format!("tasks: [{{command: a, register: probe}}, {}]", task.repeat(12))),
+    )]);
+    project.run("lint").exits(1).prints("1 finding").never_shows("undefined-variable");
+    project.run("check --update --golden golden").exits(0).says("2 more `undefined-variable` warnings");
+    let all = project.run("check --golden golden --format json").exits(0).stdout;
+    assert_eq!(all.matches("\"undefined-variable\"").count(), 12);
+}
+
+#[test]
+fn a_role_that_several_playbooks_lack_is_one_finding() {
+    let lacks = play("tasks: [{include_role: {name: gone}, when: false}]");
+    assert_eq!(rules(&project(&[("one.yaml", &lacks), ("two.yaml", &lacks)]), ""), ["missing-source"]);
+}
+
+#[test]
+fn a_file_that_a_task_fetches_or_may_do_without_is_not_missing() {
+    let found = |tasks: &str| {
+        let site = play(&format!("tasks: [{{block: [{tasks}], when: false}}]"));
+        rules(&project(&[("one.yaml", &site)]), "--explore 0")
+    };
+    let sends = "{copy: {src: files/app.cfg, dest: /etc/app.cfg}}";
+    assert_eq!(found(sends), ["missing-source"]);
+    assert!(
+        found(&format!("{{fetch: {{src: /etc/app.cfg, dest: files/, flat: true}}}}, {sends}")).is_empty()
+    );
+    assert!(found("{include_vars: own.yml, failed_when: false}").is_empty());
+}
+
+#[test]
+fn one_bad_value_that_several_tasks_use_alike_is_one_finding() {
+    let task = "{command: \"echo {{ release is version('2', '>') }}\", when: probe.rc == 0}, ";
+    let body =
+        format!("vars: {{release: ''}}\n  tasks: [{{command: a, register: probe}}, {}]", task.repeat(2));
+    assert_eq!(rules(&project(&[("one.yaml", &play(&body))]), "--explore 0"), ["failing-task"]);
+}
+
+#[test]
+fn an_undecided_branch_joins_no_lines() {
+    let site = play("tasks: [{command: a, register: probe}, {template: {src: a.j2, dest: /etc/a}}]");
+    let template = "{% if probe.rc %}\nuser = a\n{% endif %}\nadmin = b\n";
+    assert!(rules(&project(&[("one.yaml", &site), ("a.j2", template)]), "").is_empty());
+}

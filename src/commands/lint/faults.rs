@@ -93,7 +93,18 @@ fn finding(fault: &Fault, source: &Source, expected: &BTreeSet<String>) -> Optio
         ) => Rule::FailingTask,
         _ => return None,
     };
-    Some(Finding::of_error(rule, error))
+    // One bad value of a setting fails wherever it is used in that way.
+    let (finding, name) = (Finding::of_error(rule, error), first_name(error));
+    Some(match error.code == Code::Evaluation && source.variables.is_settable(name) {
+        true => finding.about(format!("{name}: {}", error.message)).anywhere(),
+        false => finding,
+    })
+}
+
+/// The word that the failing expression begins with.
+fn first_name(error: &Diagnostic) -> &str {
+    let written = error.span.as_ref().map_or("", |it| it.text());
+    written.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default()
 }
 
 fn is_demand(span: &Span, source: &Source) -> bool {
@@ -121,9 +132,7 @@ fn names_a_template(each: &WrittenTask) -> bool {
 /// A group, a host or a fact that is missing says something of the inventory or of the assumed system.
 fn is_about_hosts(missing: &Missing, error: &Diagnostic) -> bool {
     let is_ours = |name: &str| is_ansibles(name) && name != "item";
-    let written = error.span.as_ref().map_or("", |it| it.text());
-    let root = written.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
     missing.owner.is_some()
         || missing.path.first().and_then(Value::as_str).is_some_and(is_ours)
-        || is_ours(root)
+        || is_ours(first_name(error))
 }

@@ -73,9 +73,13 @@ impl Lint {
             said.splice(0..0, findings.iter().map(Finding::shown));
             return Err(Failure { diagnostics: said, io, loader: Some(lint.loader) });
         }
-        let is_met_by_a_task =
-            |it: &Diagnostic| [Code::UndefinedVariable, Code::MissingHandler].contains(&it.code);
-        said.retain(|warning| !(is_met_by_a_task(warning) && findings.iter().any(|it| is_same(it, warning))));
+        // Each of these has been judged, and is a finding if it is the project's fault.
+        let is_judged = |it: &Diagnostic| {
+            matches!(it.code, Code::UndefinedVariable | Code::MissingHandler | Code::Evaluation)
+        };
+        let is_found =
+            |it: &Diagnostic| all.iter().flat_map(|it| &it.findings).any(|found| is_same(found, it));
+        said.retain(|warning| !is_judged(warning) && !is_found(warning));
         lint.allowed = finding::merged(all.iter().flat_map(|it| &it.allowed).cloned()).len();
         all.into_iter().for_each(|it| lint.add_extent(it));
         Ok(Self { accepted: count - findings.len(), findings, warnings: said, ..lint })

@@ -98,6 +98,8 @@ impl Interpreter<'_> {
         names.into_iter().for_each(|name| self.set(name, unknown.clone().into()));
         if effects == Effects::Print {
             self.print(unknown.into(), range)?;
+            // Nobody knows whether what it prints ends its line.
+            self.joins = Default::default();
         }
         Ok(Flow::Next)
     }

@@ -236,7 +236,8 @@ impl<'a> Written<'a> {
                         .for_each(|items| self.add_items(items, &within));
                 }
                 Item::Task(task) => {
-                    let within = outer.inside(&task.keywords);
+                    let mut within = outer.inside(&task.keywords);
+                    within.may_fail |= task.failed_when.iter().any(is_false);
                     let id = TaskId::of(task, within.role.as_ref().map(|(name, _)| &**name));
                     self.tasks.push(WrittenTask { task: task.clone(), id, within: within.clone() });
                     self.follow(task, &within);
@@ -288,10 +289,12 @@ impl<'a> Written<'a> {
     }
 }
 
+fn is_false(node: &Arc<Node>) -> bool {
+    node.constant().and_then(|it| it.as_ansible_boolean()) == Some(false)
+}
+
 impl Within {
     fn inside(&self, keywords: &Keywords) -> Self {
-        let is_false =
-            |node: &Arc<Node>| node.constant().and_then(|it| it.as_ansible_boolean()) == Some(false);
         Self {
             when: [&self.when[..], &keywords.when].concat(),
             may_fail: self.may_fail || keywords.ignore_errors.as_ref().is_some_and(|it| !is_false(it)),

@@ -22,6 +22,7 @@ pub struct Values<'a> {
     usages: BTreeMap<&'a str, Vec<Usage>>,
     /// The keys that are read from each variable without a guard.
     keys: BTreeMap<&'a str, Vec<&'a Arc<str>>>,
+    key_usages: BTreeMap<&'a str, Vec<&'a Usage>>,
     guards: BTreeMap<&'a str, usize>,
 }
 
@@ -54,7 +55,11 @@ impl<'a> Values<'a> {
         let mut guards = BTreeMap::new();
         let guarded = source.snippets().flat_map(|it| &it.reads).filter(|it| it.usage == Usage::Guarded);
         guarded.for_each(|read| *guards.entry(&*read.name).or_default() += 1);
-        Self { examples: source.texts.examples(), usages, keys, guards }
+        let mut key_usages = BTreeMap::<_, Vec<_>>::new();
+        for (key, usage) in source.snippets().flat_map(|it| &it.key_usages) {
+            key_usages.entry(&**key).or_default().push(usage);
+        }
+        Self { examples: source.texts.examples(), usages, keys, key_usages, guards }
     }
 
     /// One that is read far more often than it is asked for is needed, whatever a stray guard suggests.
@@ -93,7 +98,7 @@ impl<'a> Values<'a> {
         let usages = self.usages.get(name).map_or(&[][..], Vec::as_slice);
         let record = |keys: Vec<&Arc<str>>| match keys.is_empty() {
             true => json!(MADE_UP_WORD),
-            false => Json::Object(keys.into_iter().map(|key| (key.to_string(), scalar(key))).collect()),
+            false => Json::Object(keys.into_iter().map(|key| (key.to_string(), self.of_key(key))).collect()),
         };
         let lists =
             || usages.iter().filter_map(|it| if let Usage::List(keys) = it { Some(keys) } else { None });
@@ -110,6 +115,19 @@ impl<'a> Values<'a> {
             _ if usages.contains(&Usage::Flag) || !usages.contains(&Usage::Printed) => json!(true),
             _ => scalar(name),
         }
+    }
+
+    /// A loop over a text would take its letters.
+    fn of_key(&self, key: &str) -> Json {
+        let container = |usage: &&Usage| match usage {
+            Usage::List(keys) if keys.is_empty() => Some(json!([MADE_UP_WORD])),
+            Usage::List(keys) => {
+                Some(json!([Json::from_iter(keys.iter().map(|it| (it.to_string(), scalar(it))))]))
+            }
+            Usage::Mapping => Some(json!({MADE_UP_WORD: MADE_UP_WORD})),
+            _ => None,
+        };
+        self.key_usages.get(key).into_iter().flatten().find_map(container).unwrap_or_else(|| scalar(key))
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Snippet {
     pub unknown_filters: Vec<(Arc<str>, Range<usize>)>,
     /// Each `{% if item.key %}` that prints the key and nothing guards, after the list that the item is of.
     pub optional_keys: Vec<(Arc<str>, Range<usize>)>,
+    /// How it uses the last key of each path, whatever that starts from.
+    pub key_usages: Vec<(Arc<str>, Usage)>,
 }
 
 pub struct Read {
@@ -89,6 +91,7 @@ impl Snippet {
             demands,
             unknown_filters,
             optional_keys: Vec::new(),
+            key_usages: Vec::new(),
         };
         let (enclosing, local_keys, guarded_keys, tested_keys) = Default::default();
         let mut reader = Reader { snippet, enclosing, local_keys, guarded_keys, tested_keys };
@@ -210,6 +213,7 @@ impl Reader {
     fn expression(&mut self, expr: &Expr, usage: Usage) {
         if let Some((Expr { op: Op::Name(variable), .. }, keys)) = path(expr) {
             let name = variable.name.clone();
+            self.snippet.key_usages.extend(keys.last().map(|key| (key.clone(), usage.clone())));
             match variable.slot {
                 None => self.snippet.reads.push(Read { name, keys, range: expr.range.clone(), usage }),
                 Some(_) => {

@@ -27,7 +27,7 @@ pub fn check(source: &Source) -> Vec<Finding> {
         .filter(|(unit, _)| source.graph.is_led_to(unit) || source.written.plays.contains(unit));
     let of_files =
         of_files.map(|(_, error)| error).filter(is_sure).filter_map(|error| match error.diagnostic().code {
-            Code::MissingFile => Some(Finding::of_error(Rule::MissingSource, error.diagnostic())),
+            Code::MissingFile => Some(Finding::of_error(Rule::MissingSource, error.diagnostic()).anywhere()),
             Code::Vault | Code::NotVariables => None,
             _ => Some(Finding::of_error(Rule::BrokenTask, error.diagnostic())),
         });

@@ -1,8 +1,11 @@
 //! A `src`, a file of variables or a lookup that names a file which the project does not have.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use crate::commands::lint::finding::Finding;
 use crate::commands::lint::reading::{Source, arguments, within_role};
-use crate::data::node::is_template;
+use crate::data::node::{Node, is_template};
 use crate::diagnostic::{Rule, near_spelling};
 use crate::input::files;
 use crate::jinja::library::lookups::find_file;
@@ -60,5 +63,18 @@ fn missing(source: &Source, task: &WrittenTask, subdir: &str, name: &str) -> Opt
     let near = near_spelling(name, present.filter_map(|it| Some(it.file_name()?.to_str()?.to_owned())));
     // A key or an archive is often left out of the repository, or made by an earlier task. A template is not.
     let is_expected = || source.texts.expects_file(name);
-    (subdir == "templates" || near.is_some() || !is_expected()).then_some(near)
+    let is_missed = subdir == "templates" || near.is_some() || !is_expected();
+    (is_missed && !is_made_here(source, name)).then_some(near)
+}
+
+/// Whether a task brings a file of that name to the controller.
+fn is_made_here(source: &Source, name: &str) -> bool {
+    let is_named = |node: &Arc<Node>| {
+        node.as_str().is_some_and(|it| Path::new(it).file_name() == Path::new(name).file_name())
+    };
+    source.written.tasks.iter().map(|it| &it.task).any(|task| {
+        let names = |argument| task.action.named.get(argument).is_some_and(is_named);
+        let is_fetch = module_named(task.action.name()).name == "fetch";
+        is_fetch && names("src") || (is_fetch || task.keywords.delegate_to.is_some()) && names("dest")
+    })
 }
