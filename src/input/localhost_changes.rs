@@ -32,9 +32,15 @@ impl ChangedFiles {
         self.has_run_command.store(true, Ordering::Relaxed);
     }
 
-    /// Fails as unknown for a file that we lack, if a command on localhost may have made it.
+    /// Fails as unknown for a file that we lack, if a task on localhost may have made it in one of `places`.
     /// Hardly any command makes one of the project's templates.
-    pub fn check_missing(&self, subdir: &str, name: &str) -> Result<()> {
+    pub fn check_missing(
+        &self,
+        subdir: &str,
+        name: &str,
+        mut places: impl Iterator<Item = PathBuf>,
+    ) -> Result<()> {
+        places.try_for_each(|path| self.check(&path))?;
         if !self.has_run_command.load(Ordering::Relaxed) || (subdir == "templates" && !name.starts_with('/'))
         {
             return Ok(());

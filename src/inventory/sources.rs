@@ -157,7 +157,9 @@ impl Reader<'_> {
                 is_empty = false;
             }
         }
-        if is_empty {
+        // Such a directory gives variables to the hosts of another source.
+        let has_variables = || ["group_vars", "host_vars"].iter().any(|it| files::is_dir(&path.join(it)));
+        if is_empty && !has_variables() {
             let warning =
                 Diagnostic::warning(Code::Inventory, format!("{} holds no inventory file", path.display()));
             let warning =

@@ -57,7 +57,8 @@ impl Scenario {
             Ok(yaml::parse_document(&SourceFile::new(files::relative(&path), text), false)?.root)
         };
         let shared = upwards(&dir).into_iter().map(|dir| dir.join(SHARED_FILE)).find(|it| files::is_file(it));
-        let layers = shared.into_iter().chain([file.into()]).map(read).collect::<Result<_>>()?;
+        let layers = shared.or_else(|| base_config(&full)).into_iter().chain([file.into()]);
+        let layers = layers.map(read).collect::<Result<_>>()?;
         Ok(Self { file: file.into(), dir, layers, environment: own })
     }
 
@@ -194,6 +195,20 @@ impl Scenario {
     fn either<'a>(&'a self, keys: &[&str]) -> impl Iterator<Item = &'a Arc<Node>> + use<'a> {
         ["provisioner", "ansible"].map(|section| self.at(&[&[section], keys].concat())).into_iter().flatten()
     }
+}
+
+/// What `--base-config` would be given: the one configuration in a directory beside the scenario that is no scenario.
+fn base_config(scenario: &Path) -> Option<PathBuf> {
+    let list = |dir: &Path| files::list(dir).unwrap_or_default();
+    let is_config = |path: &PathBuf| {
+        let data = files::read(path).ok().and_then(|it| yaml::from_str(&String::from_utf8_lossy(&it)).ok());
+        data.is_some_and(|it| it.as_dict().is_some_and(|it| it.get_str("provisioner").is_some()))
+    };
+    let above = scenario.parent().filter(|it| it.ends_with("molecule"))?;
+    let shared = list(above).into_iter().filter(|dir| !files::exists(&dir.join(FILE_NAME)));
+    let found = shared.flat_map(|dir| list(&dir)).filter(|it| it.extension().is_some_and(|it| it == "yml"));
+    let [only] = <[_; 1]>::try_from(Vec::from_iter(found.filter(is_config))).ok()?;
+    Some(only)
 }
 
 fn system_of(platform: &Node) -> Option<NamedSystem> {

@@ -107,7 +107,7 @@ fn is_same(one: &Diagnostic, other: &Diagnostic) -> bool {
     (one.code, &one.span, &one.message) == (other.code, &other.span, &other.message)
 }
 
-fn excused(fault: Diagnostic) -> Diagnostic {
+pub fn excused(fault: Diagnostic) -> Diagnostic {
     let message = format!("on a fresh host this fails: {}", fault.message);
     Diagnostic { span: fault.span, hosts: fault.hosts, ..Diagnostic::warning(Code::Assumption, message) }
         .note("a real host may have what is missing, so less is assumed of this one, and more of its files are undecided")

@@ -13,7 +13,7 @@ use crate::value::{Dict, LazyDict, Result, Value};
 /// With a fact's name after it, what such a read is called. No variable can have that name.
 pub const FACT_READ: &str = "#fact ";
 /// The one fact that keeps its prefix inside `ansible_facts`.
-const LOCAL: &str = "ansible_local";
+pub const LOCAL_FACTS: &str = "ansible_local";
 
 struct FactsView {
     facts: HostFacts,
@@ -37,7 +37,7 @@ impl Evaluator {
     /// `ansible_local` is a variable even where the other facts are not.
     pub(super) fn local_facts(&self) -> Option<Definition> {
         let view = self.facts_view().filter(|_| !self.var_store.settings().config.inject_facts_as_vars)?;
-        view.as_dict()?.get_str(LOCAL).map(Definition::Value)
+        view.as_dict()?.get_str(LOCAL_FACTS).map(Definition::Value)
     }
 
     pub(super) fn facts_view(&self) -> Option<Value> {
@@ -72,13 +72,15 @@ impl LazyDict for FactsView {
         }
         let names = self.facts.names().into_keys();
         Ok(Arc::new(
-            names.map(|name| if &**name == "local" { LOCAL.into() } else { name.clone().into() }).collect(),
+            names
+                .map(|name| if &**name == "local" { LOCAL_FACTS.into() } else { name.clone().into() })
+                .collect(),
         ))
     }
 
     fn get(&self, key: &Value) -> Option<Value> {
         let name = match key.as_str()? {
-            LOCAL => "local",
+            LOCAL_FACTS => "local",
             "local" => return None,
             name => name,
         };

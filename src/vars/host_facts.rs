@@ -266,12 +266,6 @@ impl HostFacts {
             && self.has_other_interfaces == other.has_other_interfaces
     }
 
-    /// Ansible finds the host's Python when it first runs a module there, apart from the facts that `setup` gives.
-    pub fn discovered_interpreter(&self, host: Option<&Arc<str>>) -> Option<Value> {
-        let input = || Input::Fact { host: host.cloned(), name: "discovered_interpreter_python".into() };
-        self.gathered.then(|| Error::unknown(vec![input()]).into())
-    }
-
     /// The marker for a variable that nothing defines, if the host might.
     pub fn unknown(&self, host: Option<&Arc<str>>, name: &str) -> Option<Value> {
         let bare = name.strip_prefix(PREFIX).filter(|bare| is_fact_name(name) && self.may_have(bare))?;

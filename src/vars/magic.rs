@@ -145,9 +145,10 @@ impl Evaluator {
 
     /// What a name means when nothing defines it: a connection's default, or a fact nobody supplied.
     pub(super) fn fallback(&self, name: &str) -> Option<Definition> {
+        // Ansible finds the host's Python when it first runs any module there, and not only `setup`.
         if name == "discovered_interpreter_python" {
-            let facts = &self.var_store.host(self.host?).facts;
-            return facts.discovered_interpreter(self.named_host()).map(Definition::Value);
+            let input = Input::Fact { host: self.named_host().cloned(), name: name.into() };
+            return self.host.map(|_| Definition::Value(Error::unknown(vec![input]).into()));
         }
         let Some(setting) = name.strip_prefix("ansible_") else {
             return self.of_absent_role(name).or_else(|| self.in_sealed_vault(name));

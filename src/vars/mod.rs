@@ -31,6 +31,7 @@ mod var_store;
 mod views;
 
 pub use connection::Connection;
+pub use facts_view::LOCAL_FACTS;
 pub use footprint::{Footprint, NamesRead};
 pub use host_facts::{FactSource, bare_fact_name, naming_facts};
 pub use host_state::LackingFact;

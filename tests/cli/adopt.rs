@@ -56,6 +56,60 @@ fn a_role_runs_in_its_molecule_scenario_ahead_of_an_installed_copy() {
 }
 
 #[test]
+fn a_scenario_takes_a_base_configuration_and_a_directory_of_variables() {
+    let molecule = "platforms: [{name: box}]\n\
+                    ansible: {executor: {args: {ansible_playbook: [--inventory=inventory/]}}}\n";
+    let sandbox = repository(&[
+        ("meta/main.yml", "galaxy_info: {author: me, role_name: motd}\n"),
+        ("tasks/main.yml", WRITES_MOTD),
+        ("templates/motd.j2", "{{ greeting }}\n"),
+        ("molecule/default/molecule.yml", molecule),
+        ("molecule/default/inventory/host_vars/box.yml", "greeting: hello\n"),
+        ("molecule/shared/base.yml", "provisioner: {playbooks: {converge: ../shared/run.yml}}\n"),
+        ("molecule/shared/run.yml", "- {hosts: all, roles: [me.motd]}\n"),
+    ]);
+    adopt(&sandbox, &[], &["templates/motd.j2"]).never_shows("known-faults");
+    assert_eq!(sandbox.read("first/golden/default/box/etc/motd"), "hello\n");
+}
+
+#[test]
+fn a_release_that_has_the_project_s_filters_is_taken() {
+    let sandbox = repository(&[
+        ("hosts", "[web]\na\n"),
+        ("site.yml", "- {hosts: web, roles: [motd]}\n"),
+        ("roles/motd/tasks/main.yml", WRITES_MOTD),
+        ("roles/motd/templates/motd.j2", "{{ '::1' | ipwrap }}\n"),
+    ]);
+    adopt(&sandbox, &[], &["roles/motd/templates/motd.j2"]).prints("1 file decided");
+}
+
+#[test]
+fn an_inventory_that_waits_for_its_hosts_gives_its_groups_and_variables() {
+    let sandbox = repository(&[
+        ("inventory", "[master]\n[replica]\n[cluster:children]\nmaster\nreplica\n[all:vars]\nport=5\n"),
+        ("site.yml", "- {hosts: cluster, roles: [motd]}\n"),
+        ("roles/motd/tasks/main.yml", WRITES_MOTD),
+        ("roles/motd/templates/motd.j2", "{{ groups.master[0] }}:{{ port }}\n"),
+    ]);
+    adopt(&sandbox, &[], &["roles/motd/templates/motd.j2"])
+        .prints("2 files decided")
+        .never_shows("known-faults");
+}
+
+#[test]
+fn an_environment_that_may_be_empty_is_stored_as_it_is_compared() {
+    let tasks = "- {command: a, register: probe}\n- {set_fact: {proxy: {}}, when: probe.rc == 0}\n\
+                 - {command: b, environment: '{{ proxy | default({}) }}'}\n";
+    let sandbox = repository(&[
+        ("hosts", "[web]\na\n"),
+        ("site.yml", "- {hosts: web, roles: [motd]}\n"),
+        ("roles/motd/tasks/main.yml", &format!("{tasks}{WRITES_MOTD}")),
+        ("roles/motd/templates/motd.j2", "hello\n"),
+    ]);
+    adopt(&sandbox, &[], &["roles/motd/templates/motd.j2"]);
+}
+
+#[test]
 fn a_role_without_tests_runs_on_the_systems_of_its_meta() {
     let meta =
         "galaxy_info:\n  platforms: [{name: Debian, versions: [bookworm]}, {name: AIX, versions: [all]}]\n";

@@ -397,3 +397,35 @@ fn the_subset_of_ansible_cfg_counts_until_2_17() {
     render(&sandbox, "--assume debian-12 --ansible-version 2.17").exits(1).says("is undefined");
     render(&sandbox, "--assume debian-12 --ansible-version 2.18").exits(0);
 }
+
+#[test]
+fn a_local_fact_that_a_fresh_host_lacks_is_unknown_and_a_wrong_key_in_one_fails() {
+    let reads = |key: &str| format!("- copy: {{dest: /etc/a, content: '{{{{ ansible_local.{key} }}}}'}}");
+    let options = "--assume debian-12 --allow-unknown";
+    let sandbox = project("h1", &reads("app.stage"));
+    render(&sandbox, options).exits(0).says("on a fresh host this fails");
+    assert!(!sandbox.path("out/h1/etc/a").exists());
+
+    let writes = "- file: {path: /etc/ansible/facts.d, state: directory}
+        - copy: {dest: /etc/ansible/facts.d/app.fact, content: '{\"stage\": 1}'}
+        - setup:";
+    render(&project("h1", &format!("{writes}\n{}", reads("app.stgae"))), options).exits(1).says("stgae");
+}
+
+#[test]
+fn what_a_task_fetches_into_the_project_is_unknown_to_a_later_copy() {
+    let tasks =
+        "- {get_url: {url: 'http://a/b', dest: '{{ playbook_dir }}/files/tool'}, delegate_to: localhost}
+        - copy: {src: SOURCE, dest: /bin/tool}";
+    let run = |source| render(&project("h1", &tasks.replace("SOURCE", source)), "--allow-unknown");
+    run("tool").exits(0).prints("what a task leaves at");
+    run("other").exits(1).says("Could not find or access 'other'");
+}
+
+#[test]
+fn the_host_s_python_is_unknown_without_facts_too() {
+    let play = "- hosts: all\n  gather_facts: false\n  tasks:\n  - ping:\n  \
+                - copy: {dest: /a, content: '{{ discovered_interpreter_python | default(1) }}'}\n";
+    let sandbox = Sandbox::new(&[("hosts", "h1\n"), ("site.yml", play)]);
+    render(&sandbox, "").exits(1).says("only a live host could decide /a");
+}

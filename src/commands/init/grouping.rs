@@ -8,6 +8,7 @@ use super::survey::{LeftOut, Survey};
 use super::system::{self, Evidence};
 use super::{Choice, fault};
 use crate::input::files;
+use crate::inventory::Inventory;
 use crate::project::settings::each::config_home;
 use crate::project::{Options, plays};
 use crate::value::Result;
@@ -140,13 +141,23 @@ pub fn group(survey: &Survey, given: &Options) -> Result<Grouped> {
             .or(home.as_deref())
             .unwrap_or(&survey.root)
             .join(MADE_UP_FILE);
-        all.made_up
-            .push((file.clone(), inventories::made_up(&asked.into_iter().flat_map(|it| it.terms).collect())));
+        let terms: BTreeSet<_> = asked.into_iter().flat_map(|it| it.terms).collect();
+        // An inventory that waits for its hosts has the groups and variables. Tasks make the other groups.
+        let outline = own.first().filter(|it| it.is_file()).and_then(|&source| {
+            let (inventory, _) =
+                inventories::load(std::slice::from_ref(source), home.as_deref(), &trial).ok()?;
+            terms
+                .iter()
+                .any(|it| inventory.has_group(it))
+                .then(|| (source.clone(), innermost_groups(&inventory)))
+        });
+        let (source, groups) = outline.unzip();
+        all.made_up.push((file.clone(), inventories::made_up(&groups.unwrap_or(terms))));
         let assume = Some(system_of(own.is_empty()));
         all.groups.push(Group {
             name: "made-up".into(),
             members,
-            inventories: vec![file],
+            inventories: source.into_iter().chain([file]).collect(),
             assume,
             is_made_up: true,
             ..Group::default()
@@ -162,6 +173,11 @@ pub fn group(survey: &Survey, given: &Options) -> Result<Grouped> {
     }
     make_names_distinct(&mut all.groups);
     Ok(all)
+}
+
+fn innermost_groups(inventory: &Inventory) -> BTreeSet<String> {
+    let groups = inventory.groups().filter(|it| &***it != "ungrouped" && inventory.children(it).is_empty());
+    groups.map(|it| it.to_string()).collect()
 }
 
 /// `inventories/prod/hosts.ini` gives `prod`.

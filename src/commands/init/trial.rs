@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Progress, one_line};
 use crate::diagnostic::known_fault::KnownFault;
-use crate::diagnostic::{Code, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::input::files;
 use crate::jinja::observer::{Observer, place};
 use crate::project::settings::Settings;
@@ -116,7 +116,14 @@ impl Trial {
             _ => 1,
         };
         let faults = self.faults.iter().filter(|it| it.met_by.iter().any(&counts));
+        // Such as a filter that the release has dropped, or a Python that is too old for it.
+        let is_hindrance = |it: &&Diagnostic| {
+            it.code == Code::Unsupported || it.code == Code::Assumption && it.span.is_none()
+        };
+        let hindrances =
+            self.runs.iter().filter(|it| counts(&it.0)).flat_map(|it| &it.1.warnings).filter(is_hindrance);
         faults.map(of_fault).sum::<usize>()
+            + BTreeSet::from_iter(hindrances.map(|it| &it.message)).len()
             + 2 * OF_A_WHOLE_FILE * self.failed.iter().filter(|it| counts(&it.0)).count()
     }
 }

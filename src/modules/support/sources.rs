@@ -8,7 +8,7 @@ use parking_lot::RwLock;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::localhost_changes::ChangedFiles;
-use crate::jinja::library::lookups::find_unchanged;
+use crate::jinja::library::lookups::{find_unchanged, places};
 use crate::value::Result;
 
 pub struct Sources<'a> {
@@ -31,11 +31,11 @@ impl<'a> Sources<'a> {
         }
         let Some(path) = find_unchanged(self.search_path, subdir, name, self.changed)?.map(Arc::<Path>::from)
         else {
-            self.changed.check_missing(subdir, name)?;
-            let places =
+            self.changed.check_missing(subdir, name, places(self.search_path, subdir, name))?;
+            let searched =
                 format!("it was looked for in `{subdir}/` of the role and of the playbook, and beside them");
             let missing = Diagnostic::error(Code::MissingFile, format!("Could not find or access '{name}'"));
-            return Err(missing.note(places).into());
+            return Err(missing.note(searched).into());
         };
         self.found.write().insert(name.into(), (subdir, path.clone()));
         Ok(path)

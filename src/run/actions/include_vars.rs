@@ -9,7 +9,7 @@ use crate::data::node::{Node, Vars};
 use crate::data::yaml;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{files, sealed};
-use crate::jinja::library::lookups::find_file;
+use crate::jinja::library::lookups::{find_file, places};
 use crate::limits;
 use crate::modules::RAW;
 use crate::python::re::{Flags, Regex};
@@ -130,8 +130,7 @@ fn include_unknown_file(
 }
 
 fn possible_paths<'a>(worker: &'a Worker, name: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
-    let dirs = worker.context.step.frame.search_path.iter().flat_map(|dir| [dir.join("vars"), dir.clone()]);
-    dirs.map(move |dir| files::absolute(&dir.join(name)))
+    places(&worker.context.step.frame.search_path, "vars", name).map(|path| files::absolute(&path))
 }
 
 /// The keys of a file that an earlier task wrote whole on localhost.

@@ -10,11 +10,12 @@ use crate::hostfs::tree::Tree;
 use crate::jinja::observer::Fault;
 use crate::modules::ModuleKind;
 use crate::run::convert::{flag, has_undefined, is_unsupported};
+use crate::run::doubt;
 use crate::run::plan::frame::Rescue;
 use crate::run::tolerance::Split;
 use crate::run::uncertainty::Uncertainty;
-use crate::value::{Cause, Error, Input, Result, Value};
-use crate::vars::{LackingFact, Scope, bare_fact_name};
+use crate::value::{Cause, Error, Input, Missing, Result, Value};
+use crate::vars::{LOCAL_FACTS, LackingFact, Scope, bare_fact_name};
 
 impl Worker<'_> {
     /// Turns an error into uncertainty if the host can go on after it.
@@ -78,6 +79,20 @@ impl Worker<'_> {
         {
             let what = error.diagnostic().span.as_ref().map_or("a service or package", Span::text).into();
             return Ok(Uncertainty::of(&Error::unknown(vec![Input::Volatile { what }])));
+        }
+        // A script outside the playbook often installs a local fact.
+        let lacks_local_fact = |it: &Error| {
+            matches!(it.cause(), Cause::Undefined(Missing { path, key: Some(_), .. })
+                if path.iter().nth_back(1).and_then(Value::as_str) == Some(LOCAL_FACTS))
+        };
+        if uncaught && error.each().all(lacks_local_fact) && self.own_tree().assumption().is_some() {
+            if !self.uncertainty.exists() {
+                self.warn(doubt::excused(error.at(self.span()).into_diagnostic()));
+            }
+            return Ok(Uncertainty::of(&Error::unknown(vec![Input::Fact {
+                host: None,
+                name: LOCAL_FACTS.into(),
+            }])));
         }
         // What may never run is undecided in any case, but a fault in a file's own task still counts,
         // unless it is about the host: the unknown condition is then likely the guard for it.

@@ -10,7 +10,7 @@ mod settings;
 mod tables;
 mod variables;
 
-pub use search::{find_file, find_unchanged};
+pub use search::{find_file, find_unchanged, places};
 
 use super::options::{Options, volatile};
 use super::registry::short;

@@ -15,18 +15,22 @@ use crate::value::{Error, Map, Result, Value, check_depth, check_items};
 /// Ansible's search for `name`, under `subdir` (`files`, `templates`, `vars`) and beside it.
 /// `search_path` ends with the playbook's directory.
 pub fn find_file(search_path: &[PathBuf], subdir: &str, name: &str) -> Option<PathBuf> {
-    if name.starts_with('/') {
-        return Some(files::absolute(name.as_ref())).filter(|path| files::exists(path));
-    }
-    search_path.iter().enumerate().find_map(|(index, directory)| {
+    places(search_path, subdir, name).find(|path| files::exists(path))
+}
+
+/// Where [`find_file`] looks, in its order.
+pub fn places(search_path: &[PathBuf], subdir: &str, name: &str) -> impl Iterator<Item = PathBuf> {
+    let whole = name.starts_with('/').then(|| files::absolute(name.as_ref()));
+    let searched = if whole.is_some() { &[] } else { search_path };
+    whole.into_iter().chain(searched.iter().enumerate().flat_map(move |(index, directory)| {
         // A task file in a folder of a role's `tasks` also sees `tasks` itself.
         let tasks = directory.parent().filter(|parent| parent.ends_with("tasks"));
         let role =
             tasks.and_then(Path::parent).filter(|role| search_path[..index].iter().any(|it| it == role));
         let bases = role.zip(tasks).into_iter().chain([(directory.as_path(), directory.as_path())]);
-        let mut candidates = bases.flat_map(|(above, beside)| [above.join(subdir), beside.into()]);
-        candidates.find_map(|base| Some(files::absolute(&base).join(name)).filter(|path| files::exists(path)))
-    })
+        let dirs = bases.flat_map(move |(above, beside)| [above.join(subdir), beside.into()]);
+        dirs.map(move |dir| files::absolute(&dir).join(name))
+    }))
 }
 
 /// As [`find_file`], but an absolute path that a task has changed is unknown, whether or not we have it.
@@ -58,7 +62,7 @@ fn find(context: &dyn Context, subdir: &str, name: &str) -> Result<Option<PathBu
 pub fn require(context: &dyn Context, subdir: &str, name: &str) -> Result<PathBuf> {
     let found = find(context, subdir, name)?;
     if found.is_none() {
-        context.loader().changed.check_missing(subdir, name)?;
+        context.loader().changed.check_missing(subdir, name, places(&context.search_path(), subdir, name))?;
     }
     found.ok_or_else(|| {
         let help =
