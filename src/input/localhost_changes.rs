@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use crate::input::files;
 use crate::value::{Error, Input, Result};
@@ -12,6 +12,8 @@ use crate::value::{Error, Input, Result};
 #[derive(Default)]
 pub struct ChangedFiles {
     paths: RwLock<BTreeMap<PathBuf, Extent>>,
+    /// The same. Each task adds them all again, and texts are far quicker to find than paths.
+    added: Mutex<foldhash::HashMap<Box<str>, Extent>>,
     has_run_command: AtomicBool,
 }
 
@@ -24,8 +26,12 @@ pub enum Extent {
 }
 
 impl ChangedFiles {
-    pub fn add(&self, path: &Path, extent: Extent) {
-        self.paths.write().insert(path.into(), extent);
+    pub fn add(&self, path: &str, extent: Extent) {
+        let mut added = self.added.lock();
+        if added.get(path) != Some(&extent) {
+            added.insert(path.into(), extent);
+            self.paths.write().insert(path.into(), extent);
+        }
     }
 
     pub fn note_command(&self) {

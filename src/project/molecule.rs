@@ -197,7 +197,7 @@ impl Scenario {
     }
 }
 
-/// What `--base-config` would be given: the one configuration in a directory beside the scenario that is no scenario.
+/// What `--base-config` would be given: the one configuration in a directory beside the scenarios, or beside theirs.
 fn base_config(scenario: &Path) -> Option<PathBuf> {
     let list = |dir: &Path| files::list(dir).unwrap_or_default();
     let is_config = |path: &PathBuf| {
@@ -205,7 +205,8 @@ fn base_config(scenario: &Path) -> Option<PathBuf> {
         data.is_some_and(|it| it.as_dict().is_some_and(|it| it.get_str("provisioner").is_some()))
     };
     let above = scenario.parent().filter(|it| it.ends_with("molecule"))?;
-    let shared = list(above).into_iter().filter(|dir| !files::exists(&dir.join(FILE_NAME)));
+    let beside = list(above).into_iter().filter(|dir| !files::exists(&dir.join(FILE_NAME)));
+    let shared = beside.chain(above.parent().map(list).unwrap_or_default());
     let found = shared.flat_map(|dir| list(&dir)).filter(|it| it.extension().is_some_and(|it| it == "yml"));
     let [only] = <[_; 1]>::try_from(Vec::from_iter(found.filter(is_config))).ok()?;
     Some(only)

@@ -71,6 +71,9 @@ pub fn run_doubting(run: impl Fn(&Doubts) -> Outcome) -> Outcome {
         if !gone.is_empty() {
             second.diagnostics.extend(rest.into_iter().filter(|it| it.code == Code::Assumption));
             second.diagnostics.extend(gone.into_iter().map(excused));
+            // Without these, the first run would not have come to its failure.
+            let needed = outcome.waived.iter().filter(|it| !second.waived.contains(it));
+            second.waived.extend(Vec::from_iter(needed.cloned()));
             (doubts, outcome) = (more, second);
         }
     }

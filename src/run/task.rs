@@ -117,8 +117,10 @@ pub fn list_skipped_task(
 }
 
 fn note_changes_on_localhost(state: &RunState, step: &TaskStep, eligible_hosts: &[TargetHost]) {
+    let may_write = matches!(step.kind, ModuleKind::Remote | ModuleKind::File | ModuleKind::Templated);
     let is_reached = |local: &HostId| {
-        step.keywords.delegate_to.is_some() || eligible_hosts.iter().any(|it| it.host == *local)
+        may_write
+            && (step.keywords.delegate_to.is_some() || eligible_hosts.iter().any(|it| it.host == *local))
     };
     let Some(local) = state.var_store.inventory().host_id("localhost").filter(is_reached) else { return };
     let project = files::absolute(&state.play.dir);
@@ -128,7 +130,7 @@ fn note_changes_on_localhost(state: &RunState, step: &TaskStep, eligible_hosts: 
             true => Extent::Tree,
             false => Extent::File,
         };
-        state.var_store.loader().changed.add(path.as_ref(), extent);
+        state.var_store.loader().changed.add(path, extent);
     }
 }
 

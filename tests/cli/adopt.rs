@@ -110,6 +110,54 @@ fn an_environment_that_may_be_empty_is_stored_as_it_is_compared() {
 }
 
 #[test]
+fn a_role_that_stands_alone_takes_any_other_for_absent() {
+    let sandbox = repository(&[
+        ("meta/main.yml", "galaxy_info: {author: me, role_name: motd}\n"),
+        ("tasks/main.yml", &format!("{WRITES_MOTD}- include_role: {{name: uwsgi}}\n")),
+        ("templates/motd.j2", "hello\n"),
+    ]);
+    adopt(&sandbox, &[], &["templates/motd.j2"]).prints("role install uwsgi").never_shows("known-faults");
+}
+
+#[test]
+fn a_role_s_test_inventory_serves_no_playbook_of_the_project() {
+    let sandbox = repository(&[
+        ("site.yml", "- {hosts: 'all:web', roles: [motd]}\n"),
+        ("roles/motd/tasks/main.yml", WRITES_MOTD),
+        ("roles/motd/templates/motd.j2", "hello\n"),
+        ("roles/motd/tests/inventory", "localhost\n"),
+    ]);
+    adopt(&sandbox, &[], &["roles/motd/templates/motd.j2"])
+        .prints("Using site.yml with .noderender-hosts.ini");
+}
+
+#[test]
+fn a_file_of_variables_that_the_user_must_bring_costs_only_itself() {
+    let loads = "- {include_vars: '{{ item }}', loop: [example.yml, own.yml]}\n";
+    let sandbox = repository(&[
+        ("hosts", "[web]\na\n"),
+        ("site.yml", "- {hosts: web, roles: [motd]}\n"),
+        ("roles/motd/vars/example.yml", "greeting: hello\n"),
+        ("roles/motd/tasks/main.yml", &format!("{loads}{WRITES_MOTD}")),
+        ("roles/motd/templates/motd.j2", "{{ greeting }}\n"),
+    ]);
+    adopt(&sandbox, &[], &["roles/motd/templates/motd.j2"]).prints("Found 1 fault");
+}
+
+#[test]
+fn a_fault_that_only_the_first_of_two_runs_meets_stays_known() {
+    let tasks = "- {include_tasks: gone.yml, when: ansible_interfaces | length < 5}\n\
+                 - {fail: , when: ansible_interfaces | length < 5}\n";
+    let sandbox = repository(&[
+        ("hosts", "[web]\na\n"),
+        ("site.yml", "- {hosts: web, roles: [motd]}\n"),
+        ("roles/motd/tasks/main.yml", &format!("- apt: {{name: a}}\n{WRITES_MOTD}{tasks}")),
+        ("roles/motd/templates/motd.j2", "hello\n"),
+    ]);
+    adopt(&sandbox, &[], &["roles/motd/templates/motd.j2"]);
+}
+
+#[test]
 fn a_role_without_tests_runs_on_the_systems_of_its_meta() {
     let meta =
         "galaxy_info:\n  platforms: [{name: Debian, versions: [bookworm]}, {name: AIX, versions: [all]}]\n";

@@ -51,14 +51,14 @@ fn what_a_guard_asks_for_is_added_to_the_settings() {
 
 #[test]
 fn a_variable_that_the_user_is_told_to_supply_is_no_finding() {
-    let task = "{command: 'login {{ fancy_token }}', when: fancy}";
-    role("fancy: false\n", &[task]).run(LINT).exits(1).prints("`fancy_token` is defined nowhere");
-    role("fancy: false\n# fancy_token: abc\n", &[task]).run(LINT).exits(0);
-    role("fancy: false\n", &["{assert: {that: fancy_token is defined}, when: fancy}", task])
+    let task = "{command: 'login {{ fancy_account }}', when: fancy}";
+    role("fancy: false\n", &[task]).run(LINT).exits(1).prints("`fancy_account` is defined nowhere");
+    role("fancy: false\n# fancy_account: abc\n", &[task]).run(LINT).exits(0);
+    role("fancy: false\n", &["{assert: {that: fancy_account is defined}, when: fancy}", task])
         .run(LINT)
         .exits(0);
     let project = role("fancy: false\n", &[task]);
-    project.write("README.md", "With `fancy`, set `fancy_token`.\n");
+    project.write("README.md", "With `fancy`, set `fancy_account`.\n");
     project.run(LINT).exits(0);
 }
 

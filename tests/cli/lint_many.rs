@@ -187,3 +187,13 @@ fn an_undecided_branch_joins_no_lines() {
     let template = "{% if probe.rc %}\nuser = a\n{% endif %}\nadmin = b\n";
     assert!(rules(&project(&[("one.yaml", &site), ("a.j2", template)]), "").is_empty());
 }
+
+#[test]
+fn a_secret_or_a_variable_of_awx_needs_no_definition() {
+    let found = |name: &str| {
+        let site = play(&format!("tasks: [{{command: 'echo {{{{ {name} }}}}', when: false}}]"));
+        rules(&project(&[("one.yaml", &site)]), "--explore 0")
+    };
+    assert_eq!(found("colour"), ["undefined-name"]);
+    assert!(["db_password", "vault_s3", "awx_job_id"].into_iter().flat_map(found).next().is_none());
+}

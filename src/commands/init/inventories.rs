@@ -199,6 +199,10 @@ pub fn fitting(playbook: &Path, asked: &Asked, all: &[Candidate], survey: &Surve
     let mut fits: Vec<_> =
         all.iter().enumerate().map(|(at, it)| (at, it, asked.found_in(&it.inventory))).collect();
     fits.retain(|(_, it, found)| *found > 0 || it.home == home && (asked.asks_for_any || asked.is_local()));
+    // That of a role's tests is for no playbook outside the role.
+    fits.retain(|(_, it, _)| {
+        survey.role_around(&it.sources[0]).is_none_or(|role| playbook.starts_with(role))
+    });
     let mut prefer = |rank: &dyn Fn(&Candidate, usize) -> usize| {
         let best = fits.iter().map(|(_, it, found)| rank(it, *found)).max();
         fits.retain(|(_, it, found)| Some(rank(it, *found)) == best);

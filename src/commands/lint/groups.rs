@@ -107,7 +107,7 @@ pub fn check(
 fn read_by_name(rendering: &Rendering, hosts: &[MadeUp]) -> Vec<Option<Span>> {
     let is_of_name = |fault: &&Fault| match fault.error.cause() {
         Cause::Undefined(Missing { key: Some(key), .. }) => {
-            hosts.iter().any(|it| key.as_str() == Some(&it.name))
+            hosts.iter().any(|it| key.as_str().is_some_and(|key| key.contains(&it.name)))
         }
         _ => false,
     };

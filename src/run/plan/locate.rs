@@ -110,8 +110,12 @@ fn source_of(
     let by_name = || {
         let is_own =
             split_name(name).is_some_and(|(it, _)| config.collections.path(it, Path::new("")).is_some());
-        let is_galaxys =
-            name.contains('.') && !name.contains('/') && !is_own && near_role(name, &roots).is_none();
+        // A repository that is one role holds no other.
+        let is_alone = || OwnRole::around(playbook_dir).is_some_and(|own| own.siblings().is_none());
+        let is_galaxys = (name.contains('.') || is_alone())
+            && !name.contains('/')
+            && !is_own
+            && near_role(name, &roots).is_none();
         (is_listed || is_galaxys).then(|| missing::MissingContent::by_name(name))
     };
     in_submodule().or_else(required).or_else(by_name)

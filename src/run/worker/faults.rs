@@ -80,19 +80,15 @@ impl Worker<'_> {
             let what = error.diagnostic().span.as_ref().map_or("a service or package", Span::text).into();
             return Ok(Uncertainty::of(&Error::unknown(vec![Input::Volatile { what }])));
         }
-        // A script outside the playbook often installs a local fact.
-        let lacks_local_fact = |it: &Error| {
-            matches!(it.cause(), Cause::Undefined(Missing { path, key: Some(_), .. })
-                if path.iter().nth_back(1).and_then(Value::as_str) == Some(LOCAL_FACTS))
-        };
-        if uncaught && error.each().all(lacks_local_fact) && self.own_tree().assumption().is_some() {
+        if uncaught
+            && let Some(name) = lacking_installed_fact(&error)
+            && self.own_tree().assumption().is_some()
+        {
+            let input = Input::Fact { host: None, name: name.into() };
             if !self.uncertainty.exists() {
                 self.warn(doubt::excused(error.at(self.span()).into_diagnostic()));
             }
-            return Ok(Uncertainty::of(&Error::unknown(vec![Input::Fact {
-                host: None,
-                name: LOCAL_FACTS.into(),
-            }])));
+            return Ok(Uncertainty::of(&Error::unknown(vec![input])));
         }
         // What may never run is undecided in any case, but a fault in a file's own task still counts,
         // unless it is about the host: the unknown condition is then likely the guard for it.
@@ -165,4 +161,18 @@ impl Worker<'_> {
             value => self.value_or_unknown(scope, value),
         }
     }
+}
+
+/// The fact in which all of `error` looked for a key, if a script or a package would fill that fact.
+fn lacking_installed_fact(error: &Error) -> Option<&'static str> {
+    [LOCAL_FACTS, "ansible_lsb"].into_iter().find(|fact| {
+        error.each().all(|it| {
+            let Cause::Undefined(Missing { path, key: Some(_), .. }) = it.cause() else { return false };
+            match Vec::from_iter(path.iter().map(Value::as_str))[..] {
+                [.., Some("ansible_facts"), Some(name), _] => bare_fact_name(name) == bare_fact_name(fact),
+                [.., Some(name), _] => name == *fact,
+                _ => false,
+            }
+        })
+    })
 }

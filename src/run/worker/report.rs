@@ -64,7 +64,9 @@ const TASK_KEYWORDS: &[&str] = &[
 fn into_report(mut worker: Worker, done: ItemOutcome, scope: &Scope, reached: &Uncertainty) -> HostReport {
     let step = worker.context.step;
     let mut report = HostReport { ran: done.ran, ..HostReport::default() };
-    if !done.failed.is_yes() {
+    // An item with a known fault does not undo what the other items have set.
+    let is_waived = !done.errors.is_empty() && done.errors.iter().all(|error| worker.tolerates(error));
+    if !done.failed.is_yes() || is_waived {
         worker.effects.append(&mut worker.effects_on_success);
         let notifications = done
             .notifications

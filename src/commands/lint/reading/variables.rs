@@ -135,10 +135,12 @@ impl Variables {
     }
 }
 
-/// A name that Ansible or Jinja gives a value, or that a gathered fact may have.
+/// A name that Ansible, AWX or Jinja gives a value, or that a gathered fact may have.
 pub fn is_ansibles(name: &str) -> bool {
-    const PREFIXES: [&str; 8] = [
+    const PREFIXES: [&str; 10] = [
         "ansible_",
+        "awx_",
+        "tower_",
         "inventory_hostname",
         "facter_",
         "ohai_",

@@ -11,6 +11,7 @@ use crate::diagnostic::source::Span;
 use crate::diagnostic::{Rule, near_spelling};
 use crate::jinja::observer::file_key;
 use crate::modules::{ModuleKind, module_named};
+use crate::secrets::signs;
 
 /// Each keyword that people set as a variable, and the variable that does its job.
 const KEYWORDS: [(&str, Option<&str>); 6] = [
@@ -66,8 +67,8 @@ fn undefined(source: &Source) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (name, spans) in missing.into_iter().filter(|(name, _)| !excused.contains_key(name)) {
         let near = meant(name, source).filter(|_| !name.starts_with("vault_"));
-        // What we cannot read may define it.
-        if near.is_some() || !is_unsure {
+        // What we cannot read may define it, and a secret is kept out of the repository on purpose.
+        if near.is_some() || !(is_unsure || name.starts_with("vault_") || signs::is_credential(name)) {
             let finding = Rule::UndefinedName.finding(format!("`{name}` is defined nowhere"));
             let finding = near.iter().fold(finding, |it, near| it.help(format!("did you mean `{near}`?")));
             findings.extend(
