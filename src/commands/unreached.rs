@@ -11,6 +11,7 @@ use crate::diagnostic::source::{SourceFile, Span};
 use crate::input::files::{self, Source, real_path};
 use crate::input::git_revision::Revision;
 use crate::jinja::observer::{Observer, place};
+use crate::modules::{ModuleKind, module_named};
 use crate::project::settings::Settings;
 use crate::project::{Project, Run};
 use crate::run::written::Written;
@@ -19,6 +20,8 @@ use crate::run::written::Written;
 pub struct Unreached {
     /// By real path. Lines that were added or rewritten have today's numbers, and those that were removed their old ones.
     lines: BTreeMap<(PathBuf, Side), BTreeSet<usize>>,
+    /// The files that were read, and whether a run has gone through their tasks or branches.
+    read: BTreeMap<(PathBuf, Side), bool>,
     /// What lies elsewhere in the repository is not the project's.
     homes: BTreeSet<PathBuf>,
     pub has_several_scenarios: bool,
@@ -84,9 +87,12 @@ impl Unreached {
 
         let written = Written::of(&run.var_store, &playbooks, &seen);
         let reached: HashSet<_> = seen.tasks.iter().map(place).collect();
+        // An import is no task of the run.
         let tasks =
-            written.working_tasks().map(|it| &it.task.span).filter(|span| !reached.contains(&place(span)));
-        let mut passed_over = BTreeMap::<_, Vec<_>>::new();
+            written.tasks.iter().filter(|it| module_named(it.task.action.name()).kind != ModuleKind::Import);
+        let tasks = tasks.map(|it| &it.task.span).filter(|span| !reached.contains(&place(span)));
+        let files = BTreeSet::from_iter(written.tasks.iter().map(|it| it.task.span.file().path()));
+        let mut passed_over = BTreeMap::from_iter(files.into_iter().map(|it| (real_path(it), Vec::new())));
         for span in tasks {
             passed_over.entry(real_path(span.file().path())).or_default().push(lines_of_task(span));
         }
@@ -98,24 +104,28 @@ impl Unreached {
                 .or_default()
                 .extend(others.map(|it| lines_of_branch(&template, it)));
         }
-        for ((path, _), lines) in
-            self.lines.iter_mut().filter(|((path, its), _)| *its == side && read.contains(path))
-        {
-            let ranges = passed_over.remove(&Some(path.clone())).unwrap_or_default();
-            lines.retain(|line| ranges.iter().any(|range| range.contains(line)));
+        // Playbooks share what they read, so this run may have nothing to do with a file.
+        for (key, lines) in self.lines.iter_mut().filter(|((_, its), _)| *its == side) {
+            if let Some(ranges) = passed_over.remove(&Some(key.0.clone())) {
+                lines.retain(|line| ranges.iter().any(|range| range.contains(line)));
+                self.read.insert(key.clone(), true);
+            } else if read.contains(&key.0) {
+                self.read.entry(key.clone()).or_default();
+            }
         }
     }
 
     /// Each file as messages name it, with its runs of lines.
     pub fn files(&self) -> impl Iterator<Item = (PathBuf, Side, Vec<RangeInclusive<usize>>)> {
         let is_ours = |path: &Path| path.ancestors().any(|dir| self.homes.contains(dir));
-        self.lines.iter().filter(move |((path, _), lines)| !lines.is_empty() && is_ours(path)).map(
-            |((path, side), lines)| {
-                let lines = Vec::from_iter(lines.iter().copied());
-                let runs = lines.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]);
-                (files::relative(path), *side, runs.collect())
-            },
-        )
+        let is_left = move |(key, lines): &(&(PathBuf, Side), &BTreeSet<usize>)| {
+            !lines.is_empty() && is_ours(&key.0) && self.read.get(key) != Some(&false)
+        };
+        self.lines.iter().filter(is_left).map(|((path, side), lines)| {
+            let lines = Vec::from_iter(lines.iter().copied());
+            let runs = lines.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]);
+            (files::relative(path), *side, runs.collect())
+        })
     }
 }
 

@@ -158,6 +158,41 @@ fn a_fault_that_only_the_first_of_two_runs_meets_stays_known() {
 }
 
 #[test]
+fn a_role_that_is_called_by_its_directory_has_one_name_in_every_clone() {
+    let converge = "- hosts: all\n  tasks:\n  - import_role:\n      \
+                    name: \"{{ lookup('env', 'MOLECULE_PROJECT_DIRECTORY') | basename }}\"\n";
+    let sandbox = repository(&[
+        ("meta/main.yml", "galaxy_info: {author: me, role_name: motd}\n"),
+        ("tasks/main.yml", WRITES_MOTD),
+        ("templates/motd.j2", "{{ ansible_role_name }}\n"),
+        ("molecule/default/molecule.yml", "platforms: [{name: box}]\n"),
+        ("molecule/default/converge.yml", converge),
+    ]);
+    adopt(&sandbox, &[], &["templates/motd.j2"]);
+    assert_eq!(sandbox.read("first/golden/default/box/etc/motd"), "motd\n");
+}
+
+#[test]
+fn a_playbook_without_a_role_does_not_hide_its_unreached_lines() {
+    let tasks = |word: &str| format!("{WRITES_MOTD}- include_tasks: more.yml\n  when: {word}\n");
+    let sandbox = repository(&[
+        ("hosts", "[web]\na\n"),
+        ("a.yml", "- {hosts: web, roles: [motd]}\n"),
+        ("z.yml", "- {hosts: web, tasks: [ping: ]}\n"),
+        ("roles/motd/tasks/main.yml", &tasks("false")),
+        ("roles/motd/tasks/more.yml", "- command: a\n  become: true\n"),
+        ("roles/motd/templates/motd.j2", "hello\n"),
+    ]);
+    adopt(&sandbox, &[], &["roles/motd/templates/motd.j2"]);
+    sandbox.write("first/roles/motd/tasks/main.yml", tasks("1 > 2"));
+    sandbox.write("first/roles/motd/tasks/more.yml", "- command: a\n");
+    let mut diff = sandbox.command(BINARY);
+    Outcome::of(diff.current_dir(sandbox.path("first")).args(["diff", "--git", "HEAD"]))
+        .exits(0)
+        .prints("not compared:\n  roles/motd/tasks/main.yml:3\n  roles/motd/tasks/more.yml:2 (removed)");
+}
+
+#[test]
 fn a_role_without_tests_runs_on_the_systems_of_its_meta() {
     let meta =
         "galaxy_info:\n  platforms: [{name: Debian, versions: [bookworm]}, {name: AIX, versions: [all]}]\n";

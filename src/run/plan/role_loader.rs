@@ -15,6 +15,7 @@ use crate::input::ansible_version::Behaviour;
 use crate::limits;
 use crate::playbook::extent::Extent;
 use crate::playbook::missing::AbsentRole;
+use crate::playbook::own_content::OwnRole;
 use crate::playbook::{Catalog, EntryPoints, Keywords, Role, RoleEntry, invalid};
 use crate::run::convert::mapping_of;
 use crate::run::tolerance::Tolerance;
@@ -87,6 +88,10 @@ impl RoleLoader<'_> {
             .variables
             .expand_statically(self.var_store, &entry.name, &Frame::default())?
             .expose_text()?;
+        // A name that is made from the checkout's own would differ from clone to clone.
+        let own = (!span.text().contains(&*written)).then(|| OwnRole::around(self.playbook_dir)).flatten();
+        let own = own.filter(|own| own.dir.ends_with(&*written) && own.siblings().is_none());
+        let written = own.map_or(written, |own| own.name().into());
         let beside = dependents.last().and_then(|it| it.dir.parent());
         let from = request.map(|it| it.from.clone());
         let (found, role) =
