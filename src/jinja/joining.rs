@@ -144,6 +144,10 @@ impl Object for Verbatim {
         Some(&self.0)
     }
 
+    fn is_plain_in_yaml(&self) -> bool {
+        true
+    }
+
     fn with_base(&self, base: Value) -> Value {
         Value::Object(Arc::new(Self(base)))
     }

@@ -69,6 +69,11 @@ pub trait Object: std::any::Any + Send + Sync {
         None
     }
 
+    /// Whether Ansible writes it to YAML as its [`Object::base`]. It refuses most objects.
+    fn is_plain_in_yaml(&self) -> bool {
+        false
+    }
+
     /// The same kind of object around another [`Object::base`], for when that gets a secret mark.
     fn with_base(&self, base: Value) -> Value {
         base

@@ -128,7 +128,11 @@ impl Writer<'_> {
         if let Some(vault) = self.ciphertext(value) {
             return self.put(Event::scalar(None, Some("!vault"), &vault, false, false, ScalarStyle::Literal));
         }
-        let (kind, text): (Type, Cow<str>) = match value.defined()?.bare() {
+        let value = match value.defined()?.bare() {
+            object @ Value::Object(its) if its.is_plain_in_yaml() => object.plain(),
+            other => other,
+        };
+        let (kind, text): (Type, Cow<str>) = match value {
             Value::None => (Type::Null, "null".into()),
             Value::Bool(flag) => (Type::Bool, flag.to_string().into()),
             Value::Int(_) | Value::BigInt(_) => (Type::Int, value.repr()?.into()),

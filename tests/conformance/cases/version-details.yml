@@ -187,3 +187,9 @@
           - copy:
               dest: "{{ root }}/etc/out"
               content: "x {{ [by_condition, by_verbosity, by_items] | map('list') | map('sort') | list }} {{ group_names }}"
+- name: json-text-inside-yaml
+  vars: |
+    ports: "{{ [80] | to_json }}"
+    conf: {ports: "{{ [80] | to_json }}"}
+  template: |
+    {{ conf | to_yaml }}{{ ports | to_nice_yaml }}{{ {'a': [1] | to_json} | to_nice_yaml }}
