@@ -42,6 +42,14 @@
   error_names: [keep_keys]
   template: "{{ 'text' | ansible.utils.keep_keys(['a']) }}"
 
+- name: utils-keys-matched-as-equal
+  error_names: [matching_parameter]
+  template: "{{ {'a': 1} | ansible.utils.keep_keys(['a'], 'equal') }}"
+
+- name: utils-keys-matched-by-none
+  error_names: [matching_parameter]
+  template: "x {{ {'a': 1, 'ab': 2} | ansible.utils.keep_keys(['a'], none) }}"
+
 - name: utils-consolidate
   vars: &sources |
     sources:

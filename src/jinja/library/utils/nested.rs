@@ -32,7 +32,7 @@ struct Pattern(Arc<Regex>, bool);
 
 impl Pattern {
     fn new(target: &Value, matching: &Option<Value>) -> Result<Self> {
-        Ok(Self(key_pattern(target, matching)?, matching.given().is_some()))
+        Ok(Self(key_pattern(target, matching)?, matching.is_some()))
     }
 
     fn fits(&self, key: &Value) -> Result<bool> {
@@ -55,6 +55,11 @@ fn arguments(input: &Value, args: Args) -> Result<(Vec<Value>, Option<Value>)> {
     let [target, matching] = args.bind(["target", "matching_parameter"])?;
     if !is_container(input) {
         return Err(input.mismatch("a list or a dictionary"));
+    }
+    // Unlike `community.general`, it has no name for the default.
+    if matching.as_ref().is_some_and(|it| !matches!(it.as_str(), Some("starts_with" | "ends_with" | "regex")))
+    {
+        return Err(Error::new("`matching_parameter` must be starts_with, ends_with or regex"));
     }
     Ok((list_option(target.required("target")?)?, matching))
 }
