@@ -67,6 +67,11 @@ impl OwnRole {
         Some(Self { dir, meta })
     }
 
+    /// The role around `dir`, unless it lies among other roles.
+    pub fn alone_around(dir: &Path) -> Option<Self> {
+        Self::around(dir).filter(|own| own.siblings().is_none())
+    }
+
     /// The role that has this `tasks` directory.
     pub fn of_tasks(path: &Path) -> Option<Self> {
         Self::around(path.parent().filter(|role| path.ends_with("tasks") && is_role(role))?)

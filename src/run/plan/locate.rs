@@ -111,7 +111,7 @@ fn source_of(
         let is_own =
             split_name(name).is_some_and(|(it, _)| config.collections.path(it, Path::new("")).is_some());
         // A repository that is one role holds no other.
-        let is_alone = || OwnRole::around(playbook_dir).is_some_and(|own| own.siblings().is_none());
+        let is_alone = || OwnRole::alone_around(playbook_dir).is_some();
         let is_galaxys = (name.contains('.') || is_alone())
             && !name.contains('/')
             && !is_own

@@ -89,8 +89,9 @@ impl RoleLoader<'_> {
             .expand_statically(self.var_store, &entry.name, &Frame::default())?
             .expose_text()?;
         // A name that is made from the checkout's own would differ from clone to clone.
-        let own = (!span.text().contains(&*written)).then(|| OwnRole::around(self.playbook_dir)).flatten();
-        let own = own.filter(|own| own.dir.ends_with(&*written) && own.siblings().is_none());
+        let own =
+            (!span.text().contains(&*written)).then(|| OwnRole::alone_around(self.playbook_dir)).flatten();
+        let own = own.filter(|own| own.dir.ends_with(&*written));
         let written = own.map_or(written, |own| own.name().into());
         let beside = dependents.last().and_then(|it| it.dir.parent());
         let from = request.map(|it| it.from.clone());

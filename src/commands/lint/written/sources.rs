@@ -9,7 +9,7 @@ use crate::data::node::{Node, is_template};
 use crate::diagnostic::{Rule, near_spelling};
 use crate::input::files;
 use crate::jinja::library::lookups::find_file;
-use crate::modules::{ModuleKind, RAW, module_named};
+use crate::modules::{Family, ModuleKind, RAW, module_named};
 use crate::run::written::WrittenTask;
 
 pub fn check(source: &Source) -> Vec<Finding> {
@@ -74,7 +74,7 @@ fn is_made_here(source: &Source, name: &str) -> bool {
     };
     source.written.tasks.iter().map(|it| &it.task).any(|task| {
         let names = |argument| task.action.named.get(argument).is_some_and(is_named);
-        let is_fetch = module_named(task.action.name()).name == "fetch";
+        let is_fetch = module_named(task.action.name()).family == Family::Fetch;
         is_fetch && names("src") || (is_fetch || task.keywords.delegate_to.is_some()) && names("dest")
     })
 }
