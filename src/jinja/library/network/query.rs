@@ -46,7 +46,7 @@ pub fn ipwrap(_: &dyn Context, input: &Value, mut args: Args) -> Result<Value> {
             false => Ok(value.clone()),
         }
     };
-    let wrapped = match input {
+    let wrapped = match input.plain() {
         Value::List(list) => {
             let items: Result<Vec<_>> = list.items().iter().map(|item| wrap(item, false)).collect();
             items.map(Value::from)
@@ -61,7 +61,7 @@ pub fn ipwrap(_: &dyn Context, input: &Value, mut args: Args) -> Result<Value> {
 }
 
 fn accepted(input: &Value) -> Result<&Value> {
-    match input {
+    match input.plain() {
         Value::Str(_) | Value::List(_) | Value::Bool(_) | Value::Int(_) | Value::BigInt(_) => Ok(input),
         _ => Err(input.mismatch("a string, a number or a list")),
     }
