@@ -1,12 +1,34 @@
 //! Data as the user wrote it: templates unexpanded, and every value with its place.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
+
+use foldhash::fast::FixedState;
+use indexmap::map::RawEntryApiV1;
 
 use crate::diagnostic::source::Span;
 use crate::value::{Map, Text, Value};
 
 /// Variables by name, in the order they were defined.
-pub type Vars = indexmap::IndexMap<Arc<str>, Arc<Node>, foldhash::fast::RandomState>;
+pub type Vars = indexmap::IndexMap<Arc<str>, Arc<Node>, FixedState>;
+
+/// A variable's name, hashed once for all the levels of precedence that it is looked up in.
+#[derive(Clone, Copy)]
+pub struct VarName<'a> {
+    pub text: &'a str,
+    hash: u64,
+}
+
+impl<'a> VarName<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, hash: FixedState::default().hash_one(text) }
+    }
+
+    #[inline]
+    pub fn find_in(self, vars: &Vars) -> Option<&Arc<Node>> {
+        vars.raw_entry_v1().from_key_hashed_nocheck(self.hash, self.text).map(|(_, node)| node)
+    }
+}
 
 #[derive(Debug)]
 pub struct Node {

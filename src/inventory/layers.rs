@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::vars_plugins::{PluginVars, Provided};
 use super::{ALL, GroupId, HostId, Inventory};
-use crate::data::node::{Node, Vars};
+use crate::data::node::{Node, VarName, Vars};
 use crate::diagnostic::source::SourceFile;
 use crate::input::files;
 use crate::input::loader::Loader;
@@ -59,8 +59,8 @@ impl InventoryLayer {
     }
 
     /// A file that could not be read might define any name, so each is its error.
-    pub fn get(&self, name: &str) -> Option<&Arc<Node>> {
-        self.vars.get(name).or(self.unreadable.as_ref())
+    pub fn get(&self, name: VarName) -> Option<&Arc<Node>> {
+        name.find_in(&self.vars).or(self.unreadable.as_ref())
     }
 }
 

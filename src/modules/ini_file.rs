@@ -5,7 +5,7 @@ use super::support::call::failure;
 use super::support::disk::Disk;
 use super::support::editing::{edit_file, edit_state, edit_text};
 use super::support::module::{Family, Module};
-use super::support::parameters::FILE_ATTRIBUTES;
+use super::support::parameters::{FILE_ATTRIBUTES, Parameters};
 use super::support::results::PATH_INFO;
 use crate::hostfs::edit::{Change, Edit, Ini, Requirement, State, Text};
 use crate::value::{Error, Map, Result, Value};
@@ -65,6 +65,6 @@ fn ini_values(args: &Args) -> Result<Vec<Text>> {
 
 fn requirement(value: &Value) -> Result<Requirement> {
     let map = value.as_dict().ok_or_else(|| value.mismatch("a dict in section_has_values"))?.entries()?;
-    let args = Args::bind("ini_file", &map, ["option", "value", "values"].into_iter())?;
+    let args = Args::bind("ini_file", &map, &Parameters::parse(&["option, value, values"]))?;
     Ok(Requirement { option: args.required("option")?.into(), values: ini_values(&args)? })
 }

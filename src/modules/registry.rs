@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use super::support::module::{Module, ModuleKind};
-use super::support::parameters::Parameter;
+use super::support::parameters::Parameters;
 use super::support::writes::guessed;
 use crate::diagnostic::near_spelling;
 use crate::value::{Error, Result};
@@ -48,7 +48,18 @@ static UNLISTED_INFO: Module = Module::remote("").read_only();
 static UNLISTED_FACTS: Module = Module { sets_unnamed_facts: true, ..Module::remote("").read_only() };
 
 fn listed() -> impl Iterator<Item = &'static Module> {
-    EVALUATED.iter().chain(super::unrun::MODULES.into_iter().flatten())
+    fn all() -> impl Iterator<Item = &'static Module> {
+        EVALUATED.iter().chain(super::unrun::MODULES.into_iter().flatten())
+    }
+    static PARAMETERS: LazyLock<Vec<Parameters>> =
+        LazyLock::new(|| all().map(|it| Parameters::parse(it.written_parameters)).collect());
+    static PARSED: LazyLock<Vec<Module>> = LazyLock::new(|| {
+        all()
+            .zip(&*PARAMETERS)
+            .map(|(module, parsed)| Module { parameters: Some(parsed), ..*module })
+            .collect()
+    });
+    PARSED.iter()
 }
 
 /// The name without the prefix of Ansible's own collections.
@@ -103,15 +114,5 @@ pub fn module_kind(name: &str) -> Result<ModuleKind> {
                 .help(format!("did you mean `{}`?", near.name)))
         }
         _ => Ok(kind),
-    }
-}
-
-impl Module {
-    /// Empty for a module whose arguments we do not know.
-    pub fn parameters(&self) -> &'static [Parameter] {
-        static PARSED: LazyLock<HashMap<&str, Vec<Parameter>>> = LazyLock::new(|| {
-            listed().map(|it| (it.name, Parameter::parse_all(it.written_parameters))).collect()
-        });
-        PARSED.get(self.name).map_or(&[], Vec::as_slice)
     }
 }

@@ -57,9 +57,7 @@ fn render(args: &Args, call: &Call, path: &Path, src: &str, dest: &str) -> Resul
     let mut syntax = Syntax::default();
     syntax.trim_blocks = args.loose_flag("trim_blocks", syntax.trim_blocks)?;
     syntax.lstrip_blocks = args.loose_flag("lstrip_blocks", syntax.lstrip_blocks)?;
-    for name in
-        call.module.argument_names().filter(|name| name.ends_with("_string") || *name == "newline_sequence")
-    {
+    for name in args.names().filter(|name| name.ends_with("_string") || *name == "newline_sequence") {
         args.value(name)?.map(|value| syntax.set(name, value)).transpose()?;
     }
     let (scope, var_store) = (call.scope, call.scope.var_store());

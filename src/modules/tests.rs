@@ -20,7 +20,7 @@ fn written(module: &str, text: &str) -> String {
 fn every_entry_is_found_by_its_name_and_has_distinct_arguments() {
     for module in unrun::MODULES.into_iter().flatten() {
         assert_eq!(module_named(module.name).full_name, module.full_name);
-        let names: Vec<_> = module.argument_names().collect();
+        let names: Vec<_> = module_named(module.name).parameters().names().collect();
         let distinct: std::collections::BTreeSet<_> = names.iter().collect();
         assert_eq!(names.len(), distinct.len(), "{}", module.name);
         assert!(!names.iter().any(|name| name.contains([' ', ','])), "{}", module.name);

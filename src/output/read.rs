@@ -50,10 +50,14 @@ impl Snapshot {
             }
             Ok((name, host))
         });
+        let (hosts, review) = rayon::join(
+            || hosts.collect::<Result<Vec<_>>>(),
+            || if manifest.is_some() { Review::read(dir) } else { Ok(None) },
+        );
         Ok(Self {
-            hosts: hosts.collect::<Result<Vec<_>>>()?.into_iter().collect(),
+            hosts: hosts?.into_iter().collect(),
             has_manifest: manifest.is_some(),
-            review: if manifest.is_some() { Review::read(dir)? } else { None },
+            review: review?,
             redacted: manifest.is_some_and(|manifest| manifest.redacted),
             ..Self::default()
         })

@@ -46,9 +46,11 @@ struct Old {
 pub fn write(snapshot: &Snapshot, dir: &Path, options: &WriteOptions) -> Result<Changes> {
     let (out, workshop, old) = open(dir, &options.inputs)?;
     let kept = old.dir.as_ref().filter(|_| options.limited);
-    let review =
-        snapshot.review.as_ref().map(|it| ReviewFiles::new(it, kept, snapshot.redacted)).transpose()?;
-    let own_files = OwnFiles::new(snapshot, kept.zip(old.manifest.as_deref()), dir)?;
+    let (review, own_files) = rayon::join(
+        || snapshot.review.as_ref().map(|it| ReviewFiles::new(it, kept, snapshot.redacted)).transpose(),
+        || OwnFiles::new(snapshot, kept.zip(old.manifest.as_deref()), dir),
+    );
+    let (review, own_files) = (review?, own_files?);
     let mut layouts: Vec<_> =
         snapshot.hosts.par_iter().map(|(name, host)| Layout::of_host(name, host)).collect();
     let stale = old.host_directories().filter(|name| !options.limited && !snapshot.hosts.contains_key(*name));

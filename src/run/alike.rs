@@ -12,7 +12,6 @@ use super::worker::effect::HostReport;
 use super::worker::lead::Lead;
 use super::worker::report::run_on_host;
 use crate::hostfs::tree::TreeChange;
-use crate::value::Value;
 use crate::vars::NamesRead;
 
 /// Each host is compared with the leaders in turn, and leaders do not run in parallel, so there must be few.
@@ -26,8 +25,6 @@ struct Traits {
     /// Only where `--results` has entries for the task, since it may give them by group.
     kind: Option<usize>,
     vars_files: Option<usize>,
-    /// It decides how a file module reads a regular expression.
-    python: Option<Value>,
     delegates_to_itself: bool,
 }
 
@@ -110,7 +107,6 @@ impl<'a> Leaders<'a> {
         (&*host.name != "localhost" && !results.has_own_entries(&host.name)).then(|| Traits {
             kind: results.has_entries_for(step).then_some(kind),
             vars_files: host.play.vars_files.as_ref().map(|layer| Arc::as_ptr(layer).addr()),
-            python: var_store.fact(target.host, "python_version"),
             delegates_to_itself: self.delegates_to_itself(target),
         })
     }

@@ -1,5 +1,8 @@
 //! `become` and its family, resolved as Ansible does: a variable beats the keyword, and that the settings.
 
+use std::cell::Cell;
+use std::sync::Arc;
+
 use crate::run::plan::step::TaskStep;
 use crate::value::Value;
 use crate::vars::Scope;
@@ -16,14 +19,23 @@ pub struct Privileges {
     pub method: Option<Value>,
     pub flags: Option<Value>,
     pub exe: Option<Value>,
+    /// No template went into them.
+    is_constant: bool,
 }
 
 impl Privileges {
+    /// Whether they are the same for a loop's next item, which brings these variables.
+    pub fn hold_with<'a>(&self, mut variables: impl Iterator<Item = &'a Arc<str>>) -> bool {
+        self.is_constant && !variables.any(|name| name.starts_with("ansible_become"))
+    }
+
     pub fn of(step: &TaskStep, scope: &Scope) -> Self {
         let config = &scope.var_store().settings().config;
+        let is_constant = Cell::new(true);
         let given = |variable: &'static str| {
-            let keyword = || step.keywords.connection_keyword(variable.trim_start_matches("ansible_"));
+            let keyword = || step.keywords.connection_keyword(&variable["ansible_".len()..]);
             let node = scope.definition(variable).or_else(keyword)?;
+            is_constant.set(is_constant.get() && node.constant().is_some());
             let value = scope.expand_leniently(&node).unwrap_or_else(Value::from);
             Some(value).filter(|it| !matches!(it, Value::Omit | Value::None))
         };
@@ -42,6 +54,7 @@ impl Privileges {
             exe: detail("ansible_become_exe", &config.become_exe, &[]),
             is_stated: stated.is_some(),
             becomes: stated.unwrap_or(false.into()),
+            is_constant: is_constant.get(),
         }
     }
 }

@@ -55,6 +55,7 @@ fn record_handler(
     files: &[(HostId, Vec<Arc<str>>)],
 ) -> Vec<Vec<Arc<str>>> {
     let stack = state.stack_for(step);
+    let stack = state.var_store.open_task(&stack, files.iter().map(|(host, _)| *host));
     let context = TaskContext::new(state, step, &stack);
     let on_host = |(host, paths): &(HostId, Vec<Arc<str>>)| {
         let HandlerEffects { services, notifies } = effects_of(&context, *host);

@@ -111,19 +111,19 @@ pub fn is_secret_store(plugin: &str) -> bool {
 /// `value`, with its URLs' passwords and its private keys marked if it is text.
 pub fn with_url_passwords(value: Value) -> Value {
     let Value::Str(text) = &value else { return value };
-    let bytes = text.expose().as_bytes();
-    if bytes.len() < SHORTEST_KEY && memchr::memchr(b'@', bytes).is_none() {
-        return value;
-    }
-    text.with_mark(url_passwords(bytes)).map_or(value, Value::Str)
+    text.with_mark(url_passwords(text.expose().as_bytes())).map_or(value, Value::Str)
 }
 
 /// What is secret by its form: a private key, and the password in `scheme://user:password@host`.
 pub fn url_passwords(bytes: &[u8]) -> Option<Mark> {
     static FINDERS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["://", "PRIVATE KEY"].map(Finder::new));
     let [url, key] = &*FINDERS;
+    let has_key = bytes.len() >= SHORTEST_KEY && key.find(bytes).is_some();
+    if !has_key && memchr::memchr(b'@', bytes).is_none() {
+        return None;
+    }
     let passwords = url.find_iter(bytes).filter_map(|at| url_password(bytes, at + 3));
-    let keys = key.find(bytes).into_iter().flat_map(|_| private_keys(bytes));
+    let keys = has_key.then(|| private_keys(bytes)).into_iter().flatten();
     Mark::new(bytes, passwords.chain(keys), Secrecy::CERTAIN)
 }
 

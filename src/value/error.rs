@@ -180,6 +180,8 @@ impl Error {
     /// One error for several. A refusal leads, and any real fault outranks what is merely unknown.
     pub fn join(errors: impl IntoIterator<Item = Error>) -> Option<Self> {
         const MOST_FAULTS: usize = 50;
+        let mut errors = errors.into_iter().peekable();
+        errors.peek()?;
         let (mut faults, mut unknown) = (Vec::<Error>::new(), None);
         let mut inputs = indexmap::IndexSet::new();
         for error in errors {

@@ -16,10 +16,12 @@ use super::facts_view::FACT_READ;
 use super::host_facts::bare_fact_name;
 use super::identity::key_of;
 use super::layer::Level;
+use super::scope::Scope;
 use super::stack::Stack;
 use super::var_store::VarStore;
-use crate::data::node::Node;
+use crate::data::node::{Node, VarName};
 use crate::inventory::{HostId, InventoryLayer, InventoryLevel};
+use crate::value::Value;
 
 #[derive(Default)]
 pub struct Footprint {
@@ -32,6 +34,8 @@ pub struct NamesRead {
     of_hosts: HashSet<Box<str>>,
     /// They may differ only between kinds.
     of_groups: HashSet<Box<str>>,
+    /// Facts that count whether or not the playbook has gathered them.
+    of_machine: HashSet<&'static str>,
 }
 
 impl Footprint {
@@ -102,6 +106,14 @@ impl Evaluator {
     }
 }
 
+impl Scope {
+    /// By its name without the prefix, whether or not the playbook has gathered it. `host` is where the task acts.
+    pub fn fact_of_machine(&self, host: HostId, name: &'static str) -> Option<Value> {
+        self.0.footprint.iter().for_each(|footprint| _ = footprint.names.lock().of_machine.insert(name));
+        self.var_store().fact(host, name)
+    }
+}
+
 impl VarStore {
     /// Prepares for one task on `hosts`. The result stands in for `stack` until a variable changes.
     pub fn open_task(&self, stack: &Stack, hosts: impl Iterator<Item = HostId>) -> Stack {
@@ -150,16 +162,18 @@ impl VarStore {
             is_same(ours, theirs) && (self.fixed.trace.is_none() || ours.span == theirs.span)
         };
         let has_same_variable = |name: &str| {
-            let [ours, theirs] = [one, other].map(|host| self.own_definitions(host, name));
+            let [ours, theirs] = [one, other].map(|host| self.own_definitions(host, VarName::new(name)));
             are_same(ours, theirs, is_same_definition)
         };
         let has_same_from_groups = |name: &str| {
+            let hashed = VarName::new(name);
             let of_groups =
-                |host| self.group_layers(host).filter_map(|it| Some((it.level.name(), it.get(name)?)));
+                |host| self.group_layers(host).filter_map(|it| Some((it.level.name(), it.get(hashed)?)));
             !OF_KIND.contains(&name) && are_same(of_groups(one), of_groups(other), is_same_definition)
         };
         let kind = |host: HostId| self.derived.kinds.of_host[host.index()].get();
         let are_alike = ours.facts.lacks_alike(&theirs.facts)
+            && names.of_machine.iter().all(|name| self.fact(one, name) == self.fact(other, name))
             && (kind(one) == kind(other) || names.of_groups.iter().all(|name| has_same_from_groups(name)))
             && names.of_hosts.iter().all(|name| match name.strip_prefix(FACT_READ) {
                 Some(fact) => has_same_fact(fact),
@@ -193,9 +207,19 @@ impl VarStore {
     }
 
     /// What tasks have set and what the inventory gives to this host alone, with the name of each one's level.
-    fn own_definitions(&self, host: HostId, name: &str) -> impl Iterator<Item = (&'static str, &Arc<Node>)> {
-        let set = self.host(host).layers.iter().filter_map(|it| Some((it.level.name(), it.vars.get(name)?)));
-        set.chain(self.own_inventory_layers(host).filter_map(|it| Some((it.level.name(), it.get(name)?))))
+    fn own_definitions(
+        &self,
+        host: HostId,
+        name: VarName,
+    ) -> impl Iterator<Item = (&'static str, &Arc<Node>)> {
+        let set = self
+            .host(host)
+            .layers
+            .iter()
+            .filter_map(move |it| Some((it.level.name(), name.find_in(&it.vars)?)));
+        set.chain(
+            self.own_inventory_layers(host).filter_map(move |it| Some((it.level.name(), it.get(name)?))),
+        )
     }
 }
 

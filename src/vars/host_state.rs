@@ -48,7 +48,7 @@ impl Evaluator {
         if !may_be_fact && !self.var_store.names_set.contains(name) {
             return None;
         }
-        let level = self.sources(name).first().map(|source| source.level);
+        let level = self.level_of(name);
         let is_above_tasks = || {
             self.var_store.fixed.extra.contains_key(name)
                 || self
@@ -75,7 +75,7 @@ impl VarStore {
     pub fn set_unsettled(&mut self, host: HostId, name: &Arc<str>, node: Option<Arc<Node>>) {
         match node {
             Some(node) => {
-                self.names_set.insert(name.clone());
+                self.note_set(name);
                 self.host_mut(host).unsettled.insert(name.clone(), node);
             }
             None if self.host(host).unsettled.contains_key(name) => {

@@ -22,7 +22,7 @@ pub fn identify(definition: &Definition, key: &mut Vec<u8>) -> Option<()> {
 
 /// The same bytes, for keeping.
 pub fn key_of(definition: &Definition) -> Option<Vec<u8>> {
-    let mut key = Vec::new();
+    let mut key = Vec::with_capacity(64);
     identify(definition, &mut key).map(|()| key)
 }
 

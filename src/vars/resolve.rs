@@ -11,7 +11,7 @@ use super::host_facts::bare_fact_name;
 use super::layer::{Layer, Level};
 use super::magic;
 use crate::data::merge::{HashBehaviour, merge};
-use crate::data::node::{Node, Vars};
+use crate::data::node::{Node, VarName, Vars};
 use crate::input::ansible_version::Behaviour;
 use crate::inventory::{HostId, InventoryLayer, InventoryLevel};
 use crate::value::Value;
@@ -62,6 +62,16 @@ enum Place<'a> {
     Layer(Level, &'a Vars),
     Gathered,
     Inventory(&'a InventoryLayer),
+}
+
+impl Place<'_> {
+    fn level(self) -> &'static str {
+        match self {
+            Self::Layer(level, _) => level.name(),
+            Self::Gathered => GATHERED,
+            Self::Inventory(layer) => layer.level.name(),
+        }
+    }
 }
 
 /// Which of the host's own tables to look in.
@@ -136,6 +146,7 @@ impl Evaluator {
     /// A host's name and groups rank only as its variables in an inventory file do.
     fn over_magic(&self, name: &str) -> Option<&Arc<Node>> {
         let is_the_hosts = name.starts_with("inventory_") || name == "group_names";
+        let name = VarName::new(name);
         let found = self.places_of(name, |place| {
             let is_above = match place {
                 Place::Layer(Level::Magic, _) => true,
@@ -156,8 +167,18 @@ impl Evaluator {
         if self.var_store.settings().config.hash_behaviour == HashBehaviour::Merge {
             return self.winner(name).as_ref().map(Definition::from);
         }
-        self.places_of(name, |place| self.find(place, name).map_or(Continue(()), |node| Break(node.into())))
-            .break_value()
+        self.strongest(name).map(|(_, node)| node.into())
+    }
+
+    fn strongest(&self, name: &str) -> Option<(Place<'_>, &Arc<Node>)> {
+        let name = VarName::new(name);
+        let found = |place| self.find(place, name).map_or(Continue(()), |node| Break((place, node)));
+        self.places_of(name, found).break_value()
+    }
+
+    /// The level of precedence of the definition that wins.
+    pub(super) fn level_of(&self, name: &str) -> Option<&'static str> {
+        self.strongest(name).map(|(place, _)| place.level())
     }
 
     pub(super) fn winner(&self, name: &str) -> Option<Arc<Node>> {
@@ -166,9 +187,7 @@ impl Evaluator {
             return winner;
         }
         if self.var_store.settings().config.hash_behaviour == HashBehaviour::Replace {
-            return self
-                .places_of(name, |place| self.find(place, name).cloned().map_or(Continue(()), Break))
-                .break_value();
+            return self.strongest(name).map(|(_, node)| node.clone());
         }
         let sources = self.sources(name);
         let is_special = sources.first()?.level == Level::Magic.name();
@@ -180,14 +199,13 @@ impl Evaluator {
     /// Every definition, the winning one first.
     pub(super) fn sources(&self, name: &str) -> Vec<Source> {
         self.note_lookup(name);
-        let mut sources = Vec::new();
+        let (name, mut sources) = (VarName::new(name), Vec::new());
         let _ = self.places(EVERYWHERE, |place| -> ControlFlow<()> {
-            let (level, owner) = match place {
-                Place::Layer(level, _) => (level.name(), None),
-                Place::Gathered => (GATHERED, None),
-                Place::Inventory(layer) => (layer.level.name(), Some(layer.owner.clone())),
-            };
-            sources.extend(self.find(place, name).map(|node| Source { level, owner, node: node.clone() }));
+            if let Some(node) = self.find(place, name) {
+                let owner =
+                    if let Place::Inventory(layer) = place { Some(layer.owner.clone()) } else { None };
+                sources.push(Source { level: place.level(), owner, node: node.clone() });
+            }
             Continue(())
         });
         sources
@@ -232,11 +250,12 @@ impl Evaluator {
         names
     }
 
-    fn find<'a>(&'a self, place: Place<'a>, name: &str) -> Option<&'a Arc<Node>> {
+    #[inline]
+    fn find<'a>(&'a self, place: Place<'a>, name: VarName) -> Option<&'a Arc<Node>> {
         match place {
-            Place::Layer(_, vars) => vars.get(name),
+            Place::Layer(_, vars) => name.find_in(vars),
             Place::Inventory(layer) => layer.get(name),
-            Place::Gathered => self.var_store.host(self.host?).facts.variable(name),
+            Place::Gathered => self.var_store.host(self.host?).facts.variable(name.text),
         }
     }
 
@@ -254,7 +273,7 @@ impl Evaluator {
     /// Most names are set on no host, and each host's own tables are far apart in memory.
     fn places_of<'a, T>(
         &'a self,
-        name: &str,
+        VarName { text: name, .. }: VarName,
         visit: impl FnMut(Place<'a>) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         let facts = self.host.is_some_and(|host| self.var_store.may_have_fact(host, bare_fact_name(name)));

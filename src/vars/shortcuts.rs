@@ -35,7 +35,7 @@ impl Shortcuts {
     ) -> Option<(Value, Arc<[Read]>)> {
         let all = self.0.read();
         let shortcut = all.get(&(piece, kind))?;
-        let mut key = Vec::new();
+        let mut key = Vec::with_capacity(if shortcut.to_compare.is_empty() { 0 } else { 128 });
         let is_same = |(name, theirs): &(Arc<str>, Vec<u8>)| {
             key.clear();
             identify(&resolve(name), &mut key).is_some() && key == *theirs

@@ -202,9 +202,7 @@ impl VarStore {
         // Ansible's facts replace each other whatever `hash_behaviour` says; included variables do not.
         let merges = level == Level::IncludeVars;
         let behaviour = if merges { self.settings().config.hash_behaviour } else { HashBehaviour::Replace };
-        if !self.names_set.contains(&name) {
-            self.names_set.insert(name.clone());
-        }
+        self.note_set(&name);
         let HostState { layers, unknown_names, .. } = self.host_mut(host);
         unknown_names.iter_mut().for_each(|names| names.note_set(&name, level));
         let at = layers.binary_search_by_key(&level, |layer| layer.level).unwrap_or_else(|at| {
@@ -281,6 +279,12 @@ impl VarStore {
     /// By its name without the prefix.
     pub(super) fn may_have_fact(&self, host: HostId, name: &str) -> bool {
         self.fact_names.contains(name) || self.host(host).facts.has_unread_files()
+    }
+
+    pub(super) fn note_set(&mut self, name: &Arc<str>) {
+        if !self.names_set.contains(name) {
+            self.names_set.insert(name.clone());
+        }
     }
 
     fn note_fact(&mut self, bare: &str) {

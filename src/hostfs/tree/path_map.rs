@@ -182,7 +182,10 @@ fn inside<'a, T>(
     items: &'a Items<T>,
     dir: &str,
 ) -> impl Iterator<Item = (&'a Arc<str>, &'a Arc<T>)> + use<'a, T> {
-    let prefix = [dir, if dir.is_empty() || dir.ends_with('/') { "" } else { "/" }].concat();
-    let from = items.range::<str, _>((Bound::Excluded(&*prefix), Bound::Unbounded));
-    from.take_while(move |(path, _)| path.starts_with(&prefix))
+    let after = |start: &str| items.range::<str, _>((Bound::Excluded(start), Bound::Unbounded));
+    // Most paths that are asked about are those of files, with nothing that even begins as they do.
+    let prefix = after(dir).next().filter(|(next, _)| next.starts_with(dir));
+    let prefix = prefix.map(|_| [dir, if dir.is_empty() || dir.ends_with('/') { "" } else { "/" }].concat());
+    let found = prefix.map(|prefix| after(&prefix).take_while(move |(path, _)| path.starts_with(&prefix)));
+    found.into_iter().flatten()
 }

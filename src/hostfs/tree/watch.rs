@@ -10,7 +10,7 @@ use crate::hostfs::system::System;
 use crate::secrets::SecretNames;
 
 /// All of a tree that a task may read, apart from its paths.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct State {
     has_base: bool,
     system: Option<System>,
@@ -30,7 +30,8 @@ pub(super) struct Watch {
 
 pub struct TreeChange {
     before: State,
-    after: State,
+    /// `None` if it is as before.
+    after: Option<State>,
     entries: Change<Entry>,
     foreign: Change<Foreign>,
     unplaced: Change<Entry>,
@@ -61,8 +62,8 @@ impl Tree {
             (self.entries.end_watch(), self.foreign.end_watch(), self.unplaced.end_watch());
         let Watch { before, steps, skipped, revisions } = *self.watch.take()?;
         Some(TreeChange {
+            after: Some(self.state()).filter(|after| *after != before),
             before,
-            after: self.state(),
             entries: entries?,
             foreign: foreign?,
             unplaced: unplaced?,
@@ -98,9 +99,15 @@ impl Tree {
         self.entries.apply(&change.entries);
         self.foreign.apply(&change.foreign);
         self.unplaced.apply(&change.unplaced);
-        self.system.iter_mut().zip(&after.system).for_each(|(ours, theirs)| System::clone_from(ours, theirs));
-        self.readers += after.readers - before.readers;
-        self.secrets_in_paths.clone_from(&after.secrets_in_paths);
+        if let Some(after) = after {
+            self.system
+                .iter_mut()
+                .zip(&after.system)
+                .for_each(|(ours, theirs)| System::clone_from(ours, theirs));
+            self.readers += after.readers - before.readers;
+            self.secrets_in_paths.clone_from(&after.secrets_in_paths);
+            self.journal_mut().skipped_elsewhere = after.skipped_elsewhere;
+        }
         let journal = self.journal_mut();
         for (revision, stage) in &change.revisions {
             let stage = stage.map_or(journal.steps_before_unrun_task, |it| journal.steps.len() + it);
@@ -111,7 +118,6 @@ impl Tree {
         }
         journal.steps.extend_from_slice(&change.steps);
         journal.skipped.extend_from_slice(&change.skipped);
-        journal.skipped_elsewhere = after.skipped_elsewhere;
     }
 
     fn state(&self) -> State {

@@ -19,7 +19,7 @@ pub struct Output {
 
 impl Output {
     pub fn new(joining: Joining, drafts: bool, mapper: Option<Box<Mapper>>) -> Self {
-        Self { joining, drafts, pieces: Vec::new(), mapper }
+        Self { joining, drafts, pieces: Vec::with_capacity(16), mapper }
     }
 
     pub fn push(&mut self, value: Value) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::call::failure;
+use super::parameters::Parameters;
 use crate::data::json;
 use crate::diagnostic::near_spelling;
 use crate::value::secret;
@@ -11,30 +12,35 @@ use crate::value::{Error, Input, Map, Result, Text, Value};
 /// The key of what `key=value` text holds besides its pairs, such as a command line.
 pub const RAW: &str = "_raw_params";
 
+/// A task gives few of the many arguments that its module asks for, so going through them is faster than hashing.
+#[inline]
+pub fn argument<'a>(args: &'a Map, name: &str) -> Option<&'a Value> {
+    args.iter().find(|(key, _)| key.as_str() == Some(name)).map(|(_, value)| value)
+}
+
 /// They have been normalised, so each is under its parameter's own name.
 pub struct Args<'a>(&'a Map);
 
 impl<'a> Args<'a> {
-    pub fn bind(
-        module: &str,
-        map: &'a Map,
-        names: impl Iterator<Item = &'static str> + Clone,
-    ) -> Result<Self> {
-        for key in map.keys() {
-            let key = key.expose_text()?;
-            if !names.clone().any(|name| *name == *key) {
-                let error = failure(format!("Unsupported parameters for ({module}) module: {key}"));
-                return Err(match near_spelling(&key, names) {
-                    Some(near) => error.help(format!("did you mean `{near}`?")),
-                    None => error,
-                });
-            }
-        }
-        Ok(Self(map))
+    pub fn bind(module: &str, map: &'a Map, parameters: &Parameters) -> Result<Self> {
+        let Some(key) = map.keys().find(|key| key.as_str().and_then(|it| parameters.get(it)).is_none())
+        else {
+            return Ok(Self(map));
+        };
+        let key = key.expose_text()?;
+        let error = failure(format!("Unsupported parameters for ({module}) module: {key}"));
+        Err(match near_spelling(&key, parameters.names()) {
+            Some(near) => error.help(format!("did you mean `{near}`?")),
+            None => error,
+        })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.0.keys().filter_map(Value::as_str)
     }
 
     fn get(&self, name: &str) -> Option<&'a Value> {
-        self.0.get(name)
+        argument(self.0, name)
     }
 
     /// A null counts as absent.

@@ -81,9 +81,9 @@ impl Disk<'_> {
 
     /// The host's Python, as far as its facts tell.
     pub fn python(&self) -> Release {
-        let var_store = self.call.scope.var_store();
-        let version = || var_store.fact(var_store.inventory().host_id(self.tree.host())?, "python_version");
-        version().and_then(|it| Release::of_version(it.as_str()?)).unwrap_or_default()
+        let host = self.call.scope.var_store().inventory().host_id(self.tree.host());
+        let version = host.and_then(|host| self.call.scope.fact_of_machine(host, "python_version"));
+        version.and_then(|it| Release::of_version(it.as_str()?)).unwrap_or_default()
     }
 
     pub fn shape(&self, path: &str) -> Result<Shape> {

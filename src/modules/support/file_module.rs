@@ -75,7 +75,7 @@ impl FileModule {
 }
 
 fn bind<'a>(call: &Call<'a>) -> Result<Args<'a>> {
-    Args::bind(call.module.name, call.args, call.module.argument_names())
+    Args::bind(call.module.name, call.args, call.module.parameters())
 }
 
 /// An argument that is not valid is for the module to report.

@@ -4,7 +4,7 @@ use super::args::Args;
 use super::disk::Disk;
 use super::draft::DraftContent;
 use super::file_module::FileModule;
-use super::parameters::Given;
+use super::parameters::{Given, Parameters};
 use super::writes::Writes;
 use crate::input::ansible_version::Behaviour;
 use crate::value::{Map, Result, Value};
@@ -98,6 +98,8 @@ pub struct Module {
     /// It sets facts whose names we do not know.
     pub sets_unnamed_facts: bool,
     pub(in crate::modules) written_parameters: &'static [&'static str],
+    /// The same, once the table of modules has parsed them.
+    pub(in crate::modules) parameters: Option<&'static Parameters>,
     pub(in crate::modules) takes_no_others: bool,
     /// The arguments that only some releases take.
     pub dated_arguments: &'static [(&'static str, Behaviour)],
@@ -177,6 +179,7 @@ impl Module {
             is_read_only: false,
             sets_unnamed_facts: false,
             written_parameters: &[],
+            parameters: None,
             takes_no_others: false,
             dated_arguments: &[],
             unexpanded_arguments: &[],

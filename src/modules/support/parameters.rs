@@ -4,8 +4,9 @@
 //! it is text. A default is left out where it depends on the release, the host or another argument.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use super::args::{RAW, text_of};
+use super::args::{RAW, argument, text_of};
 use super::module::{Family, LocalFile, Module};
 use crate::value::secret::MarkedText;
 use crate::value::{Map, Text, Value, boolean_word};
@@ -39,17 +40,44 @@ pub struct Parameter {
     pub names: Vec<&'static str>,
     pub kind: Type,
     default: Option<&'static str>,
+    /// The same, as the module reads it.
+    typed_default: Value,
+}
+
+#[derive(Debug, Default)]
+pub struct Parameters {
+    all: Vec<Parameter>,
+    /// By name or alias.
+    positions: foldhash::HashMap<&'static str, usize>,
+}
+
+impl Parameters {
+    pub fn parse(written: &[&'static str]) -> Self {
+        let each = written.iter().flat_map(|part| part.split(", ")).filter(|it| !it.is_empty());
+        let all: Vec<_> = each.map(Parameter::parse).collect();
+        let names = all.iter().enumerate().flat_map(|(at, it)| it.names.iter().map(move |name| (*name, at)));
+        Self { positions: names.collect(), all }
+    }
+
+    /// By its name or an alias.
+    pub fn get(&self, name: &str) -> Option<&Parameter> {
+        self.all.get(*self.positions.get(name)?)
+    }
+
+    /// With the aliases.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.all.iter().flat_map(|it| it.names.iter().copied())
+    }
 }
 
 impl Parameter {
-    pub fn parse_all(written: &[&'static str]) -> Vec<Self> {
-        let parse = |one: &'static str| {
-            let (head, default) = one.split_once('=').map_or((one, None), |(head, it)| (head, Some(it)));
-            let (names, kind) = head.split_once(':').unwrap_or((head, "text"));
-            let kind = kind.parse().expect("a test reads every entry");
-            Self { names: names.split('|').collect(), kind, default }
-        };
-        written.iter().flat_map(|part| part.split(", ")).filter(|it| !it.is_empty()).map(parse).collect()
+    fn parse(written: &'static str) -> Self {
+        let (head, default) = written.split_once('=').map_or((written, None), |(head, it)| (head, Some(it)));
+        let (names, kind) = head.split_once(':').unwrap_or((head, "text"));
+        let kind: Type = kind.parse().expect("a test reads every entry");
+        let typed_default =
+            default.map(Value::from).map(|it| kind.convert(&it).unwrap_or(it)).unwrap_or_default();
+        Self { names: names.split('|').collect(), kind, default, typed_default }
     }
 
     pub fn name(&self) -> &'static str {
@@ -90,7 +118,7 @@ impl Module {
         let is_alias = |key: &Value| self.parameter_of(key).is_some_and(|it| key.as_str() != Some(it.name()));
         if args.keys().any(is_alias) {
             // An alias beats the name itself, and a later alias an earlier one.
-            for Parameter { names, .. } in self.parameters() {
+            for Parameter { names, .. } in &self.parameters().all {
                 for alias in &names[1..] {
                     if let Some(value) = args.shift_remove(*alias) {
                         args.insert(names[0].into(), value);
@@ -98,23 +126,21 @@ impl Module {
                 }
             }
         }
-        if self.file.is_none() {
-            self.convert(&mut args);
+        for (key, value) in args.iter_mut().filter(|_| self.file.is_none()) {
+            if let Some(converted) = self.parameter_of(key).and_then(|it| it.kind.convert(value)) {
+                *value = converted;
+            }
         }
         args
     }
 
-    /// The shortest way to write the arguments, which is the same for all spellings that mean the same.
-    pub fn comparable(&self, args: Map) -> Map {
-        let mut args = self.normalised(args);
-        self.convert(&mut args);
+    /// The shortest way to write normalised arguments, which is the same for all spellings that mean the same.
+    pub fn comparable(&self, mut args: Map) -> Map {
         args.retain(|key, value| {
-            let Some(Parameter { kind, default, .. }) = self.parameter_of(key) else { return true };
-            let default = default.map(Value::from).map(|it| kind.convert(&it).unwrap_or(it));
-            let is_default = value.defined().is_ok() && *value == default.unwrap_or(Value::None);
-            if let Some(shorter) = shortened(*kind, value) {
-                *value = shorter;
-            }
+            let Some(Parameter { kind, typed_default, .. }) = self.parameter_of(key) else { return true };
+            *value = kind.convert(value).unwrap_or(std::mem::take(value));
+            let is_default = value.defined().is_ok() && value == typed_default;
+            *value = shortened(*kind, value).unwrap_or(std::mem::take(value));
             !is_default
         });
         if let Some(Value::Str(line)) = args.get_mut(RAW).filter(|_| self.is_free_form)
@@ -125,26 +151,18 @@ impl Module {
         args
     }
 
-    fn convert(&self, args: &mut Map) {
-        for (key, value) in args {
-            if let Some(converted) = self.parameter_of(key).and_then(|it| it.kind.convert(value)) {
-                *value = converted;
-            }
-        }
+    /// Empty for a module whose arguments we do not know.
+    pub fn parameters(&self) -> &'static Parameters {
+        static NONE: LazyLock<Parameters> = LazyLock::new(Parameters::default);
+        self.parameters.unwrap_or_else(|| &NONE)
     }
 
-    /// By its name or an alias.
     pub fn parameter(&self, name: &str) -> Option<&'static Parameter> {
-        self.parameters().iter().find(|it| it.names.contains(&name))
+        self.parameters().get(name)
     }
 
     fn parameter_of(&self, key: &Value) -> Option<&'static Parameter> {
         self.parameter(key.as_str()?)
-    }
-
-    /// With the aliases.
-    pub fn argument_names(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
-        self.parameters().iter().flat_map(|it| it.names.iter().copied())
     }
 
     /// Whether the task is sure to fail on this argument, in every release.
@@ -227,7 +245,7 @@ impl<'a> Given<'a> {
     }
 
     fn value(self, name: &str) -> Option<&'a Value> {
-        self.args.get(name).filter(|value| !value.is_none())
+        argument(self.args, name).filter(|value| !value.is_none())
     }
 
     /// Whether the task gives it, known or not.

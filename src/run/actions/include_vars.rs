@@ -14,6 +14,7 @@ use crate::limits;
 use crate::modules::RAW;
 use crate::python::re::{Flags, Regex};
 use crate::run::convert::{integer, mapping_of, texts};
+use crate::run::listing::task::list_guarded_variables;
 use crate::run::plan::locate;
 use crate::run::uncertainty::Uncertainty;
 use crate::run::worker::Worker;
@@ -72,6 +73,7 @@ pub fn include_vars(worker: &mut Worker, scope: &Scope, args: &Map) -> Result<Mo
         let mapping = vars.get(sealed::ANY_NAME).cloned().unwrap_or_else(|| mapping_of(&vars, worker.span()));
         vars = Vars::from_iter([(name, mapping)]);
     }
+    list_guarded_variables(worker, scope, &vars);
     let merges = args.get("hash_behaviour").and_then(Value::as_str) == Some("merge");
     let mut facts = Map::default();
     for (name, node) in vars {

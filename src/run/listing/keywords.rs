@@ -19,7 +19,8 @@ const NOT_LISTED: [&str; 7] =
 /// The defaults that are not false or zero.
 const DEFAULTS: [(&str, i64); 2] = [("delay", 5), ("poll", 15)];
 
-pub fn keywords(worker: &Worker, scope: &Scope) -> Vec<Keyword> {
+/// `is_taken` says which keywords can matter to the step.
+pub fn keywords(worker: &Worker, scope: &Scope, is_taken: impl Fn(&Key) -> bool) -> Vec<Keyword> {
     let step = worker.context.step;
     // The fields that are passed over have had their effect: on the arguments, on the condition, or on which tasks run.
     let Keywords {
@@ -102,7 +103,9 @@ pub fn keywords(worker: &Worker, scope: &Scope) -> Vec<Keyword> {
     for name in worker.context.connection_variables() {
         found.extend(scope.definition(name).map(|node| Keyword::named(name, setting(&scope.draft(&node)))));
     }
-    found.extend(variables(scope, environment).into_iter().map(|it| Keyword::new(Key::Environment, it)));
+    if is_taken(&Key::Environment) {
+        found.extend(variables(scope, environment).into_iter().map(|it| Keyword::new(Key::Environment, it)));
+    }
     let notified =
         notify.iter().map(|node| draft::filled(&scope.draft(node))).filter(|it| it.truthy().unwrap_or(false));
     found.extend(notified.flat_map(|names| Keyword::split(Key::Notify, &names)));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::conditions::{formula, settled};
 use super::keywords::{keywords, marked};
 use super::sends::sent_files;
-use crate::data::node::Node;
+use crate::data::node::{Node, Vars};
 use crate::modules::{Family, ModuleKind, RAW, canonical_name, module_named};
 use crate::run::convert::flag;
 use crate::run::plan::step::Meta;
@@ -17,9 +17,10 @@ use crate::value::{Condition, Error, Map, Value, draft};
 use crate::vars::Scope;
 
 /// They decide only what a file holds, which is compared with the files.
-const CONTENT_ARGUMENTS: [&str; 17] = [
+const CONTENT_ARGUMENTS: [&str; 18] = [
     "content",
     "src",
+    "remote_src",
     "_original_basename",
     "block_end_string",
     "block_start_string",
@@ -62,12 +63,12 @@ pub fn list_file_task(
         return;
     }
     let is_written_here = module.family == Family::WholeFile && !module.has_source_on_host(args);
-    let is_listed = |name: &Value| {
-        !is_written_here
-            || !name.as_str().is_some_and(|it| CONTENT_ARGUMENTS.contains(&it) || it == "remote_src")
-    };
-    let listed = args.iter().filter(|(name, _)| is_listed(name));
-    let mut args = module.comparable(listed.map(|(name, value)| (name.clone(), value.clone())).collect());
+    let is_listed =
+        |name: &Value| !is_written_here || !name.as_str().is_some_and(|it| CONTENT_ARGUMENTS.contains(&it));
+    let mut listed = Map::with_capacity_and_hasher(args.len(), Default::default());
+    listed
+        .extend(args.iter().filter(|(name, _)| is_listed(name)).map(|(name, it)| (name.clone(), it.clone())));
+    let mut args = module.comparable(listed);
     if let ([path], Some(given)) = (paths, args.get_mut(module.path_argument()))
         && !module.is_read_only
         && given.secrecy().is_none()
@@ -117,15 +118,30 @@ pub fn list_steering(worker: &mut Worker, scope: &Scope, module: &str) {
 /// condition may also be all that keeps it from failing on what the host answered.
 pub fn list_guarded_fact(worker: &mut Worker, scope: &Scope, args: &Map) {
     let is_unknown = |value: &Value| draft::holds_marker(value, Error::is_unknown);
-    let rests_on_state = worker.uncertainty.is_skipped() || worker.uncertainty.settled().settled().is_none();
     // In a loop, the condition and the value of each item may hold all that the earlier ones have set.
     let is_single = worker.item.is_none();
-    if rests_on_state && (is_single || !args.values().any(is_unknown)) {
+    if rests_on_state(worker) && (is_single || !args.values().any(is_unknown)) {
         add(worker, scope, "set_fact", args.clone(), Vec::new());
     } else if is_single && worker.uncertainty.exists() && args.values().any(is_unknown) {
         let step = step(worker, scope, "set_fact", Map::default().into(), Vec::new());
         worker.steps.push(Arc::new(step));
     }
+}
+
+/// The same for the variables of an `include_vars`.
+pub fn list_guarded_variables(worker: &mut Worker, scope: &Scope, vars: &Vars) {
+    if worker.context.lists_steps && rests_on_state(worker) {
+        let values = vars.iter().map(|(name, node)| (name.clone().into(), scope.draft(node)));
+        add(worker, scope, "include_vars", values.collect(), Vec::new());
+    }
+}
+
+/// Whether the task runs or is skipped only because of what an input says of the host.
+fn rests_on_state(worker: &Worker) -> bool {
+    let uncertainty = &worker.uncertainty;
+    // A host that has the files already does not run the handler.
+    let is_notified = worker.context.step.frame.handlers && !uncertainty.exists();
+    uncertainty.is_skipped() || uncertainty.settled().settled().is_none() || is_notified
 }
 
 /// For a task of which not even the names of the arguments are known, or the file that it includes.
@@ -165,19 +181,16 @@ fn add(worker: &mut Worker, scope: &Scope, module: &str, mut args: Map, more: Ve
 
 fn step(worker: &Worker, scope: &Scope, module: &str, arguments: Value, mut more: Vec<Keyword>) -> RunStep {
     let task = worker.context.step;
+    let name = task.task.keywords.name.as_ref().map(|_| task.origin.name.clone());
+    let step = RunStep::bare(name, module.into(), arguments);
     let undecided = worker.uncertainty.condition();
-    more.extend(keywords(worker, scope));
+    more.extend(keywords(worker, scope, |key| step.takes(key)));
     more.extend(as_keywords(&worker.uncertainty.settled().and(&undecided.clone().unwrap_or_default())));
     let loop_variables =
         task.frame.unknown_items.iter().chain(&worker.unknown_item).filter(|it| &***it != "item");
     more.extend(loop_variables.map(|name| Keyword::new(Key::LoopVariable, name.clone())));
     more.extend(worker.uncertainty.is_skipped().then(|| Keyword::new(Key::Skipped, true)));
-    let name = task.task.keywords.name.as_ref().map(|_| task.origin.name.clone());
-    RunStep {
-        origin: Some(task.origin.clone()),
-        undecided,
-        ..RunStep::new(name, module.into(), arguments, more)
-    }
+    RunStep { origin: Some(task.origin.clone()), undecided, ..step.with_keywords(more) }
 }
 
 fn as_keywords(condition: &Condition) -> Vec<Keyword> {

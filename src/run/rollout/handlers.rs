@@ -60,6 +60,7 @@ fn add_handler(
     due: &mut Due,
 ) -> Result<(), Reason> {
     let stack = state.stack_for(step);
+    let stack = state.var_store.open_task(&stack, hosts.keys().copied());
     let variables = variables_to_hand_on(state, &stack);
     let on_host = |(host, notified_by)| {
         let work = work_of(state, step, &stack, host, notified_by)?;

@@ -77,27 +77,32 @@ pub struct RunStep {
 impl RunStep {
     /// Keywords that cannot matter to such a step are dropped.
     pub fn new(name: Option<Arc<str>>, module: Arc<str>, arguments: Value, keywords: Vec<Keyword>) -> Self {
+        Self::bare(name, module, arguments).with_keywords(keywords)
+    }
+
+    /// It has no digest until it gets its keywords.
+    pub fn bare(name: Option<Arc<str>>, module: Arc<str>, arguments: Value) -> Self {
         Self {
             kind: StepKind::of(&module),
             task_digest: digest((&name, &module)),
             name,
             module,
-            arguments: Value::None,
+            arguments,
             keywords: Vec::new(),
             digest: 0,
             origin: None,
             undecided: None,
             is_open_assertion: false,
         }
-        .with(arguments, keywords)
     }
 
     /// In a fixed order, with a command line or a path that stands alone as it would be written.
     pub fn arguments_of(module: &str, mut args: Map) -> Value {
         // `name` and `path` come first, since they say what the task is about.
-        args.sort_by_cached_key(|name, _| {
-            name.as_str().filter(|it| !matches!(*it, "name" | "path")).map(str::to_owned)
-        });
+        fn rank(name: &Value) -> Option<&str> {
+            name.as_str().filter(|it| !matches!(*it, "name" | "path"))
+        }
+        args.sort_by(|one, _, other, _| rank(one).cmp(&rank(other)));
         match args.shift_remove(RAW) {
             Some(line) if args.is_empty() => line,
             Some(line) => [("cmd".into(), line)].into_iter().chain(args).collect::<Map>().into(),
@@ -107,9 +112,12 @@ impl RunStep {
     }
 
     /// The same task, saying something else.
-    pub fn with(&self, arguments: Value, mut keywords: Vec<Keyword>) -> Self {
-        let mut step = Self { arguments, keywords: Vec::new(), ..self.clone() };
-        keywords.retain(|it| step.takes(&it.key));
+    pub fn with(&self, arguments: Value, keywords: Vec<Keyword>) -> Self {
+        Self { arguments, ..self.clone() }.with_keywords(keywords)
+    }
+
+    pub fn with_keywords(self, mut keywords: Vec<Keyword>) -> Self {
+        keywords.retain(|it| self.takes(&it.key));
         // The run's file joins the values of a key, and would give back no other form.
         while let Some(at) = keywords.iter().position(Keyword::is_several) {
             let parts = Keyword::split(keywords[at].key.clone(), &keywords[at].value);
@@ -118,8 +126,7 @@ impl RunStep {
         keywords.sort_by_cached_key(Keyword::rank);
         keywords.dedup_by_key(|it| it.digest);
         let of_keywords = keywords.iter().map(|it| it.digest).fold(0, u64::wrapping_add);
-        step.digest = digest((&step.module, value_digest(&step.arguments), of_keywords));
-        Self { keywords, ..step }
+        Self { digest: digest((&self.module, value_digest(&self.arguments), of_keywords)), keywords, ..self }
     }
 
     /// Whether the keyword can change what the step does.

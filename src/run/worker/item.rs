@@ -176,7 +176,11 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
     // Before 2.19, a task that was skipped needed no delegate.
     let delegate_first = !scope.has(Behaviour::DelegateAfterCondition);
     worker.delegate = None;
-    worker.privileges.take();
+    let of_item =
+        worker.item.iter().flat_map(|(_, vars)| vars.keys()).chain(worker.set_by_earlier_items.keys());
+    if worker.privileges.get().is_some_and(|it| !it.hold_with(of_item)) {
+        worker.privileges.take();
+    }
     if delegate_first {
         choose_delegate(worker, scope)?;
     }

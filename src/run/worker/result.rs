@@ -127,7 +127,9 @@ impl TaskResult {
     pub fn key(&self, key: &str) -> Option<Value> {
         self.known.get(key).cloned().or_else(|| match &self.rest {
             OtherKeys::Unknown(source) if !ONLY_IF_NOT_RUN.contains(&key) => Some(source.value(key, None)),
-            OtherKeys::Unmodelled(keys) if keys.iter().flat_map(|it| it.split(' ')).any(|it| it == key) => {
+            OtherKeys::Unmodelled(keys)
+                if keys.iter().flat_map(|it| it.split_ascii_whitespace()).any(|it| it == key) =>
+            {
                 Some(unmodelled(&format!("the `{key}`")).into())
             }
             OtherKeys::AllUnknown(source) => Some(source.value(key, None)),

@@ -225,7 +225,8 @@ fn task(step: &RunStep, conditions: Vec<String>, is_always_listed: bool) -> Task
 fn respelt(step: &RunStep) -> Value {
     let given = step.arguments.as_dict().and_then(|it| it.entries().ok()).map(Arc::unwrap_or_clone);
     let given = given.unwrap_or_else(|| Map::from_iter([(RAW.into(), step.arguments.clone())]));
-    RunStep::arguments_of(&step.module, module_named(&step.module).comparable(given))
+    let module = module_named(&step.module);
+    RunStep::arguments_of(&step.module, module.comparable(module.normalised(given)))
 }
 
 fn fields(step: &RunStep) -> Map {

@@ -40,7 +40,7 @@ fn of_task(task: &Task) -> Vec<Finding> {
         .collect();
     if let Some((first, entry)) = refused.first() {
         let keys: Vec<_> = refused.iter().map(|(key, _)| *key).collect();
-        let help = match near_spelling(first, module.argument_names()) {
+        let help = match near_spelling(first, module.parameters().names()) {
             _ if Keywords::is_of_task(first) => {
                 Some(format!("`{first}` is a keyword of the task; indent it as `{name}` is"))
             }

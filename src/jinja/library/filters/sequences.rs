@@ -57,7 +57,7 @@ fn join(context: &dyn Context, value: &Value, args: Args) -> Result<Value> {
     let [separator, attribute] = args.bind(["d", "attribute"])?;
     let separator = separator.map_or_else(|| Ok("".into()), |given| given.expose_text())?;
     let path = attribute.given().map(|attribute| Path::new(context, Some(attribute)));
-    let mut out = String::new();
+    let mut out = String::with_capacity(256);
     for (index, item) in elements::items(value)?.iter().enumerate() {
         out.push_str(if index > 0 { &separator } else { "" });
         match &path {
