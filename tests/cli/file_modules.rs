@@ -197,3 +197,61 @@ fn a_hard_link_shares_a_new_mode_and_a_circle_of_links_can_be_looked_at() {
     sandbox.run(RENDER).exits(0);
     assert_eq!(sandbox.read("out/a/out"), "0404 True l False");
 }
+
+#[test]
+fn a_dest_without_a_slash_is_not_taken_for_one_file_where_that_would_lose_another() {
+    let sandbox = project(
+        r#"
+    - {copy: {src: "{{ item }}", dest: /etc/app/conf.d}, loop: [a.conf, b.conf]}
+    - {copy: {src: "{{ item }}", dest: /etc/app/main.conf}, loop: [a.conf, b.conf]}
+    - {copy: {src: a.conf, dest: /etc/app/settings}}
+    - {copy: {src: "{{ item }}", dest: /srv/app}, loop: [a.conf, b.conf, a.conf]}
+"#,
+    );
+    sandbox.write("files/a.conf", "a\n");
+    sandbox.write("files/b.conf", "b\n");
+    sandbox.run(RENDER).exits(1).says("the type of /srv/app (if it is a directory, end `dest` with a slash)");
+    sandbox.run(&format!("{RENDER} --allow-unknown")).exits(0);
+    let files =
+        [("conf.d/a.conf", "a\n"), ("conf.d/b.conf", "b\n"), ("main.conf", "b\n"), ("settings", "a\n")];
+    let files = files.map(|(path, text)| (format!("etc/app/{path}"), text.into()));
+    assert_eq!(tree(&sandbox.path("out/a")), files.into());
+    assert_eq!(sandbox.read("out/.review/drafts/a/srv/app"), "a\nb\na\n");
+
+    for dir in ["base/etc/app", "base/srv/app"] {
+        std::fs::create_dir_all(sandbox.path(dir)).unwrap();
+    }
+    sandbox.run(&format!("{RENDER} --base base")).exits(0);
+    assert_eq!(sandbox.read("out/a/etc/app/conf.d"), "b\n");
+    assert_eq!(sandbox.read("out/a/srv/app/b.conf"), "b\n");
+}
+
+#[test]
+fn hosts_that_differ_only_in_their_python_do_not_share_an_edit() {
+    let sandbox = project(
+        r#"
+    - copy: {dest: /f, content: ab}
+    - replace: {path: /f, regexp: ".*", replace: x}
+"#,
+    );
+    sandbox.write("facts/a", r#"{"ansible_python_version": "3.6.15"}"#);
+    sandbox.write("facts/b", r#"{"ansible_python_version": "3.11.7"}"#);
+    sandbox.run(&format!("{RENDER} --facts facts")).exits(0);
+    assert_eq!([sandbox.read("out/a/f"), sandbox.read("out/b/f")], ["x", "xx"]);
+}
+
+#[test]
+fn each_item_becomes_its_own_user() {
+    let sandbox = project(
+        r#"
+    - {copy: {dest: "/{{ item }}", content: x}, become: true, become_user: "{{ item }}", loop: [ann, bob]}
+    - copy: {dest: "/{{ ansible_become_user }}", content: x}
+      become: true
+      loop: [cy, di]
+      loop_control: {loop_var: ansible_become_user}
+"#,
+    );
+    sandbox.run(RENDER).exits(0);
+    let users = ["ann", "bob", "cy", "di"].map(|name| (format!("/{name}"), json!({"become_user": name})));
+    assert_eq!(recorded(&sandbox, "written_with"), Value::from_iter(users));
+}

@@ -92,6 +92,8 @@ pub struct Entry {
     pub readers_before: usize,
     /// Its task has `ignore_errors`, so a host may go on without what is said here.
     pub may_have_failed: bool,
+    /// The files that tasks have put inside, if the path is a directory on the host after all.
+    pub names_if_directory: Vec<Arc<str>>,
 }
 
 /// Whether one can stand in for the other, secret marks and all.
@@ -117,6 +119,7 @@ impl PartialEq for Entry {
             draft,
             readers_before,
             may_have_failed,
+            names_if_directory,
         } = self;
         let is_same = |ours: &Option<Content>, theirs: &Option<Content>| match ours
             .as_ref()
@@ -133,8 +136,8 @@ impl PartialEq for Entry {
             && (target, attributes, recursive, hard_link)
                 == (&other.target, &other.attributes, &other.recursive, &other.hard_link)
             && (template, restarts, inputs) == (&other.template, &other.restarts, &other.inputs)
-            && (undecided_attributes, may_have_failed)
-                == (&other.undecided_attributes, &other.may_have_failed)
+            && (undecided_attributes, may_have_failed, names_if_directory)
+                == (&other.undecided_attributes, &other.may_have_failed, &other.names_if_directory)
             && self.texts().map(Text::mark).eq(other.texts().map(Text::mark))
             && edits.iter().map(handle).eq(other.edits.iter().map(handle))
             && is_same(content, &other.content)
@@ -173,6 +176,7 @@ impl Entry {
             draft: None,
             readers_before: 0,
             may_have_failed: false,
+            names_if_directory: Vec::new(),
         }
     }
 }

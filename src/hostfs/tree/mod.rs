@@ -204,7 +204,10 @@ impl Tree {
         let draft = self.entries.get(path).and_then(Entry::opening_of_draft);
         let stated = self.entries.get(path).map(|it| it.attributes.keys().chain(&it.undecided_attributes));
         let undecided_attributes = stated.into_iter().flatten().cloned().collect();
-        self.put(path, Entry { inputs, undecided_attributes, draft, ..Entry::new(Kind::Undecided, task) });
+        let names_if_directory =
+            self.entries.get(path).map(|it| it.names_if_directory.clone()).unwrap_or_default();
+        let undecided = Entry::new(Kind::Undecided, task);
+        self.put(path, Entry { inputs, undecided_attributes, draft, names_if_directory, ..undecided });
     }
 
     /// If `path` is undecided, so are the attributes that its task states.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::args::Args;
 use super::attributes::RequestedAttributes;
 use super::call::{Call, failure};
+use super::dest;
 use super::disk::Disk;
 use super::inspect;
 use super::mode::Mode;
@@ -43,7 +44,7 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
     }
     let given = args.path("dest")?;
     let mut dest = given.to_string();
-    if given.ends_with('/') || disk.is_directory(&given)? {
+    if given.ends_with('/') || dest::is_directory(disk, &given, source.name)? {
         dest = join(&given, source.name.ok_or_else(|| failure("can not use content with a dir as dest"))?);
     }
     if given.ends_with('/') {
@@ -53,6 +54,8 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
         )?;
     }
     let path = destination(disk, &dest, args.loose_flag("follow", false)?)?;
+    let may_be_directory = *dest == *given;
+    let names = dest::names_if_directory(disk, &path, source.name.filter(|_| may_be_directory))?;
     disk.write_or_mark_undecided(&path, |disk| {
         let force = args.loose_flag("force", true)?;
         if !force && !matches!(disk.shape(&path)?, Shape::Absent | Shape::Unknown) {
@@ -73,7 +76,6 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
         {
             requested = requested.starting_from((source.mode)()?)?;
         }
-        let may_be_directory = *dest == *given;
         disk.write(&path, content, &requested, force)?;
         if may_be_directory
             && !disk.call.check_mode
@@ -87,6 +89,11 @@ pub fn install(args: &Args, disk: &mut Disk, source: Source) -> Result<Map> {
         }
         Ok(())
     })?;
+    if !names.is_empty()
+        && let Some(entry) = disk.tree.entry_mut(&path)
+    {
+        entry.names_if_directory = names;
+    }
     inspect::written(args, disk, &dest, &path)
 }
 

@@ -5,6 +5,7 @@ pub mod assumed;
 pub mod attributes;
 pub mod call;
 pub mod copy_tree;
+mod dest;
 pub mod disk;
 pub mod draft;
 pub mod editing;

@@ -887,3 +887,73 @@
           - command: shopctl setup {{ flag | default('') }}
   expect: shown
   shows: db.stat.exists
+
+- name: variables-that-a-fresh-host-skips
+  files:
+    hosts: web1
+    vars/upgrade.yml: "version: 2"
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {include_vars: vars/upgrade.yml, when: db.stat.exists}
+          - command: shopctl install {{ version | default(1) }}
+  after:
+    vars/upgrade.yml: "version: 3"
+  expect: shown
+  shows: "version: 3"
+
+- name: comment-in-variables-that-a-fresh-host-skips
+  files:
+    hosts: web1
+    vars/upgrade.yml: "version: 2"
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {include_vars: vars/upgrade.yml, when: db.stat.exists}
+  after:
+    vars/upgrade.yml: "version: 2  # the newest"
+  expect: same
+
+- name: fact-of-a-handler-that-a-later-one-overwrites
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {copy: {dest: /etc/a.conf, content: a}, notify: Reload}
+          - {copy: {dest: /etc/b.conf, content: b}, notify: Restart}
+          - meta: flush_handlers
+          - command: shopctl {{ verb | default('status') }}
+        handlers:
+          - {name: Reload, set_fact: {verb: reload}}
+          - {name: Restart, set_fact: {verb: restart}}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {copy: {dest: /etc/a.conf, content: a}, notify: Reload}
+          - {copy: {dest: /etc/b.conf, content: b}, notify: Restart}
+          - meta: flush_handlers
+          - command: shopctl {{ verb | default('status') }}
+        handlers:
+          - {name: Reload, set_fact: {verb: stop}}
+          - {name: Restart, set_fact: {verb: restart}}
+  expect: shown
+  shows: "verb: stop"
+
+- name: first-of-two-files-for-a-directory-without-a-slash
+  files:
+    hosts: web1
+    files/index.html: one
+    files/about.html: two
+    site.yml: |
+      - hosts: all
+        tasks:
+          - apt: {name: nginx}
+          - {copy: {src: "{{ item }}", dest: /usr/share/nginx/html}, loop: [index.html, about.html]}
+  after:
+    files/index.html: three
+  expect: shown
+  shows: three
