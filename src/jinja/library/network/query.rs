@@ -80,7 +80,7 @@ fn answer(value: &Value, query: &str, version: Option<u8>, depth: usize) -> Resu
         }
         return Ok(kept.into());
     }
-    let subject = match value {
+    let subject = match value.plain() {
         Value::Str(_) | Value::Int(1..) | Value::BigInt(_) => Subject::read(&value.expose_text()?, version),
         _ => None,
     };
