@@ -15,7 +15,7 @@ use super::state::hosts::{HostPlayState, TargetHost};
 use super::state::play_hosts::PlayHosts;
 use super::state::{PlayState, RunState};
 use super::stop::{Flow, Stop};
-use super::strategy::Strategy;
+use super::strategy::{Strategy, list_for_other_states};
 use super::uncertainty::Uncertainty;
 use super::vars_files::{answer_prompts, load_own_vars_files, load_shared_vars_files};
 use crate::data::node::{Node, Vars};
@@ -153,6 +153,9 @@ fn run_play(state: &mut RunState, play: &Play, dir: &Path, imported: &Keywords) 
         planned.play_hosts = std::mem::take(&mut state.play.play_hosts);
         planned.ended = state.play.ended.clone();
     }
+    state.play = planned;
+    list_for_other_states(state, &pattern, &play.hosts.span, &ordered, &sections);
+    state.recorder.end_batch(start);
     state.recorder.end_play(start, play_step);
     ordered.iter().for_each(|it| state.hosts[it.host].play = HostPlayState::default());
     Ok(())

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::connection::Connection;
 use super::facts_view::FACT_READ;
 use super::footprint::Footprint;
+use super::host_state::StateRead;
 use super::layer::Level;
 use super::resolve::Definition;
 use super::sharing::{Found, Read};
@@ -33,6 +34,7 @@ pub struct Evaluator {
     /// A task of another host reads these variables, so their unknown values must say whose they are.
     pub is_of_other_host: bool,
     pub footprint: Option<Arc<Footprint>>,
+    pub state_read: Option<StateRead>,
     pub highest_host_level: Level,
     pub template: Option<Template>,
     pub connection: Option<Arc<Connection>>,
@@ -86,6 +88,7 @@ impl Evaluator {
                 in_task: true,
                 is_of_other_host: false,
                 footprint: None,
+                state_read: None,
                 highest_host_level: Level::Magic,
                 template: None,
                 connection: None,
@@ -103,6 +106,7 @@ impl Evaluator {
             (derived.in_task, derived.highest_host_level) = (self.in_task, self.highest_host_level);
             derived.is_of_other_host = self.is_of_other_host;
             derived.footprint.clone_from(&self.footprint);
+            derived.state_read.clone_from(&self.state_read);
             derived.template.clone_from(&self.template);
             derived.connection.clone_from(&self.connection);
             adjust(derived);

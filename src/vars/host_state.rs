@@ -3,6 +3,7 @@
 //! A value that changes in such a view depends on the host's state, however the templates that read it are spelt.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::evaluate::Evaluator;
 use super::facts_view::FACT_READ;
@@ -30,10 +31,28 @@ impl Hidden {
     }
 }
 
+/// Whether a scope has looked up anything that [`Hidden::State`] would hide.
+#[derive(Clone, Default)]
+pub struct StateRead(Arc<AtomicBool>);
+
+impl StateRead {
+    pub fn any(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
 impl Evaluator {
-    /// What stands for `name` in this view, if that is not its definition.
-    pub(super) fn stand_in(&self, name: &str) -> Option<Definition> {
-        let hidden = self.stack.hidden;
+    pub(super) fn note_state_read(&self, name: &str) {
+        if let Some(read) = &self.state_read
+            && !read.any()
+            && self.stand_in(name, Hidden::State).is_some()
+        {
+            read.0.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// What stands for `name` in that view, if that is not its definition.
+    pub(super) fn stand_in(&self, name: &str, hidden: Hidden) -> Option<Definition> {
         let host = self.host.filter(|_| hidden != Hidden::Nothing)?;
         let fact = |name| Definition::Value(unknown_fact(None, name).into());
         if let Some(name) = name.strip_prefix(FACT_READ) {
@@ -87,6 +106,11 @@ impl VarStore {
 }
 
 impl Scope {
+    /// The same view, with nothing evaluated yet.
+    pub fn noting_state(&self, read: &StateRead) -> Self {
+        Self(self.0.derive(|derived| derived.state_read = Some(read.clone())))
+    }
+
     pub fn hiding(&self, hidden: Hidden) -> Self {
         Self(self.0.derive(|derived| derived.stack = derived.stack.hiding(hidden)))
     }

@@ -34,7 +34,7 @@ pub use connection::Connection;
 pub use facts_view::LOCAL_FACTS;
 pub use footprint::{Footprint, NamesRead};
 pub use host_facts::{FactSource, bare_fact_name, naming_facts};
-pub use host_state::LackingFact;
+pub use host_state::{LackingFact, StateRead};
 pub use identity::EqualNodes;
 pub use layer::{Layer, Level};
 pub use live::Live;

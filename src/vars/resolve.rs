@@ -86,7 +86,8 @@ const EVERYWHERE: OwnPlaces = OwnPlaces { set_by_tasks: true, facts: true };
 impl Evaluator {
     pub(super) fn resolve(&self, name: &str) -> Definition {
         self.note_lookup(name);
-        if let Some(stand_in) = self.stand_in(name) {
+        self.note_state_read(name);
+        if let Some(stand_in) = self.stand_in(name, self.stack.hidden) {
             return stand_in;
         }
         if let Some(fact) = name.strip_prefix(FACT_READ) {

@@ -19,7 +19,7 @@ mod set_fact;
 mod unrun_writes;
 mod update_fact;
 
-use super::listing::task::{list_steering, list_task, list_unknown};
+use super::listing::task::{list_guarded_change, list_steering, list_task, list_unknown};
 use super::uncertainty::Uncertainty;
 use super::worker::Worker;
 use super::worker::arguments::arguments;
@@ -154,6 +154,9 @@ fn evaluate(
 ) -> Result<ModuleReply> {
     if let Some(module) = module_named(name).file {
         return run_file_module(worker, module, name, scope, args);
+    }
+    if matches!(module, ModuleKind::AddHost | ModuleKind::GroupBy | ModuleKind::UpdateFact) {
+        list_guarded_change(worker, scope, name, &args);
     }
     match module {
         ModuleKind::SetFact => set_fact(worker, scope, args),

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use super::conditions::without_state;
 use crate::data::node::Node;
 use crate::modules::ModuleKind;
+use crate::run::actions::dispatch;
 use crate::run::plan::handlers::Notification;
 use crate::run::steps::Key;
 use crate::run::worker::Worker;
 use crate::run::worker::effect::{Effect, VarUpdate};
 use crate::run::worker::result::TaskResult;
-use crate::value::{Error, Value, draft};
-use crate::vars::Scope;
+use crate::value::{Error, Result, Value, draft};
+use crate::vars::{Scope, StateRead};
 
 /// `evaluate` runs the task or its item, and gives the handlers that it notifies.
 pub fn list_skipped(
@@ -24,14 +25,51 @@ pub fn list_skipped(
 ) {
     let mut own = worker.stand_in();
     let notified = evaluate(&mut own, &without_state(worker, scope));
+    keep_listed(worker, own);
+    worker.effects.extend(notified.into_iter().map(|it| Effect::WouldNotify(it.name)));
+}
+
+fn keep_listed(worker: &mut Worker, mut own: Worker) {
     worker.steps.append(&mut own.steps);
     for effect in own.effects.into_iter().chain(own.effects_on_success) {
         match effect {
-            Effect::Include(_) => worker.emit(effect),
+            Effect::Include(_) | Effect::InventoryChange(_) => worker.emit(effect),
             _ => worker.effects_on_success.extend(unsettled(effect)),
         }
     }
-    worker.effects.extend(notified.into_iter().map(|it| Effect::WouldNotify(it.name)));
+}
+
+/// `run` runs the task's module. If a host in another state would get other arguments or another text, as through
+/// `{{ 'upgrade' if db.stat.exists else 'install' }}`, the task is listed once more, with those expressions.
+pub fn with_other_states<T>(
+    worker: &mut Worker,
+    scope: &Scope,
+    run: impl FnOnce(&mut Worker, &Scope) -> Result<T>,
+) -> Result<T> {
+    use ModuleKind::{AddHost, File, GroupBy, IncludeRole, IncludeTasks, Remote, Templated};
+    let has_step = matches!(
+        worker.context.step.kind,
+        AddHost | File | GroupBy | IncludeRole | IncludeTasks | Remote | Templated
+    );
+    if !has_step || !worker.context.settles_state || worker.uncertainty.is_skipped() {
+        return run(worker, scope);
+    }
+    let read = StateRead::default();
+    let done = run(worker, &scope.noting_state(&read))?;
+    let mut of_item = worker.unsettled_item.iter().flatten().filter_map(|(_, node)| node.constant());
+    if read.any() || of_item.any(Value::has_unknown_part) {
+        let [here, elsewhere] = [scope, &without_state(worker, scope)].map(|scope| {
+            let mut own = worker.stand_in();
+            own.delegate.clone_from(&worker.delegate);
+            drop(dispatch(&mut own, scope));
+            own
+        });
+        let [ours, theirs] = [&here, &elsewhere].map(|own| own.steps.iter().map(|it| &it.arguments));
+        if ours.ne(theirs) {
+            keep_listed(worker, elsewhere);
+        }
+    }
+    Ok(done)
 }
 
 /// For a task that has set variables: notes what they would be on a host in another state.

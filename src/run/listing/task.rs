@@ -130,9 +130,16 @@ pub fn list_guarded_fact(worker: &mut Worker, scope: &Scope, args: &Map) {
 
 /// The same for the variables of an `include_vars`.
 pub fn list_guarded_variables(worker: &mut Worker, scope: &Scope, vars: &Vars) {
-    if worker.context.lists_steps && rests_on_state(worker) {
+    if rests_on_state(worker) {
         let values = vars.iter().map(|(name, node)| (name.clone().into(), scope.draft(node)));
-        add(worker, scope, "include_vars", values.collect(), Vec::new());
+        list_guarded_change(worker, scope, "include_vars", &values.collect());
+    }
+}
+
+/// The same for a task that changes the inventory, or computes a variable's new value.
+pub fn list_guarded_change(worker: &mut Worker, scope: &Scope, module: &str, args: &Map) {
+    if worker.context.lists_steps && rests_on_state(worker) {
+        add(worker, scope, canonical_name(module), args.clone(), Vec::new());
     }
 }
 

@@ -45,6 +45,8 @@ pub struct RunState<'a> {
     pub loaded: Loaded,
     pub hosts: Hosts,
     pub undecided_groups: UndecidedGroups,
+    /// Those that only a host in another state would join. They decide nothing but which plays are listed.
+    pub skipped_groups: UndecidedGroups,
     pub limit: Limit,
     pub play: PlayState,
     pub log: RunLog,
@@ -85,6 +87,7 @@ impl<'a> RunState<'a> {
             tolerance,
             hosts: Hosts::new(var_store.inventory(), request.base.clone()),
             undecided_groups: UndecidedGroups::default(),
+            skipped_groups: UndecidedGroups::default(),
             limit: Limit::new(request.limit.clone()),
             play: PlayState::default(),
             log: RunLog { progress: ProgressCounter::new(request.progress.clone()), ..RunLog::default() },
@@ -176,7 +179,8 @@ impl<'a> RunState<'a> {
         Ok(batch.iter().filter(wanted).cloned().collect())
     }
 
-    pub fn change_inventory(&mut self, changes: Vec<InventoryChange>, span: &Span) -> Result<()> {
+    pub fn change_inventory(&mut self, mut changes: Vec<InventoryChange>, span: &Span) -> Result<()> {
+        self.skipped_groups.changes.extend(changes.extract_if(.., |it| it.uncertainty.is_skipped()));
         if changes.is_empty() {
             return Ok(());
         }

@@ -29,6 +29,7 @@ use crate::run::state::hosts::Failure;
 use crate::value::{Error, Value};
 use crate::vars::Level;
 use includes::{Group, group_includes, recursion_depth, turns};
+pub use skipped::list_for_other_states;
 
 /// A recursion whose end is unknown is followed this deep.
 const UNDECIDED_RECURSION: usize = 3;

@@ -4,10 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::includes::{Group, group_includes, recursion_depth};
+use crate::diagnostic::source::Span;
 use crate::inventory::HostId;
+use crate::run::log::RunLog;
 use crate::run::plan::step::{Meta, Step, TaskStep};
 use crate::run::state::RunState;
-use crate::run::state::hosts::TargetHost;
+use crate::run::state::hosts::{HostPlayState, TargetHost};
 use crate::run::task::list_skipped_task;
 use crate::run::worker::effect::Include;
 use crate::vars::Hidden;
@@ -33,6 +35,29 @@ pub fn list_steps(state: &mut RunState, steps: &[Step], targets: &[TargetHost]) 
 pub fn list_task(state: &mut RunState, step: &Arc<TaskStep>, targets: &[TargetHost]) {
     let includes = list_skipped_task(state, step, targets);
     list_includes(state, step, includes);
+}
+
+/// Lists a play for the hosts that a skipped `group_by` or `add_host` would have brought into it.
+pub fn list_for_other_states(
+    state: &mut RunState,
+    pattern: &str,
+    span: &Span,
+    chosen: &[TargetHost],
+    sections: &[Vec<Step>],
+) {
+    if state.skipped_groups.changes.is_empty() {
+        return;
+    }
+    let (var_store, unheard) = (&state.var_store, &mut RunLog::default());
+    let possible = state.skipped_groups.possible_hosts(var_store, &state.play.dir, unheard, pattern, span);
+    let (Ok(mut targets), Ok(limit)) = (possible, state.limit.hosts(var_store)) else { return };
+    let chosen: HashSet<_> = chosen.iter().map(|it| it.host).collect();
+    targets.retain(|it| it.uncertainty.is_skipped() && !chosen.contains(&it.host) && limit.contains(it.host));
+    targets
+        .iter_mut()
+        .for_each(|it| it.uncertainty = it.uncertainty.described("the host has joined the group"));
+    sections.iter().for_each(|steps| list_steps(state, steps, &targets));
+    targets.iter().for_each(|it| state.hosts[it.host].play = HostPlayState::default());
 }
 
 /// Call it before a `meta` task acts on the `chosen` among `targets`.

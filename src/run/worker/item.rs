@@ -16,7 +16,7 @@ use crate::run::actions::guess::partly_expanded;
 use crate::run::convert::ansibles_words;
 use crate::run::convert::{flag, integer, texts, with_scope_help};
 use crate::run::listing::conditions::settled;
-use crate::run::listing::skipped::{list_skipped, note_unsettled};
+use crate::run::listing::skipped::{list_skipped, note_unsettled, with_other_states};
 use crate::run::plan::handlers::Notification;
 use crate::run::plan::locate;
 use crate::run::rollout::work::{Done, note_item};
@@ -212,7 +212,7 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
         scope_with_connection(worker, scope)
     };
     let steps_before = journal_length(worker);
-    let (mut reply, failed) = try_until_done(worker, scope)?;
+    let (mut reply, failed) = with_other_states(worker, scope, try_until_done)?;
     note_unsettled(worker, scope, |own, scope| drop(dispatch(own, scope)));
     let steps = journal_length(worker) - steps_before;
     let changed =

@@ -957,3 +957,183 @@
     files/index.html: three
   expect: shown
   shows: three
+
+- name: branch-of-a-template-that-a-fresh-host-skips
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - template: {src: t.j2, dest: /etc/shop.conf}
+    t.j2: |
+      state={{ 'existing' if db.stat.exists else 'new' }}
+  after:
+    t.j2: |
+      state={{ 'wiped' if db.stat.exists else 'new' }}
+  expect: shown
+  shows: wiped
+
+- name: result-renamed-in-a-template-that-reads-it
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - template: {src: t.j2, dest: /etc/shop.conf}
+    t.j2: |
+      {% if db.stat.exists %}
+      existing
+      {% endif %}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: data}
+          - template: {src: t.j2, dest: /etc/shop.conf}
+    t.j2: |
+      {% if data.stat.exists %}
+      existing
+      {% endif %}
+  expect: same
+
+- name: result-renamed-in-an-argument-that-reads-it
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - command: "shopctl {{ 'upgrade' if db.stat.exists else 'install' }}"
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: data}
+          - command: "shopctl {{ 'upgrade' if data.stat.exists else 'install' }}"
+  expect: same
+
+- name: argument-that-a-fact-takes-from-the-state
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - set_fact: {verb: "{{ 'upgrade' if db.stat.exists else 'install' }}"}
+          - command: shopctl {{ verb }}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - set_fact: {verb: "{{ 'wipe' if db.stat.exists else 'install' }}"}
+          - command: shopctl {{ verb }}
+  expect: shown
+  shows: wipe
+
+- name: argument-that-rests-on-the-installed-packages
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - package_facts:
+          - command: "shopctl {{ 'upgrade' if 'shop' in ansible_facts.packages else 'install' }}"
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - package_facts:
+          - command: "shopctl {{ 'wipe' if 'shop' in ansible_facts.packages else 'install' }}"
+  expect: shown
+  shows: wipe
+
+- name: argument-that-an-item-takes-from-the-state
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: "{{ item }}"}, loop: [/var/lib/a, /var/lib/b], register: dbs}
+          - command: "shopctl {{ 'upgrade' if item.stat.exists else 'install' }}"
+            loop: "{{ dbs.results }}"
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: "{{ item }}"}, loop: [/var/lib/a, /var/lib/b], register: dbs}
+          - command: "shopctl {{ 'wipe' if item.stat.exists else 'install' }}"
+            loop: "{{ dbs.results }}"
+  expect: shown
+  shows: wipe
+
+- name: play-for-a-group-that-a-fresh-host-does-not-join
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {group_by: {key: old}, when: db.stat.exists}
+      - hosts: old
+        tasks:
+          - command: shopctl upgrade
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {group_by: {key: old}, when: db.stat.exists}
+      - hosts: old
+        tasks:
+          - command: shopctl wipe
+  expect: shown
+  shows: wipe
+
+- name: play-for-a-group-that-is-named-by-the-state
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - group_by: {key: "has_{{ db.stat.exists }}"}
+      - hosts: has_True
+        tasks:
+          - command: shopctl upgrade
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - group_by: {key: "has_{{ db.stat.exists }}"}
+      - hosts: has_True
+        tasks:
+          - command: shopctl wipe
+  expect: shown
+  shows: wipe
+
+- name: guard-of-an-add-host-dropped
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {add_host: {name: web1, groups: fresh}, when: not db.stat.exists}
+      - hosts: fresh
+        tasks:
+          - command: shopctl wipe
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {add_host: {name: web1, groups: fresh}}
+      - hosts: fresh
+        tasks:
+          - command: shopctl wipe
+  expect: shown
+  shows: db.stat.exists
