@@ -3,10 +3,10 @@
 //! It is not secret by itself and has no mark. But it may become secret, by a name or under `no_log`,
 //! and then a digest of it would let a guess be checked, or differ from one clone to the next.
 
-use super::Secrets;
 use super::search::SHORT;
-use crate::value::secret::Mark;
-use crate::value::{Result, Text, Value};
+use super::{Secrets, signs};
+use crate::value::secret::{Mark, Secrecy};
+use crate::value::{Result, Text, Value, draft};
 
 impl Secrets {
     pub fn note_outside(&self, text: &str) {
@@ -35,6 +35,20 @@ impl Secrets {
     /// The same for each string in `value`.
     pub fn traced_value(&self, value: Value) -> Value {
         if self.outside.is_empty() { value } else { value.map_texts(|text| self.traced_text(text.clone())) }
+    }
+
+    /// `value` with all that is known of it secret, also where it is only drafted.
+    pub fn concealed(&self, value: &Value, secrecy: Secrecy) -> Value {
+        draft::concealed(value, &|known| self.traced_value(known.concealed(secrecy)))
+    }
+
+    /// The same if `name` is a credential's.
+    pub fn named(&self, name: &str, value: Value) -> Value {
+        if !signs::is_credential(name) {
+            return value;
+        }
+        let conceal = |known: &Value| signs::credential(known).map(|it| self.traced_value(it));
+        draft::concealed(&value, &|known| conceal(known).unwrap_or(known.clone()))
     }
 
     pub fn traced_text(&self, text: Text) -> Text {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use crate::value::secret::{Mark, REDACTED, Secrecy};
+use crate::value::secret::{Mark, REDACTED, SMALLEST_PIN, Secrecy};
 use crate::value::{Dict, List, Map, Value};
 
 /// The directives with which nginx passes a request on.
@@ -72,8 +72,6 @@ pub fn named(name: &str, value: Value) -> Value {
 
 /// What a credential's name holds, marked. `None` if nothing in it needs a mark that it lacks.
 pub fn credential(value: &Value) -> Option<Value> {
-    /// A smaller number is a setting, such as how many passwords to remember.
-    const SMALLEST_PIN: i64 = 1000;
     match value.plain() {
         Value::Str(text) if is_harmless(text.expose()) => None,
         Value::Int(..SMALLEST_PIN) => None,

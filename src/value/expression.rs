@@ -29,6 +29,7 @@ struct Node {
     len: usize,
     newlines: usize,
     depth: usize,
+    has_value: bool,
     digest: OnceLock<[u64; 2]>,
 }
 
@@ -50,7 +51,13 @@ macro_rules! spell {
 pub(crate) use spell;
 
 #[derive(Default)]
-pub struct Spelling(Vec<Part>);
+pub struct Spelling {
+    parts: Vec<Part>,
+    has_value: bool,
+}
+
+/// A part that only selects the result and is not in it, such as a condition or a key.
+pub struct Selector(pub Expression);
 
 pub trait Spelt {
     fn add_to(&self, spelling: &mut Spelling);
@@ -68,31 +75,48 @@ impl Spelt for Expression {
     }
 }
 
+impl Spelt for Selector {
+    fn add_to(&self, spelling: &mut Spelling) {
+        let had_value = spelling.has_value;
+        spelling.inner(&self.0, false);
+        spelling.has_value = had_value;
+    }
+}
+
 impl Spelling {
     pub fn text(&mut self, text: &str) {
-        match self.0.last_mut() {
+        match self.parts.last_mut() {
             Some(Part::Text(last)) => last.push_str(text),
             _ if text.is_empty() => {}
-            _ => self.0.push(Part::Text(text.into())),
+            _ => self.parts.push(Part::Text(text.into())),
         }
+    }
+
+    /// Text that [`Expression::has_value`] counts, unless it is blank.
+    pub fn value(&mut self, text: &str) {
+        self.has_value |= !text.trim().is_empty();
+        self.text(text);
     }
 
     /// With `is_indented`, its later lines move to the right.
     pub fn inner(&mut self, expression: &Expression, is_indented: bool) {
+        self.has_value |= expression.has_value();
         let is_indented = is_indented && expression.has_lines();
         match expression.plain().filter(|text| text.len() <= SHORT) {
             Some(text) if is_indented => self.text(&text.replace('\n', "\n  ")),
             Some(text) => self.text(text),
-            None => self.0.push(Part::Inner { expression: expression.clone(), is_indented }),
+            None => self.parts.push(Part::Inner { expression: expression.clone(), is_indented }),
         }
     }
 
     pub fn finish(self) -> Expression {
         let (mut len, mut newlines, mut depth) = (0usize, 0usize, 0);
-        for part in &self.0 {
+        for part in &self.parts {
             let (more, lines) = match part {
                 Part::Text(text) => (text.len(), memchr::memchr_iter(b'\n', text.as_bytes()).count()),
-                Part::Inner { expression, is_indented: false } if self.0.len() == 1 => {
+                Part::Inner { expression, is_indented: false }
+                    if self.parts.len() == 1 && self.has_value == expression.has_value() =>
+                {
                     return expression.clone();
                 }
                 Part::Inner { expression: Expression(inner), is_indented } => {
@@ -106,11 +130,29 @@ impl Spelling {
         if depth > DEEPEST {
             return TOO_LONG.into();
         }
-        Expression(Arc::new(Node { parts: self.0, len, newlines, depth, digest: OnceLock::new() }))
+        Expression(Arc::new(Node {
+            parts: self.parts,
+            len,
+            newlines,
+            depth,
+            has_value: self.has_value,
+            digest: OnceLock::new(),
+        }))
     }
 }
 
 impl Expression {
+    pub fn value(text: &str) -> Self {
+        let mut spelling = Spelling::default();
+        spelling.value(text);
+        spelling.finish()
+    }
+
+    /// Whether it spells out, in clear, a known value that its result may be made of.
+    pub fn has_value(&self) -> bool {
+        self.0.has_value
+    }
+
     pub fn joined(items: impl IntoIterator<Item = Self>, separator: &str) -> Self {
         let mut spelling = Spelling::default();
         for (index, item) in items.into_iter().enumerate() {

@@ -213,7 +213,7 @@ impl Evaluator {
                 .map_or_else(|error| error.at(&node.span).into(), Value::from),
             // Before 2.19, a fact that was made from a secret can be a template again.
             Kind::Template(text) if let Some(mark) = text.mark() => {
-                self.text(node, Form::Inline).concealed(mark.secrecy())
+                self.loader().secrets().concealed(&self.text(node, Form::Inline), mark.secrecy())
             }
             Kind::Template(_) | Kind::Final(_) => self.text(node, Form::Inline),
         };

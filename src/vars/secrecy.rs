@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::evaluate::Evaluator;
-use crate::secrets::signs;
 use crate::value::Value;
 use crate::value::secret::Secrecy;
 
@@ -15,11 +14,18 @@ impl Evaluator {
             loader.sealed.note_if_assumed(name, error);
         }
         let value = match loader.declared.is_secret(name) {
-            None => signs::named(name, value),
-            Some(true) => loader.secrets().traced_value(value.concealed_whole(Secrecy::CERTAIN)),
+            None => loader.secrets().named(name, value),
+            Some(true) => {
+                loader.secrets().concealed(&value.concealed_whole(Secrecy::CERTAIN), Secrecy::CERTAIN)
+            }
             Some(false) => value.without_suspicion(&|text| loader.secrets().note_public(text)),
         };
         self.traced(value)
+    }
+
+    /// The value under a key, or in a list, of this name.
+    pub(super) fn named(&self, name: &str, value: Value) -> Value {
+        self.traced(self.var_store.loader().secrets().named(name, value))
     }
 
     /// For text that has just got its mark, which must say if it came from outside the repository.

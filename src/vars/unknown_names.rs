@@ -7,7 +7,6 @@ use super::layer::Level;
 use super::resolve::Definition;
 use crate::input::sealed::{self, ANY_NAME};
 use crate::jinja::Resolver;
-use crate::secrets::signs;
 use crate::value::{Condition, Dict, Error, Value, draft};
 
 /// The functions of templates, which a variable of the same name would hide.
@@ -101,7 +100,7 @@ impl Evaluator {
         let own = self
             .winner(name)
             .map_or_else(draft::undefined, |node| self.with_both_definitions(self.value(&node, Some(name))));
-        let either = draft::choice(&Condition::task_has_set(name), &value, &signs::named(name, own));
+        let either = draft::choice(&Condition::task_has_set(name), &value, &own);
         draft::attach(unknown.clone(), &either).into()
     }
 }

@@ -10,7 +10,6 @@ use crate::data::node::Node;
 use crate::input::ansible_version::Behaviour;
 use crate::inventory::HostId;
 use crate::jinja::Resolver;
-use crate::secrets::signs;
 use crate::value::{Dict, LazyDict, LazyList, List, Map, Result, Value, check_depth};
 
 /// A list or dict that holds templates.
@@ -41,7 +40,7 @@ impl Unexpanded {
     }
 
     fn entry(&self, key: &Value, node: &Arc<Node>) -> Value {
-        self.evaluator.traced(signs::named(key.as_str().unwrap_or_default(), self.element(key, node)))
+        self.evaluator.named(key.as_str().unwrap_or_default(), self.element(key, node))
     }
 }
 
@@ -52,7 +51,7 @@ impl LazyList for Unexpanded {
 
     fn get(&self, index: usize) -> Option<Value> {
         let element = self.element(index, self.node.as_list()?.get(index)?);
-        Some(self.evaluator.traced(signs::named(self.variable.as_deref().unwrap_or_default(), element)))
+        Some(self.evaluator.named(self.variable.as_deref().unwrap_or_default(), element))
     }
 
     fn identity(&self) -> usize {

@@ -1,6 +1,7 @@
 //! Secrets stay out of redacted trees and of all that is printed, and what lies beside them stays readable.
 
 mod changed;
+mod drafted;
 mod kept_out;
 mod sealed;
 

@@ -7,7 +7,6 @@ use super::{Descent, Interpreter, globals, logic, marks, spend_on};
 use crate::jinja::library::{Args, operators};
 use crate::jinja::tree::{Argument, Expr, Op, Shape};
 use crate::jinja::{Form, Role, Syntax, plugin};
-use crate::secrets::signs;
 use crate::value::secret::MarkedText;
 use crate::value::{Map, Result, Value, budget};
 
@@ -126,7 +125,10 @@ impl Interpreter<'_> {
             Op::Dict => {
                 let entry = |pair: &[Value]| {
                     let name = pair[0].as_str().unwrap_or_default();
-                    Ok((pair[0].as_key()?.clone(), signs::named(name, pair[1].clone())))
+                    Ok((
+                        pair[0].as_key()?.clone(),
+                        self.resolver.loader().secrets().named(name, pair[1].clone()),
+                    ))
                 };
                 self.fresh(operands.chunks(2).map(entry).collect::<Result<Map>>()?.into())
             }

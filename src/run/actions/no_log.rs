@@ -25,6 +25,10 @@ pub fn conceal_arguments(module: ModuleKind, args: &mut Map, secrets: &Secrets) 
             ModuleKind::SetFact | ModuleKind::Remote => Secrecy::SUSPECTED,
             _ => continue,
         };
-        *value = secrets.traced_value(value.concealed(secrecy));
+        // A step or a file's draft is hidden whole, but a fact's draft goes on into others.
+        *value = match module {
+            ModuleKind::SetFact => secrets.concealed(value, secrecy),
+            _ => secrets.traced_value(value.concealed(secrecy)),
+        };
     }
 }

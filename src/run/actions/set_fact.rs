@@ -1,5 +1,7 @@
 //! `set_fact`.
 
+use std::sync::Arc;
+
 use super::guess::partly_expanded;
 use crate::data::node::{Node, is_template};
 use crate::input::ansible_version::Behaviour;
@@ -45,7 +47,9 @@ pub fn set_fact(worker: &mut Worker, scope: &Scope, mut args: Map) -> Result<Mod
         }
         check_variable_name(&name, &span)?;
         // Hosts that hold the very same node can share what is computed from it.
-        let constant = written.map(|entry| &entry.value).filter(|it| it.constant().is_some());
+        let is_as_written =
+            |node: &&Arc<Node>| node.constant().is_some_and(|it| it.secrecy() == value.secrecy());
+        let constant = written.map(|entry| &entry.value).filter(is_as_written);
         let node = match (as_boolean(scope, &value), constant, written) {
             (Some(converted), ..) => Node::computed(converted, &span),
             (_, Some(constant), _) => constant.clone(),

@@ -160,12 +160,13 @@ fn variables(scope: &Scope, nodes: &[Arc<Node>]) -> Vec<Value> {
     }
     known
         .into_iter()
-        .map(|(name, value)| Value::dict([(name.clone(), marked(&name, &value))]))
+        .map(|(name, value)| Value::dict([(name.clone(), marked(scope, &name, &value))]))
         .chain(holes)
         .collect()
 }
 
 /// Plain data. An argument such as `password` is a secret even where the task spells it out.
-pub fn marked(name: &Value, value: &Value) -> Value {
-    signs::with_url_passwords(draft::filled(&signs::named(name.as_str().unwrap_or_default(), value.clone())))
+pub fn marked(scope: &Scope, name: &Value, value: &Value) -> Value {
+    let named = scope.var_store().loader().secrets().named(name.as_str().unwrap_or_default(), value.clone());
+    signs::with_url_passwords(draft::filled(&named))
 }

@@ -170,7 +170,7 @@ fn add(worker: &mut Worker, scope: &Scope, module: &str, mut args: Map, more: Ve
     for (name, value) in &mut args {
         // What is unknown has no mark, though the text around its hole may be secret.
         let is_concealed = is_hidden && (is_remote || draft::holds_marker(value, |_| true));
-        *value = marked(name, value);
+        *value = marked(scope, name, value);
         if is_concealed {
             *value = value.concealed(Secrecy::SUSPECTED);
         }

@@ -5,6 +5,7 @@
 
 use super::pieces::{Kind, Pieces};
 use super::print::{filled_by, pieces, shown};
+use crate::value::expression::Expression;
 use crate::value::{Text, Value};
 
 const HOLE: char = '\u{fdd0}';
@@ -14,6 +15,7 @@ const END: char = '\u{fdd2}';
 /// `None` if `lay_out` gives no text.
 pub fn laid_out(value: &Value, lay_out: impl FnOnce(Value) -> Option<Text>) -> Option<Pieces> {
     let footnotes = std::cell::RefCell::new(Vec::new());
+    let has_value = std::cell::Cell::new(false);
     let bracketed = |marker: &Value| {
         let mut text = String::new();
         for piece in pieces(marker).iter() {
@@ -21,6 +23,7 @@ pub fn laid_out(value: &Value, lay_out: impl FnOnce(Value) -> Option<Text>) -> O
                 _ if piece.is_footnote() => footnotes.borrow_mut().push(piece.clone()),
                 Kind::Text => text += &piece.to_string(),
                 kind => {
+                    has_value.update(|any| any || piece.text.has_value());
                     text += &format!("{}{}{END}", if kind == Kind::Hole { HOLE } else { REMARK }, piece.text)
                 }
             }
@@ -38,7 +41,9 @@ pub fn laid_out(value: &Value, lay_out: impl FnOnce(Value) -> Option<Text>) -> O
     for part in unescaped(&text, &[HOLE, REMARK, END]).split(END) {
         let (before, inside) = part.split_once([HOLE, REMARK]).unwrap_or((part, ""));
         let kind = if part[before.len()..].starts_with(HOLE) { Kind::Hole } else { Kind::Remark };
-        cut = cut.then_text(before).then(&Pieces::of(kind, unescaped(inside, &['«', '»'])));
+        let inside = unescaped(inside, &['«', '»']);
+        let inside = if has_value.get() { Expression::value(&inside) } else { inside.into() };
+        cut = cut.then(&Pieces::of(Kind::Text, Expression::value(before))).then(&Pieces::of(kind, inside));
     }
     Some(cut.then(&footnotes.into_inner().into_iter().collect()))
 }

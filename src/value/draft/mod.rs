@@ -7,12 +7,14 @@
 mod layout;
 mod pieces;
 mod print;
+mod secrecy;
 
 use std::sync::Arc;
 
 pub use layout::laid_out;
 pub use pieces::{Kind, Piece, Pieces};
 pub use print::{condition, expression, filled, operand, pieces, text};
+pub use secrecy::concealed;
 
 use super::expression::Expression;
 use super::{Cause, Condition, Dict, Error, List, Map, Value};

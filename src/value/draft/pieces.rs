@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use crate::value::Condition;
-use crate::value::expression::{Expression, Spelling, spell};
+use crate::value::expression::{Expression, Selector, Spelling, spell};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -87,7 +87,7 @@ impl Pieces {
             false => Self::remark(remark).then(body),
         };
         let otherwise = if otherwise.is_empty() { otherwise.clone() } else { arm("else".into(), otherwise) };
-        arm(spell!["if ", condition.expression()], then)
+        arm(spell!["if ", Selector(condition.expression())], then)
             .then(&otherwise)
             .then(&arm("end if".into(), &Self::default()))
     }
@@ -152,6 +152,7 @@ impl Pieces {
         let mut spelling = Spelling::default();
         for piece in self.iter().chain(&self.footnote()).filter(|piece| !piece.is_footnote()) {
             match piece.text.plain().filter(|_| piece.kind == Kind::Text) {
+                Some(text) if piece.text.has_value() => spelling.value(text),
                 Some(text) => spelling.text(text),
                 None => spelling.inner(&spell!["«", piece.text, "»"], false),
             }

@@ -2,7 +2,8 @@
 
 use super::layout::laid_out;
 use super::{Draft, Kind, Pieces, certain, rebuilt, settled, source};
-use crate::value::expression::{Expression, Spelling, spell};
+use crate::value::expression::{Expression, Selector, Spelling, spell};
+use crate::value::secret::SMALLEST_PIN;
 use crate::value::{Condition, Text, Value};
 
 /// All known text gets into a draft through this. No draft is ever deployed, so it needs only a secret's digest.
@@ -30,7 +31,7 @@ pub fn pieces(value: &Value) -> Pieces {
         (Value::List(_) | Value::Tuple(_) | Value::Dict(_), _) => {
             laid_out(value, |data| data.to_text().ok()).unwrap_or_else(|| Pieces::text(value.type_name()))
         }
-        _ => Pieces::text(&known_text(value)),
+        _ => Pieces::of(Kind::Text, known(value)),
     }
 }
 
@@ -52,7 +53,17 @@ pub fn text(value: &Value) -> String {
     pieces(value).to_string()
 }
 
-fn known_text(value: &Value) -> std::sync::Arc<str> {
+fn known(value: &Value) -> Expression {
+    let is_hidden = match value.plain() {
+        Value::Str(text) => text.mark().is_some_and(|it| it.parts().first() == Some(&(0..text.len()))),
+        _ => value.own_secrecy().is_some(),
+    };
+    let is_setting = matches!(value, Value::None | Value::Bool(_) | Value::Int(..SMALLEST_PIN));
+    let text = known_text(value);
+    if is_hidden || is_setting { text.into() } else { Expression::value(&text) }
+}
+
+pub(super) fn known_text(value: &Value) -> std::sync::Arc<str> {
     value.to_text().map_or_else(|_| value.type_name().into(), |text| shown(&text))
 }
 
@@ -109,13 +120,13 @@ fn written(value: &Value) -> Expression {
     match (value.plain(), Draft::of(value)) {
         (_, Some(Draft::Expression { text, .. })) => text.clone(),
         (_, Some(Draft::Text(pieces))) => quoted(pieces.spelt()),
-        (Value::Str(text), _) => quoted(shown(text).into()),
+        (Value::Str(_), _) => quoted(known(value.plain())),
         (_, Some(Draft::Choice { condition, then, otherwise })) => {
             let (then, otherwise) = (operand(then), otherwise.as_ref().map_or_else(|| "".into(), written));
             // A value that a loop adds to would otherwise be written twice for each turn.
             let otherwise =
                 if !otherwise.is_short() && then.holds(&otherwise) { "as it was".into() } else { otherwise };
-            spell![then, " if ", condition.expression(), " else ", otherwise]
+            spell![then, " if ", Selector(condition.expression()), " else ", otherwise]
         }
         (Value::Marker(error), _) => source(error).into(),
         (Value::List(list), _) => bracketed("[", list.items().iter().map(written).collect(), "]"),
@@ -129,7 +140,7 @@ fn written(value: &Value) -> Expression {
             )
         }
         (Value::Omit, _) => "omit".into(),
-        _ => known_text(value).into(),
+        _ => known(value),
     }
 }
 

@@ -20,3 +20,6 @@ pub use mark::{Mark, MarkBuilder, REDACTED};
 pub use text::{MarkedText, Text};
 
 pub use crate::diagnostic::secrecy::Secrecy;
+
+/// A smaller number is a setting, such as how many passwords to remember.
+pub const SMALLEST_PIN: i64 = 1000;

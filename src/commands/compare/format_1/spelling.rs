@@ -115,7 +115,10 @@ fn canonical(text: &str) -> String {
             return format!("«{:x}»", FixedState::default().hash_one(words(piece)));
         }
         let (word, rest) = piece.split_once(' ').unwrap_or((piece, ""));
-        format!("«{word} {:x}»", FixedState::default().hash_one(condition(rest, &plain_test)))
+        if rest == REDACTED {
+            return format!("«{word}-{REDACTED}»");
+        }
+        format!("«{word}-{:x}»", FixedState::default().hash_one(condition(rest, &plain_test)))
     };
     pieces(text).into_iter().map(piece).collect()
 }

@@ -4,7 +4,7 @@ use crate::jinja::interpreter::expressions::split;
 use crate::jinja::library::operators::Operator;
 use crate::jinja::tree::{Argument, Comparison, Op, Shape};
 use crate::value::draft::{self, Draft, Pieces, expression, operand};
-use crate::value::expression::{Expression, spell};
+use crate::value::expression::{Expression, Selector, spell};
 use crate::value::{Cause, Condition, Error, Input, Value};
 
 /// Filters and methods whose result is one of the values that they were given, or a part of one.
@@ -124,9 +124,12 @@ pub fn operation(op: &Op, operands: &[Value], written: &str) -> Value {
     let bound = |value: &Value| if value.is_none() { "".into() } else { operand(value) };
     match op {
         Op::Binary(operator) => return infix(input, operator.symbol(), &others[0], None),
-        Op::Compare(it) => return infix(input, symbol(*it), &others[0], None),
+        Op::Compare(it) => {
+            let [left, right] = [input, &others[0]].map(|it| Selector(operand(it)));
+            Draft::compound(spell![left, " ", symbol(*it), " ", right])
+        }
         Op::Attribute(name, _) => Draft::name(spell![operand(input), ".", draft::text(name)]),
-        Op::Item(_) => Draft::name(spell![operand(input), "[", expression(&others[0]), "]"]),
+        Op::Item(_) => Draft::name(spell![operand(input), "[", Selector(expression(&others[0])), "]"]),
         Op::Slice => {
             let bounds = others.iter().take(if others[2].is_none() { 2 } else { 3 }).map(bound);
             Draft::name(spell![operand(input), "[", Expression::joined(bounds, ":"), "]"])
@@ -141,7 +144,8 @@ pub fn operation(op: &Op, operands: &[Value], written: &str) -> Value {
             Draft::compound(spell![operand(input), " is ", applied(&callee.name, shape)])
         }
         Op::Method(name, shape) => Draft::name(spell![operand(input), ".", call(name, shape, others)]),
-        Op::Call(shape) => Draft::name(call(before_call(written), shape, others)),
+        // The arguments of a lookup say where its value comes from.
+        Op::Call(shape) => Draft::name(spell![Selector(call(before_call(written), shape, others))]),
         Op::Dict => {
             let entries =
                 operands.chunks(2).map(|pair| spell![expression(&pair[0]), ": ", expression(&pair[1])]);

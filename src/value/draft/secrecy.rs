@@ -1,0 +1,42 @@
+//! A draft that turns out to be secret, as under the name `db_password`. What is known of it is as secret as a whole
+//! value would be. The conditions of its choices and the names of its holes stay readable.
+
+use std::sync::Arc;
+
+use super::print::known_text;
+use super::{Draft, Piece, holds_marker, rebuilt};
+use crate::value::Value;
+use crate::value::expression::Expression;
+
+/// `conceal` marks the known parts, those of each draft in `value` too.
+pub fn concealed(value: &Value, conceal: &dyn Fn(&Value) -> Value) -> Value {
+    let marked = conceal(value);
+    if !holds_marker(&marked, |error| error.draft().is_some()) {
+        return marked;
+    }
+    let of_marker = |marker: Value| match (&marker, Draft::of(&marker)) {
+        (Value::Marker(error), Some(draft)) if let Some(hidden) = of_draft(draft, conceal) => {
+            error.clone().with_draft(Some(Arc::new(hidden))).into()
+        }
+        _ => marker,
+    };
+    rebuilt(&marked, &of_marker, 0)
+}
+
+fn of_draft(draft: &Draft, conceal: &dyn Fn(&Value) -> Value) -> Option<Draft> {
+    let hidden = |text: &Expression| {
+        let marked = text.has_value().then(|| conceal(&text.to_string().into()))?;
+        marked.secrecy().map(|_| Expression::from(known_text(&marked)))
+    };
+    let of_piece = |it: &Piece| Piece { text: hidden(&it.text).unwrap_or(it.text.clone()), ..it.clone() };
+    Some(match draft {
+        Draft::Expression { text, .. } => Draft::name(hidden(text)?),
+        Draft::Text(pieces) => Draft::Text(pieces.iter().map(of_piece).collect()),
+        Draft::Data(data) => Draft::Data(concealed(data, conceal)),
+        Draft::Choice { condition, then, otherwise } => Draft::Choice {
+            condition: condition.clone(),
+            then: concealed(then, conceal),
+            otherwise: otherwise.as_ref().map(|it| concealed(it, conceal)),
+        },
+    })
+}
