@@ -41,6 +41,7 @@ pub use live::Live;
 pub use maybe::maybe_defined;
 pub use resolve::Source;
 pub use scope::Scope;
+pub use secrecy::marked_by_name;
 pub use stack::{Hidden, Stack};
 pub use subsets::Subsets;
 pub use trace::{Contest, Reading};

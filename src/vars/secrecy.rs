@@ -3,8 +3,19 @@
 use std::sync::Arc;
 
 use super::evaluate::Evaluator;
+use crate::input::loader::Loader;
 use crate::value::Value;
 use crate::value::secret::Secrecy;
+
+/// As `secrets` and `not-secrets` say, or else as the name suggests.
+pub fn marked_by_name(loader: &Loader, name: &str, value: Value) -> Value {
+    let secrets = loader.secrets();
+    match loader.declared.is_secret(name) {
+        None => secrets.named(name, value),
+        Some(true) => secrets.concealed(&value.concealed_whole(Secrecy::CERTAIN), Secrecy::CERTAIN),
+        Some(false) => value.without_suspicion(&|text| secrets.note_public(text)),
+    }
+}
 
 impl Evaluator {
     /// The value of the variable `name` as templates get it.
@@ -13,14 +24,7 @@ impl Evaluator {
         if let Value::Marker(error) = &value {
             loader.sealed.note_if_assumed(name, error);
         }
-        let value = match loader.declared.is_secret(name) {
-            None => loader.secrets().named(name, value),
-            Some(true) => {
-                loader.secrets().concealed(&value.concealed_whole(Secrecy::CERTAIN), Secrecy::CERTAIN)
-            }
-            Some(false) => value.without_suspicion(&|text| loader.secrets().note_public(text)),
-        };
-        self.traced(value)
+        self.traced(marked_by_name(loader, name, value))
     }
 
     /// The value under a key, or in a list, of this name.

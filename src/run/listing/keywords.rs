@@ -11,7 +11,7 @@ use crate::run::worker::Worker;
 use crate::run::worker::result::TaskResult;
 use crate::secrets::signs;
 use crate::value::{Map, Value, draft};
-use crate::vars::{Layer, Level, Scope};
+use crate::vars::{Layer, Level, Scope, marked_by_name};
 
 /// They change only what Ansible prints, or are resolved with `become`.
 const NOT_LISTED: [&str; 7] =
@@ -167,6 +167,6 @@ fn variables(scope: &Scope, nodes: &[Arc<Node>]) -> Vec<Value> {
 
 /// Plain data. An argument such as `password` is a secret even where the task spells it out.
 pub fn marked(scope: &Scope, name: &Value, value: &Value) -> Value {
-    let named = scope.var_store().loader().secrets().named(name.as_str().unwrap_or_default(), value.clone());
+    let named = marked_by_name(scope.var_store().loader(), name.as_str().unwrap_or_default(), value.clone());
     signs::with_url_passwords(draft::filled(&named))
 }

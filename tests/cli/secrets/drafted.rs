@@ -79,3 +79,14 @@ fn a_fact_that_is_spelt_out_under_no_log_is_secret() {
         redact(&after_a_command(&format!("{fact}, {{command: 'x {{{{ made }}}}'}}")), OPTIONS);
     }
 }
+
+#[test]
+fn a_step_that_sets_a_variable_hides_what_secrets_names() {
+    for task in ["set_fact: {psk: SEKRET}", "include_vars: more.yml", "add_host: {name: new, psk: SEKRET}"] {
+        let tasks = format!("{{stat: {{path: /x}}, register: x}}, {{{task}, when: x.stat.exists}}");
+        let sandbox = after_a_command(&tasks);
+        sandbox.write("more.yml", "psk: SEKRET");
+        redact(&sandbox, &format!("{OPTIONS} --assume debian-12"));
+        assert!(sandbox.read("golden/.review/tasks.yml").contains("psk: <redacted>#"), "{task}");
+    }
+}
