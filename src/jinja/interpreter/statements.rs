@@ -43,7 +43,10 @@ impl Interpreter<'_> {
             Statement::Continue => return self.leave_loop(Flow::Continue, "continue"),
             Statement::With(assignments, scope) => return self.run_with(assignments, scope),
             Statement::Capture(scope, range, then) => return self.capture(scope, range, then),
-            Statement::Include(inclusion) => _ = self.include(inclusion)?,
+            Statement::Include(inclusion) => {
+                let names = self.evaluate(&inclusion.name)?;
+                self.include(inclusion, &names)?;
+            }
             Statement::Import(inclusion, assignments) => {
                 self.given = self.import(inclusion)?;
                 assignments.iter().try_for_each(|(target, value)| self.run_set(target, value))?;

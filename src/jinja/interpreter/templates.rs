@@ -7,9 +7,10 @@ use foldhash::HashMap;
 
 use super::locals::Closure;
 use super::macros::{Code, Invocation};
-use super::{Descent, Frame, Interpreter};
+use super::{Descent, Flow, Frame, Interpreter};
 use crate::input::files;
 use crate::jinja::tree::{Block, Form, Inclusion, Variable};
+use crate::value::draft::{self, Draft};
 use crate::value::{Error, Object, Result, Value};
 
 /// What a template sees besides its locals.
@@ -171,28 +172,41 @@ impl Interpreter<'_> {
         outcome
     }
 
+    /// A draft has each of the templates between which a host would choose.
+    pub(super) fn include(&mut self, inclusion: &Inclusion, names: &Value) -> Result<Flow> {
+        match Draft::of(names) {
+            Some(Draft::Choice { condition, otherwise: Some(_), .. }) if self.drafts() => {
+                self.both_arms(condition, &[], &mut |this, holds| {
+                    this.include(inclusion, &draft::given(names, condition, holds))
+                })
+            }
+            _ => self.run_included(inclusion, names).map(|_| Flow::Next),
+        }
+    }
+
     /// The context in which the template ran, unless there was none to run.
-    pub(super) fn include(&mut self, inclusion: &Inclusion) -> Result<Option<usize>> {
-        let names = self.evaluate(&inclusion.name)?;
+    fn run_included(&mut self, inclusion: &Inclusion, names: &Value) -> Result<Option<usize>> {
         if self.drafts() && names.defined().is_err() {
-            return self.mark_unknown_template(&names).map(|()| None);
+            return self.mark_unknown_template(names).map(|()| None);
         }
         let outer = match &inclusion.locals {
             Some(locals) => Outer::Context(self.new_context(self.with_locals(locals))),
             None => Outer::Nothing,
         };
         let context = self.new_context(Names { outer, ..Names::default() });
-        self.at(&inclusion.range, |this| match this.load(&names, context)? {
+        self.at(&inclusion.range, |this| match this.load(names, context)? {
             Some(frame) => this.run_frame(frame).map(|()| Some(context)),
             None if inclusion.ignore_missing => Ok(None),
-            None => Err(this.not_found(&names)),
+            None => Err(this.not_found(names)),
         })
     }
 
     pub(super) fn import(&mut self, inclusion: &Inclusion) -> Result<Value> {
         let start = self.output.len();
-        let context =
-            self.include(inclusion)?.ok_or_else(|| Error::new("the template to import is not known"))?;
+        let names = self.evaluate(&inclusion.name)?;
+        let context = self
+            .run_included(inclusion, &names)?
+            .ok_or_else(|| Error::new("the template to import is not known"))?;
         let printed = self.at(&inclusion.range, |this| this.output.end(start))?;
         Ok(Value::Object(Arc::new(Module { members: self.contexts[context].values.clone(), printed })))
     }

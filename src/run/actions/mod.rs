@@ -19,6 +19,7 @@ mod set_fact;
 mod unrun_writes;
 mod update_fact;
 
+use super::listing::alternatives::list_alternatives;
 use super::listing::task::{list_guarded_change, list_steering, list_task, list_unknown};
 use super::uncertainty::Uncertainty;
 use super::worker::Worker;
@@ -104,12 +105,12 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
     }
     // A message is plain text, so what it may quote is left to be searched for when it is printed.
     args.values().for_each(|value| worker.context.var_store.loader().secrets().add_parts(value));
+    list_alternatives(worker, name, module, &args, &|own, args| match module {
+        ModuleKind::Remote | ModuleKind::File => list_skipped_call(own, scope, name, args),
+        _ => drop(evaluate(own, scope, name, module, args)),
+    });
     if worker.uncertainty.is_skipped() && matches!(module, ModuleKind::Remote | ModuleKind::File) {
-        let args = module_named(name).normalised(args);
-        match module_named(name).file {
-            Some(module) => list_skipped_file_task(worker, module, name, scope, args),
-            None => list_task(worker, scope, name, &args),
-        }
+        list_skipped_call(worker, scope, name, args);
         return Ok(TaskResult::uncertain(&worker.uncertainty).into());
     }
     if !matches!(module, ModuleKind::Remote | ModuleKind::File) {
@@ -138,6 +139,14 @@ pub fn dispatch(worker: &mut Worker, scope: &Scope) -> Result<ModuleReply> {
         _ => {}
     }
     Ok(reply)
+}
+
+fn list_skipped_call(worker: &mut Worker, scope: &Scope, name: &str, args: Map) {
+    let args = module_named(name).normalised(args);
+    match module_named(name).file {
+        Some(module) => list_skipped_file_task(worker, module, name, scope, args),
+        None => list_task(worker, scope, name, &args),
+    }
 }
 
 fn do_anything(worker: &mut Worker, scope: &Scope, module: &str, error: &Error) {

@@ -2,6 +2,7 @@
 //!
 //! All that a task, block or play says is in its step, unless we know that it cannot matter to a host.
 
+pub mod alternatives;
 pub mod conditions;
 mod keywords;
 pub mod play;

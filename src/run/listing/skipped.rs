@@ -8,7 +8,6 @@ use std::sync::Arc;
 use super::conditions::without_state;
 use crate::data::node::Node;
 use crate::modules::ModuleKind;
-use crate::run::actions::dispatch;
 use crate::run::plan::handlers::Notification;
 use crate::run::steps::Key;
 use crate::run::worker::Worker;
@@ -29,7 +28,7 @@ pub fn list_skipped(
     worker.effects.extend(notified.into_iter().map(|it| Effect::WouldNotify(it.name)));
 }
 
-fn keep_listed(worker: &mut Worker, mut own: Worker) {
+pub fn keep_listed(worker: &mut Worker, mut own: Worker) {
     worker.steps.append(&mut own.steps);
     for effect in own.effects.into_iter().chain(own.effects_on_success) {
         match effect {
@@ -39,34 +38,47 @@ fn keep_listed(worker: &mut Worker, mut own: Worker) {
     }
 }
 
-/// `run` runs the task's module. If a host in another state would get other arguments or another text, as through
-/// `{{ 'upgrade' if db.stat.exists else 'install' }}`, the task is listed once more, with those expressions.
+/// `run` runs the task's module, and `again` is as for [`list_skipped`]. If a host in another state would get other
+/// arguments, keywords or text, as through `{{ 'upgrade' if db.stat.exists else 'install' }}`, the task is listed once
+/// more, with those expressions.
 pub fn with_other_states<T>(
     worker: &mut Worker,
     scope: &Scope,
     run: impl FnOnce(&mut Worker, &Scope) -> Result<T>,
+    again: impl Fn(&mut Worker, &Scope) -> Vec<Notification>,
 ) -> Result<T> {
-    use ModuleKind::{AddHost, File, GroupBy, IncludeRole, IncludeTasks, Remote, Templated};
+    use ModuleKind::{AddHost, File, GroupBy, IncludeRole, IncludeTasks, IncludeVars, Remote, Templated};
+    let step = worker.context.step;
     let has_step = matches!(
-        worker.context.step.kind,
-        AddHost | File | GroupBy | IncludeRole | IncludeTasks | Remote | Templated
+        step.kind,
+        AddHost | File | GroupBy | IncludeRole | IncludeTasks | IncludeVars | Remote | Templated
     );
     if !has_step || !worker.context.settles_state || worker.uncertainty.is_skipped() {
         return run(worker, scope);
     }
     let read = StateRead::default();
-    let done = run(worker, &scope.noting_state(&read))?;
+    let noting = scope.noting_state(&read);
+    let done = run(worker, &noting)?;
+    // The delegate was chosen before.
+    step.keywords
+        .delegate_to
+        .iter()
+        .filter(|_| step.delegate_by_own_name().is_none())
+        .for_each(|it| _ = noting.expand(it));
     let mut of_item = worker.unsettled_item.iter().flatten().filter_map(|(_, node)| node.constant());
     if read.any() || of_item.any(Value::has_unknown_part) {
-        let [here, elsewhere] = [scope, &without_state(worker, scope)].map(|scope| {
+        let [(here, _), (elsewhere, notified)] = [scope, &without_state(worker, scope)].map(|scope| {
             let mut own = worker.stand_in();
-            own.delegate.clone_from(&worker.delegate);
-            drop(dispatch(&mut own, scope));
-            own
+            let notified = again(&mut own, scope);
+            (own, notified)
         });
-        let [ours, theirs] = [&here, &elsewhere].map(|own| own.steps.iter().map(|it| &it.arguments));
+        let [ours, theirs] = [&here, &elsewhere].map(|own| {
+            let keywords = own.steps.iter().flat_map(|it| it.keywords.iter().map(|it| &it.value));
+            own.steps.iter().map(|it| &it.arguments).chain(keywords)
+        });
         if ours.ne(theirs) {
             keep_listed(worker, elsewhere);
+            worker.effects.extend(notified.into_iter().map(|it| Effect::WouldNotify(it.name)));
         }
     }
     Ok(done)

@@ -212,7 +212,9 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
         scope_with_connection(worker, scope)
     };
     let steps_before = journal_length(worker);
-    let (mut reply, failed) = with_other_states(worker, scope, try_until_done)?;
+    let (mut reply, failed) = with_other_states(worker, scope, try_until_done, |own, scope| {
+        list_again(own, scope).unwrap_or_default()
+    })?;
     note_unsettled(worker, scope, |own, scope| drop(dispatch(own, scope)));
     let steps = journal_length(worker) - steps_before;
     let changed =
@@ -242,6 +244,14 @@ fn evaluate_item(worker: &mut Worker, scope: &Scope) -> Result<ItemOutcome> {
         ignored: false,
         steps,
     })
+}
+
+/// The task once more, for a worker that only lists it.
+fn list_again(worker: &mut Worker, scope: &Scope) -> Result<Vec<Notification>> {
+    choose_delegate(worker, scope)?;
+    dispatch(worker, scope)?;
+    let notification = |name| Notification { name, changed: Truth::No, paths: Vec::new() };
+    Ok(notified_names(worker, scope, false)?.0.into_iter().map(notification).collect())
 }
 
 fn journal_length(worker: &Worker) -> usize {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::MOST_ARMS;
 use crate::value::Condition;
 use crate::value::expression::{Expression, Selector, Spelling, spell};
 
@@ -27,9 +28,18 @@ pub enum Kind {
     WouldBe,
 }
 
+/// The remarks around the arms of a choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Branch {
+    If,
+    Else,
+    End,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Piece {
     pub kind: Kind,
+    pub branch: Option<Branch>,
     pub text: Expression,
     /// It is compared, but never shown.
     pub is_secret: bool,
@@ -57,7 +67,7 @@ pub struct Pieces(Arc<Vec<Piece>>);
 
 impl Pieces {
     pub fn of(kind: Kind, text: impl Into<Expression>) -> Self {
-        let piece = Piece { kind, text: text.into(), is_secret: false };
+        let piece = Piece { kind, branch: None, text: text.into(), is_secret: false };
         Some(piece).filter(|it| it.text.plain() != Some("")).into_iter().collect()
     }
 
@@ -82,14 +92,43 @@ impl Pieces {
     /// Remarks stand on lines of their own around arms that are whole lines.
     pub fn either(condition: &Condition, then: &Self, otherwise: &Self) -> Self {
         let is_block = then.ends_line() || otherwise.ends_line();
-        let arm = |remark: Expression, body: &Self| match is_block {
-            true => Self::line(remark).then(body).on_new_line(),
-            false => Self::remark(remark).then(body),
+        let arm = |branch, text: Expression, body: &Self| {
+            let remark =
+                Self::from_iter([Piece { kind: Kind::Remark, branch: Some(branch), text, is_secret: false }]);
+            if is_block { remark.then_text("\n").then(body).on_new_line() } else { remark.then(body) }
         };
-        let otherwise = if otherwise.is_empty() { otherwise.clone() } else { arm("else".into(), otherwise) };
-        arm(spell!["if ", Selector(condition.expression())], then)
-            .then(&otherwise)
-            .then(&arm("end if".into(), &Self::default()))
+        let otherwise = if otherwise.is_empty() {
+            otherwise.clone()
+        } else {
+            arm(Branch::Else, "else".into(), otherwise)
+        };
+        arm(Branch::If, spell!["if ", Selector(condition.expression())], then).then(&otherwise).then(&arm(
+            Branch::End,
+            "end if".into(),
+            &Self::default(),
+        ))
+    }
+
+    /// The texts without a hole between which its choices decide. There are none if they would be many.
+    pub fn alternatives(&self) -> IndexSet<String> {
+        let mut texts = IndexSet::from([String::new()]);
+        // For each open choice, the texts that do not go through the present arm.
+        let mut others = Vec::new();
+        for piece in self.iter().filter(|piece| !piece.is_footnote()) {
+            match (piece.branch, piece.kind) {
+                (Some(Branch::If), _) => others.push(texts.clone()),
+                (Some(Branch::Else), _) => {
+                    others.last_mut().into_iter().for_each(|it| std::mem::swap(it, &mut texts))
+                }
+                (Some(Branch::End), _) => texts.extend(others.pop().unwrap_or_default()),
+                (None, Kind::Text) => texts = texts.iter().map(|text| format!("{text}{piece}")).collect(),
+                (None, _) => texts.clear(),
+            }
+            if texts.len() > MOST_ARMS {
+                return IndexSet::new();
+            }
+        }
+        texts
     }
 
     pub fn then(mut self, more: &Self) -> Self {
@@ -167,7 +206,7 @@ impl Pieces {
         let (gap, separator) = if self.ends_line() { ("\n  ", "\n  ") } else { (" ", "; ") };
         let (names, values) = (Expression::joined(names, ", "), Expression::joined(values, separator));
         let text = spell!["a task may have set ", names, ", which would give:", gap, values];
-        Some(Piece { kind: Kind::Remark, text, is_secret })
+        Some(Piece { kind: Kind::Remark, branch: None, text, is_secret })
     }
 }
 

@@ -1137,3 +1137,225 @@
           - command: shopctl wipe
   expect: shown
   shows: db.stat.exists
+
+- name: tasks-that-another-state-would-include
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - include_tasks: "{{ 'up' if db.stat.exists else 'new' }}.yml"
+    up.yml: |
+      - command: x keep
+    new.yml: |
+      - command: y
+  after:
+    up.yml: |
+      - command: x wipe
+  expect: shown
+  shows: wipe
+
+- name: role-tasks-that-another-state-would-include
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - include_role: {name: r, tasks_from: "{{ 'up' if db.stat.exists else 'main' }}"}
+    roles/r/tasks/up.yml: |
+      - command: x keep
+    roles/r/tasks/main.yml: |
+      - command: y
+  after:
+    roles/r/tasks/up.yml: |
+      - command: x wipe
+  expect: shown
+  shows: wipe
+
+- name: template-that-another-state-would-choose
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - template: {src: "{{ 'up' if db.stat.exists else 'new' }}.j2", dest: /etc/x}
+    up.j2: |
+      x keep
+    new.j2: |
+      y
+  after:
+    up.j2: |
+      x wipe
+  expect: shown
+  shows: wipe
+
+- name: template-that-an-unknown-result-chooses
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {command: x, register: r}
+          - template: {src: "{{ 'up' if r.stdout else 'new' }}.j2", dest: /etc/x}
+    up.j2: |
+      x keep
+    new.j2: |
+      y
+  after:
+    up.j2: |
+      x wipe
+  expect: shown
+  shows: wipe
+
+- name: source-that-another-state-would-choose
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - copy: {src: "{{ 'up' if db.stat.exists else 'new' }}.j2", dest: /etc/x}
+    up.j2: |
+      x keep
+    new.j2: |
+      y
+  after:
+    up.j2: |
+      x wipe
+  expect: shown
+  shows: wipe
+
+- name: script-that-another-state-would-choose
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - script: "{{ 'up' if db.stat.exists else 'new' }}.sh"
+    up.sh: |
+      x keep
+    new.sh: |
+      y
+  after:
+    up.sh: |
+      x wipe
+  expect: shown
+  shows: sha256
+
+- name: variables-that-another-state-would-include
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - include_vars: "{{ 'up' if db.stat.exists else 'new' }}.yml"
+          - command: x {{ v }}
+    up.yml: |
+      v: keep
+    new.yml: |
+      v: y
+  after:
+    up.yml: |
+      v: wipe
+  expect: shown
+  shows: wipe
+
+- name: become-user-of-another-state
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {command: x, become: true, become_user: "{{ 'keep' if db.stat.exists else 'z' }}"}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {command: x, become: true, become_user: "{{ 'wipe' if db.stat.exists else 'z' }}"}
+  expect: shown
+  shows: wipe
+
+- name: environment-of-another-state
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {command: x, environment: {A: "{{ 'keep' if db.stat.exists else 'z' }}"}}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {command: x, environment: {A: "{{ 'wipe' if db.stat.exists else 'z' }}"}}
+  expect: shown
+  shows: wipe
+
+- name: delegate-of-another-state
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {command: x, delegate_to: "{{ 'keep' if db.stat.exists else 'localhost' }}"}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {command: x, delegate_to: "{{ 'wipe' if db.stat.exists else 'localhost' }}"}
+  expect: shown
+  shows: wipe
+
+- name: handler-that-another-state-would-notify
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: db}
+        - {copy: {content: x, dest: /x}, notify: "{{ 'a' if db.stat.exists else 'b' }}"}
+        handlers:
+        - {name: a, command: x keep}
+        - {name: b, command: y}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: db}
+        - {copy: {content: x, dest: /x}, notify: "{{ 'a' if db.stat.exists else 'b' }}"}
+        handlers:
+        - {name: a, command: x wipe}
+        - {name: b, command: y}
+  expect: shown
+  shows: wipe
+
+- name: template-that-another-state-would-include
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - template: {src: t.j2, dest: /etc/x}
+    t.j2: |
+      {% include 'up.j2' if db.stat.exists else 'new.j2' %}
+    up.j2: |
+      x keep
+    new.j2: |
+      y
+  after:
+    up.j2: |
+      x wipe
+  expect: shown
+  shows: wipe

@@ -83,7 +83,7 @@ impl Interpreter<'_> {
     }
 
     /// Each arm starts with `names` as they were, and afterwards each is a choice between what the arms made it.
-    fn both_arms(
+    pub(super) fn both_arms(
         &mut self,
         condition: &Condition,
         names: &[(&Variable, Expr)],
