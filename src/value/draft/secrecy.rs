@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::print::known_text;
-use super::{Draft, Piece, holds_marker, rebuilt};
+use super::{Draft, Kind, Piece, holds_marker, rebuilt};
 use crate::value::Value;
 use crate::value::expression::Expression;
 
@@ -24,13 +24,22 @@ pub fn concealed(value: &Value, conceal: &dyn Fn(&Value) -> Value) -> Value {
 }
 
 fn of_draft(draft: &Draft, conceal: &dyn Fn(&Value) -> Value) -> Option<Draft> {
-    let hidden = |text: &Expression| {
-        let marked = text.has_value().then(|| conceal(&text.to_string().into()))?;
+    let hidden = |text: String| {
+        let marked = conceal(&text.into());
         marked.secrecy().map(|_| Expression::from(known_text(&marked)))
     };
-    let of_piece = |it: &Piece| Piece { text: hidden(&it.text).unwrap_or(it.text.clone()), ..it.clone() };
+    // A text keeps its number of lines, but those of an expression mean nothing.
+    let of_expression =
+        |it: &Expression| it.has_value().then(|| hidden(it.to_string().replace('\n', " ")))?;
+    let of_piece = |it: &Piece| {
+        let text = match it.kind {
+            Kind::Text if it.text.has_value() => hidden(it.text.to_string()),
+            _ => of_expression(&it.text),
+        };
+        Piece { text: text.unwrap_or(it.text.clone()), ..it.clone() }
+    };
     Some(match draft {
-        Draft::Expression { text, .. } => Draft::name(hidden(text)?),
+        Draft::Expression { text, .. } => Draft::name(of_expression(text)?),
         Draft::Text(pieces) => Draft::Text(pieces.iter().map(of_piece).collect()),
         Draft::Data(data) => Draft::Data(concealed(data, conceal)),
         Draft::Choice { condition, then, otherwise } => Draft::Choice {

@@ -56,12 +56,12 @@ fn what_is_known_of_it_is_hidden_and_still_compared() {
 fn conditions_and_the_sources_of_its_holes_stay_readable() {
     let sandbox = after_a_command(
         r#"{copy: {dest: /x, content: "{{ db_password }}"}, vars: {db_password:
-            "{{ r['stdout'] if r.stderr == 'none' else lookup('pipe', 'pass show db') }}"}}"#,
+            "{{ r['stdout'] if r.stderr == 'none' else lookup('pipe', 'pass show db') | regex_search('.+') }}"}}"#,
     );
     redact(&sandbox, OPTIONS);
     assert_eq!(
         sandbox.read("golden/.review/drafts/web1/x"),
-        "«if r.stderr == 'none'»«unknown: r.stdout»«else»«unknown: lookup('pipe', 'pass show db')»«end if»"
+        "«if r.stderr == 'none'»«unknown: r.stdout»«else»«unknown: lookup('pipe', 'pass show db') | regex_search('.+')»«end if»"
     );
 }
 

@@ -1,6 +1,7 @@
 //! Writes an operation that has an unknown result as an expression, with its known operands filled in.
 
 use crate::jinja::interpreter::expressions::split;
+use crate::jinja::library::methods::MUTATORS;
 use crate::jinja::library::operators::Operator;
 use crate::jinja::tree::{Argument, Comparison, Op, Shape};
 use crate::value::draft::{self, Draft, Pieces, expression, operand};
@@ -9,6 +10,8 @@ use crate::value::{Cause, Condition, Error, Input, Value};
 
 /// Filters and methods whose result is one of the values that they were given, or a part of one.
 const PICKERS: &[&str] = &["d", "default", "extract", "first", "get", "last", "mandatory", "ternary"];
+/// Those whose result holds their arguments. The arguments of others, such as a pattern, only say what to do.
+const JOINERS: &[&str] = &["combine", "dict", "format", "join", "product", "replace", "union", "zip"];
 
 pub fn gives_value(op: &Op) -> bool {
     use Op::*;
@@ -144,8 +147,7 @@ pub fn operation(op: &Op, operands: &[Value], written: &str) -> Value {
             Draft::compound(spell![operand(input), " is ", applied(&callee.name, shape)])
         }
         Op::Method(name, shape) => Draft::name(spell![operand(input), ".", call(name, shape, others)]),
-        // The arguments of a lookup say where its value comes from.
-        Op::Call(shape) => Draft::name(spell![Selector(call(before_call(written), shape, others))]),
+        Op::Call(shape) => Draft::name(call(before_call(written), shape, others)),
         Op::Dict => {
             let entries =
                 operands.chunks(2).map(|pair| spell![expression(&pair[0]), ": ", expression(&pair[1])]);
@@ -172,7 +174,12 @@ fn call(name: &str, shape: &Shape, others: &[Value]) -> Expression {
         Argument::Splat => spell!["*", operand(value)],
         Argument::KeywordSplat => spell!["**", operand(value)],
     };
-    spell![name, "(", Expression::joined(shape.iter().zip(others).map(argument), ", "), ")"]
+    let arguments = Expression::joined(shape.iter().zip(others).map(argument), ", ");
+    let short = name.rsplit('.').next().unwrap_or_default();
+    match [PICKERS, JOINERS, MUTATORS].iter().any(|names| names.contains(&short)) {
+        true => spell![name, "(", arguments, ")"],
+        false => spell![name, "(", Selector(arguments), ")"],
+    }
 }
 
 fn symbol(comparison: Comparison) -> &'static str {
