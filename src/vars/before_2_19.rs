@@ -97,7 +97,7 @@ impl Evaluator {
         let may_be_unsafe = fresh.all_reads().iter().any(|(name, definition)| match definition {
             Definition::Value(value) => has_braces(value) || self.is_from_host(name),
             Definition::Node(node) => looks_up(node),
-            Definition::Hostvars(_) | Definition::Facts | Definition::Vars => true,
+            Definition::Hostvars(..) | Definition::Facts | Definition::Vars => true,
             Definition::Absent | Definition::Volatile => false,
         });
         if may_be_unsafe { Node::computed(value, &source.span) } else { trusted(value, &source.span) }
@@ -109,7 +109,7 @@ impl Evaluator {
         self.all_reads().iter().any(|(_, definition)| match definition {
             Definition::Value(value) => holds(value),
             Definition::Node(node) => holds(&node.unexpanded()),
-            Definition::Hostvars(_) | Definition::Vars => true,
+            Definition::Hostvars(..) | Definition::Vars => true,
             Definition::Absent | Definition::Facts | Definition::Volatile => false,
         })
     }

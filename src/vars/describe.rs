@@ -123,7 +123,7 @@ fn defined_elsewhere(var_store: &Arc<VarStore>, path: &[Value]) -> Option<String
     let search = || {
         let defines = |host: &HostId| {
             let member = |value: Value, key| value.as_dict()?.get(key);
-            let found = evaluator_of(var_store, *host)
+            let found = evaluator_of(var_store, *host, Default::default())
                 .variable(variable)
                 .and_then(|it| keys.iter().try_fold(it, member));
             found.is_some_and(|value| value.defined().is_ok())

@@ -34,7 +34,7 @@ pub struct Evaluator {
     /// A task of another host reads these variables, so their unknown values must say whose they are.
     pub is_of_other_host: bool,
     pub footprint: Option<Arc<Footprint>>,
-    pub state_read: Option<StateRead>,
+    pub state_read: Option<Arc<StateRead>>,
     pub highest_host_level: Level,
     pub template: Option<Template>,
     pub connection: Option<Arc<Connection>>,
@@ -141,7 +141,7 @@ impl Evaluator {
                 Some(self.whole_container(&node, name))
             }
             Definition::Node(node) => Some(self.value(&node, Some(name))),
-            Definition::Hostvars(_) => view(Arc::new(Hostvars(self.var_store.clone()))),
+            Definition::Hostvars(_, hidden) => view(Arc::new(Hostvars(self.var_store.clone(), hidden))),
             Definition::Facts => self.facts_view(),
             Definition::Vars => view(Arc::new(Variables(self.derive(|_| ())))),
         };

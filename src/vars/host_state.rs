@@ -32,22 +32,32 @@ impl Hidden {
 }
 
 /// Whether a scope has looked up anything that [`Hidden::State`] would hide.
-#[derive(Clone, Default)]
-pub struct StateRead(Arc<AtomicBool>);
+#[derive(Default)]
+pub struct StateRead {
+    own: AtomicBool,
+    hostvars: AtomicBool,
+}
 
 impl StateRead {
-    pub fn any(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+    /// It may say yes wrongly: what is read through `hostvars` is shared between hosts, and so noted for them all.
+    pub fn any(&self, var_store: &VarStore) -> bool {
+        let of_others = || var_store.fixed.state_read_in.load(Ordering::Relaxed) >= var_store.generation;
+        self.own.load(Ordering::Relaxed) || self.hostvars.load(Ordering::Relaxed) && of_others()
     }
 }
 
 impl Evaluator {
     pub(super) fn note_state_read(&self, name: &str) {
-        if let Some(read) = &self.state_read
-            && !read.any()
-            && self.stand_in(name, Hidden::State).is_some()
-        {
-            read.0.store(true, Ordering::Relaxed);
+        let is_state = || self.stand_in(name, Hidden::State).is_some();
+        match &self.state_read {
+            Some(read) if name == "hostvars" => read.hostvars.store(true, Ordering::Relaxed),
+            Some(read) if !read.own.load(Ordering::Relaxed) && is_state() => {
+                read.own.store(true, Ordering::Relaxed)
+            }
+            None if self.is_of_other_host && is_state() => {
+                self.var_store.fixed.state_read_in.fetch_max(self.var_store.generation, Ordering::Relaxed);
+            }
+            _ => {}
         }
     }
 
@@ -107,7 +117,7 @@ impl VarStore {
 
 impl Scope {
     /// The same view, with nothing evaluated yet.
-    pub fn noting_state(&self, read: &StateRead) -> Self {
+    pub fn noting_state(&self, read: &Arc<StateRead>) -> Self {
         Self(self.0.derive(|derived| derived.state_read = Some(read.clone())))
     }
 

@@ -13,7 +13,10 @@ pub fn identify(definition: &Definition, key: &mut Vec<u8>) -> Option<()> {
         Definition::Absent => key.push(b'-'),
         Definition::Value(value) => return identify_value(value, SMALL, key),
         Definition::Node(node) => write(key, b'n', Arc::as_ptr(node).addr() as u64),
-        Definition::Hostvars(generation) => write(key, b'h', *generation),
+        Definition::Hostvars(generation, hidden) => {
+            write(key, b'h', *generation);
+            key.push(*hidden as u8);
+        }
         Definition::Facts => key.push(b'F'),
         Definition::Vars | Definition::Volatile => return None,
     }

@@ -115,7 +115,9 @@ impl Evaluator {
     pub(super) fn magic(&self, name: &str) -> Option<Definition> {
         let var_store = &self.var_store;
         Some(Definition::Value(match name {
-            "hostvars" if self.in_task => return Some(Definition::Hostvars(var_store.generation)),
+            "hostvars" if self.in_task => {
+                return Some(Definition::Hostvars(var_store.generation, self.stack.hidden));
+            }
             "vars" if self.in_task => return Some(Definition::Vars),
             "environment" if self.in_task => return Some(self.task_environment()),
             "groups" => var_store.groups(),

@@ -10,6 +10,7 @@ use super::facts_view::FACT_READ;
 use super::host_facts::bare_fact_name;
 use super::layer::{Layer, Level};
 use super::magic;
+use super::stack::Hidden;
 use crate::data::merge::{HashBehaviour, merge};
 use crate::data::node::{Node, VarName, Vars};
 use crate::input::ansible_version::Behaviour;
@@ -26,8 +27,8 @@ pub enum Definition {
     Value(Value),
     /// It holds a template or a vault value.
     Node(Arc<Node>),
-    /// The variable store's generation.
-    Hostvars(u64),
+    /// The variable store's generation, and how much of each host is hidden.
+    Hostvars(u64, Hidden),
     /// `ansible_facts`, of which each fact is a read of its own.
     Facts,
     Vars,
@@ -87,8 +88,10 @@ impl Evaluator {
     pub(super) fn resolve(&self, name: &str) -> Definition {
         self.note_lookup(name);
         self.note_state_read(name);
-        if let Some(stand_in) = self.stand_in(name, self.stack.hidden) {
-            return stand_in;
+        match (self.stand_in(name, self.stack.hidden), self.named_host()) {
+            (Some(Definition::Value(value)), Some(host)) => return Definition::Value(value.naming(host)),
+            (Some(stand_in), _) => return stand_in,
+            (None, _) => {}
         }
         if let Some(fact) = name.strip_prefix(FACT_READ) {
             return self.fact(fact).unwrap_or(Definition::Absent);

@@ -36,7 +36,7 @@ impl Scope {
 
     /// With no play around it, as an inventory plugin sees the host.
     pub fn of_inventory(var_store: &Arc<VarStore>, host: HostId) -> Self {
-        Self(super::views::evaluator_of(var_store, host))
+        Self(super::views::evaluator_of(var_store, host, Default::default()))
     }
 
     fn build(var_store: &Arc<VarStore>, host: Option<HostId>, stack: &Stack) -> Self {

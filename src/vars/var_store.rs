@@ -67,6 +67,8 @@ pub(super) struct Fixed {
     pub shared: Shared,
     pub trace: Option<Trace>,
     pub help: describe::HelpCache,
+    /// The latest generation in which one host has read another's state.
+    pub state_read_in: AtomicU64,
 }
 
 /// Computed from the inventory when first needed.
@@ -119,7 +121,16 @@ impl Fixed {
             Shared::default(),
             describe::HelpCache::default(),
         );
-        Arc::new(Self { loader, settings, engine, extra, shared, trace, help })
+        Arc::new(Self {
+            loader,
+            settings,
+            engine,
+            extra,
+            shared,
+            trace,
+            help,
+            state_read_in: AtomicU64::new(0),
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use super::evaluate::Evaluator;
-use super::stack::Stack;
+use super::stack::{Hidden, Stack};
 use super::var_store::VarStore;
 use crate::data::node::Node;
 use crate::input::ansible_version::Behaviour;
@@ -121,11 +121,11 @@ pub fn settle(value: &Value) -> Result<Option<Value>> {
     walk(value, 0)
 }
 
-pub struct Hostvars(pub Arc<VarStore>);
+pub struct Hostvars(pub Arc<VarStore>, pub Hidden);
 
 /// A host's variables as another host sees them.
-pub fn evaluator_of(var_store: &Arc<VarStore>, host: HostId) -> Arc<Evaluator> {
-    Evaluator::new(var_store, Some(host), Stack::default(), |it| {
+pub fn evaluator_of(var_store: &Arc<VarStore>, host: HostId, hidden: Hidden) -> Arc<Evaluator> {
+    Evaluator::new(var_store, Some(host), Stack::default().hiding(hidden), |it| {
         (it.in_task, it.is_of_other_host) = (false, true)
     })
 }
@@ -141,7 +141,7 @@ impl LazyDict for Hostvars {
 
     fn get(&self, key: &Value) -> Option<Value> {
         let host = self.0.inventory().host_id(key.as_str()?)?;
-        Some(Value::Dict(Dict::Lazy(Arc::new(Variables(evaluator_of(&self.0, host))))))
+        Some(Value::Dict(Dict::Lazy(Arc::new(Variables(evaluator_of(&self.0, host, self.1))))))
     }
 
     fn contains(&self, key: &Value) -> Result<bool> {

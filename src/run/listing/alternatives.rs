@@ -1,11 +1,20 @@
-//! A task whose file a host would choose, as in `src: "{{ 'old' if db.stat.exists else 'new' }}.j2"`.
+//! A task whose file a host would choose, as in `src: "{{ 'old' if db.stat.exists else 'new' }}.j2"` or `conf-{{ r.stdout }}`.
 //!
 //! Its own step has only the names. So it is listed once more for each file, as skipped, and a change to any of them shows.
 
+use indexmap::IndexSet;
+
+use super::sends::{is_in_project, is_tracked};
 use super::skipped::keep_listed;
+use crate::input::files;
+use crate::jinja::library::lookups::places;
 use crate::modules::{ModuleKind, module_named};
+use crate::run::plan::locate;
 use crate::run::worker::Worker;
 use crate::value::{Map, Value, draft};
+
+/// As [`locate::candidates`] takes an unknown part of a name.
+const HOLE: &str = "{{}}";
 
 /// `list` lists the task with other arguments.
 pub fn list_alternatives(
@@ -27,13 +36,29 @@ pub fn list_alternatives(
         return;
     }
     let entry = module_named(name);
-    let files = |args: &Map| Vec::from_iter(entry.local_files(args).into_iter().map(|it| it.name));
     let with_each = |(argument, value): (&Value, &Value)| {
-        let is_source = is_include || argument.as_str() == Some("src") && !entry.has_source_on_host(args);
-        let with = |text: String| args.clone().into_iter().chain([(argument.clone(), text.into())]).collect();
-        let all = draft::pieces(value).alternatives().into_iter().map(with);
-        Some(Vec::from_iter(all.filter(|it| is_source || files(it) != files(args))))
-            .filter(|it| !it.is_empty())
+        let with =
+            |text: &str| args.clone().into_iter().chain([(argument.clone(), text.into())]).collect::<Map>();
+        let texts = draft::pieces(value).alternatives().into_iter().flat_map(|parts| {
+            let text = parts.join(HOLE);
+            let own =
+                entry.local_files(&with(&text)).into_iter().find(|it| argument.as_str() == Some(it.argument));
+            let (subdir, file) = match (own, module) {
+                (Some(own), _) => (own.subdir, own.name),
+                (None, ModuleKind::IncludeVars) => ("vars", text.clone()),
+                (None, _) if is_include => ("tasks", text.clone()),
+                (None, _) => return Vec::new(),
+            };
+            match (parts.len(), file.contains(HOLE)) {
+                (1, _) => vec![text],
+                (_, true) => {
+                    names_like(worker, subdir, &file).map(|it| text.replacen(&file, &it, 1)).collect()
+                }
+                (_, false) => Vec::new(),
+            }
+        });
+        let all: Vec<_> = IndexSet::<_>::from_iter(texts).iter().map(|it| with(it)).collect();
+        (!all.is_empty()).then_some(all)
     };
     for args in args.iter().filter(|(_, value)| is_unknown(value)).find_map(with_each).unwrap_or_default() {
         let mut own = worker.stand_in();
@@ -42,4 +67,14 @@ pub fn list_alternatives(
         list(&mut own, args);
         keep_listed(worker, own);
     }
+}
+
+/// The project's files that fit `pattern`, unless it tells no more than their extension.
+fn names_like(worker: &Worker, subdir: &str, pattern: &str) -> impl Iterator<Item = String> {
+    let stem = pattern.rsplit_once('.').map_or(pattern, |it| it.0);
+    let dirs = places(&worker.context.step.frame.search_path, subdir, "")
+        .filter(|_| !stem.replace(HOLE, "").is_empty());
+    let mut found = locate::candidates(pattern, &Vec::from_iter(dirs));
+    found.retain(|_, path| files::is_file(path) && is_in_project(worker, path) && is_tracked(worker, path));
+    found.into_keys()
 }

@@ -25,10 +25,6 @@ pub fn sent_files(worker: &Worker, module: &str, args: &Map) -> Vec<Keyword> {
         Some((file.name, path))
     });
     let code = context.known_files.of_module(module, || code_of(worker, module));
-    // What git ignores differs between clones, and may be a secret that a digest would give away.
-    let is_tracked = |(_, path): &(String, PathBuf)| {
-        context.var_store.loader().untracked.standing(path) != Standing::KeptOut
-    };
     let all = named
         .chain(code.iter().cloned())
         .chain(named_to_unknown_module(worker, module, args))
@@ -38,7 +34,7 @@ pub fn sent_files(worker: &Worker, module: &str, args: &Map) -> Vec<Keyword> {
             context.known_files.digest(&path, || digest(&path).unwrap_or_else(|_| "cannot be read".into()));
         Keyword::new(Key::Sends, Value::dict([(name, digest)]))
     };
-    all.filter(is_tracked).map(keyword).collect()
+    all.filter(|(_, path)| is_tracked(worker, path)).map(keyword).collect()
 }
 
 /// The keys and keyword arguments in the project's own module, if it may return facts. Their names are among them.
@@ -135,7 +131,12 @@ fn named_on_controller(worker: &Worker, module: &str, args: &Map) -> Vec<(String
     found.filter(|(path, _)| is_input(path)).map(|(path, word)| (word, path)).collect()
 }
 
-fn is_in_project(worker: &Worker, path: &Path) -> bool {
+/// What git ignores differs between clones, and may be a secret that a digest would give away.
+pub fn is_tracked(worker: &Worker, path: &Path) -> bool {
+    worker.context.var_store.loader().untracked.standing(path) != Standing::KeptOut
+}
+
+pub fn is_in_project(worker: &Worker, path: &Path) -> bool {
     let path = files::absolute(path);
     [worker.context.playbook_dir, Path::new(".")].iter().any(|top| path.starts_with(files::absolute(top)))
 }

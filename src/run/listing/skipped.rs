@@ -56,7 +56,7 @@ pub fn with_other_states<T>(
     if !has_step || !worker.context.settles_state || worker.uncertainty.is_skipped() {
         return run(worker, scope);
     }
-    let read = StateRead::default();
+    let read = Arc::<StateRead>::default();
     let noting = scope.noting_state(&read);
     let done = run(worker, &noting)?;
     // The delegate was chosen before.
@@ -66,7 +66,7 @@ pub fn with_other_states<T>(
         .filter(|_| step.delegate_by_own_name().is_none())
         .for_each(|it| _ = noting.expand(it));
     let mut of_item = worker.unsettled_item.iter().flatten().filter_map(|(_, node)| node.constant());
-    if read.any() || of_item.any(Value::has_unknown_part) {
+    if read.any(scope.var_store()) || of_item.any(Value::has_unknown_part) {
         let [(here, _), (elsewhere, notified)] = [scope, &without_state(worker, scope)].map(|scope| {
             let mut own = worker.stand_in();
             let notified = again(&mut own, scope);

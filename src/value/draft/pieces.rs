@@ -109,9 +109,9 @@ impl Pieces {
         ))
     }
 
-    /// The texts without a hole between which its choices decide. There are none if they would be many.
-    pub fn alternatives(&self) -> IndexSet<String> {
-        let mut texts = IndexSet::from([String::new()]);
+    /// The texts between which its choices decide, each cut at its holes. There are none if they would be many.
+    pub fn alternatives(&self) -> Vec<Vec<String>> {
+        let mut texts = vec![vec![String::new()]];
         // For each open choice, the texts that do not go through the present arm.
         let mut others = Vec::new();
         for piece in self.iter().filter(|piece| !piece.is_footnote()) {
@@ -121,11 +121,13 @@ impl Pieces {
                     others.last_mut().into_iter().for_each(|it| std::mem::swap(it, &mut texts))
                 }
                 (Some(Branch::End), _) => texts.extend(others.pop().unwrap_or_default()),
-                (None, Kind::Text) => texts = texts.iter().map(|text| format!("{text}{piece}")).collect(),
-                (None, _) => texts.clear(),
+                (None, Kind::Text) => {
+                    texts.iter_mut().filter_map(|it| it.last_mut()).for_each(|it| *it += &piece.to_string())
+                }
+                (None, _) => texts.iter_mut().for_each(|it| it.push(String::new())),
             }
             if texts.len() > MOST_ARMS {
-                return IndexSet::new();
+                return Vec::new();
             }
         }
         texts

@@ -1359,3 +1359,169 @@
       x wipe
   expect: shown
   shows: wipe
+
+- name: template-that-fits-a-name-with-a-hole
+  files:
+    hosts: |
+      web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: x, register: r}
+          - template: {src: "conf-{{ r.stdout }}.j2", dest: /etc/x}
+    conf-1.j2: |
+      x keep
+  after:
+    conf-1.j2: |
+      x wipe
+  expect: shown
+  shows: wipe
+
+- name: variables-that-fit-a-name-with-a-hole
+  files:
+    hosts: |
+      web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: x, register: r}
+          - include_vars: "v-{{ r.stdout }}.yml"
+          - command: x {{ v }}
+    vars/v-1.yml: |
+      v: keep
+  after:
+    vars/v-1.yml: |
+      v: wipe
+  expect: shown
+  shows: wipe
+
+- name: tasks-that-are-named-by-the-state
+  files:
+    hosts: |
+      web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - include_tasks: "t-{{ db.stat.exists }}.yml"
+    t-True.yml: |
+      - command: x keep
+    t-False.yml: |
+      - command: y
+  after:
+    t-True.yml: |
+      - command: x wipe
+  expect: shown
+  shows: wipe
+
+- name: argument-that-rests-on-the-state-of-another-host
+  files:
+    hosts: |
+      web1
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: db}
+      - hosts: localhost
+        tasks:
+        - command: "x {{ 'keep' if hostvars.web1.db.stat.exists else 'z' }}"
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: db}
+      - hosts: localhost
+        tasks:
+        - command: "x {{ 'wipe' if hostvars.web1.db.stat.exists else 'z' }}"
+  expect: shown
+  shows: wipe
+
+- name: task-that-rests-on-the-state-of-another-host
+  files:
+    hosts: |
+      web1
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: db}
+      - hosts: localhost
+        tasks:
+        - {command: 'x keep', when: hostvars.web1.db.stat.exists}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: db}
+      - hosts: localhost
+        tasks:
+        - {command: 'x wipe', when: hostvars.web1.db.stat.exists}
+  expect: shown
+  shows: wipe
+
+- name: template-that-loops-over-the-state-of-its-peers
+  files:
+    hosts: |
+      web[1:40]
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: db}
+        - template: {src: t.j2, dest: /x}
+    t.j2: |
+      {% for h in groups.all if h != inventory_hostname %}{{ 'keep' if hostvars[h].db.stat.exists else 'z' }}{% endfor %}
+  after:
+    t.j2: |
+      {% for h in groups.all if h != inventory_hostname %}{{ 'wipe' if hostvars[h].db.stat.exists else 'z' }}{% endfor %}
+  expect: shown
+  shows: wipe
+
+- name: result-renamed-that-another-host-reads
+  files:
+    hosts: |
+      web1
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: keep}
+      - hosts: localhost
+        tasks:
+        - {command: "x {{ 1 if hostvars.web1.keep.stat.exists else 2 }}", when: not hostvars.web1.keep.stat.exists}
+  after:
+    site.yml: |
+      - hosts: all
+        tasks:
+        - {stat: {path: /s}, register: wipe}
+      - hosts: localhost
+        tasks:
+        - {command: "x {{ 1 if hostvars.web1.wipe.stat.exists else 2 }}", when: not hostvars.web1.wipe.stat.exists}
+  expect: same
+
+- name: script-that-fits-a-name-with-a-hole
+  files:
+    hosts: |
+      web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: x, register: r}
+          - script: s-{{ r.stdout }}.sh -v
+    files/s-1.sh: |
+      x keep
+  after:
+    files/s-1.sh: |
+      x wipe
+  expect: shown
+  shows: sha256
+
+- name: file-that-only-shares-the-extension-of-an-unknown-name
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: x, register: r}
+          - copy: {src: "{{ r.stdout }}.md", dest: /etc/x}
+    README.md: one
+  after:
+    README.md: two
+  expect: same
