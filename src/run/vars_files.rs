@@ -4,17 +4,20 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::actions::guess::possible_variables;
+use indexmap::IndexMap;
+
+use super::actions::guess::possible_files;
 use super::convert::with_scope_help;
 use super::plan::frame::Frame;
 use super::state::RunState;
 use super::state::hosts::TargetHost;
 use crate::data::node::{Node, Vars};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::files;
 use crate::jinja::library::lookups::find_file;
 use crate::playbook::{Play, Prompt};
-use crate::value::{Error, Result, draft};
-use crate::vars::{Layer, Level, Scope};
+use crate::value::{Condition, Error, Result, draft};
+use crate::vars::{Layer, Level, Scope, maybe_defined};
 
 /// Adds what the files give without a host. That is all of it, unless a name is a template.
 pub fn load_shared_vars_files(state: &mut RunState, play: &Play) -> Result<()> {
@@ -40,8 +43,21 @@ pub fn load_own_vars_files(state: &mut RunState, play: &Play, targets: &[TargetH
     Ok(())
 }
 
-/// The files that were read, and the names that a file of unknown name may define, each with what is known of why.
-type LayerKey = (Vec<PathBuf>, Vec<(Vec<Arc<str>>, Option<String>)>);
+/// The files that were read. For each unknown name: the files that fit it, the definitions under them, and its draft.
+type LayerKey = (Vec<PathBuf>, Vec<(Vec<PathBuf>, Vec<usize>, Option<String>)>);
+
+/// What `files` define, when only a host could tell which of them is read. Each draft has the value from every file.
+fn of_one_file(files: IndexMap<PathBuf, Vars>, mut vars: Vars, cause: &Error) -> Vars {
+    for (path, defined) in files {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_read = Condition::test(format!("{file} is read"), true);
+        for (name, node) in defined {
+            let earlier = vars.get(&name).cloned();
+            vars.insert(name, maybe_defined(cause.clone(), is_read.clone(), node, earlier));
+        }
+    }
+    vars
+}
 
 /// Hosts that read the same files share a layer through `layers`.
 fn read_vars_files(
@@ -80,10 +96,28 @@ fn read_vars_files(
             let name = match scope.expand(choice) {
                 Ok(name) => name.as_str().map(str::to_owned).ok_or_else(|| name.mismatch("a file's name"))?,
                 Err(error) if error.is_unknown() => {
-                    let names = possible_variables(&scope, choice, None, &search_path).unwrap_or_default();
-                    let unknown = Node::computed(error, &choice.span);
-                    guessed.extend(names.iter().map(|name| (name.clone(), unknown.clone())));
-                    read.1.push((Vec::from_iter(names), draft::fingerprint(&unknown.unexpanded())));
+                    let mut files = possible_files(&scope, choice, None, &search_path);
+                    files.retain(|path, _| !read.0.iter().any(|it| files::absolute(it) == *path));
+                    let so_far = layer(&read, &guessed)?;
+                    // What the same entries gave without a host does not count.
+                    let under = |name: &Arc<str>| {
+                        let mut others = scope
+                            .definitions(name)
+                            .into_iter()
+                            .filter(|it| it.level != Level::VarsFiles.name());
+                        Some((
+                            name.clone(),
+                            so_far.vars.get(name).cloned().or_else(|| Some(others.next()?.node))?,
+                        ))
+                    };
+                    let earlier: Vars = files.values().flat_map(Vars::keys).filter_map(under).collect();
+                    let addresses = earlier.values().map(|it| Arc::as_ptr(it).addr()).collect();
+                    read.1.push((
+                        files.keys().cloned().collect(),
+                        addresses,
+                        draft::fingerprint(&error.clone().into()),
+                    ));
+                    guessed.extend(of_one_file(files, earlier, &error));
                     continue;
                 }
                 Err(error) if error.is_undefined() => {

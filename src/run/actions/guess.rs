@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::data::node::Node;
+use indexmap::IndexMap;
+
+use crate::data::node::{Node, Vars};
 use crate::input::files;
 use crate::run::plan::locate;
 use crate::value::{Dict, Error, LazyDict, Result, Value};
@@ -29,14 +31,14 @@ pub fn partly_expanded(scope: &Scope, written: &Node) -> String {
     text + rest
 }
 
-/// The names in every variables file that `written` could name. `None` if it could name none that we have.
+/// Every variables file that `written` could name, with what it defines.
 /// `hints` is the task's loop, whose texts may be further names and folders.
-pub fn possible_variables(
+pub fn possible_files(
     scope: &Scope,
     written: &Node,
     hints: Option<&Node>,
     search_path: &[PathBuf],
-) -> Option<Vec<Arc<str>>> {
+) -> IndexMap<PathBuf, Vars> {
     let mut templates = vec![partly_expanded(scope, written)];
     hints.into_iter().for_each(|node| collect_texts(scope, node, &mut templates));
     let mut dirs: Vec<_> = search_path.iter().flat_map(|dir| [dir.join("vars"), dir.clone()]).collect();
@@ -57,13 +59,8 @@ pub fn possible_variables(
         has_extension && files::is_file(path) && !path.with_extension("").ends_with("vars/main")
     };
     let loader = scope.var_store().loader();
-    let read: Vec<_> = templates
-        .iter()
-        .flat_map(in_dirs)
-        .filter(is_data)
-        .filter_map(|path| loader.vars(&path).ok())
-        .collect();
-    (!read.is_empty()).then(|| read.into_iter().flat_map(|vars| vars.into_keys()).collect())
+    let paths = templates.iter().flat_map(in_dirs).filter(is_data);
+    paths.filter_map(|path| Some((files::absolute(&path), loader.vars(&path).ok()?))).collect()
 }
 
 fn collect_texts(scope: &Scope, node: &Node, texts: &mut Vec<String>) {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::guess::{dict_of_some, partly_expanded, possible_variables};
+use super::guess::{dict_of_some, partly_expanded, possible_files};
 use crate::data::merge::merge;
 use crate::data::node::{Node, Vars};
 use crate::data::yaml;
@@ -104,7 +104,10 @@ fn include_unknown_file(
         Some(Err(_)) => {
             let written = step.task.action.raw.as_ref().or_else(|| step.task.action.named.get("file"));
             let hints = step.task.loop_spec.as_ref().map(|it| &*it.items);
-            let names = written.and_then(|it| possible_variables(scope, it, hints, &step.frame.search_path));
+            let files = written.map(|it| possible_files(scope, it, hints, &step.frame.search_path));
+            let names = files
+                .filter(|it| !it.is_empty())
+                .map(|it| it.into_values().flat_map(Vars::into_keys).collect());
             // A name that is made of facts chooses among the project's files.
             let is_ours = Uncertainty::of(error).inputs().iter().all(|it| matches!(it, Input::Fact { .. }));
             names.or_else(|| is_ours.then(Vec::new))

@@ -69,12 +69,13 @@ pub fn list_alternatives(
     }
 }
 
-/// The project's files that fit `pattern`, unless it tells no more than their extension.
+/// The project's files that fit `pattern`. One that tells only an extension is looked for in `vars/` alone, since
+/// anywhere else it would fit files that are for other tasks.
 fn names_like(worker: &Worker, subdir: &str, pattern: &str) -> impl Iterator<Item = String> {
-    let stem = pattern.rsplit_once('.').map_or(pattern, |it| it.0);
-    let dirs = places(&worker.context.step.frame.search_path, subdir, "")
-        .filter(|_| !stem.replace(HOLE, "").is_empty());
-    let mut found = locate::candidates(pattern, &Vec::from_iter(dirs));
+    let is_telling = !pattern.rsplit_once('.').map_or(pattern, |it| it.0).replace(HOLE, "").is_empty();
+    let dirs = places(&worker.context.step.frame.search_path, subdir, "");
+    let dirs: Vec<_> = dirs.filter(|dir| is_telling || subdir == "vars" && dir.ends_with(subdir)).collect();
+    let mut found = locate::candidates(pattern, &dirs);
     found.retain(|_, path| files::is_file(path) && is_in_project(worker, path) && is_tracked(worker, path));
     found.into_keys()
 }

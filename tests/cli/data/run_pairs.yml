@@ -1525,3 +1525,48 @@
   after:
     README.md: two
   expect: same
+
+- name: value-in-a-vars-file-of-unknown-name
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        vars_files: ["vars/{{ lookup('pipe', 'stage') }}.yml"]
+        tasks:
+          - command: shopctl {{ verb }}
+    vars/production.yml: "verb: keep"
+    vars/staging.yml: "verb: copy"
+  after:
+    vars/production.yml: "verb: wipe"
+  expect: shown
+  shows: wipe
+
+- name: value-under-a-vars-file-of-unknown-name
+  files:
+    hosts: web1 verb=keep
+    site.yml: |
+      - hosts: all
+        vars_files: ["vars/{{ lookup('pipe', 'stage') }}.yml"]
+        tasks:
+          - command: shopctl {{ verb }}
+    vars/production.yml: "{}"
+    vars/staging.yml: "verb: copy"
+  after:
+    hosts: web1 verb=wipe
+  expect: shown
+  shows: wipe
+
+- name: value-in-included-variables-of-unknown-name
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {command: stage, register: stage}
+          - include_vars: "{{ stage.stdout }}.yml"
+          - command: shopctl {{ verb }}
+    vars/production.yml: "verb: keep"
+  after:
+    vars/production.yml: "verb: wipe"
+  expect: shown
+  shows: wipe
