@@ -24,8 +24,7 @@ pub fn is_wanted(value: &Value, template: &str, form: Form, allow_unknown: bool)
 
 /// Stands for a template that cannot be run even for a draft.
 pub fn as_written(template: &str) -> Value {
-    Draft::Text(Pieces::not_drafted(", and shown as it is written").then_text("\n").then_text(template))
-        .marker()
+    Draft::Text(Pieces::as_written().then_text(template)).marker()
 }
 
 /// Gives each marker in `exact` what lies at the same place in `drafted`.

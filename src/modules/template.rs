@@ -6,7 +6,7 @@ use super::support::args::Args;
 use super::support::call::Call;
 use super::support::disk::Disk;
 use super::support::draft;
-use super::support::install::{COPY_PARAMETERS, COPY_RESULT, Source, base_name, install};
+use super::support::install::{COPY_PARAMETERS, COPY_RESULT, Source, base_name, install, read_source};
 use super::support::module::{Family, LocalFile, Module};
 use super::support::parameters::{FILE_ATTRIBUTES, VALIDATE_AND_BACKUP};
 use crate::hostfs::store::Content;
@@ -14,6 +14,7 @@ use crate::input::files;
 use crate::jinja::Syntax;
 use crate::python::codecs::Encoding;
 use crate::secrets::signs;
+use crate::value::draft::Pieces;
 use crate::value::{self, Error, Map, Result, Value};
 
 pub const MODULE: Module = Module::file("template", Family::WholeFile, run)
@@ -49,7 +50,12 @@ fn run(args: &Args, disk: &mut Disk) -> Result<Map> {
 
 fn drafted(args: &Args, call: &Call) -> Option<Value> {
     let dest = value::draft::text(&draft::argument(args, "dest")?);
-    let read = |path: &Path, src: &str| render(args, call, path, src, &dest)?.as_draft();
+    let read = |path: &Path, src: &str| match render(args, call, path, src, &dest) {
+        Err(error) if error.draft().is_none() && !error.is_unknown() => {
+            Ok(Pieces::as_written().then(&read_source(args, call, path)?.as_draft()?))
+        }
+        rendered => rendered?.as_draft(),
+    };
     Some(draft::of_source(&draft::argument(args, "src")?, call, "templates", &read))
 }
 

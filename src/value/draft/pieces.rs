@@ -89,6 +89,11 @@ impl Pieces {
         Self::remark(spell!["not drafted", why.into()])
     }
 
+    /// Stands above a template's own text.
+    pub fn as_written() -> Self {
+        Self::not_drafted(", and shown as it is written").then_text("\n")
+    }
+
     /// Remarks stand on lines of their own around arms that are whole lines.
     pub fn either(condition: &Condition, then: &Self, otherwise: &Self) -> Self {
         let is_block = then.ends_line() || otherwise.ends_line();

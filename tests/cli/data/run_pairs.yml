@@ -1570,3 +1570,17 @@
     vars/production.yml: "verb: wipe"
   expect: shown
   shows: wipe
+
+- name: skipped-template-that-cannot-be-encoded
+  files:
+    hosts: web1
+    site.yml: |
+      - hosts: all
+        tasks:
+          - {stat: {path: /var/lib/shop}, register: db}
+          - {template: {src: t.j2, dest: /etc/shop.conf, output_encoding: ascii}, when: db.stat.exists}
+    t.j2: "é keep"
+  after:
+    t.j2: "é wipe"
+  expect: shown
+  shows: wipe
