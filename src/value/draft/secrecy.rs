@@ -4,23 +4,30 @@
 use std::sync::Arc;
 
 use super::print::known_text;
-use super::{Draft, Kind, Piece, holds_marker, rebuilt};
-use crate::value::Value;
+use super::{Draft, Kind, Piece, holds_marker};
 use crate::value::expression::Expression;
+use crate::value::{Dict, List, Value};
 
 /// `conceal` marks the known parts, those of each draft in `value` too.
 pub fn concealed(value: &Value, conceal: &dyn Fn(&Value) -> Value) -> Value {
-    let marked = conceal(value);
-    if !holds_marker(&marked, |error| error.draft().is_some()) {
-        return marked;
-    }
-    let of_marker = |marker: Value| match (&marker, Draft::of(&marker)) {
-        (Value::Marker(error), Some(draft)) if let Some(hidden) = of_draft(draft, conceal) => {
+    in_drafts(&conceal(value), conceal)
+}
+
+/// Only drafts change, so all that is known stays so.
+fn in_drafts(value: &Value, conceal: &dyn Fn(&Value) -> Value) -> Value {
+    let within = |item: &Value| in_drafts(item, conceal);
+    match value {
+        _ if !holds_marker(value, |error| error.draft().is_some()) => value.clone(),
+        Value::Marker(error) if let Some(hidden) = Draft::of(value).and_then(|it| of_draft(it, conceal)) => {
             error.clone().with_draft(Some(Arc::new(hidden))).into()
         }
-        _ => marker,
-    };
-    rebuilt(&marked, &of_marker, 0)
+        Value::List(List::Plain(items)) => Value::list(items.iter().map(within)),
+        Value::Tuple(items) => Value::tuple(items.iter().map(within)),
+        Value::Dict(Dict::Plain(map)) => {
+            Value::dict(map.iter().map(|(key, item)| (key.clone(), within(item))))
+        }
+        _ => value.clone(),
+    }
 }
 
 fn of_draft(draft: &Draft, conceal: &dyn Fn(&Value) -> Value) -> Option<Draft> {

@@ -90,3 +90,14 @@ fn a_step_that_sets_a_variable_hides_what_secrets_names() {
         assert!(sandbox.read("golden/.review/tasks.yml").contains("psk: <redacted>#"), "{task}");
     }
 }
+
+#[test]
+fn a_result_beside_it_keeps_what_is_known() {
+    let sandbox = after_a_command(
+        r#"{command: y, register: told, changed_when: false},
+        {set_fact: {both: "{{ [told, 'SEKRET' ~ r.stdout] }}"}, no_log: true},
+        {copy: {dest: /x, content: "is {{ both[0].changed }}"}}"#,
+    );
+    redact(&sandbox, OPTIONS);
+    assert_eq!(sandbox.read("golden/web1/x"), "is False");
+}
