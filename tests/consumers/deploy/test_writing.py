@@ -137,14 +137,16 @@ class Writing(Case):
         self.refused("through a user's link")
 
     def test_two_writes_of_one_path_each_go_where_the_host_sends_them(self):
-        self.host_has({"d/own": "x"})
+        # With one extension, the render takes each dest for a file. It refuses two names that do not fit.
+        self.host_has({"d.x/own": "x"})
         for name in "ab":
-            self.write("files/" + name, name)
-        self.render(["copy: {src: a, dest: /etc/d}", "copy: {src: b, dest: /etc/d}"])
+            self.write("files/%s.x" % name, name)
+        self.render(["copy: {src: a.x, dest: /etc/d.x}", "copy: {src: b.x, dest: /etc/d.x}"])
         self.deploy()
-        self.write("root/etc/link", "-> d/own")
-        self.deploy(["copy: {src: a, dest: /etc/link, follow: true}", "copy: {src: b, dest: /etc/link}"], prune=False)
-        self.assertEqual(self.etc(), {"d/own": "a", "d/a": "a", "d/b": "b", "link": "b"})
+        self.write("root/etc/link.x", "-> d.x/own")
+        tasks = ["copy: {src: a.x, dest: /etc/link.x, follow: true}", "copy: {src: b.x, dest: /etc/link.x}"]
+        self.deploy(tasks, prune=False)
+        self.assertEqual(self.etc(), {"d.x/own": "a", "d.x/a.x": "a", "d.x/b.x": "b", "link.x": "b"})
 
     def test_an_edit_goes_through_a_link_that_a_later_task_replaces(self):
         self.host_has({"a": "-> target", "target": "own\n"})
