@@ -65,7 +65,7 @@ pub fn list_alternatives(
         own.delegate.clone_from(&worker.delegate);
         list_alternatives(&mut own, name, module, &args, list);
         list(&mut own, args);
-        keep_listed(worker, own);
+        keep_listed(worker, own, Vec::new());
     }
 }
 

@@ -24,11 +24,10 @@ pub fn list_skipped(
 ) {
     let mut own = worker.stand_in();
     let notified = evaluate(&mut own, &without_state(worker, scope));
-    keep_listed(worker, own);
-    worker.effects.extend(notified.into_iter().map(|it| Effect::WouldNotify(it.name)));
+    keep_listed(worker, own, notified);
 }
 
-pub fn keep_listed(worker: &mut Worker, mut own: Worker) {
+pub fn keep_listed(worker: &mut Worker, mut own: Worker, notified: Vec<Notification>) {
     worker.steps.append(&mut own.steps);
     for effect in own.effects.into_iter().chain(own.effects_on_success) {
         match effect {
@@ -36,6 +35,7 @@ pub fn keep_listed(worker: &mut Worker, mut own: Worker) {
             _ => worker.effects_on_success.extend(unsettled(effect)),
         }
     }
+    worker.effects.extend(notified.into_iter().map(|it| Effect::WouldNotify(it.name)));
 }
 
 /// `run` runs the task's module, and `again` is as for [`list_skipped`]. If a host in another state would get other
@@ -72,13 +72,9 @@ pub fn with_other_states<T>(
             let notified = again(&mut own, scope);
             (own, notified)
         });
-        let [ours, theirs] = [&here, &elsewhere].map(|own| {
-            let keywords = own.steps.iter().flat_map(|it| it.keywords.iter().map(|it| &it.value));
-            own.steps.iter().map(|it| &it.arguments).chain(keywords)
-        });
+        let [ours, theirs] = [&here, &elsewhere].map(|own| own.steps.iter().map(|it| it.digest));
         if ours.ne(theirs) {
-            keep_listed(worker, elsewhere);
-            worker.effects.extend(notified.into_iter().map(|it| Effect::WouldNotify(it.name)));
+            keep_listed(worker, elsewhere, notified);
         }
     }
     Ok(done)

@@ -130,9 +130,9 @@ pub fn list_guarded_fact(worker: &mut Worker, scope: &Scope, args: &Map) {
 
 /// The same for the variables of an `include_vars`.
 pub fn list_guarded_variables(worker: &mut Worker, scope: &Scope, vars: &Vars) {
-    if rests_on_state(worker) {
+    if worker.context.lists_steps && rests_on_state(worker) {
         let values = vars.iter().map(|(name, node)| (name.clone().into(), scope.draft(node)));
-        list_guarded_change(worker, scope, "include_vars", &values.collect());
+        add(worker, scope, "include_vars", values.collect(), Vec::new());
     }
 }
 
