@@ -197,6 +197,17 @@ fn homes_and_user_facts_follow_who_runs_the_task() {
 }
 
 #[test]
+fn a_home_brings_the_directories_above_it_and_the_skeleton() {
+    let tasks = "- user: {name: app, home: /srv/team/app}
+        - user: {name: apple, home: /srv/team/app-le}
+        - user: {name: homeless, home: /srv/other/homeless, create_home: false}
+        - {stat: {path: '/srv/{{ item }}'}, register: found, loop: [team, team/app, team/app/.bashrc, team/app-le/.profile]}
+        - {stat: {path: '/srv/{{ item }}'}, register: absent, loop: [tea, team/ap, team/app/x, other]}";
+    let shown = "{{ (found.results + absent.results) | map(attribute='stat.exists') | map('int') | join }}";
+    assert_eq!(after(tasks, shown), "11110000");
+}
+
+#[test]
 fn local_facts_are_those_that_tasks_wrote() {
     let tasks = r#"- file: {path: /etc/ansible/facts.d, state: directory}
         - copy: {dest: /etc/ansible/facts.d/a.fact, content: {port: 1}}

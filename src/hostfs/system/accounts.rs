@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Numbered, Row, System, Table};
+use super::{Indexed, Row, System, Table};
 
 const FIRST_ORDINARY_ID: u32 = 1000;
 const LAST_ORDINARY_ID: u32 = 60000;
@@ -30,13 +30,21 @@ pub struct Group {
     pub members: Vec<Arc<str>>,
 }
 
-impl Numbered for Account {
+impl Indexed for Account {
     fn number(&self) -> Option<u32> {
         Some(self.uid)
     }
+
+    fn home(name: &str, row: &Row<Self>) -> Option<Arc<str>> {
+        match row {
+            Row::Present(user) => user.has_home.then(|| user.home.clone()),
+            Row::Unknown(_) => Some(format!("/home/{name}").into()),
+            Row::Absent => None,
+        }
+    }
 }
 
-impl Numbered for Group {
+impl Indexed for Group {
     fn number(&self) -> Option<u32> {
         Some(self.gid)
     }
@@ -68,7 +76,7 @@ impl System {
     }
 }
 
-impl<T: Numbered> Table<T> {
+impl<T: Indexed> Table<T> {
     /// System accounts count down from the ordinary ones, which count up.
     pub fn free_number(&self, is_system: bool) -> u32 {
         if is_system {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::value::{Error, Input};
 pub use accounts::{Account, Group};
 pub use paths::Presence;
-pub use table::{Numbered, Row, Rows, Table};
+pub use table::{Indexed, Row, Rows, Table};
 
 use crate::secrets::SecretNames;
 
@@ -49,8 +49,8 @@ pub struct Service {
     pub status: Option<Arc<str>>,
 }
 
-impl Numbered for Package {}
-impl Numbered for Service {}
+impl Indexed for Package {}
+impl Indexed for Service {}
 
 /// Cloning it copies no table.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::{Image, Row, System};
+use super::{Account, Image, Indexed, Row, System};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Presence {
@@ -35,8 +35,7 @@ impl System {
     }
 
     pub fn presence(&self, path: &str) -> Presence {
-        let mut around = std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[..at]));
-        if around.any(|each| self.admitted.contains(each)) {
+        if around(path).any(|each| self.admitted.contains(each)) {
             return Presence::Unknown;
         }
         let (image, path) = (&self.image, &*self.image.canonical(path));
@@ -94,21 +93,29 @@ impl System {
 
     /// A home directory starts as a copy of `/etc/skel`.
     fn in_a_home(&self, path: &str) -> Option<Presence> {
-        self.users.added().find_map(|name| {
-            let user = match self.users.get(name) {
-                Row::Present(user) if user.has_home => user,
-                Row::Unknown(_) => {
-                    return rest_within(path, &format!("/home/{name}")).map(|_| Presence::Unknown);
-                }
-                _ => return None,
-            };
-            if rest_within(&user.home, path).is_some() {
-                return Some(Presence::Directory);
+        let is_current = |(home, name, row): &(&str, &str, &Row<Account>)| {
+            Account::home(name, row).as_deref() == Some(home)
+        };
+        let homes = around(path).flat_map(|dir| self.users.homes_from(dir).take_while(move |it| it.0 == dir));
+        let within = homes.filter(is_current).find_map(|(home, _, row)| match (row, &path[home.len()..]) {
+            (Row::Unknown(_), _) => Some(Presence::Unknown),
+            (_, "") => Some(Presence::Directory),
+            (_, rest) => {
+                let is_dir = self.image.paths.get(&*format!("/etc/skel{rest}"))?;
+                Some(if *is_dir { Presence::Directory } else { Presence::File })
             }
-            let is_dir = self.image.paths.get(&*format!("/etc/skel{}", rest_within(path, &user.home)?))?;
-            Some(if *is_dir { Presence::Directory } else { Presence::File })
+        });
+        within.or_else(|| {
+            let dir = format!("{path}/");
+            let mut inside = self.users.homes_from(&dir).take_while(|it| it.0.starts_with(&dir));
+            inside.any(|it| is_current(&it) && matches!(it.2, Row::Present(_))).then_some(Presence::Directory)
         })
     }
+}
+
+/// The path itself, and each directory that it lies in.
+fn around(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[..at]))
 }
 
 /// What follows `dir` in `path`, if `path` is that directory or lies in it.

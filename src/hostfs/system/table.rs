@@ -13,16 +13,21 @@ type ByName<T> = IndexMap<Arc<str>, T, foldhash::fast::RandomState>;
 /// The numbers of the rows that are sure to be there.
 type Numbers = BTreeSet<(u32, Arc<str>)>;
 
-pub trait Numbered: Clone {
+pub trait Indexed: Clone {
     /// That of a user or a group.
     fn number(&self) -> Option<u32> {
+        None
+    }
+
+    /// The directory that a user has, or may have.
+    fn home(_name: &str, _row: &Row<Self>) -> Option<Arc<str>> {
         None
     }
 }
 
 pub struct Rows<T>(Arc<ByName<T>>, Arc<Numbers>);
 
-impl<T: Numbered> FromIterator<(Arc<str>, T)> for Rows<T> {
+impl<T: Indexed> FromIterator<(Arc<str>, T)> for Rows<T> {
     fn from_iter<I: IntoIterator<Item = (Arc<str>, T)>>(rows: I) -> Self {
         let rows = ByName::from_iter(rows);
         let numbers = rows.iter().filter_map(|(name, row)| Some((row.number()?, name.clone()))).collect();
@@ -43,6 +48,8 @@ pub struct Table<T> {
     image: Arc<ByName<T>>,
     changes: Arc<ByName<Row<T>>>,
     numbers: Arc<Numbers>,
+    /// Each home that an added row has had, with the row's position among the changes.
+    homes: Arc<BTreeSet<(Arc<str>, usize)>>,
     /// Set once a task has changed a row whose very name is unknown.
     pub unnamed_change: Option<Error>,
 }
@@ -74,12 +81,13 @@ impl<T: PartialEq> PartialEq for Table<T> {
     }
 }
 
-impl<T: Numbered> Table<T> {
+impl<T: Indexed> Table<T> {
     pub fn over(image: &Rows<T>) -> Self {
         Self {
             image: image.0.clone(),
             changes: Arc::default(),
             numbers: image.1.clone(),
+            homes: Arc::default(),
             unnamed_change: None,
         }
     }
@@ -103,7 +111,18 @@ impl<T: Numbered> Table<T> {
             old.inspect(|old| _ = numbers.remove(old));
             numbers.extend(new);
         }
-        Arc::make_mut(&mut self.changes).insert(name.clone(), row);
+        let home = T::home(name, &row).filter(|_| !self.image.contains_key(name));
+        let (position, _) = Arc::make_mut(&mut self.changes).insert_full(name.clone(), row);
+        if let Some(home) = home {
+            Arc::make_mut(&mut self.homes).insert((home, position));
+        }
+    }
+
+    /// The added rows whose home is or was `first`, and then those whose home sorts after it.
+    pub fn homes_from(&self, first: &str) -> impl Iterator<Item = (&str, &str, &Row<T>)> + use<'_, T> {
+        self.homes.range((first.into(), 0)..).filter_map(|(home, position)| {
+            self.changes.get_index(*position).map(|(name, row)| (&**home, &**name, row))
+        })
     }
 
     /// Those in `range` that rows are sure to have, in order.

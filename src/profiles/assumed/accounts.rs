@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tasks::{Answer, TableFact, Task};
-use crate::hostfs::system::{Account, Group, Numbered, Row, System, Table};
+use crate::hostfs::system::{Account, Group, Indexed, Row, System, Table};
 use crate::value::{Result, Value};
 
 /// Those that a `user` task makes, or whose members it changes.
@@ -117,7 +117,7 @@ pub fn getent(task: &Task, system: &System) -> Option<Answer> {
 }
 
 /// `fields` gives an entry's number, and what `getent` prints after its name.
-fn entries<T: Numbered + Send + Sync + 'static>(
+fn entries<T: Indexed + Send + Sync + 'static>(
     task: &Task,
     system: &System,
     fact: &str,
@@ -148,7 +148,7 @@ fn entries<T: Numbered + Send + Sync + 'static>(
     (!system.has_unseen_changes).then_some(Answer { result, fact: None, failure })
 }
 
-fn name_in<T: Numbered>(task: &Task, key: &str, table: &mut Table<T>) -> Option<Arc<str>> {
+fn name_in<T: Indexed>(task: &Task, key: &str, table: &mut Table<T>) -> Option<Arc<str>> {
     task.text(key).map_err(|error| table.unnamed_change = Some(error)).ok()?
 }
 

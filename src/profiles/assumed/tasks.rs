@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{accounts, packages, services};
-use crate::hostfs::system::{Numbered, Row, System, Table};
+use crate::hostfs::system::{Indexed, Row, System, Table};
 use crate::modules::Family;
 use crate::value::{Dict, Error, Input, LazyDict, Map, Result, Value};
 
@@ -87,7 +87,7 @@ impl Task<'_> {
     }
 
     /// Gives a row the state that the task asks for, and tells whether that is sure to be a change.
-    pub(super) fn set<T: Numbered + PartialEq>(
+    pub(super) fn set<T: Indexed + PartialEq>(
         &self,
         table: &mut Table<T>,
         name: &Arc<str>,
@@ -117,7 +117,7 @@ pub(super) struct TableFact<T, F> {
     pub entry: F,
 }
 
-impl<T: Numbered + Send + Sync + 'static, F: Fn(&str, Option<T>) -> Option<Value> + Send + Sync + 'static>
+impl<T: Indexed + Send + Sync + 'static, F: Fn(&str, Option<T>) -> Option<Value> + Send + Sync + 'static>
     TableFact<T, F>
 {
     pub fn into_value(self) -> Value {
@@ -125,7 +125,7 @@ impl<T: Numbered + Send + Sync + 'static, F: Fn(&str, Option<T>) -> Option<Value
     }
 }
 
-impl<T: Numbered + Send + Sync, F: Fn(&str, Option<T>) -> Option<Value> + Send + Sync> LazyDict
+impl<T: Indexed + Send + Sync, F: Fn(&str, Option<T>) -> Option<Value> + Send + Sync> LazyDict
     for TableFact<T, F>
 {
     fn keys(&self) -> Result<Arc<Vec<Value>>> {
