@@ -99,6 +99,19 @@ impl Tree {
         &self.host
     }
 
+    /// What `change` gives, with all that it does undone. The journal that it sees has only its own steps.
+    pub fn on_trial<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        // The paths are lent and not copied, or each trial would cost as much as the host has files.
+        let (entries, foreign, unplaced) =
+            (self.entries.begin_trial(), self.foreign.begin_trial(), self.unplaced.begin_trial());
+        let mut tried = Self { entries, foreign, unplaced, journal: Arc::default(), ..self.clone() };
+        let outcome = change(&mut tried);
+        self.entries.end_trial(tried.entries);
+        self.foreign.end_trial(tried.foreign);
+        self.unplaced.end_trial(tried.unplaced);
+        outcome
+    }
+
     /// The inputs of the running task as they are kept here, where one that names no host means this one.
     fn of_task(&self, inputs: &[Input]) -> Vec<Input> {
         self.delegated_by

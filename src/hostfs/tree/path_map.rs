@@ -9,11 +9,15 @@ use parking_lot::Mutex;
 /// Hosts that are alike hold the same items.
 type Items<T> = BTreeMap<Arc<str>, Arc<T>>;
 
+/// A path, and what it holds if anything.
+type Held<T> = (Arc<str>, Option<Arc<T>>);
+
 #[derive(Clone)]
 pub struct PathMap<T> {
     items: Items<T>,
-    /// A copy notes there too, since what a task learns from a copy is true of the original.
     watch: Option<Arc<Mutex<Seen<T>>>>,
+    /// During a trial, what each change has replaced.
+    replaced: Option<Vec<Held<T>>>,
 }
 
 struct Seen<T> {
@@ -26,12 +30,12 @@ struct Seen<T> {
 /// What was done to a watched map, and what another must hold for the same to be done to it.
 pub(super) struct Change<T> {
     before: Seen<T>,
-    after: Vec<(Arc<str>, Option<Arc<T>>)>,
+    after: Vec<Held<T>>,
 }
 
 impl<T> Default for PathMap<T> {
     fn default() -> Self {
-        Self { items: Items::new(), watch: None }
+        Self { items: Items::new(), watch: None, replaced: None }
     }
 }
 
@@ -80,22 +84,22 @@ impl<T: Clone + PartialEq> PathMap<T> {
     }
 
     pub(super) fn get_mut(&mut self, path: &str) -> Option<&mut T> {
-        self.note(path);
+        self.note_change(path);
         self.items.get_mut(path).map(Arc::make_mut)
     }
 
     pub(super) fn get_or_insert(&mut self, path: &Arc<str>, fresh: impl FnOnce() -> T) -> &mut T {
-        self.note(path);
+        self.note_change(path);
         Arc::make_mut(self.items.entry(path.clone()).or_insert_with(|| Arc::new(fresh())))
     }
 
     pub(super) fn insert(&mut self, path: Arc<str>, item: T) -> Option<Arc<T>> {
-        self.note(&path);
+        self.note_change(&path);
         self.items.insert(path, Arc::new(item))
     }
 
     pub(super) fn remove(&mut self, path: &str) -> Option<Arc<T>> {
-        self.note(path);
+        self.note_change(path);
         self.items.remove(path)
     }
 
@@ -133,11 +137,33 @@ impl<T: Clone + PartialEq> PathMap<T> {
     }
 
     pub(super) fn apply(&mut self, change: &Change<T>) {
-        for (path, item) in &change.after {
+        self.restore(change.after.iter());
+    }
+
+    /// Takes all that it holds, for changes that [`Self::end_trial`] will undo. A watch goes on meanwhile.
+    pub(super) fn begin_trial(&mut self) -> Self {
+        Self { replaced: Some(Vec::new()), ..std::mem::take(self) }
+    }
+
+    pub(super) fn end_trial(&mut self, mut tried: Self) {
+        let replaced = tried.replaced.take().unwrap_or_default();
+        tried.restore(replaced.iter().rev());
+        *self = tried;
+    }
+
+    fn restore<'a>(&'a mut self, held: impl Iterator<Item = &'a Held<T>>) {
+        for (path, item) in held {
             match item {
                 Some(item) => self.items.insert(path.clone(), item.clone()),
                 None => self.items.remove(path),
             };
+        }
+    }
+
+    fn note_change(&mut self, path: &str) {
+        self.note(path);
+        if let Some(replaced) = &mut self.replaced {
+            replaced.push((path.into(), self.items.get(path).cloned()));
         }
     }
 
@@ -188,4 +214,37 @@ fn inside<'a, T>(
     let prefix = prefix.map(|_| [dir, if dir.is_empty() || dir.ends_with('/') { "" } else { "/" }].concat());
     let found = prefix.map(|prefix| after(&prefix).take_while(move |(path, _)| path.starts_with(&prefix)));
     found.into_iter().flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    fn map(items: &[(&str, u8)]) -> PathMap<u8> {
+        let mut map = PathMap::default();
+        items.iter().for_each(|&(path, item)| _ = map.insert(path.into(), item));
+        map
+    }
+
+    #[test]
+    fn a_trial_leaves_no_change_and_a_watch_keeps_what_it_looked_at() {
+        let held = [("/a", 1), ("/b", 2), ("/d/x", 3)];
+        let mut watched = map(&held);
+        watched.begin_watch();
+        let mut tried = watched.begin_trial();
+        *tried.get_mut("/a").unwrap() = 4;
+        tried.insert("/a".into(), 5);
+        *tried.get_or_insert(&"/c".into(), || 6) += 1;
+        tried.remove_inside("/d");
+        assert_eq!(Vec::from_iter(tried.items.values().map(|it| **it)), [5, 2, 7]);
+        watched.end_trial(tried);
+
+        let change = watched.end_watch().unwrap();
+        assert_eq!((watched.items, change.after.len()), (map(&held).items, 0));
+        assert!(map(&[("/a", 1), ("/d/x", 3)]).allows(&change));
+        assert!(!map(&[("/a", 4), ("/d/x", 3)]).allows(&change));
+        assert!(!map(&[("/a", 1), ("/c", 1), ("/d/x", 3)]).allows(&change));
+    }
 }

@@ -28,21 +28,20 @@ impl FileModule {
     /// Where a value is unknown, the path becomes undecided and so does `changed`.
     /// An unknown error means that not even the path is known.
     pub fn run(self, call: &Call, tree: &mut Tree) -> Result<Outcome> {
+        let run = |tree: &mut Tree| {
+            self.run_on(Disk { call, tree, changed: Some(false), paths: Vec::new(), manner: None })
+                .map_err(|error| error.at(&call.task.span))
+        };
         // A `validate` without `%s` fails only if the file would change, and must then leave it as it was.
         if !call.check_mode
             && call.args.get("validate").and_then(Value::as_str).is_some_and(|it| !it.contains("%s"))
         {
-            let trial =
-                Disk { call, tree: &mut tree.clone(), changed: Some(false), paths: Vec::new(), manner: None };
-            self.run_on(trial).map_err(|error| error.at(&call.task.span))?;
+            tree.on_trial(run)?;
         }
-        // Copying a tree is dear, and a module that only reads leaves it alone, unless it corrects an assumption.
+        // A module that only reads leaves the tree alone, unless it corrects an assumption.
         let only_reads =
             call.module.is_read_only && (call.module.family == Family::Stat || tree.assumption().is_none());
-        let mut scratch = (call.check_mode && !only_reads).then(|| tree.clone());
-        let tree = scratch.as_mut().unwrap_or(tree);
-        self.run_on(Disk { call, tree, changed: Some(false), paths: Vec::new(), manner: None })
-            .map_err(|error| error.at(&call.task.span))
+        if call.check_mode && !only_reads { tree.on_trial(run) } else { run(tree) }
     }
 
     /// What it would do to an undecided path, if `condition` holds.
