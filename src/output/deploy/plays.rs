@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
@@ -61,26 +62,30 @@ impl Trip {
 impl Play {
     /// Adds the trips of a batch among those of earlier ones, in their order, and gives their labels.
     pub fn take_in(&mut self, trips: Vec<Trip>) -> Vec<Arc<str>> {
-        let mut next = 0;
+        let earlier = std::mem::take(&mut self.trips);
+        let is_earlier: HashSet<_> = earlier.iter().map(|it| it.label.clone()).collect();
+        let (mut ahead, mut passed) = (earlier.into_iter(), HashSet::default());
+        let mut repeats = HashMap::<_, usize>::default();
         let place = |mut trip: Trip| {
             let first = trip.label.clone();
-            for repeat in 2.. {
-                match self.trips.iter().position(|it| it.label == trip.label) {
-                    Some(at) if at < next => trip.label = format!("{first}-{repeat}").into(),
-                    Some(at) => {
-                        next = at + 1;
-                        break;
-                    }
-                    None => {
-                        self.trips.insert(next, trip.clone());
-                        next += 1;
-                        break;
-                    }
+            while passed.contains(&trip.label) {
+                let repeat = repeats.entry(first.clone()).and_modify(|it| *it += 1).or_insert(2);
+                trip.label = format!("{first}-{repeat}").into();
+            }
+            let label = trip.label.clone();
+            let new = (!is_earlier.contains(&label)).then_some(trip);
+            for next in new.into_iter().chain(&mut ahead) {
+                passed.insert(next.label.clone());
+                self.trips.push(next);
+                if passed.contains(&label) {
+                    break;
                 }
             }
-            trip.label
+            label
         };
-        trips.into_iter().map(place).collect()
+        let labels = trips.into_iter().map(place).collect();
+        self.trips.extend(ahead);
+        labels
     }
 
     /// Both plays as one, unless their trips come in different orders.
@@ -128,5 +133,25 @@ impl Plays {
 
     pub fn is_private(&self) -> bool {
         self.plays.iter().flat_map(|play| &play.trips).any(|trip| trip.is_private)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    #[test]
+    fn a_batch_shares_the_trips_of_earlier_ones_and_numbers_those_that_it_repeats() {
+        let mut play = Play::default();
+        let mut take_in = |labels: &str| {
+            play.take_in(labels.split(' ').map(|it| Trip::new(it, Purpose::Files, it)).collect()).join(" ")
+        };
+        assert_eq!(take_in("a b a a c"), "a b a-2 a-3 c");
+        assert_eq!(take_in("b d a b"), "b d a-2 b-2");
+        assert_eq!(take_in("c a"), "c a-4");
+        let labels: Vec<_> = play.trips.iter().map(|it| &*it.label).collect();
+        assert_eq!(labels, ["a", "b", "d", "a-2", "b-2", "a-3", "c", "a-4"]);
     }
 }
