@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use crate::data::node::{Node, Vars};
 use crate::input::files;
-use crate::run::plan::locate;
+use crate::run::plan::locate::{self, HOLE};
 use crate::value::{Dict, Error, LazyDict, Result, Value};
 use crate::vars::Scope;
 
@@ -16,7 +16,7 @@ const VARS_DEPTH: usize = 3;
 
 /// The template with each `{{ expression }}` that can be evaluated replaced by its text.
 pub fn partly_expanded(scope: &Scope, written: &Node) -> String {
-    let mut rest = written.as_str().unwrap_or("{{}}");
+    let mut rest = written.as_str().unwrap_or(HOLE);
     let mut text = String::new();
     while let Some((start, end)) =
         rest.find("{{").zip(rest.find("}}")).filter(|(start, end)| start < end && !rest.contains("{%"))
@@ -25,7 +25,7 @@ pub fn partly_expanded(scope: &Scope, written: &Node) -> String {
         let value =
             scope.expand(&Node::text(expression, written.span.clone())).and_then(|it| it.expose_text());
         text += &rest[..start];
-        text += value.as_deref().unwrap_or("{{}}");
+        text += value.as_deref().unwrap_or(HOLE);
         rest = &rest[end + 2..];
     }
     text + rest

@@ -7,7 +7,7 @@ use crate::input::ansible_version::Behaviour;
 use crate::inventory::split_port;
 use crate::modules::RAW;
 use crate::run::convert::listed;
-use crate::run::plan::locate::wildcard;
+use crate::run::plan::locate::{HOLE, wildcard};
 use crate::run::state::inventory_change::{InventoryChange, NameOrPattern};
 use crate::run::uncertainty::Uncertainty;
 use crate::run::worker::Worker;
@@ -89,7 +89,7 @@ fn name_in(worker: &mut Worker, argument: &str, value: &Value) -> Result<NameOrP
         Err(error) if error.is_unknown() => {
             worker.uncertainty.add(&Uncertainty::of(&error));
             let written = worker.context.step.task.action.named.get(argument).and_then(|it| it.as_str());
-            Ok(NameOrPattern::Like(wildcard(written.unwrap_or("{{}}"))))
+            Ok(NameOrPattern::Like(wildcard(written.unwrap_or(HOLE))))
         }
         Err(error) => Err(error),
     }

@@ -9,12 +9,9 @@ use super::skipped::keep_listed;
 use crate::input::files;
 use crate::jinja::library::lookups::places;
 use crate::modules::{ModuleKind, module_named};
-use crate::run::plan::locate;
+use crate::run::plan::locate::{self, HOLE};
 use crate::run::worker::Worker;
 use crate::value::{Map, Value, draft};
-
-/// As [`locate::candidates`] takes an unknown part of a name.
-const HOLE: &str = "{{}}";
 
 /// `list` lists the task with other arguments.
 pub fn list_alternatives(

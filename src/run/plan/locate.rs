@@ -193,6 +193,9 @@ pub fn task_file(name: &str, frame: &Frame, import: bool, playbook_dir: &Path) -
     })
 }
 
+/// An expression that stands for a part of a name which is not known.
+pub const HOLE: &str = "{{}}";
+
 /// What a template could expand to, if each expression in it stands for any text.
 pub fn wildcard(template: &str) -> glob::Pattern {
     let first = ["{{", "{%"].iter().filter_map(|open| template.find(open)).min();
