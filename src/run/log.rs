@@ -10,7 +10,7 @@ use super::progress::ProgressCounter;
 use super::uncertainty::Uncertainty;
 use crate::diagnostic::Diagnostics;
 use crate::diagnostic::source::Span;
-use crate::value::{Cause, Error, Input};
+use crate::value::{Cause, Error, InputSet};
 
 /// A module that some host reached and that we do not run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub struct UndecidedFile {
     /// As written in the task, if the path is not known either.
     pub path: Arc<str>,
     pub task: Span,
-    pub inputs: Vec<Input>,
+    pub inputs: InputSet,
 }
 
 /// What the runner notes as it goes.
@@ -64,10 +64,10 @@ impl RunLog {
             host: host.clone(),
             path: path.into(),
             task: task.clone(),
-            inputs: Vec::new(),
+            inputs: InputSet::default(),
         };
         let inputs = &mut self.unknown_writes.entry((host.clone(), path.into())).or_insert_with(new).inputs;
-        *inputs = Input::union(inputs, &Input::naming(uncertainty.inputs(), host));
+        *inputs = inputs.union(&uncertainty.inputs().naming(host));
     }
 
     pub fn take_unknown_writes(&mut self) -> Vec<UndecidedFile> {

@@ -25,7 +25,7 @@ pub fn undecided_errors(undecided: &[UndecidedFile], results: Option<&str>) -> V
     };
     let mut errors: Vec<_> = undecided.iter().map(about).collect();
     let (mut facts, mut paths) = (BTreeSet::new(), BTreeSet::new());
-    for input in undecided.iter().flat_map(|file| &file.inputs) {
+    for input in undecided.iter().flat_map(|file| file.inputs.iter()) {
         match input {
             Input::Fact { name, .. } => _ = facts.insert(name.to_string()),
             Input::File { path, .. } => _ = paths.insert(path.to_string()),
@@ -60,7 +60,7 @@ fn shortened(items: BTreeSet<String>) -> String {
 /// A results file with a place for each missing result. One that several hosts lack goes under `all`.
 pub fn results_file(undecided: &[UndecidedFile], log: &RunLog) -> Option<String> {
     let mut hosts_of: BTreeMap<(&str, &str), BTreeSet<&Arc<str>>> = BTreeMap::new();
-    for input in undecided.iter().flat_map(|file| &file.inputs) {
+    for input in undecided.iter().flat_map(|file| file.inputs.iter()) {
         if let Input::Result { host: Some(host), name, module } = input {
             hosts_of.entry((name, module)).or_default().insert(host);
         }

@@ -17,7 +17,6 @@ use crate::diagnostic::Diagnostics;
 use crate::hostfs::tree::Tree;
 use crate::hostfs::tree::rollout::Rollout;
 use crate::playbook::extent::Extent;
-use crate::value::Input;
 use crate::vars::VarStore;
 
 pub struct Outcome {
@@ -86,7 +85,7 @@ pub fn collect_outcome(mut state: RunState, finished: Flow) -> Outcome {
             host: tree.host().clone(),
             path: path.clone(),
             task: entry.task.span.clone(),
-            inputs: Input::naming(&entry.inputs, tree.host()),
+            inputs: entry.inputs.naming(tree.host()),
         }));
     }
     // One without inputs is only the trace of a fault that is reported.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::node::Node;
-use crate::value::{Cause, Condition, Error, Input, Result, Value, draft};
+use crate::value::{Cause, Condition, Error, InputSet, Result, Value, draft};
 use crate::vars::{Scope, maybe_defined};
 
 /// Why a task may or may not run. The default is that it certainly runs.
@@ -25,7 +25,7 @@ pub fn is_told_by_place(condition: &Condition) -> bool {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Reason {
-    inputs: Vec<Input>,
+    inputs: InputSet,
     /// What must hold for it to happen. It always holds if no more is known than the inputs.
     condition: Condition,
     /// We are following a path that no host may ever take, so its faults prove nothing.
@@ -35,10 +35,19 @@ struct Reason {
 }
 
 impl Reason {
+    fn with(&self, other: &Self, condition: Condition) -> Self {
+        Self {
+            inputs: self.inputs.union(&other.inputs),
+            condition,
+            speculative: self.speculative || other.speculative,
+            is_skipped: self.is_skipped || other.is_skipped,
+        }
+    }
+
     fn includes(&self, other: &Self) -> bool {
         (self.speculative || !other.speculative)
             && (self.is_skipped || !other.is_skipped)
-            && other.inputs.iter().all(|it| self.inputs.binary_search(it).is_ok())
+            && self.inputs.includes(&other.inputs)
             && self.condition.implies(&other.condition) == Some(true)
     }
 }
@@ -49,7 +58,8 @@ impl Uncertainty {
         Self::about(Vec::new())
     }
 
-    pub fn about(inputs: Vec<Input>) -> Self {
+    pub fn about(inputs: impl Into<InputSet>) -> Self {
+        let inputs = inputs.into();
         Self::because(Reason { speculative: inputs.is_empty(), inputs, ..Reason::default() })
     }
 
@@ -97,8 +107,7 @@ impl Uncertainty {
     }
 
     pub fn of_all<'a>(uncertainties: impl Iterator<Item = &'a Self>) -> Self {
-        let inputs: std::collections::BTreeSet<_> = uncertainties.flat_map(Self::inputs).cloned().collect();
-        Self::about(inputs.into_iter().collect())
+        Self::about(uncertainties.fold(InputSet::default(), |all, it| all.union(&it.inputs())))
     }
 
     pub fn exists(&self) -> bool {
@@ -136,10 +145,9 @@ impl Uncertainty {
 
     /// The uncertainty that either of two things happens.
     fn or(&self, other: &Self) -> Self {
-        let both = self.and(other);
         match (&self.reason, &other.reason) {
-            (Some(left), Some(right)) => both.with_condition(left.condition.or(&right.condition)),
-            _ => both,
+            (Some(left), Some(right)) => Self::because(left.with(right, left.condition.or(&right.condition))),
+            _ => self.and(other),
         }
     }
 
@@ -149,23 +157,18 @@ impl Uncertainty {
 
     /// That of `host`, as any other host sees it.
     pub fn naming(&self, host: &Arc<str>) -> Self {
-        let named = || Self::because(Reason { inputs: Input::naming(self.inputs(), host), ..self.reason() });
-        if self.exists() { named() } else { Self::default() }
+        let inputs = self.inputs().naming(host);
+        if self.exists() { Self::because(Reason { inputs, ..self.reason() }) } else { Self::default() }
     }
 
-    pub fn inputs(&self) -> &[Input] {
-        self.reason.as_ref().map_or(&[], |reason| &reason.inputs)
+    pub fn inputs(&self) -> InputSet {
+        self.reason.as_ref().map(|reason| reason.inputs.clone()).unwrap_or_default()
     }
 
     pub fn and(&self, other: &Self) -> Self {
         let reason = match (&self.reason, &other.reason) {
             (Some(left), Some(right)) if !Arc::ptr_eq(left, right) && !left.includes(right) => {
-                Some(Arc::new(Reason {
-                    inputs: Input::union(&left.inputs, &right.inputs),
-                    condition: left.condition.and(&right.condition),
-                    speculative: left.speculative || right.speculative,
-                    is_skipped: left.is_skipped || right.is_skipped,
-                }))
+                Some(Arc::new(left.with(right, left.condition.and(&right.condition))))
             }
             (left, right) => left.clone().or_else(|| right.clone()),
         };
@@ -179,7 +182,7 @@ impl Uncertainty {
     }
 
     pub fn error(&self) -> Error {
-        Error::unknown(self.inputs().to_vec())
+        Error::unknown(self.inputs())
     }
 
     pub fn marker(&self) -> Value {

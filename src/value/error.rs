@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::draft::Draft;
-use super::{Input, Value};
+use super::{Input, InputSet, Value};
 use crate::diagnostic::source::Span;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 
@@ -34,7 +34,7 @@ pub enum Cause {
     /// The author's mistake. `default` and `is defined` see it.
     Undefined(Missing),
     /// Only a live host could tell. It passes through `default` and `is defined`.
-    Unknown(Vec<Input>),
+    Unknown(InputSet),
 }
 
 /// What an undefined value was looked for in, for the help text.
@@ -89,9 +89,9 @@ impl Error {
         Self::with_cause(Cause::Undefined(missing), Diagnostic::error(Code::UndefinedVariable, message))
     }
 
-    pub fn unknown(inputs: Vec<Input>) -> Self {
+    pub fn unknown(inputs: impl Into<InputSet>) -> Self {
         Self::with_cause(
-            Cause::Unknown(inputs),
+            Cause::Unknown(inputs.into()),
             Diagnostic::error(Code::UnknownValue, "a value is not known offline"),
         )
     }
@@ -183,11 +183,11 @@ impl Error {
         let mut errors = errors.into_iter().peekable();
         errors.peek()?;
         let (mut faults, mut unknown) = (Vec::<Error>::new(), None);
-        let mut inputs = indexmap::IndexSet::new();
+        let mut inputs = InputSet::default();
         for error in errors {
             for each in error.each() {
                 if let Cause::Unknown(needed) = each.cause() {
-                    inputs.extend(needed.iter().cloned());
+                    inputs = inputs.union(needed);
                     unknown.get_or_insert_with(|| each.diagnostic().clone());
                 } else if !faults.iter().any(|seen| seen.diagnostic() == each.diagnostic()) {
                     let alone = Self::with_cause(each.cause().clone(), each.diagnostic().clone());
@@ -202,7 +202,7 @@ impl Error {
             Some(first) => {
                 Some(Self(Arc::new(Fault { others: faults.collect(), ..Arc::unwrap_or_clone(first.0) })))
             }
-            None => Some(Self::with_cause(Cause::Unknown(inputs.into_iter().collect()), unknown?)),
+            None => Some(Self::with_cause(Cause::Unknown(inputs), unknown?)),
         }
     }
 

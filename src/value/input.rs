@@ -21,25 +21,19 @@ pub enum Input {
 }
 
 impl Input {
-    /// Sorted, and each once.
-    pub fn union(left: &[Self], right: &[Self]) -> Vec<Self> {
-        let mut inputs = [left, right].concat();
-        inputs.sort();
-        inputs.dedup();
-        inputs
+    /// Whether it leaves out its host's name.
+    pub(super) fn is_of_own_host(&self) -> bool {
+        matches!(
+            self,
+            Self::Fact { host: None, .. } | Self::Result { host: None, .. } | Self::File { host: None, .. }
+        )
     }
 
-    /// The inputs of a value of `host`, as any other host sees them.
-    pub fn naming(inputs: &[Self], name: &Arc<str>) -> Vec<Self> {
-        let mut inputs = inputs.to_vec();
-        for input in &mut inputs {
-            if let Self::Fact { host, .. } | Self::Result { host, .. } | Self::File { host, .. } = input {
-                host.get_or_insert_with(|| name.clone());
-            }
+    pub(super) fn naming(mut self, name: &Arc<str>) -> Self {
+        if let Self::Fact { host, .. } | Self::Result { host, .. } | Self::File { host, .. } = &mut self {
+            host.get_or_insert_with(|| name.clone());
         }
-        inputs.sort();
-        inputs.dedup();
-        inputs
+        self
     }
 }
 
@@ -59,7 +53,7 @@ impl Error {
     pub fn naming(self, host: &Arc<str>) -> Self {
         match self.cause() {
             Cause::Unknown(inputs) => {
-                let named = Cause::Unknown(Input::naming(inputs, host));
+                let named = Cause::Unknown(inputs.naming(host));
                 Self::with_cause(named, self.diagnostic().clone()).with_draft(self.draft().cloned())
             }
             _ => self,

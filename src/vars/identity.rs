@@ -125,7 +125,7 @@ fn identify_marker(error: &Error, key: &mut Vec<u8>) {
         return write(key, b'E', error.identity() as u64);
     };
     write(key, b'?', inputs.len() as u64);
-    for input in inputs {
+    for input in inputs.iter() {
         let (tag, texts) = match input {
             Input::Fact { host, name } => (b'1', [host.as_ref(), Some(name), None]),
             Input::Result { host, name, module } => (b'2', [host.as_ref(), Some(name), Some(module)]),

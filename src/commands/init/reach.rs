@@ -75,7 +75,7 @@ impl Reach {
             // The others stand for what an absent role or a known fault hides.
             for file in run.undecided.iter().filter(|file| !file.path.starts_with('(')) {
                 let has_facts = assumed.contains(&file.host);
-                for input in &file.inputs {
+                for input in file.inputs.iter() {
                     let want = match input {
                         Input::Fact { .. } if !has_facts => Wanted::Facts,
                         _ if is_sealed(input) => Wanted::Password,

@@ -37,8 +37,10 @@ impl Tree {
         if let Some(removed) = highest.filter(|path| self.entries.get(path).is_some_and(is_remade)) {
             let what = format!("what a task that is not run leaves at {removed}").into();
             self.entries.remove(removed);
-            self.foreign
-                .insert(removed.into(), Foreign { recursive: true, inputs: vec![Input::Volatile { what }] });
+            self.foreign.insert(
+                removed.into(),
+                Foreign { recursive: true, inputs: vec![Input::Volatile { what }].into() },
+            );
         } else if let Some((highest, system)) = highest.zip(self.system.as_mut())
             && !system.would_know_of(highest)
         {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::source::Span;
 use crate::hostfs::store::Content;
-use crate::value::{Input, Text};
+use crate::value::{InputSet, Text};
 
 /// A task, as files remember it.
 #[derive(Debug)]
@@ -83,7 +83,7 @@ pub struct Entry {
     /// Services to restart when it changes, sorted.
     pub restarts: Vec<Text>,
     /// What would settle an undecided path.
-    pub inputs: Vec<Input>,
+    pub inputs: InputSet,
     /// The attributes that tasks may have given an undecided path. A later write keeps those that it does not state.
     pub undecided_attributes: BTreeSet<Cow<'static, str>>,
     /// What is known of an undecided path, for a reviewer.
@@ -171,7 +171,7 @@ impl Entry {
             task: task.clone(),
             template: None,
             restarts: Vec::new(),
-            inputs: Vec::new(),
+            inputs: InputSet::default(),
             undecided_attributes: BTreeSet::new(),
             draft: None,
             readers_before: 0,

@@ -25,7 +25,7 @@ pub use watch::TreeChange;
 use crate::hostfs::store::Content;
 use crate::hostfs::system::System;
 use crate::secrets::SecretNames;
-use crate::value::{Input, Result, Text};
+use crate::value::{InputSet, Result, Text};
 
 /// What a run produces.
 #[derive(Default)]
@@ -72,7 +72,7 @@ pub struct Tree {
 #[derive(Clone, PartialEq)]
 struct Foreign {
     recursive: bool,
-    inputs: Vec<Input>,
+    inputs: InputSet,
 }
 
 impl Tree {
@@ -113,15 +113,13 @@ impl Tree {
     }
 
     /// The inputs of the running task as they are kept here, where one that names no host means this one.
-    fn of_task(&self, inputs: &[Input]) -> Vec<Input> {
-        self.delegated_by
-            .as_ref()
-            .map_or_else(|| Input::union(inputs, &[]), |host| Input::naming(inputs, host))
+    fn of_task(&self, inputs: &InputSet) -> InputSet {
+        self.delegated_by.as_ref().map_or_else(|| inputs.clone(), |host| inputs.naming(host))
     }
 
     /// The reverse.
-    fn for_task(&self, inputs: &[Input]) -> Vec<Input> {
-        if self.delegated_by.is_some() { Input::naming(inputs, &self.host) } else { inputs.to_vec() }
+    fn for_task(&self, inputs: &InputSet) -> InputSet {
+        if self.delegated_by.is_some() { inputs.naming(&self.host) } else { inputs.clone() }
     }
 
     /// Whether `--base` says what the host holds.
@@ -182,7 +180,7 @@ impl Tree {
     }
 
     /// Notes that a module which is not run may write `path`, or with `recursive` anything in it.
-    pub fn mark_foreign(&mut self, path: &str, recursive: bool, inputs: &[Input], task: &Arc<TaskOrigin>) {
+    pub fn mark_foreign(&mut self, path: &str, recursive: bool, inputs: &InputSet, task: &Arc<TaskOrigin>) {
         let Ok(path) = self.resolve(path, true) else { return };
         match self.entries.get(&path).map(|entry| entry.kind) {
             Some(Kind::File | Kind::Edit | Kind::Undecided) => self.mark_undecided(&path, inputs, task),
@@ -211,9 +209,9 @@ impl Tree {
     }
 
     /// From now on only `inputs` could tell what `path` holds, until a task replaces it whole.
-    pub fn mark_undecided(&mut self, path: &Arc<str>, inputs: &[Input], task: &Arc<TaskOrigin>) {
-        let earlier = self.entries.get(path).map_or(&[][..], |entry| &entry.inputs);
-        let inputs = Input::union(earlier, &self.of_task(inputs));
+    pub fn mark_undecided(&mut self, path: &Arc<str>, inputs: &InputSet, task: &Arc<TaskOrigin>) {
+        let earlier = self.entries.get(path).map(|entry| entry.inputs.clone()).unwrap_or_default();
+        let inputs = earlier.union(&self.of_task(inputs));
         let draft = self.entries.get(path).and_then(Entry::opening_of_draft);
         let stated = self.entries.get(path).map(|it| it.attributes.keys().chain(&it.undecided_attributes));
         let undecided_attributes = stated.into_iter().flatten().cloned().collect();

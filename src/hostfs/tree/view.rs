@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::hostfs::store::Content;
 use crate::hostfs::system::Presence;
 use crate::limits::{LINK_HOPS, NAME_BYTES, PATH_BYTES, PATH_DEPTH};
-use crate::value::{Cause, Error, Input, Result, Text};
+use crate::value::{Cause, Error, Input, InputSet, Result, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
@@ -36,7 +36,7 @@ enum Beneath<'a> {
     /// A file or directory of the preset, whose contents are unknown.
     Assumed(Shape),
     /// With what would settle it, unless that is the host's own copy.
-    Unknown(Option<&'a [Input]>),
+    Unknown(Option<&'a InputSet>),
 }
 
 impl Tree {
@@ -187,13 +187,13 @@ impl Tree {
     pub fn unknown(&self, path: &str) -> Error {
         // An undecided file with no inputs follows a fault that is already reported.
         let own =
-            self.entries.get(path).filter(|entry| entry.kind == Kind::Undecided).map(|entry| &*entry.inputs);
+            self.entries.get(path).filter(|entry| entry.kind == Kind::Undecided).map(|entry| &entry.inputs);
         let inherited = match self.beneath(path) {
             Ok(Beneath::Unknown(inputs)) => inputs,
             _ => None,
         };
-        let by_default = [Input::File { host: None, path: path.into() }];
-        Error::unknown(self.for_task(own.or(inherited).unwrap_or(&by_default)))
+        let by_default = || vec![Input::File { host: None, path: path.into() }].into();
+        Error::unknown(self.for_task(&own.or(inherited).cloned().unwrap_or_else(by_default)))
     }
 
     fn link_at(&self, path: &str) -> Result<Option<Arc<str>>> {
@@ -237,7 +237,7 @@ impl Tree {
             None if system.is_some() => None,
             None => return Ok(Beneath::Unknown(None)),
         };
-        let made_for_foreign = || self.foreign.inside(path).next().map(|(_, it)| &*it.inputs);
+        let made_for_foreign = || self.foreign.inside(path).next().map(|(_, it)| &it.inputs);
         Ok(match (node, system.map(|system| system.presence(path))) {
             (Some(node), _) => Beneath::Base(node),
             (_, Some(Presence::Unknown)) => Beneath::Unknown(None),

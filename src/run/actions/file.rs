@@ -207,7 +207,7 @@ fn call_module(
         let outcome = module.run(&call, tree)?;
         for path in outcome.paths.iter().filter(|_| !dry_run) {
             if worker.uncertainty.exists() {
-                tree.mark_undecided(path, worker.uncertainty.inputs(), &step.origin);
+                tree.mark_undecided(path, &worker.uncertainty.inputs(), &step.origin);
             }
             tree.mark_attributes_undecided(path, |name| args.get(name).is_some_and(|it| !it.is_none()));
         }
@@ -217,7 +217,7 @@ fn call_module(
 
 fn mark_path_undecided(worker: &mut Worker, path: Arc<str>, uncertainty: &Uncertainty) {
     let mark =
-        |tree: &mut Tree| tree.mark_undecided(&path, uncertainty.inputs(), &worker.context.step.origin);
+        |tree: &mut Tree| tree.mark_undecided(&path, &uncertainty.inputs(), &worker.context.step.origin);
     let is_placed = path.starts_with('/') && !is_template(&path) && worker.with_tree(mark).is_ok();
     if !is_placed {
         worker.emit(Effect::UnknownWrites { path, uncertainty: uncertainty.clone() });

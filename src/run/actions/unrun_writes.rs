@@ -8,7 +8,7 @@ use super::assumed::{account, task_user};
 use crate::hostfs::tree::{Kind, TaskOrigin, Tree, parent};
 use crate::modules::{Writes, Written};
 use crate::run::worker::Worker;
-use crate::value::{Input, Text};
+use crate::value::{Input, InputSet, Text};
 use crate::vars::Scope;
 
 pub fn mark_written(worker: &Worker, scope: &Scope, module: &str, writes: &Writes) {
@@ -16,7 +16,7 @@ pub fn mark_written(worker: &Worker, scope: &Scope, module: &str, writes: &Write
         return;
     }
     let cause = Input::Volatile { what: format!("what `{module}` writes").into() };
-    let inputs = [worker.uncertainty.inputs(), &[cause]].concat();
+    let inputs = worker.uncertainty.inputs().union(&vec![cause].into());
     let marker =
         Marker { inputs: &inputs, task: &worker.context.step.origin, spared: writes.spared.as_deref() };
     // Nothing can be marked on a delegate that is itself unknown.
@@ -70,7 +70,7 @@ fn usual_home(user: &str) -> String {
 }
 
 struct Marker<'a> {
-    inputs: &'a [Input],
+    inputs: &'a InputSet,
     task: &'a Arc<TaskOrigin>,
     spared: Option<&'a str>,
 }
