@@ -65,7 +65,9 @@ impl Sealed {
 
     /// For a variable that was read and has no known value.
     pub fn note_if_assumed(&self, name: &Arc<str>, error: &Error) {
-        if self.is_on && matches!(error.cause(), Cause::Unknown(inputs) if **inputs == [input(name)]) {
+        if self.is_on
+            && matches!(error.cause(), Cause::Unknown(inputs) if inputs.only() == Some(&input(name)))
+        {
             self.met.lock().names.insert(name.clone());
         }
     }

@@ -94,9 +94,9 @@ pub fn failure(op: &Op, operands: &[Value], error: Error, written: &str) -> Valu
 
 /// An unknown value as it is read from a fact or a result, under the name that would supply it.
 fn source(error: &Error, key: &str, written: &str) -> Value {
-    let inputs = if let Cause::Unknown(inputs) = error.cause() { &inputs[..] } else { &[] };
-    let name = match inputs {
-        [Input::Fact { host, name } | Input::Result { host, name, .. }] if name.ends_with(key) => {
+    let input = if let Cause::Unknown(inputs) = error.cause() { inputs.only() } else { None };
+    let name = match input {
+        Some(Input::Fact { host, name } | Input::Result { host, name, .. }) if name.ends_with(key) => {
             let other = host.as_ref().filter(|_| written.contains("hostvars"));
             other.map_or_else(|| name.to_string(), |host| format!("hostvars['{host}'].{name}"))
         }
