@@ -90,6 +90,26 @@ def edits(bench: Bench) -> None:
             compare(bench, f"300 to 3,000 `{module}` edits of one file, {how}", few, many, 25)
 
 
+def unknowns(bench: Bench) -> None:
+    write: dict[str, object] = {"copy": {"dest": "/etc/x{{ item }}", "content": ""}, "loop": RANGE}
+    asked: dict[str, object] = {"command": "x", "register": "r"}
+    users: dict[str, object] = {"user": {"name": "u{{ item }}"}, "loop": RANGE}
+    in_homes = write | {"copy": {"dest": "/home/u{{ item }}/x", "content": ""}}
+    workloads = {
+        "files that may have changed": ([write], []),
+        "files under an unknown condition": ([asked, write | {"when": "item | string in r.stdout"}], []),
+        "assumed users with a file each": ([users, in_homes], ["--assume", "debian-12"]),
+    }
+    for number, (what, (tasks, options)) in enumerate(workloads.items()):
+        folder = lay_out(bench, f"unknown{number}", 1, tasks)
+        few, many = (render(bench, folder, "--allow-unknown", *options, "-e", f"n={n}") for n in (800, 8_000))
+        compare(bench, f"800 to 8,000 {what}", few, many, 15)
+    key = {"path": "/etc/keys", "line": "{{ r.stdout }}", "create": True}
+    gather: list[dict[str, object]] = [asked, {"lineinfile": key, "delegate_to": "h1"}]
+    few, many = (render(bench, lay_out(bench, f"keys{n}", n, gather), "--allow-unknown") for n in (800, 8_000))
+    compare(bench, "800 to 8,000 hosts add an unknown line to one file", few, many, 15)
+
+
 def peers(bench: Bench) -> None:
     names = "{{ groups.web | map('extract', hostvars) | map(attribute='inventory_hostname') | join(',') | md5 }}"
     tasks: list[dict[str, object]] = [
@@ -130,7 +150,7 @@ def main() -> int:
     print("| Workload | Measured | Target | Met |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="growth") as scratch:
         bench = Bench(args.bin.absolute(), Path(scratch), args.runs)
-        for workload in vaulted_tokens, growing_facts, supplied_facts, edits, peers:
+        for workload in vaulted_tokens, growing_facts, supplied_facts, edits, unknowns, peers:
             workload(bench)
         for folder, arguments in args.project:
             project(bench, Path(folder).absolute(), arguments, args.earlier.absolute())
